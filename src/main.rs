@@ -1,0 +1,3 @@
+//! The `oddsmith` program.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Formats reports. It computes nothing.

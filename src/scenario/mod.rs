@@ -1,0 +1,5 @@
+//! From users' files to a checked model.
+
+mod overrides;
+mod source;
+mod tree;

@@ -1,0 +1,1 @@
+//! Changes that the command line or a case makes to a scenario.

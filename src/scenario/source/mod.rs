@@ -1,0 +1,1 @@
+//! Reads a scenario file and everything that it includes into one tree.
