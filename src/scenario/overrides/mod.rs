@@ -1,1 +1,13 @@
 //! Changes that the command line or a case makes to a scenario.
+//!
+//! They work on the tree, before `extends`, and leave the checking of values to what reads it.
+
+mod cases;
+mod change;
+mod draft;
+mod lookup;
+mod path;
+
+pub(crate) use cases::{CaseSpec, cases};
+pub(crate) use change::{Change, value};
+pub(crate) use draft::{Assignment, Draft};

@@ -1,1 +1,34 @@
 //! Reads a scenario file and everything that it includes into one tree.
+
+mod document;
+mod file;
+mod includes;
+mod merge;
+mod syntax_help;
+
+use std::path::{Path, PathBuf};
+
+pub(super) use document::toml_value;
+pub(super) use merge::{STEP_KEYS, formula_name};
+
+use super::tree::Node;
+use crate::diagnostic::{Diagnostic, Error};
+use includes::Loader;
+
+/// A scenario with its includes merged in, and without the keys `include` and `format`.
+#[derive(Debug)]
+pub(super) struct Loaded {
+    pub(super) tree: Node,
+    pub(super) notices: Vec<Diagnostic>,
+    /// Every file that was read, the main one first.
+    pub(super) files: Vec<PathBuf>,
+}
+
+pub(super) fn load(path: &Path) -> Result<Loaded, Error> {
+    Loader::default().load(path)
+}
+
+/// Reads a scenario that is not in a file. Its includes are relative to the current folder.
+pub(super) fn parse(name: &str, text: &str) -> Result<Loaded, Error> {
+    Loader::default().parse(name, text)
+}

@@ -1,0 +1,153 @@
+//! A scenario's tree with changes made to it.
+
+use std::sync::Arc;
+
+use super::change::{Change, value};
+use super::lookup::{THRESHOLD, in_force, index, keys, params_of, written};
+use super::path::resolve;
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::scenario::source::STEP_KEYS;
+use crate::scenario::tree::{Node, Value};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Draft {
+    pub(crate) tree: Node,
+    /// In the order given. They stay out of the tree because they must not reach heirs.
+    pub(crate) assignments: Vec<Assignment>,
+    /// Policy, param and value, at most one for each param. They stay out of the tree because
+    /// they also win over a value written after the policy's name.
+    pub(crate) policy_params: Vec<(String, String, Node)>,
+}
+
+/// A policy handed to a unit or a team; without `who`, to the first unit of the first team.
+#[derive(Clone, Debug)]
+pub(crate) struct Assignment {
+    pub(crate) who: Option<String>,
+    pub(crate) policy: Node,
+}
+
+impl Draft {
+    pub(crate) fn new(tree: Node) -> Self {
+        Self { tree, assignments: Vec::new(), policy_params: Vec::new() }
+    }
+
+    pub(crate) fn apply(&mut self, change: &Change) -> Result<(), Diagnostic> {
+        match change {
+            Change::Set { path, value } => {
+                self.set(path, value).map_err(|error| error.at(&value.key_place))
+            }
+            Change::Team { team, members } => {
+                self.field(team, members).map_err(|error| error.at(&members.key_place))
+            }
+            Change::Policy { who, policy } => {
+                self.assignments.push(Assignment { who: who.clone(), policy: policy.clone() });
+                Ok(())
+            }
+        }
+    }
+
+    /// The key that a PATH stands for. `TEAM.policy` gives `teams.TEAM.policy`.
+    pub(crate) fn full_key(&self, path: &str) -> Result<Vec<String>, Diagnostic> {
+        Ok(resolve(&self.tree, path)?.key)
+    }
+
+    /// The value in force at a PATH, unless it is left to one of the format's defaults.
+    pub(crate) fn current(&self, path: &str) -> Option<Node> {
+        let target = resolve(&self.tree, path).ok()?;
+        let key = target.parts();
+        if let ["policies", policy, "params", param] = key[..] {
+            return self.policy_param(policy, param);
+        }
+        let is_theirs =
+            |given: &&Assignment| target.assigns_policy && given.who.as_deref() == Some(key[1]);
+        let given = self.assignments.iter().rfind(is_theirs).map(|given| &given.policy);
+        given.or_else(|| in_force(&self.tree, &key)).cloned()
+    }
+
+    fn set(&mut self, path: &str, value: &Node) -> Result<(), Diagnostic> {
+        let target = resolve(&self.tree, path)?;
+        let key = target.parts();
+        match key[..] {
+            [_, who, _] if target.assigns_policy => {
+                if value.text().is_none() {
+                    return Err(Diagnostic::error(format!("`{path}` takes the name of a policy"))
+                        .help("for example: potion-threshold:300"));
+                }
+                self.assignments.push(Assignment { who: Some(who.into()), policy: value.clone() });
+                return Ok(());
+            }
+            ["policies", policy, "params", param] => {
+                self.policy_params.retain(|set| (&*set.0, &*set.1) != (policy, param));
+                self.policy_params.push((policy.into(), param.into(), value.clone()));
+                return Ok(());
+            }
+            // To change one item of an inherited list, the unit needs its own copy.
+            ["units", _, list, _, ..] if list != "stats" => {
+                if let Some(inherited) = in_force(&self.tree, &key[..3]).cloned() {
+                    *slot(&mut self.tree, &key[..3], value)? = inherited.clone();
+                }
+            }
+            ["actions", _, "steps", ..] => {
+                if let Value::Table(action) = &mut slot(&mut self.tree, &key[..2], value)?.value {
+                    Arc::make_mut(action).retain(|key, _| !STEP_KEYS.contains(&key.as_str()));
+                }
+            }
+            _ => {}
+        }
+        *slot(&mut self.tree, &key, value)? = value.clone();
+        Ok(())
+    }
+
+    fn field(&mut self, team: &str, members: &Node) -> Result<(), Diagnostic> {
+        let teams: Vec<&str> = keys(self.tree.get("teams")).collect();
+        // A file without a fight of its own, such as a bestiary, can be given one.
+        let may_add = teams.len() < 2 && nearest(team, teams.iter().copied()).is_none();
+        if !teams.contains(&team) && !may_add {
+            return Err(
+                Diagnostic::error(format!("there is no team `{team}`")).suggest(team, teams)
+            );
+        }
+        *slot(&mut self.tree, &["teams", team], members)? = members.clone();
+        Ok(())
+    }
+
+    fn policy_param(&self, policy: &str, param: &str) -> Option<Node> {
+        let set = self.policy_params.iter().find(|set| (&*set.0, &*set.1) == (policy, param));
+        let default = || match written(&self.tree, &["policies", policy, "params", param]) {
+            Some(default) => default.clone(),
+            None => value(&format!("the default {THRESHOLD} of `{policy}`"), "30%"),
+        };
+        set.map(|set| set.2.clone())
+            .or_else(|| self.param_after_name(policy, param))
+            .or_else(|| Some(default()))
+    }
+
+    /// The value in `NAME:VALUE` or `NAME:param=VALUE`, where the policy was handed out last or,
+    /// failing that, where the file first gives it to a unit.
+    fn param_after_name(&self, policy: &str, param: &str) -> Option<Node> {
+        let units = self.tree.get("units").and_then(Node::table).into_iter().flatten();
+        let mut mentions = (self.assignments.iter().rev().map(|given| &given.policy))
+            .chain(units.filter_map(|(_, unit)| unit.get("policy")));
+        let (mention, settings) = mentions.find_map(|mention| {
+            let mut parts = mention.text()?.split(':');
+            (parts.next()?.trim() == policy).then_some((mention, parts))
+        })?;
+        let first = *params_of(&self.tree, policy)?.first()?;
+        let mut settings = settings.map(|part| part.split_once('=').unwrap_or((first, part)));
+        let (_, text) = settings.find(|(name, _)| name.trim() == param)?;
+        Some(value(&mention.place.to_string(), text))
+    }
+}
+
+/// The node at `key`. Missing tables on the way are made, at the place of `cause`.
+fn slot<'a>(tree: &'a mut Node, key: &[&str], cause: &Node) -> Result<&'a mut Node, Diagnostic> {
+    let empty = || Node::new(Value::Table(Arc::default()), &cause.key_place);
+    key.iter().enumerate().try_fold(tree, |node, (depth, &part)| {
+        match &mut node.value {
+            Value::Table(map) => Some(Arc::make_mut(map).entry(part.into()).or_insert_with(empty)),
+            Value::List(items) => index(part).and_then(|index| items.get_mut(index)),
+            _ => None,
+        }
+        .ok_or_else(|| Diagnostic::error(format!("`{}` is not a table", key[..depth].join("."))))
+    })
+}

@@ -1,0 +1,252 @@
+//! What a PATH means.
+
+use super::lookup::{
+    THRESHOLD_POLICIES, all_stats, child, in_force, index, keys, params_of, stats_of, written,
+};
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::scenario::source::{STEP_KEYS, formula_name};
+use crate::scenario::tree::{Node, Value};
+
+/// The top-level tables that a full key can start with, and what each one holds.
+const SECTIONS: [(&str, &str); 11] = [
+    ("params", "param"),
+    ("formulas", "formula"),
+    ("defaults", "stat"),
+    ("teams", "team"),
+    ("units", "unit"),
+    ("rules", "rule"),
+    ("actions", "action"),
+    ("damage_types", "damage type"),
+    ("effects", "effect"),
+    ("policies", "policy"),
+    ("metrics", "metric"),
+];
+const RULES: [&str; 4] = ["max_rounds", "initiative", "simultaneous", "rounding"];
+const UNIT_KEYS: [&str; 5] = ["name", "extends", "stats", "actions", "effects"];
+const MOST_PARTS: usize = 64;
+const FORMS: &str =
+    "a PATH is a param, UNIT.stat, POLICY.param or a full key like actions.attack.hit";
+
+pub(super) struct Target {
+    pub(super) key: Vec<String>,
+    /// `UNIT.policy` and `TEAM.policy` hand out a policy, and leave the tree alone.
+    pub(super) assigns_policy: bool,
+}
+
+impl Target {
+    fn at(key: &[&str]) -> Self {
+        Self { key: key.iter().map(|&part| part.to_owned()).collect(), assigns_policy: false }
+    }
+
+    pub(super) fn parts(&self) -> Vec<&str> {
+        self.key.iter().map(String::as_str).collect()
+    }
+}
+
+pub(super) fn resolve(tree: &Node, path: &str) -> Result<Target, Diagnostic> {
+    let parts = split(path)?;
+    let mut meanings = short_meanings(tree, &parts);
+    match full_key(tree, &parts) {
+        Some(Ok(target)) => meanings.push(target),
+        Some(Err(error)) if meanings.is_empty() => return Err(error),
+        _ => {}
+    }
+    if meanings.len() > 1 {
+        let keys: Vec<String> = meanings.iter().map(|meaning| meaning.key.join(".")).collect();
+        return Err(Diagnostic::error(format!("`{path}` is ambiguous")).help(format!(
+            "it could be `{}`: give the full key, or rename one",
+            keys.join("` or `")
+        )));
+    }
+    meanings.pop().ok_or_else(|| unknown_short(tree, &parts))
+}
+
+fn split(path: &str) -> Result<Vec<&str>, Diagnostic> {
+    let parts: Vec<&str> =
+        path.split('.').map(|part| part.trim().trim_matches(['"', '\''])).collect();
+    if parts.len() > MOST_PARTS || parts.contains(&"") {
+        return Err(Diagnostic::error(format!("`{path}` is not a PATH")).help(FORMS));
+    }
+    Ok(parts)
+}
+
+fn short_meanings(tree: &Node, parts: &[&str]) -> Vec<Target> {
+    let has = |section, name| written(tree, &[section, name]).is_some();
+    let mut meanings = Vec::new();
+    let param = [&["params"], parts].concat();
+    if written(tree, &param).is_some() {
+        meanings.push(Target::at(&param));
+    }
+    if let &[owner, name] = parts {
+        if has("units", owner) && stats_of(tree, owner).contains(&name) {
+            meanings.push(Target::at(&["units", owner, "stats", name]));
+        }
+        if params_of(tree, owner).is_some_and(|params| params.contains(&name)) {
+            meanings.push(Target::at(&["policies", owner, "params", name]));
+        }
+        let section = ["units", "teams"].into_iter().find(|&section| has(section, owner));
+        if let (Some(section), "policy") = (section, name) {
+            meanings.push(Target { assigns_policy: true, ..Target::at(&[section, owner, name]) });
+        }
+    }
+    meanings
+}
+
+/// Nothing, if the path does not start as a full key does.
+fn full_key(tree: &Node, parts: &[&str]) -> Option<Result<Target, Diagnostic>> {
+    let &[section, name, ref rest @ ..] = parts else {
+        return (parts == ["title"]).then(|| Ok(Target::at(parts)));
+    };
+    let &(_, kind) = SECTIONS.iter().find(|(known, _)| *known == section)?;
+    let mut known: Vec<&str> = keys(tree.get(section)).collect();
+    let mut name = name;
+    match (section, rest) {
+        ("rules", _) => known = RULES.to_vec(),
+        ("defaults", _) => known = all_stats(tree),
+        ("policies", ["params", _]) => known.extend(THRESHOLD_POLICIES),
+        ("formulas", _) => {
+            name = known.iter().find(|key| formula_name(key) == name).unwrap_or(&name)
+        }
+        _ => {}
+    }
+    let parts = [&[section, name], rest].concat();
+    let checked = require(kind, name, &known).and_then(|()| check_inner_name(tree, &parts));
+    Some(checked.and_then(|()| descend(tree, &parts)))
+}
+
+fn require(kind: &str, name: &str, known: &[&str]) -> Result<(), Diagnostic> {
+    if known.contains(&name) {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("there is no {kind} `{name}`")).suggest(name, known.to_vec()))
+}
+
+/// Users choose these names, so later checks would take a slip in one for a new name.
+fn check_inner_name(tree: &Node, parts: &[&str]) -> Result<(), Diagnostic> {
+    match *parts {
+        ["units", unit, "stats", stat, ..] => {
+            let own = stats_of(tree, unit);
+            let is_cap = stat.strip_prefix("max_").is_some_and(|capped| own.contains(&capped));
+            if own.contains(&stat) || is_cap || all_stats(tree).contains(&stat) {
+                return Ok(());
+            }
+            Err(lacks(unit, "stat", stat, own))
+        }
+        ["policies", policy, "params", param, ..] => {
+            let params = params_of(tree, policy).unwrap_or_default();
+            if params.contains(&param) {
+                Ok(())
+            } else {
+                Err(lacks(policy, "param", param, params))
+            }
+        }
+        [_, _, .., "let", variable] => {
+            let variables: Vec<&str> = keys(written(tree, &parts[..parts.len() - 1])).collect();
+            require("variable", variable, &variables)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn lacks(owner: &str, kind: &str, name: &str, known: Vec<&str>) -> Diagnostic {
+    Diagnostic::error(format!("`{owner}` has no {kind} `{name}`")).suggest(name, known)
+}
+
+/// Follows a full key down the tree, to see that a value can stand there.
+fn descend(tree: &Node, parts: &[&str]) -> Result<Target, Diagnostic> {
+    let parts = &into_step(tree, parts)?;
+    let mut key = parts[..2].to_vec();
+    for &part in &parts[2..] {
+        let node = in_force(tree, &key);
+        let here = key.join(".");
+        let is_number = part.bytes().all(|byte| byte.is_ascii_digit());
+        let items = node.map_or(0, |node| node.items().len());
+        match node.map(|node| &node.value) {
+            _ if is_number && index(part).is_none_or(|index| index >= items) => {
+                return Err(Diagnostic::error(format!("`{here}` has no item {part}"))
+                    .help(format!("items count from 1, and it has {items}")));
+            }
+            Some(Value::List(_)) if is_number => key.push(part),
+            // One item alone stands for a list of one.
+            _ if is_number => {}
+            Some(Value::List(_)) => {
+                return Err(Diagnostic::error(format!("`{here}` is a list"))
+                    .help(format!("say which item, counting from 1: `{here}.1`")));
+            }
+            None | Some(Value::Table(_)) => key.push(part),
+            Some(_) => {
+                return Err(Diagnostic::error(format!("`{here}` has no `{part}` inside it"))
+                    .help(format!("set `{here}` as a whole")));
+            }
+        }
+    }
+    Ok(Target::at(&key))
+}
+
+/// An action has its step's keys either in itself or under `steps`.
+fn into_step<'a>(tree: &Node, parts: &[&'a str]) -> Result<Vec<&'a str>, Diagnostic> {
+    let steps = |action| written(tree, &["actions", action, "steps"]);
+    match *parts {
+        ["actions", action, "steps", "1", key, ref rest @ ..] if steps(action).is_none() => {
+            Ok([&["actions", action, key], rest].concat())
+        }
+        ["actions", action, key, ..] if STEP_KEYS.contains(&key) => {
+            let Some(steps) = steps(action) else { return Ok(parts.to_vec()) };
+            let step = steps.items().iter().position(|step| child(step, key).is_some());
+            let example = format!("actions.{action}.steps.{}.{key}", step.unwrap_or(0) + 1);
+            Err(Diagnostic::error(format!("`{action}` keeps its steps in a list"))
+                .help(format!("say which step: `{example}`")))
+        }
+        _ => Ok(parts.to_vec()),
+    }
+}
+
+fn unknown_short(tree: &Node, parts: &[&str]) -> Diagnostic {
+    let path = parts.join(".");
+    let names = |section| keys(tree.get(section));
+    let has = |section, name| written(tree, &[section, name]).is_some();
+    let unknown = Diagnostic::error(format!("the scenario has no `{path}`"));
+    let meant = |better: String| unknown.clone().help(format!("did you mean `{better}`?"));
+    let owner = parts[0];
+    let section = ["units", "actions", "effects", "policies", "formulas", "teams", "damage_types"]
+        .into_iter()
+        .find(|&section| has(section, owner));
+    match *parts {
+        ["format" | "include" | "cases", ..] => {
+            Diagnostic::error(format!("`{owner}` can be changed only in the file"))
+        }
+        [_, stat] if section == Some("units") && !UNIT_KEYS.contains(&stat) => {
+            lacks(owner, "stat", stat, [stats_of(tree, owner), vec!["policy"]].concat())
+        }
+        [_, param]
+            if !["rules", "weights", "rest"].contains(&param)
+                && let Some(params) = params_of(tree, owner) =>
+        {
+            lacks(owner, "param", param, params)
+        }
+        [_, _, ..] if owner.contains('#') => {
+            unknown.help("all copies of a unit share its stats and policy: leave out the `#`")
+        }
+        [_] if RULES.contains(&owner) => meant(format!("rules.{owner}")),
+        [_] if let Some(param) = nearest(owner, names("params")) => meant(param.to_owned()),
+        [_] if let Some(unit) =
+            names("units").find(|unit| stats_of(tree, unit).contains(&owner)) =>
+        {
+            unknown.help(format!("say whose stat it is, as in `{unit}.{owner}`"))
+        }
+        _ if has("params", owner) => {
+            let items = written(tree, &["params", owner]).map_or(0, |list| list.items().len());
+            unknown.help(format!("a list's items count from 1, and `{owner}` has {items}"))
+        }
+        _ if let Some(section) = section => meant(format!("{section}.{path}")),
+        [_, ref rest @ ..] => {
+            let owners = names("units").chain(names("teams")).chain(names("policies"));
+            let owners = owners.chain(THRESHOLD_POLICIES).chain(SECTIONS.map(|(name, _)| name));
+            match nearest(owner, owners) {
+                Some(owner) if !rest.is_empty() => meant(format!("{owner}.{}", rest.join("."))),
+                _ => unknown.help(FORMS),
+            }
+        }
+        [] => unknown,
+    }
+}

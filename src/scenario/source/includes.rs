@@ -1,0 +1,133 @@
+//! Follows `include` from file to file.
+//!
+//! Each file is laid down once, after what it includes. So two patches that include the same base
+//! both take effect, where a second copy of the base would undo the first patch.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::merge::Layers;
+use super::{Loaded, document, file};
+use crate::diagnostic::{Diagnostic, Error, Place};
+use crate::scenario::tree::{Node, Value};
+
+const MOST_DEPTH: usize = 64;
+const FORMAT: f64 = 1.0;
+
+#[derive(Default)]
+pub(super) struct Loader {
+    layers: Layers,
+    /// The chain of files being read: the identity of each, and its name in messages.
+    open: Vec<(PathBuf, String)>,
+    seen: HashSet<PathBuf>,
+    files: Vec<PathBuf>,
+    notices: Vec<Diagnostic>,
+    errors: Vec<Diagnostic>,
+}
+
+impl Loader {
+    pub(super) fn load(mut self, path: &Path) -> Result<Loaded, Error> {
+        let root = self.scenario_file(path)?;
+        self.finish(root)
+    }
+
+    pub(super) fn parse(mut self, name: &str, text: &str) -> Result<Loaded, Error> {
+        if text.len() as u64 > file::MOST_BYTES {
+            return Err(file::too_large(name).into());
+        }
+        self.open.push((PathBuf::new(), name.to_owned()));
+        let root = self.scenario(name, file::tidy(text), Path::new(""))?;
+        self.finish(root)
+    }
+
+    fn finish(mut self, root: Place) -> Result<Loaded, Error> {
+        if !self.errors.is_empty() {
+            return Err(self.errors.into());
+        }
+        let top = self.layers.finish(&mut self.notices);
+        let tree = Node::new(Value::Table(Arc::new(top)), &root);
+        Ok(Loaded { tree, notices: self.notices, files: self.files })
+    }
+
+    fn scenario_file(&mut self, path: &Path) -> Result<Place, Error> {
+        let name = path.display().to_string();
+        let text = file::decode(&name, &file::read(path)?, &mut self.notices)?;
+        self.files.push(path.to_owned());
+        self.open.push((identity(path), name.clone()));
+        let root = self.scenario(&name, text, path.parent().unwrap_or(Path::new("")));
+        self.open.pop();
+        root
+    }
+
+    fn scenario(&mut self, name: &str, text: String, folder: &Path) -> Result<Place, Error> {
+        let (mut top, root) = document::parse(name, text)?;
+        if let Some(format) = top.shift_remove("format") {
+            check_format(&format)?;
+        }
+        if let Some(includes) = top.shift_remove("include") {
+            for entry in last_mentions(includes.items()) {
+                if let Err(error) = self.include(entry, folder) {
+                    self.errors.extend(error.diagnostics.into_iter().map(|mut message| {
+                        message.place.get_or_insert_with(|| entry.place.clone());
+                        message
+                    }));
+                }
+            }
+        }
+        self.layers.add(top);
+        Ok(root)
+    }
+
+    fn include(&mut self, entry: &Node, folder: &Path) -> Result<(), Error> {
+        let written = entry.text().filter(|text| !text.trim().is_empty()).ok_or_else(|| {
+            Diagnostic::error("`include` takes paths in quotes")
+                .help("for example: include = [\"rules.toml\", \"monsters.csv\"]")
+        })?;
+        // A scenario written on Windows must open everywhere.
+        let written = written.replace('\\', "/");
+        let path = folder.join(written);
+        let identity = identity(&path);
+        if let Some(first) = self.open.iter().position(|(open, _)| *open == identity) {
+            let names: Vec<&str> = self.open[first..].iter().map(|(_, name)| &**name).collect();
+            let circle = format!("{} → {}", names.join(" → "), names[0]);
+            let error = Diagnostic::error(format!("files include each other: {circle}"));
+            return Err(error.help("move what they share into a file of its own").into());
+        }
+        if !self.seen.insert(identity) {
+            return Ok(());
+        }
+        if self.open.len() > MOST_DEPTH {
+            let message = format!("includes are nested deeper than the limit of {MOST_DEPTH}");
+            return Err(Diagnostic::error(message).help("list the files side by side").into());
+        }
+        self.scenario_file(&path).map(drop)
+    }
+}
+
+/// What tells one file from another, by whatever path it was reached.
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// A file listed twice counts where it is listed last, since later files win.
+fn last_mentions(entries: &[Node]) -> Vec<&Node> {
+    let mut seen = HashSet::new();
+    let is_last = |entry: &&Node| entry.text().is_none_or(|text| seen.insert(text.to_owned()));
+    let mut last: Vec<&Node> = entries.iter().rev().filter(is_last).collect();
+    last.reverse();
+    last
+}
+
+fn check_format(format: &Node) -> Result<(), Diagnostic> {
+    let error = match format.value {
+        Value::Number(FORMAT) => return Ok(()),
+        Value::Number(number) if number > FORMAT && number.is_finite() => {
+            Diagnostic::error(format!("this file is in format {number}, which is too new"))
+                .help(format!("this oddsmith reads format {FORMAT}; upgrade it to read the file"))
+        }
+        _ => Diagnostic::error("`format` must be the number of a file format")
+            .help(format!("write `format = {FORMAT}`, or leave it out")),
+    };
+    Err(error.at(&format.place))
+}
