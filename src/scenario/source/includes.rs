@@ -7,9 +7,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::merge::Layers;
-use super::{Loaded, document, file};
-use crate::diagnostic::{Diagnostic, Error, Place};
+use super::merge::{self, Layer};
+use super::roster::{self, Kind};
+use super::{Loaded, document, file, or_at};
+use crate::diagnostic::{Diagnostic, Error, Place, Severity};
 use crate::scenario::tree::{Node, Value};
 
 const MOST_DEPTH: usize = 64;
@@ -17,10 +18,11 @@ const FORMAT: f64 = 1.0;
 
 #[derive(Default)]
 pub(super) struct Loader {
-    layers: Layers,
+    layers: Vec<Layer>,
     /// The chain of files being read: the identity of each, and its name in messages.
     open: Vec<(PathBuf, String)>,
-    seen: HashSet<PathBuf>,
+    /// Each file that has been included, with the sheet that was asked for.
+    seen: HashSet<(PathBuf, Option<String>)>,
     files: Vec<PathBuf>,
     notices: Vec<Diagnostic>,
     errors: Vec<Diagnostic>,
@@ -28,6 +30,12 @@ pub(super) struct Loader {
 
 impl Loader {
     pub(super) fn load(mut self, path: &Path) -> Result<Loaded, Error> {
+        if Kind::of(path).is_some() {
+            let name = path.display();
+            return Err(Diagnostic::error(format!("`{name}` is a spreadsheet, not a scenario"))
+                .help("a roster has only units: list it under `include` in a scenario's .toml file")
+                .into());
+        }
         let root = self.scenario_file(path)?;
         self.finish(root)
     }
@@ -45,7 +53,13 @@ impl Loader {
         if !self.errors.is_empty() {
             return Err(self.errors.into());
         }
-        let top = self.layers.finish(&mut self.notices);
+        let (top, messages) = merge::flatten(self.layers);
+        let (errors, notices): (Vec<_>, Vec<_>) =
+            messages.into_iter().partition(|message| message.severity == Severity::Error);
+        if !errors.is_empty() {
+            return Err(errors.into());
+        }
+        self.notices.extend(notices);
         let tree = Node::new(Value::Table(Arc::new(top)), &root);
         Ok(Loaded { tree, notices: self.notices, files: self.files })
     }
@@ -68,14 +82,12 @@ impl Loader {
         if let Some(includes) = top.shift_remove("include") {
             for entry in last_mentions(includes.items()) {
                 if let Err(error) = self.include(entry, folder) {
-                    self.errors.extend(error.diagnostics.into_iter().map(|mut message| {
-                        message.place.get_or_insert_with(|| entry.place.clone());
-                        message
-                    }));
+                    let errors = error.diagnostics.into_iter();
+                    self.errors.extend(errors.map(|error| or_at(error, &entry.place)));
                 }
             }
         }
-        self.layers.add(top);
+        self.layers.push(Layer::Scenario(top));
         Ok(root)
     }
 
@@ -84,9 +96,9 @@ impl Loader {
             Diagnostic::error("`include` takes paths in quotes")
                 .help("for example: include = [\"rules.toml\", \"monsters.csv\"]")
         })?;
+        let (written, sheet) = roster::split_sheet(written);
         // A scenario written on Windows must open everywhere.
-        let written = written.replace('\\', "/");
-        let path = folder.join(written);
+        let path = folder.join(written.replace('\\', "/"));
         let identity = identity(&path);
         if let Some(first) = self.open.iter().position(|(open, _)| *open == identity) {
             let names: Vec<&str> = self.open[first..].iter().map(|(_, name)| &**name).collect();
@@ -94,14 +106,20 @@ impl Loader {
             let error = Diagnostic::error(format!("files include each other: {circle}"));
             return Err(error.help("move what they share into a file of its own").into());
         }
-        if !self.seen.insert(identity) {
+        if !self.seen.insert((identity, sheet.map(str::to_owned))) {
             return Ok(());
         }
         if self.open.len() > MOST_DEPTH {
             let message = format!("includes are nested deeper than the limit of {MOST_DEPTH}");
             return Err(Diagnostic::error(message).help("list the files side by side").into());
         }
-        self.scenario_file(&path).map(drop)
+        let Some(kind) = Kind::of(&path) else { return self.scenario_file(&path).map(drop) };
+        let sheet = roster::read(&path, kind, sheet, &mut self.notices)?;
+        self.layers.push(Layer::Roster(sheet, entry.place.clone()));
+        if !self.files.contains(&path) {
+            self.files.push(path);
+        }
+        Ok(())
     }
 }
 

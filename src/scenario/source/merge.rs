@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
+use super::or_at;
+use super::roster::{self, Names, Sheet};
+use crate::diagnostic::{Diagnostic, Place};
 use crate::scenario::tree::{Map, Node, Value};
 
 /// The keys of a step, which may also stand in an action itself in place of `steps`.
@@ -19,31 +21,78 @@ pub(in crate::scenario) fn formula_name(key: &str) -> &str {
     key.split_once('(').map_or(key, |(name, _)| name).trim()
 }
 
-#[derive(Default)]
-pub(super) struct Layers {
-    top: Map,
-    report: Report,
+/// What one file adds.
+pub(super) enum Layer {
+    Scenario(Map),
+    /// With the `include` entry that names it.
+    Roster(Sheet, Place),
 }
 
 #[derive(Default)]
 struct Report {
-    warnings: Vec<Diagnostic>,
+    messages: Vec<Diagnostic>,
     overridden_cells: usize,
 }
 
-impl Layers {
-    pub(super) fn add(&mut self, later: Map) {
-        merge(&mut self.top, later, &[], &mut self.report);
+/// The top-level keys of the whole scenario, and what there is to say about them, errors included.
+pub(super) fn flatten(layers: Vec<Layer>) -> (Map, Vec<Diagnostic>) {
+    let names = names(&layers);
+    let (mut top, mut report) = (Map::new(), Report::default());
+    let mut unit_cells = Vec::new();
+    for layer in layers {
+        let keys = match layer {
+            Layer::Scenario(keys) => keys,
+            Layer::Roster(sheet, entry) => {
+                let units = roster::units(&sheet, &names, &mut report.messages);
+                let units = units.unwrap_or_else(|error| {
+                    report.messages.push(or_at(error, &entry));
+                    Map::new()
+                });
+                unit_cells.extend(units.iter().map(|(id, unit)| (id.clone(), unit.place.clone())));
+                Map::from([("units".into(), Node::new(Value::Table(Arc::new(units)), &entry))])
+            }
+        };
+        merge(&mut top, keys, &[], &mut report);
     }
+    name_units(&mut top, unit_cells);
+    let unnamed = report.overridden_cells.saturating_sub(MOST_CELLS_NAMED);
+    if unnamed > 0 {
+        let message = format!("{unnamed} more roster cells are overridden");
+        report.messages.push(Diagnostic::warning(message));
+    }
+    (top, report.messages)
+}
 
-    pub(super) fn finish(self, notices: &mut Vec<Diagnostic>) -> Map {
-        notices.extend(self.report.warnings);
-        let unnamed = self.report.overridden_cells.saturating_sub(MOST_CELLS_NAMED);
-        if unnamed > 0 {
-            notices
-                .push(Diagnostic::warning(format!("{unnamed} more roster cells are overridden")));
+fn names(layers: &[Layer]) -> Names {
+    let mut names = Names::default();
+    for layer in layers {
+        if let Layer::Scenario(keys) = layer {
+            names.learn(keys);
         }
-        self.top
+    }
+    // Afterwards, so that a column takes the spelling of the stat that it stands for.
+    for layer in layers {
+        if let Layer::Roster(sheet, _) = layer {
+            names.learn_columns(sheet);
+        }
+    }
+    names
+}
+
+/// A roster's unit is shown by its cell as typed, unless some file gives it a name.
+fn name_units(top: &mut Map, cells: Vec<(String, Place)>) {
+    fn table(node: Option<&mut Node>) -> Option<&mut Map> {
+        match &mut node?.value {
+            Value::Table(map) => Some(Arc::make_mut(map)),
+            _ => None,
+        }
+    }
+    let Some(units) = table(top.get_mut("units")) else { return };
+    for (id, cell) in cells {
+        if let Some(unit) = table(units.get_mut(&id)) {
+            let typed = || Node::new(Value::Text(cell.text().to_owned()), &cell);
+            unit.entry("name".into()).or_insert_with(typed);
+        }
     }
 }
 
@@ -91,7 +140,7 @@ fn drop_other_form_of_steps(action: &str, earlier: &mut Map, later: &Map, report
     {
         let message = format!("`{key}` replaces all the steps of `{action}` ({})", steps.key_place);
         let remedy = "write out `steps = [...]` here, with every step that the action should have";
-        report.warnings.push(Diagnostic::warning(message).at(&node.key_place).help(remedy));
+        report.messages.push(Diagnostic::warning(message).at(&node.key_place).help(remedy));
     }
 }
 
@@ -105,7 +154,7 @@ impl Report {
         if self.overridden_cells <= MOST_CELLS_NAMED {
             let message = format!("`{}` overrides a roster cell ({})", path.join("."), old.place);
             let remedy = "editing that cell changes nothing; keep the value in one place only";
-            self.warnings.push(Diagnostic::warning(message).at(&new.place).help(remedy));
+            self.messages.push(Diagnostic::warning(message).at(&new.place).help(remedy));
         }
     }
 }

@@ -4,6 +4,7 @@ mod document;
 mod file;
 mod includes;
 mod merge;
+mod roster;
 mod syntax_help;
 
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ pub(super) use document::toml_value;
 pub(super) use merge::{STEP_KEYS, formula_name};
 
 use super::tree::Node;
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Diagnostic, Error, Place};
 use includes::Loader;
 
 /// A scenario with its includes merged in, and without the keys `include` and `format`.
@@ -31,4 +32,9 @@ pub(super) fn load(path: &Path) -> Result<Loaded, Error> {
 /// Reads a scenario that is not in a file. Its includes are relative to the current folder.
 pub(super) fn parse(name: &str, text: &str) -> Result<Loaded, Error> {
     Loader::default().parse(name, text)
+}
+
+/// A message about a whole file points to the `include` entry that names the file.
+fn or_at(message: Diagnostic, entry: &Place) -> Diagnostic {
+    if message.place.is_some() { message } else { message.at(entry) }
 }

@@ -1,0 +1,260 @@
+//! Excel and OpenDocument workbooks.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::io::{Cursor, Read};
+
+use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use zip::ZipArchive;
+
+use super::header;
+use super::sheet::{Cell, Row, Sheet, Stored};
+use crate::diagnostic::Diagnostic;
+use crate::scenario::source::file::{MOST_BYTES, too_large};
+
+/// One line of a file can stand for millions of repeated or merged cells, which memory must hold.
+const MOST_CELLS: usize = 4_000_000;
+
+/// Filled cells by row and column, both from 0.
+type Grid = BTreeMap<(usize, usize), Cell>;
+
+enum Book<'a> {
+    Excel { book: Box<Xlsx<Cursor<&'a [u8]>>>, asks_to_recalculate: bool },
+    Open(Box<Ods<Cursor<&'a [u8]>>>),
+}
+
+/// The sheet named `wanted`, or else the only one that can be the roster.
+pub(super) fn read(
+    name: &str,
+    bytes: &[u8],
+    wanted: Option<&str>,
+    notices: &mut Vec<Diagnostic>,
+) -> Result<Sheet, Diagnostic> {
+    let mut book = Book::open(name, bytes, notices)?;
+    let tabs = book.tabs();
+    if let Some(wanted) = wanted {
+        let is_wanted = |tab: &str| tab.trim().to_lowercase() == wanted.trim().to_lowercase();
+        let Some(tab) = tabs.iter().find(|tab| is_wanted(&tab.name)) else {
+            return Err(Diagnostic::error(format!("`{name}` has no sheet `{wanted}`"))
+                .suggest(wanted, tabs.iter().map(|tab| tab.name.as_str())));
+        };
+        return book.sheet(name, &tab.name);
+    }
+    let mut filled = Vec::new();
+    for tab in tabs.iter().filter(|tab| tab.visible == SheetVisible::Visible) {
+        let sheet = book.sheet(name, &tab.name)?;
+        if !sheet.rows.is_empty() {
+            filled.push((tab.name.as_str(), sheet));
+        }
+    }
+    if filled.len() > 1 {
+        let tabs: Vec<&str> = filled.iter().map(|(tab, _)| *tab).collect();
+        let several = format!("`{name}` has several sheets ({})", tabs.join(", "));
+        filled.retain(|(_, sheet)| sheet.rows.iter().any(|row| header::familiar_cells(row) > 0));
+        let tab = filled.first().map_or(tabs[0], |(tab, _)| tab);
+        let remedy = format!("name each one that you want after the path, as in \"….xlsx#{tab}\"");
+        if filled.len() != 1 {
+            return Err(Diagnostic::error(several).help(remedy));
+        }
+        notices.push(Diagnostic::notice(format!("{several}; only {tab} was read")).help(remedy));
+    }
+    let sheet = filled.pop().map(|(_, sheet)| sheet);
+    sheet.ok_or_else(|| Diagnostic::error(format!("`{name}` is empty")))
+}
+
+fn damaged(name: &str, cause: impl Display) -> Diagnostic {
+    Diagnostic::error(format!("`{name}` cannot be read as a workbook: {cause}"))
+        .help("open it in your spreadsheet, and save it as .xlsx or .ods without a password")
+}
+
+fn too_many_cells(name: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{name}` spans more than the limit of {MOST_CELLS} cells"))
+        .help("delete the cells far below or to the right of the roster")
+}
+
+impl<'a> Book<'a> {
+    fn open(
+        name: &str,
+        bytes: &'a [u8],
+        notices: &mut Vec<Diagnostic>,
+    ) -> Result<Self, Diagnostic> {
+        if !bytes.starts_with(b"PK") {
+            return Err(damaged(name, "it has a password, or is another kind of file renamed"));
+        }
+        let (part, xml) = main_part(name, bytes)?;
+        if part != OPEN_DOCUMENT_PART {
+            let book = Xlsx::new(Cursor::new(bytes)).map_err(|cause| damaged(name, cause))?;
+            let asks_to_recalculate = xml.contains("fullCalcOnLoad=\"1\"");
+            return Ok(Self::Excel { book: Box::new(book), asks_to_recalculate });
+        }
+        if xml.split("<table:table ").map(cells_spanned).fold(0, usize::saturating_add) > MOST_CELLS
+        {
+            return Err(too_many_cells(name));
+        }
+        if xml.split('<').any(|tag| count(tag, "number-rows-spanned=") > 1) {
+            notices.push(
+                Diagnostic::warning(format!("`{name}` has cells merged across rows"))
+                    .help("only the top row gets such a value: unmerge them, or save as .xlsx"),
+            );
+        }
+        let book = Ods::new(Cursor::new(bytes)).map_err(|cause| damaged(name, cause))?;
+        Ok(Self::Open(Box::new(book)))
+    }
+
+    fn tabs(&self) -> Vec<calamine::Sheet> {
+        let tabs = match self {
+            Self::Excel { book, .. } => book.sheets_metadata(),
+            Self::Open(book) => book.sheets_metadata(),
+        };
+        tabs.iter().filter(|tab| tab.typ == SheetType::WorkSheet).cloned().collect()
+    }
+
+    fn sheet(&mut self, name: &str, tab: &str) -> Result<Sheet, Diagnostic> {
+        let grid = match self {
+            Self::Excel { book, asks_to_recalculate } => {
+                let damaged = |cause| damaged(name, cause);
+                let mut grid = excel_grid(book, tab, *asks_to_recalculate).map_err(damaged)?;
+                let merged = book.merge_cells_by_sheet_name(tab).map_err(damaged)?;
+                spread(&mut grid, &merged).ok_or_else(|| too_many_cells(name))?;
+                grid
+            }
+            Self::Open(book) => open_grid(book, tab).map_err(|cause| damaged(name, cause))?,
+        };
+        let mut rows: Vec<Row> = Vec::new();
+        for ((row, _), cell) in grid {
+            match rows.last_mut() {
+                Some(last) if last.number == row + 1 => last.cells.push(cell),
+                _ => rows.push(Row { number: row + 1, cells: vec![cell], width: 0 }),
+            }
+        }
+        Ok(Sheet { name: format!("{name}, sheet {tab}"), rows, delimiter: None })
+    }
+}
+
+const OPEN_DOCUMENT_PART: &str = "content.xml";
+const EXCEL_PART: &str = "xl/workbook.xml";
+
+/// Unpacks everything, since the sizes that an archive declares may be false.
+fn main_part(name: &str, bytes: &[u8]) -> Result<(&'static str, String), Diagnostic> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged(name, cause))?;
+    let mut main = (EXCEL_PART, String::new());
+    let mut room = MOST_BYTES;
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(|cause| damaged(name, cause))?;
+        let known = [OPEN_DOCUMENT_PART, EXCEL_PART];
+        let known = known.into_iter().find(|known| known.as_bytes() == part.name_raw());
+        let mut content = Vec::new();
+        part.take(room + 1).read_to_end(&mut content).map_err(|cause| damaged(name, cause))?;
+        room = room.checked_sub(content.len() as u64).ok_or_else(|| too_large(name))?;
+        if let Some(known) = known {
+            main = (known, String::from_utf8_lossy(&content).into_owned());
+        }
+    }
+    Ok(main)
+}
+
+/// The area from A1 to the last filled cell of an OpenDocument table, which is read all at once.
+fn cells_spanned(table: &str) -> usize {
+    let (mut rows, mut columns, mut height, mut width) = (0_usize, 0_usize, 0, 0);
+    for tag in table.split('<') {
+        if tag.starts_with("table:table-row") {
+            (rows, columns) = (rows.saturating_add(count(tag, "number-rows-repeated=")), 0);
+        } else if tag.starts_with("table:table-cell") || tag.starts_with("table:covered-table-cell")
+        {
+            columns = columns.saturating_add(count(tag, "number-columns-repeated="));
+            if tag.contains("value") || tag.contains("formula") {
+                (height, width) = (rows, width.max(columns));
+            }
+        }
+    }
+    height.saturating_mul(width)
+}
+
+/// The number in an attribute of an XML tag, or 1 without it.
+fn count(tag: &str, attribute: &str) -> usize {
+    let value = tag.split_once(attribute).and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
+    value.and_then(|value| value.parse().ok()).unwrap_or(1)
+}
+
+fn excel_grid(
+    book: &mut Xlsx<Cursor<&[u8]>>,
+    tab: &str,
+    asks_to_recalculate: bool,
+) -> Result<Grid, XlsxError> {
+    let mut grid = Grid::new();
+    let mut formulas = Vec::new();
+    let mut reader = book.worksheet_cells_reader(tab)?;
+    while let Some(found) = reader.next_cell_with_formula()? {
+        let at = (found.pos.0 as usize, found.pos.1 as usize);
+        let value = Data::from(found.value);
+        grid.extend(cell(at.1, &value).map(|cell| (at, cell)));
+        formulas.extend(found.formula.map(|formula| (at, formula, value)));
+    }
+    // Programs that write workbooks but cannot calculate store 0 for every formula.
+    let are_stand_ins =
+        asks_to_recalculate && formulas.iter().all(|(.., value)| *value == Data::Float(0.0));
+    for (at, formula, value) in formulas {
+        if are_stand_ins || value == Data::Empty {
+            grid.insert(at, uncalculated(at.1, &formula));
+        }
+    }
+    Ok(grid)
+}
+
+fn open_grid(book: &mut Ods<Cursor<&[u8]>>, tab: &str) -> Result<Grid, calamine::OdsError> {
+    let values = book.worksheet_range(tab)?;
+    let (top, left) = values.start().unwrap_or_default();
+    let cells = values.used_cells().filter_map(|(row, column, value)| {
+        let at = (top as usize + row, left as usize + column);
+        Some((at, cell(at.1, value)?))
+    });
+    Ok(cells.collect())
+}
+
+fn uncalculated(column: usize, formula: &str) -> Cell {
+    Cell { column, text: format!("={formula}"), stored: Stored::Uncalculated }
+}
+
+fn cell(column: usize, value: &Data) -> Option<Cell> {
+    let (text, stored) = match value {
+        Data::Empty => return None,
+        Data::String(text) => return Cell::text(column, text),
+        Data::Int(number) => (number.to_string(), Stored::Number(*number as f64)),
+        Data::Float(number) => {
+            // A spreadsheet shows 15 digits; beyond them is the dust of its arithmetic.
+            let number = format!("{number:.14e}").parse().unwrap_or(*number);
+            (number.to_string(), Stored::Number(number))
+        }
+        Data::Bool(flag) => (flag.to_string(), Stored::Number(f64::from(*flag))),
+        Data::DateTime(date) if (0.0..3e6).contains(&date.as_f64()) => {
+            let (year, month, day, ..) = date.to_ymd_hms_milli();
+            (format!("{year}-{month:02}-{day:02}"), Stored::Date)
+        }
+        Data::DateTime(_) | Data::DateTimeIso(_) | Data::DurationIso(_) => {
+            (value.to_string(), Stored::Date)
+        }
+        Data::Error(error) => (error.to_string(), Stored::Error),
+    };
+    Some(Cell { column, text, stored })
+}
+
+/// A merged cell shows its value for every row that it covers, and a number for every column too.
+/// Text merged across columns is a heading. Gives nothing if there are too many cells.
+fn spread(grid: &mut Grid, merged: &[Dimensions]) -> Option<()> {
+    let mut room = MOST_CELLS;
+    for area in merged {
+        let (top, left) = (area.start.0 as usize, area.start.1 as usize);
+        let Some(first) = grid.get(&(top, left)).cloned() else { continue };
+        let is_heading = first.stored == Stored::Text && area.end.1 > area.start.1;
+        if is_heading {
+            continue;
+        }
+        for row in top..=area.end.0 as usize {
+            for column in left..=area.end.1 as usize {
+                room = room.checked_sub(1)?;
+                grid.insert((row, column), Cell { column, ..first.clone() });
+            }
+        }
+    }
+    Some(())
+}
