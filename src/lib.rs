@@ -1,6 +1,7 @@
 //! A Monte Carlo balance analyzer for turn-based combat.
 
 mod analysis;
+mod cli;
 mod diagnostic;
 mod report;
 mod scenario;

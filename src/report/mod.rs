@@ -1,1 +1,16 @@
 //! Formats reports. It computes nothing.
+//!
+//! CSV and JSON write the tables as they are. For people, `view` picks the figures that answer each
+//! command's question, and each medium draws those figures without knowing the command.
+
+mod csv;
+mod figure;
+mod json;
+mod number;
+mod text;
+mod view;
+
+pub(crate) use csv::{CsvStyle, csv};
+pub(crate) use json::{json, run_json};
+pub(crate) use text::{text, text_table};
+pub(crate) use view::shows;

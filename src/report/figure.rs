@@ -1,0 +1,239 @@
+//! What a view shows, whatever the medium. Users' text in here is not yet escaped.
+
+use super::number::{in_full, ticks, without_dust};
+
+/// The colours or patterns that every medium has for the parts of a stacked bar.
+pub(super) const SERIES: usize = 5;
+
+pub(super) struct Section {
+    pub(super) title: String,
+    /// Sentences that go under the figure.
+    pub(super) captions: Vec<String>,
+    pub(super) figure: Figure,
+}
+
+impl Section {
+    pub(super) fn new(title: impl Into<String>, figure: Figure) -> Self {
+        Self { title: title.into(), captions: Vec::new(), figure }
+    }
+
+    pub(super) fn caption(mut self, caption: impl Into<Option<String>>) -> Self {
+        self.captions.extend(caption.into());
+        self
+    }
+}
+
+pub(super) enum Figure {
+    Notes(Vec<String>),
+    Grid(Grid),
+    /// Each on an axis of its own.
+    Histograms(Vec<Histogram>),
+    Spreads(Spreads),
+    Curve(Curve),
+    HeatMap(HeatMap),
+}
+
+/// A table, perhaps with a small drawing in each row between its labels and its values.
+pub(super) struct Grid {
+    pub(super) labels: Vec<Field>,
+    pub(super) plot: Option<Plot>,
+    pub(super) values: Vec<Field>,
+}
+
+impl Grid {
+    /// Leaves out the columns that have nothing in them.
+    pub(super) fn new(labels: Vec<Field>, plot: Option<Plot>, mut values: Vec<Field>) -> Self {
+        values.retain(Field::has_content);
+        Self { labels, plot, values }
+    }
+
+    pub(super) fn height(&self) -> usize {
+        self.labels.first().map_or(0, |field| field.cells.len())
+    }
+
+    /// A row's labels as one.
+    pub(super) fn label(&self, row: usize) -> String {
+        let parts: Vec<&str> = self.labels.iter().map(|field| field.cells[row].as_str()).collect();
+        parts.join(", ")
+    }
+}
+
+/// A column of a [`Grid`].
+#[derive(Clone)]
+pub(super) struct Field {
+    pub(super) heading: String,
+    pub(super) kind: FieldKind,
+    pub(super) cells: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FieldKind {
+    Words,
+    Numbers,
+    /// `pass`, or a word for something else.
+    Verdicts,
+}
+
+impl Field {
+    pub(super) fn words(heading: &str, cells: impl IntoIterator<Item = String>) -> Self {
+        let cells = cells.into_iter().collect();
+        Self { heading: heading.to_owned(), kind: FieldKind::Words, cells }
+    }
+
+    pub(super) fn numbers(heading: &str, cells: impl IntoIterator<Item = String>) -> Self {
+        Self { kind: FieldKind::Numbers, ..Self::words(heading, cells) }
+    }
+
+    pub(super) fn has_content(&self) -> bool {
+        self.cells.iter().any(|cell| !cell.is_empty())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Estimate {
+    pub(super) value: f64,
+    pub(super) low: f64,
+    pub(super) high: f64,
+}
+
+/// A mark for each row of a [`Grid`].
+pub(super) enum Plot {
+    /// Bars from 0 towards 100%.
+    Rates(Vec<Estimate>),
+    /// Bars to either side of 0.
+    Differences(Vec<Estimate>),
+    /// The win rate a step down and a step up, either side of what it is now.
+    Swings { now: Option<f64>, ends: Vec<[Option<f64>; 2]> },
+}
+
+impl Plot {
+    pub(super) fn scale(&self) -> Scale {
+        match self {
+            Self::Rates(_) => Scale { least: 0.0, most: 1.0 },
+            Self::Differences(estimates) => {
+                let ends = estimates.iter().flat_map(|estimate| [estimate.low, estimate.high]);
+                let reach = ends.fold(0.0, |most, end| end.abs().max(most));
+                Scale { least: -reach, most: reach }
+            }
+            Self::Swings { now, ends } => {
+                Scale::around(ends.iter().flatten().chain([now]).flatten().copied())
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    pub(super) least: f64,
+    pub(super) most: f64,
+}
+
+impl Scale {
+    pub(super) fn around(values: impl Iterator<Item = f64>) -> Self {
+        let ends = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let (least, most) = ends.unwrap_or_default();
+        Self { least, most }
+    }
+
+    /// How far along `value` is, from 0 to 1.
+    pub(super) fn place(self, value: f64) -> f64 {
+        let span = self.most - self.least;
+        if span > 0.0 { ((value - self.least) / span).clamp(0.0, 1.0) } else { 0.5 }
+    }
+}
+
+pub(super) struct Histogram {
+    pub(super) title: String,
+    /// The names of the stacked parts, at most [`SERIES`]; empty if there is only one.
+    pub(super) series: Vec<String>,
+    pub(super) bins: Vec<Bin>,
+}
+
+impl Histogram {
+    pub(super) fn tallest(&self) -> f64 {
+        self.bins.iter().map(Bin::total).fold(0.0, f64::max)
+    }
+
+    /// The named series that have anything in them, each with its place among all.
+    pub(super) fn legend(&self) -> impl Iterator<Item = (usize, &String)> {
+        let occurs = |index: usize| self.bins.iter().any(|bin| bin.shares[index] > 0.0);
+        self.series.iter().enumerate().filter(move |&(index, _)| occurs(index))
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Bin {
+    /// Every value in it: "10–19".
+    pub(super) label: String,
+    /// Its mark on an axis: "10".
+    pub(super) tick: String,
+    pub(super) shares: [f64; SERIES],
+}
+
+impl Bin {
+    pub(super) fn total(&self) -> f64 {
+        self.shares.iter().sum()
+    }
+}
+
+/// A histogram for each case, all with the same bins, and figures that go with each.
+pub(super) struct Spreads {
+    pub(super) histograms: Vec<Histogram>,
+    pub(super) values: Vec<Field>,
+}
+
+pub(super) struct Curve {
+    pub(super) across: String,
+    pub(super) is_rate: bool,
+    /// From left to right.
+    pub(super) points: Vec<Point>,
+}
+
+pub(super) struct Point {
+    pub(super) at: f64,
+    pub(super) estimate: Estimate,
+    /// The estimate in words.
+    pub(super) reading: String,
+}
+
+impl Curve {
+    pub(super) fn horizontal(&self) -> Scale {
+        Scale::around(self.points.iter().map(|point| point.at))
+    }
+
+    /// The upright axis and its labelled marks, lowest first.
+    pub(super) fn vertical(&self) -> (Scale, Vec<(f64, String)>) {
+        let ends = self.points.iter().flat_map(|point| [point.estimate.low, point.estimate.high]);
+        let Scale { mut least, mut most } = Scale::around(ends);
+        // A closer look would make noise look like a trend.
+        let narrowest = if self.is_rate { 0.1 } else { most.abs().max(1.0) * 0.1 };
+        if most - least < narrowest {
+            least = ((least + most - narrowest) / 2.0).max(least.min(0.0));
+            if self.is_rate {
+                least = least.min(1.0 - narrowest);
+            }
+            most = least + narrowest;
+        }
+        let marks = ticks(least, most, 4);
+        let label = |mark: f64| match self.is_rate {
+            true => format!("{}%", without_dust(mark * 100.0)),
+            false => in_full(mark),
+        };
+        let scale = Scale::around(marks.iter().copied());
+        (scale, marks.into_iter().map(|mark| (mark, label(mark))).collect())
+    }
+}
+
+/// Win rates over two axes.
+pub(super) struct HeatMap {
+    pub(super) down: Axis,
+    pub(super) across: Axis,
+    pub(super) rows: Vec<Vec<Option<Estimate>>>,
+}
+
+pub(super) struct Axis {
+    pub(super) name: String,
+    pub(super) labels: Vec<String>,
+    /// A reader can fill in the numbers between two labels, but not the names.
+    pub(super) is_numeric: bool,
+}

@@ -1,0 +1,119 @@
+//! Curves and heat maps in characters.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::page::{self, INDENT, INNER, Page, Style, clip, left, right, widest};
+use crate::report::figure::{Curve, Estimate, HeatMap};
+use crate::report::number::{in_full, ticks, whole_percent};
+
+pub(super) fn curve(page: &mut Page, curve: &Curve) {
+    const LINES_A_MARK: usize = 3;
+    let (vertical, marks) = curve.vertical();
+    let horizontal = curve.horizontal();
+    let margin = widest(marks.iter().map(|(_, label)| label)).min(24);
+    let (width, top) = (INNER - margin - 8, (marks.len() - 1) * LINES_A_MARK);
+    let column = |at: f64| (horizontal.place(at) * (width - 1) as f64).round() as usize;
+    let spots = curve
+        .points
+        .iter()
+        .map(|point| (column(point.at), vertical.place(point.estimate.value) * top as f64));
+    let spots: Vec<(usize, f64)> = spots.collect();
+
+    let mut canvas = vec![vec![' '; width]; top + 1];
+    for (&(from, start), &(to, end)) in spots.iter().zip(&spots[1..]) {
+        for (step, between) in (from..to).enumerate() {
+            let height = start + (end - start) * step as f64 / (to - from) as f64;
+            canvas[height.round() as usize][between] = '·';
+        }
+    }
+    for &(column, height) in &spots {
+        canvas[height.round() as usize][column] = '●';
+    }
+    for (height, line) in canvas.iter().enumerate().rev() {
+        let edge = match height % LINES_A_MARK {
+            0 => right(&clip(&marks[height / LINES_A_MARK].1, margin), margin) + " ┤",
+            _ => right("", margin) + " │",
+        };
+        let line = page.paint(String::from_iter(line).trim_end(), Style::Series(0));
+        page.line(&(page.paint(&edge, Style::Faint) + &line));
+    }
+
+    let mut marked: Vec<f64> = curve.points.iter().map(|point| point.at).collect();
+    if marked.len() > 12 {
+        marked = ticks(horizontal.least, horizontal.most, 8);
+        marked.retain(|at| (horizontal.least..=horizontal.most).contains(at));
+    }
+    let mut rule = vec!['─'; width];
+    marked.iter().for_each(|&at| rule[column(at)] = '┬');
+    let labels = marked.iter().map(|&at| {
+        let label = in_full(at);
+        ((margin + 2 + column(at)).saturating_sub(label.width() / 2), label)
+    });
+    let rule = format!("{} └{}", right("", margin), String::from_iter(rule));
+    page.line(&page.paint(&rule, Style::Faint));
+    page.line(&page.paint(&page::axis(labels, INNER), Style::Faint));
+}
+
+const SHADES: [&str; 5] = [" ", "░", "▒", "▓", "█"];
+
+pub(super) fn heat_map(page: &mut Page, map: &HeatMap) {
+    let columns = map.across.labels.len();
+    let longest = widest(&map.across.labels);
+    let room = (INNER - 1 - columns * if columns <= 23 { 3 } else { 1 }).min(24);
+    let mut names: Vec<String> = map.down.labels.iter().map(|name| clip(name, room)).collect();
+    let cell_width =
+        |names: &[String]| ((INNER - 1 - widest(names)) / columns).min(longest.max(6) + 1);
+    // Names too long for their columns are numbered, in the rows if those have the same names.
+    let numbered = !map.across.is_numeric && longest >= cell_width(&names);
+    let same_names = map.down.labels == map.across.labels;
+    if numbered && same_names {
+        let number =
+            |(index, name): (usize, &String)| format!("{:>2} {}", index + 1, clip(name, room - 3));
+        names = map.down.labels.iter().enumerate().map(number).collect();
+    }
+    let (margin, width) = (widest(&names), cell_width(&names).min(if numbered { 7 } else { 24 }));
+
+    let axes = format!("rows: {}; columns: {}", map.down.name, map.across.name);
+    page.paragraph(INDENT, &axes, Style::Faint);
+    let labels = map.across.labels.iter().enumerate().map(|(index, label)| {
+        let label = if numbered { (index + 1).to_string() } else { clip(label, 23) };
+        (margin + 1 + index * width + width.saturating_sub(label.width()) / 2, label)
+    });
+    let labels: Vec<(usize, String)> = labels.collect();
+    let heading = match labels.iter().all(|(_, label)| label.width() < width) {
+        true => labels.iter().fold(String::new(), |line, (at, label)| left(&line, *at) + label),
+        false => page::axis(labels, INNER),
+    };
+    page.line(&page.paint(&heading, Style::Faint));
+    for (name, rates) in names.iter().zip(&map.rows) {
+        let name = if map.down.is_numeric { right(name, margin) } else { left(name, margin) };
+        let cells: String = rates.iter().map(|&rate| cell(page, rate, width)).collect();
+        page.line(&format!("{name} {cells}"));
+    }
+    if !page.has_colour() || width < 3 {
+        let key = "blank under 20%   ░ 20–40%   ▒ 40–60%   ▓ 60–80%   █ 80% and over";
+        page.paragraph(INDENT, key, Style::Faint);
+    }
+    if numbered && !same_names {
+        for (index, label) in map.across.labels.iter().enumerate() {
+            page.paragraph(&format!("{INDENT}{}: ", index + 1), &clip(label, 200), Style::Faint);
+        }
+    }
+}
+
+fn cell(page: &Page, rate: Option<Estimate>, width: usize) -> String {
+    let Some(Estimate { value, .. }) = rate else { return centred("·", " ", width) };
+    let level = |levels: usize| ((value * levels as f64) as usize).min(levels - 1);
+    match width {
+        ..3 => SHADES[level(5)].repeat(width),
+        _ if page.has_colour() => {
+            page.paint(&centred(&whole_percent(value), " ", width), Style::Heat(level(7)))
+        }
+        _ => centred(&whole_percent(value), SHADES[level(5)], width),
+    }
+}
+
+fn centred(text: &str, filler: &str, width: usize) -> String {
+    let spare = width.saturating_sub(text.width());
+    format!("{}{text}{}", filler.repeat(spare.div_ceil(2)), filler.repeat(spare / 2))
+}

@@ -1,0 +1,67 @@
+//! The terminal view, within 80 columns. Colour adds to it, but nothing depends on colour.
+
+mod bars;
+mod charts;
+mod grid;
+mod page;
+
+use super::figure::{Figure, Section};
+use super::view::{self, Room};
+use crate::analysis::{Command, Report, Table};
+use page::{Page, Style};
+
+const ROOM: Room =
+    Room { rows: 40, bins: 12, shared_bins: 26, cases: 12, hitters: 2, cells: 60, details: false };
+
+pub(crate) fn text(report: &Report, colour: bool) -> String {
+    let mut page = Page::new(colour);
+    if report.run.command == Command::Replay {
+        story(&mut page, &report.story);
+        return page.finish();
+    }
+    page.paragraph("", &report.title, Style::Bold);
+    page.paragraph("", &view::method(report), Style::Faint);
+    page.gap();
+    page.paragraph("", &report.headline, if report.passed { Style::Bold } else { Style::Bad });
+    for section in view::sections(report, &ROOM) {
+        draw(&mut page, &section);
+    }
+    page.finish()
+}
+
+/// Every row of one table. Columns that do not fit follow in further blocks.
+pub(crate) fn text_table(table: &Table, colour: bool) -> String {
+    let mut page = Page::new(colour);
+    grid::plain(&mut page, &view::whole_table(table));
+    page.finish()
+}
+
+fn draw(page: &mut Page, section: &Section) {
+    page.gap();
+    page.paragraph("", &section.title, Style::Bold);
+    match &section.figure {
+        Figure::Notes(notes) => {
+            notes.iter().for_each(|note| page.paragraph("• ", note, Style::Plain))
+        }
+        Figure::Grid(grid) => bars::plotted(page, grid),
+        Figure::Histograms(histograms) => bars::histograms(page, histograms),
+        Figure::Spreads(spreads) => bars::spreads(page, spreads),
+        Figure::Curve(curve) => charts::curve(page, curve),
+        Figure::HeatMap(map) => charts::heat_map(page, map),
+    }
+    for caption in &section.captions {
+        page.paragraph(page::INDENT, caption, Style::Faint);
+    }
+}
+
+fn story(page: &mut Page, lines: &[String]) {
+    for line in lines {
+        let words = line.trim_start_matches(' ');
+        let indent = &line[..(line.len() - words.len()).min(20)];
+        match (words, indent) {
+            ("", _) => page.gap(),
+            (_, "") => page.paragraph("", words, Style::Bold),
+            _ => page.hanging(indent, &format!("{indent}  "), words, Style::Plain),
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! One case in depth: who wins, how fast, and how hard they hit.
+
+use indexmap::IndexSet;
+
+use super::bins::{self, Bars, Tally};
+use super::rows::{self, Quantity, Row, WIN_RATE, fields, fields_in_use, grouped};
+use super::{View, cut};
+use crate::analysis::TableName;
+use crate::report::figure::{Bin, Field, Figure, Grid, Histogram, Plot, SERIES, Section};
+use crate::report::number;
+
+const TIMEOUT: &str = "timeout";
+const MOST_TEAMS: usize = 4;
+
+impl<'a> View<'a> {
+    pub(super) fn result(&self) -> Vec<Section> {
+        let outcomes = self.outcomes();
+        // The first team's outcome is the win rate, so one figure can give both.
+        outcomes.or_else(|| self.win_rates()).into_iter().collect()
+    }
+
+    pub(super) fn one_case(&self) -> Vec<Section> {
+        let details = self.room.details.then(|| [self.health(), self.rules()]);
+        let sections = [self.length(), self.damage(), self.units(), self.actions(), self.metrics()];
+        sections.into_iter().chain(details.into_iter().flatten()).flatten().collect()
+    }
+
+    pub(super) fn win_rates(&self) -> Option<Section> {
+        let (rows, more) = self.first_rows(TableName::Summary)?;
+        let grid = self.rate_grid(&rows, fields(&rows, &[("case", "case")]), "wins", WIN_RATE);
+        Some(Section::new("Win rate", Figure::Grid(grid)).caption(more))
+    }
+
+    pub(super) fn rate_grid(
+        &self,
+        rows: &[Row],
+        labels: Vec<Field>,
+        heading: &str,
+        columns: rows::Columns,
+    ) -> Grid {
+        let values = rows::with_intervals(self.report, rows, heading, columns, |_| Quantity::Rate);
+        Grid::new(labels, Some(Plot::Rates(rows::estimates(rows, columns))), values)
+    }
+
+    fn outcomes(&self) -> Option<Section> {
+        let (rows, more) = self.first_rows(TableName::Outcomes)?;
+        let labels = fields(&rows, &[("outcome", "outcome")]);
+        let mut grid = self.rate_grid(&rows, labels, "share", ["share", "low", "high"]);
+        let examples = rows::typed(&rows, "example", "example_battle");
+        let hint = examples.has_content().then(|| {
+            grid.values.push(examples);
+            "To watch an example: oddsmith replay --battle N, with this file and options.".into()
+        });
+        Some(Section::new("Who wins", Figure::Grid(grid)).caption(more).caption(hint))
+    }
+
+    /// A histogram of rounds for each of `cases`, stacked by outcome, all with the same bars.
+    pub(super) fn rounds(&self, cases: &[Row], most: usize) -> Vec<Histogram> {
+        let rows = self.rows(TableName::Rounds);
+        let by_case = grouped(&rows, Row::case);
+        let shown: Vec<&[Row]> = cases
+            .iter()
+            .map(|row| by_case.get(row.case()).map_or(&[][..], Vec::as_slice))
+            .collect();
+        let mut outcomes = IndexSet::new();
+        // The first team keeps the first colour even if it never wins.
+        outcomes.extend(self.rows(TableName::Units).first().map(|unit| unit.text("team")));
+        outcomes.extend(rows.iter().map(|row| row.text("outcome")));
+        let mut series: Vec<String> = outcomes.iter().map(|&name| name.to_owned()).collect();
+        if series.len() > SERIES {
+            series.splice(SERIES - 1.., ["others".to_owned()]);
+        }
+        let place = |outcome| outcomes.get_index_of(outcome).unwrap_or(0).min(SERIES - 1);
+        let is_timeout = |row: &&Row| row.text("outcome") == TIMEOUT;
+        let tallies = |rows: &&[Row<'a>]| {
+            let ended = rows.iter().filter(|row| !is_timeout(row));
+            ended.filter_map(|&row| Tally::of(row, place(row.text("outcome")))).collect()
+        };
+        let tallies: Vec<Vec<Tally>> = shown.iter().map(tallies).collect();
+        // Timeouts all fall in the last round allowed, far from the rest, so they stand apart.
+        let any_timeout = shown.iter().copied().flatten().any(|row| is_timeout(&row));
+        let bars = Bars::fitting(&tallies, most - usize::from(any_timeout));
+        let histogram = |((case, rows), tallies): ((&Row, &&[Row]), &Vec<Tally>)| {
+            let mut bins = bars.as_ref().map(|bars| bars.fill(tallies)).unwrap_or_default();
+            if any_timeout {
+                let mut shares = [0.0; SERIES];
+                let timeouts = rows.iter().filter(is_timeout).filter_map(|row| row.number("share"));
+                shares[place(TIMEOUT)] += timeouts.sum::<f64>();
+                bins.push(Bin { label: TIMEOUT.to_owned(), tick: "∞".to_owned(), shares });
+            }
+            Histogram { title: case.case().to_owned(), series: series.clone(), bins }
+        };
+        cases.iter().zip(&shown).zip(&tallies).map(histogram).collect()
+    }
+
+    fn length(&self) -> Option<Section> {
+        let summary = self.rows(TableName::Summary);
+        let mut histogram = self.rounds(&summary, self.room.bins + 4).pop()?;
+        let shown = |name| summary[0].number(name).map(|value| (value, value.fract() != 0.0));
+        let facts = [
+            ("mean", "mean_rounds"),
+            ("median", "median_rounds"),
+            ("95% over by", "p95_rounds"),
+            ("mean of wins", "mean_win_rounds"),
+        ];
+        let facts = facts.into_iter().filter_map(|(words, name)| {
+            let (value, has_fraction) = shown(name)?;
+            Some(format!("{words} {}", number::fixed(value, if has_fraction { 2 } else { 0 })))
+        });
+        histogram.title = facts.collect::<Vec<_>>().join(", ");
+        Some(Section::new("Rounds per battle", Figure::Histograms(vec![histogram])))
+    }
+
+    /// Those who deal most on each side, and a caption if that is not everyone.
+    pub(super) fn hitters(&self, a_team: usize) -> (Vec<Row<'a>>, Option<String>) {
+        let rows = self.rows(TableName::Units);
+        let units: Vec<Row> =
+            grouped(&rows, |row| row.text("unit")).values().map(|rows| rows[0]).collect();
+        let dealt = |row: &Row| row.number("mean_dealt").unwrap_or(0.0);
+        let teams = grouped(&units, |row| row.text("team")).into_values().take(MOST_TEAMS);
+        let hardest = teams.flat_map(|mut team| {
+            team.sort_by(|a, b| dealt(b).total_cmp(&dealt(a)));
+            team.into_iter().take(a_team)
+        });
+        let hardest: Vec<Row> = hardest.collect();
+        let caption = "These hit hardest on their sides; --table damage has every unit.";
+        let caption = (hardest.len() < units.len()).then(|| caption.to_owned());
+        (hardest, caption)
+    }
+
+    fn damage(&self) -> Option<Section> {
+        let rows = self.rows(TableName::Damage);
+        let groups = grouped(&rows, |row| (row.text("unit"), row.text("measure")));
+        let (hitters, more) = self.hitters(self.room.hitters);
+        let measures = [("dealt", "per battle"), ("blow", "per blow"), ("taken", "taken")];
+        let measures = &measures[..if self.room.details { 3 } else { 2 }];
+        let wanted = hitters.iter().flat_map(|&unit| measures.iter().map(move |it| (unit, it)));
+        let histograms = wanted.filter_map(|(unit, &(measure, words))| {
+            let rows = groups.get(&(unit.text("unit"), measure))?;
+            let title = match measure {
+                "taken" => format!("{words} by {}", display_name(unit)),
+                _ => format!("dealt by {}, {words}", display_name(unit)),
+            };
+            Some(self.histogram(title, rows))
+        });
+        Some(histograms_section("Damage", histograms.collect())?.caption(more))
+    }
+
+    fn health(&self) -> Option<Section> {
+        let rows = self.rows(TableName::Health);
+        let groups = grouped(&rows, |row| row.text("unit"));
+        let histograms = self.hitters(self.room.hitters).0.into_iter().filter_map(|unit| {
+            Some(self.histogram(display_name(unit), groups.get(unit.text("unit"))?))
+        });
+        histograms_section("Health at the end", histograms.collect())
+    }
+
+    fn histogram(&self, title: String, rows: &[Row]) -> Histogram {
+        let bins = bins::bins_or_values(Tally::all(rows), self.room.bins);
+        Histogram { title, series: Vec::new(), bins }
+    }
+
+    fn units(&self) -> Option<Section> {
+        let all = self.rows(TableName::Units);
+        let teams = grouped(&all, |row| row.text("team"));
+        // A horde must not push the other side off the list.
+        let a_team = match all.len() > self.room.rows {
+            true => (self.room.rows / teams.len()).max(1),
+            false => all.len(),
+        };
+        let (mut first, mut others) = (Vec::new(), Vec::new());
+        for team in teams.values() {
+            first.extend(team.iter().take(a_team));
+            others.extend(team.iter().skip(a_team));
+        }
+        let most = first.len().min(self.room.rows);
+        let (rows, more) = cut([first, others].concat(), most, TableName::Units)?;
+        let mut labels = fields(&rows, &[("unit", "unit"), ("team", "team")]);
+        labels[0].cells = rows.iter().copied().map(display_name).collect();
+        let mut values =
+            fields(&rows, &[("survives", "survival_rate"), ("hp left", "mean_hp_left")]);
+        values.extend(fields(&rows, &[("dealt", "mean_dealt"), ("taken", "mean_taken")]));
+        values.extend(fields_in_use(&rows, &[("healed", "mean_healed")]));
+        if self.room.details {
+            values.extend(fields_in_use(&rows, &[("overkill", "mean_overkill")]));
+        }
+        let grid = Grid::new(labels, None, values);
+        Some(Section::new("Units, in an average battle", Figure::Grid(grid)).caption(more))
+    }
+
+    fn actions(&self) -> Option<Section> {
+        let columns = [
+            ("uses", "uses_per_battle"),
+            ("hits", "hit_rate"),
+            ("damage", "damage_per_battle"),
+            ("healing", "healing_per_battle"),
+        ];
+        let mut used = self.rows(TableName::Actions);
+        used.retain(|row| columns.iter().any(|(_, name)| row.number(name).unwrap_or(0.0) != 0.0));
+        let (rows, more) = cut(used, self.room.rows, TableName::Actions)?;
+        let labels = fields(&rows, &[("unit", "unit"), ("action", "action")]);
+        let grid = Grid::new(labels, None, fields_in_use(&rows, &columns));
+        Some(Section::new("Actions, in an average battle", Figure::Grid(grid)).caption(more))
+    }
+
+    fn rules(&self) -> Option<Section> {
+        let (rows, more) = self.first_rows(TableName::Rules)?;
+        let labels = fields(&rows, &[("unit", "unit"), ("policy", "policy"), ("rule", "rule")]);
+        let grid = Grid::new(labels, None, fields(&rows, &[("uses", "uses_per_battle")]));
+        Some(Section::new("Policy rules, in an average battle", Figure::Grid(grid)).caption(more))
+    }
+
+    pub(super) fn metrics(&self) -> Option<Section> {
+        let mut all = self.rows(TableName::Metrics);
+        all = grouped(&all, |row| row.text("metric")).into_values().flatten().collect();
+        let (rows, more) = cut(all, self.room.rows, TableName::Metrics)?;
+        let mut labels = fields(&rows, &[("metric", "metric")]);
+        if self.rows(TableName::Summary).len() > 1 {
+            labels.push(rows::field(&rows, "case", "case"));
+        }
+        let columns = ["mean", "low", "high"];
+        let values =
+            rows::with_intervals(self.report, &rows, "mean", columns, |_| Quantity::Amount);
+        Some(Section::new("Metrics", Figure::Grid(Grid::new(labels, None, values))).caption(more))
+    }
+}
+
+fn histograms_section(title: &str, histograms: Vec<Histogram>) -> Option<Section> {
+    (!histograms.is_empty()).then(|| Section::new(title, Figure::Histograms(histograms)))
+}
+
+/// A unit's display name, with the number of the copy if the name lacks it.
+pub(super) fn display_name(unit: Row) -> String {
+    let (id, name) = (unit.text("unit"), unit.text("name"));
+    match id.rsplit_once('#') {
+        _ if name.trim().is_empty() => id.to_owned(),
+        Some((_, copy)) if !name.ends_with(copy) => format!("{name}#{copy}"),
+        _ => name.to_owned(),
+    }
+}

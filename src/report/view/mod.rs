@@ -1,0 +1,115 @@
+//! Chooses the figures that answer each command's question.
+
+mod battle;
+mod bins;
+mod cases;
+mod rows;
+mod settings;
+mod verdicts;
+
+use super::figure::{Figure, Section};
+use super::number::{count, counted};
+use crate::analysis::{Command, Report, TableName};
+pub(super) use rows::whole_table;
+use rows::{Row, rows_of};
+
+/// How much a medium can show and still be read. The tables have the rest.
+pub(super) struct Room {
+    pub(super) rows: usize,
+    /// Bars in a histogram.
+    pub(super) bins: usize,
+    /// Bars in histograms that are to be compared.
+    pub(super) shared_bins: usize,
+    /// Cases that get a histogram each.
+    pub(super) cases: usize,
+    /// Units of each team that get histograms.
+    pub(super) hitters: usize,
+    /// Cells along each side of a heat map.
+    pub(super) cells: usize,
+    /// Whether to go on to figures of second rank.
+    pub(super) details: bool,
+}
+
+/// Whether the terminal view or the page of a command draws on a table.
+pub(crate) fn shows(command: Command, table: TableName) -> bool {
+    match command {
+        Command::Run | Command::Compare | Command::Solve => table != TableName::Decisions,
+        Command::Sweep | Command::Tune => matches!(table, TableName::Summary | TableName::Metrics),
+        Command::Weigh => matches!(table, TableName::Summary | TableName::Weights),
+        Command::Matrix | Command::Check | Command::Replay => table == command.main_table(),
+    }
+}
+
+/// The main figures, then the analysis's notes on them, then the rest.
+pub(super) fn sections(report: &Report, room: &Room) -> Vec<Section> {
+    let view = View { report, room };
+    let one_case = view.rows(TableName::Summary).len() <= 1;
+    let (mut sections, rest) = match report.run.command {
+        Command::Run if one_case => (view.result(), view.one_case()),
+        Command::Run | Command::Compare => (view.standings(), view.several_cases()),
+        Command::Solve => (view.standings(), view.perfect_play()),
+        Command::Sweep => view.sweep(),
+        Command::Tune => (view.settings("Settings").into_iter().collect(), Vec::new()),
+        Command::Weigh => (view.weights().into_iter().collect(), Vec::new()),
+        Command::Matrix => (view.matrix().into_iter().collect(), Vec::new()),
+        Command::Check => (view.checks(), Vec::new()),
+        Command::Replay => (Vec::new(), Vec::new()),
+    };
+    if !report.notes.is_empty() {
+        sections.push(Section::new("", Figure::Notes(report.notes.clone())));
+    }
+    sections.extend(rest);
+    sections
+}
+
+/// How the figures were come by: "4 cases, 1,000,000 battles each, seed 1".
+pub(super) fn method(report: &Report) -> String {
+    let summary = rows_of(report, TableName::Summary);
+    let mut parts = Vec::new();
+    let lists_cases =
+        matches!(report.run.command, Command::Run | Command::Compare | Command::Sweep);
+    match summary.as_slice() {
+        [only] if only.case() != "base" && lists_cases => parts.push(only.case().to_owned()),
+        [_, _, ..] if lists_cases => parts.push(counted(summary.len() as u64, "case")),
+        _ => {}
+    }
+    let played = summary.iter().filter_map(|row| row.number("battles")).map(|count| count as u64);
+    let each = if summary.len() > 1 { " each" } else { "" };
+    match (played.clone().min(), played.max()) {
+        (Some(least), Some(most)) if least == most => parts.push(counted(most, "battle") + each),
+        (Some(least), Some(most)) => {
+            parts.push(format!("{} to {}{each}", count(least), counted(most, "battle")));
+        }
+        _ if matches!(report.run.command, Command::Check | Command::Replay) => {}
+        _ => parts.push(match report.run.battles {
+            Some(battles) if summary.is_empty() => counted(battles, "battle") + " a case",
+            _ => "solved exactly".to_owned(),
+        }),
+    }
+    parts.extend(report.run.seed.map(|seed| format!("seed {seed}")));
+    parts.join(", ")
+}
+
+struct View<'a> {
+    report: &'a Report,
+    room: &'a Room,
+}
+
+impl<'a> View<'a> {
+    fn rows(&self, table: TableName) -> Vec<Row<'a>> {
+        rows_of(self.report, table)
+    }
+
+    /// The rows that there is room for, and a caption that owns up to the rest.
+    fn first_rows(&self, table: TableName) -> Option<(Vec<Row<'a>>, Option<String>)> {
+        cut(self.rows(table), self.room.rows, table)
+    }
+}
+
+/// At most `most` of the rows with a caption on the others, or nothing if there are none.
+fn cut<T>(mut rows: Vec<T>, most: usize, table: TableName) -> Option<(Vec<T>, Option<String>)> {
+    let more = rows.len().saturating_sub(most) as u64;
+    rows.truncate(most);
+    let caption = format!("… and {} more; --table {table} has them all.", count(more));
+    (!rows.is_empty()).then_some((rows, (more > 0).then_some(caption)))
+}

@@ -1,0 +1,182 @@
+//! Reads tables by column name, and turns their columns into fields.
+
+use std::hash::Hash;
+
+use indexmap::IndexMap;
+
+use crate::analysis::{Cell, Column, ColumnKind, Report, Table, TableName};
+use crate::report::figure::{Estimate, Field, FieldKind, Grid};
+use crate::report::number::{self, USUAL_DECIMALS};
+
+/// The columns of a figure and of its interval's ends.
+pub(super) type Columns = [&'static str; 3];
+pub(super) const WIN_RATE: Columns = ["win_rate", "win_low", "win_high"];
+
+/// An exact result's error bound below this does not show in the digits given.
+const NEGLIGIBLE: f64 = 1e-7;
+
+#[derive(Clone, Copy)]
+pub(super) struct Row<'a> {
+    columns: &'a [Column],
+    cells: &'a [Cell],
+}
+
+impl<'a> Row<'a> {
+    fn find(self, name: &str) -> Option<(&'a Column, &'a Cell)> {
+        self.columns.iter().zip(self.cells).find(|(column, _)| column.name == name)
+    }
+
+    pub(super) fn cell(self, name: &str) -> &'a Cell {
+        self.find(name).map_or(&Cell::Empty, |(_, cell)| cell)
+    }
+
+    pub(super) fn number(self, name: &str) -> Option<f64> {
+        self.cell(name).number()
+    }
+
+    pub(super) fn text(self, name: &str) -> &'a str {
+        self.cell(name).text().unwrap_or_default()
+    }
+
+    pub(super) fn case(self) -> &'a str {
+        self.text("case")
+    }
+
+    pub(super) fn estimate(self, [value, low, high]: Columns) -> Option<Estimate> {
+        let value = self.number(value)?;
+        let end = |name| self.number(name).unwrap_or(value);
+        Some(Estimate { value, low: end(low), high: end(high) })
+    }
+}
+
+fn rows_in(table: &Table) -> Vec<Row<'_>> {
+    table.rows().map(|cells| Row { columns: &table.columns, cells }).collect()
+}
+
+pub(super) fn rows_of(report: &Report, table: TableName) -> Vec<Row<'_>> {
+    report.table(table).map(rows_in).unwrap_or_default()
+}
+
+/// In order of first appearance.
+pub(super) fn grouped<'a, Key: Hash + Eq>(
+    rows: &[Row<'a>],
+    key: impl Fn(Row<'a>) -> Key,
+) -> IndexMap<Key, Vec<Row<'a>>> {
+    let mut groups = IndexMap::<Key, Vec<Row>>::new();
+    for &row in rows {
+        groups.entry(key(row)).or_default().push(row);
+    }
+    groups
+}
+
+/// A value as the user would type it.
+pub(super) fn as_typed(cell: &Cell) -> String {
+    match cell {
+        Cell::Empty => String::new(),
+        Cell::Text(text) => text.clone(),
+        Cell::Count(count) => count.to_string(),
+        Cell::Number(value) => number::in_full(*value),
+    }
+}
+
+/// A column as its kind is shown.
+pub(super) fn field(rows: &[Row], heading: &str, name: &str) -> Field {
+    let kind = rows.iter().find_map(|row| row.find(name)).map(|(column, _)| column.kind);
+    let values = rows.iter().filter_map(|row| row.number(name));
+    let decimals = number::decimals_for(values.clone());
+    let cells = rows.iter().map(|row| match (kind, row.cell(name)) {
+        (Some(ColumnKind::Rate), &Cell::Number(rate)) => number::percent(rate),
+        (Some(ColumnKind::Number), &Cell::Number(value)) => number::fixed(value, decimals),
+        (Some(ColumnKind::Count), &Cell::Count(count)) => number::count(count),
+        (_, cell) => as_typed(cell),
+    });
+    match values.count() {
+        0 => Field::words(heading, cells),
+        _ => Field::numbers(heading, cells),
+    }
+}
+
+/// A column of values that the user may type into a file or an option.
+pub(super) fn typed(rows: &[Row], heading: &str, name: &str) -> Field {
+    Field::numbers(heading, rows.iter().map(|row| as_typed(row.cell(name))))
+}
+
+/// Fields from pairs of a heading and a column's name.
+pub(super) fn fields(rows: &[Row], columns: &[(&str, &str)]) -> Vec<Field> {
+    columns.iter().map(|(heading, name)| field(rows, heading, name)).collect()
+}
+
+/// Like [`fields`], without those that are 0 throughout.
+pub(super) fn fields_in_use(rows: &[Row], columns: &[(&str, &str)]) -> Vec<Field> {
+    let in_use = |name| rows.iter().any(|row| row.number(name).is_some_and(|value| value != 0.0));
+    let used = columns.iter().filter(|(_, name)| in_use(name));
+    used.map(|(heading, name)| field(rows, heading, name)).collect()
+}
+
+pub(super) fn estimates(rows: &[Row], columns: Columns) -> Vec<Estimate> {
+    let none = Estimate { value: 0.0, low: 0.0, high: 0.0 };
+    rows.iter().map(|row| row.estimate(columns).unwrap_or(none)).collect()
+}
+
+/// What an estimate is of.
+#[derive(Clone, Copy)]
+pub(super) enum Quantity {
+    Rate,
+    Points,
+    Amount,
+}
+
+impl Quantity {
+    /// The value and its interval, with as many digits as the interval bears out.
+    pub(super) fn show(self, estimate: Estimate) -> (String, String) {
+        let width = estimate.high - estimate.low;
+        let is_sharp = width <= NEGLIGIBLE * estimate.value.abs().max(1.0);
+        let decimals = match self {
+            _ if is_sharp => USUAL_DECIMALS,
+            Self::Amount => number::decimals_within(width),
+            Self::Rate | Self::Points => number::decimals_within(width * 100.0).min(4),
+        };
+        let show = |value| match self {
+            Self::Rate => number::percent_to(value, decimals),
+            Self::Points => number::points(value, decimals),
+            Self::Amount => number::fixed(value, decimals),
+        };
+        let interval = format!("{} to {}", show(estimate.low), show(estimate.high));
+        (show(estimate.value), if is_sharp { String::new() } else { interval })
+    }
+
+    /// "62.89% (62.80% to 62.99%)".
+    pub(super) fn reading(self, estimate: Estimate) -> String {
+        match self.show(estimate) {
+            (value, interval) if interval.is_empty() => value,
+            (value, interval) => format!("{value} ({interval})"),
+        }
+    }
+}
+
+/// A field of figures and a field of their intervals.
+pub(super) fn with_intervals(
+    report: &Report,
+    rows: &[Row],
+    heading: &str,
+    columns: Columns,
+    quantity: impl Fn(Row) -> Quantity,
+) -> Vec<Field> {
+    let show = |&row: &Row| row.estimate(columns).map(|estimate| quantity(row).show(estimate));
+    let (values, intervals): (Vec<_>, Vec<_>) =
+        rows.iter().map(|row| show(row).unwrap_or_default()).unzip();
+    let sort = if report.run.seed.is_some() { "95% interval" } else { "error bound" };
+    vec![Field::numbers(heading, values), Field::numbers(sort, intervals)]
+}
+
+/// Every row and column of a table under its own name.
+pub(in crate::report) fn whole_table(table: &Table) -> Grid {
+    let rows = rows_in(table);
+    let mut labels: Vec<Field> =
+        table.columns.iter().map(|column| field(&rows, &column.name, &column.name)).collect();
+    let is_label = |(column, field): &(&Column, &Field)| {
+        column.kind == ColumnKind::Setting || field.kind == FieldKind::Words && field.has_content()
+    };
+    let values = labels.split_off(table.columns.iter().zip(&labels).take_while(is_label).count());
+    Grid { labels, plot: None, values }
+}

@@ -1,0 +1,149 @@
+//! Results over varied PATHs: a curve for one, a heat map for two, and a table for any number.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::View;
+use super::rows::{self, Columns, Quantity, Row, WIN_RATE, as_typed, field, grouped};
+use crate::analysis::TableName;
+use crate::report::figure::{Axis, Curve, Field, Figure, HeatMap, Point, Section};
+use crate::report::number::{self, count};
+
+const MOST_METRICS: usize = 8;
+
+impl View<'_> {
+    /// The main figure, and the rest.
+    pub(super) fn sweep(&self) -> (Vec<Section>, Vec<Section>) {
+        let summary = self.rows(TableName::Summary);
+        let sweeps = self.sweeps(&summary);
+        let picture = |rows: &&[Row]| {
+            let mut section = match self.report.varied.as_slice() {
+                [path] => curve(rows, path, "Win rate", WIN_RATE, Quantity::Rate),
+                [down, across] => {
+                    let title = format!("Win rate in % by {down} and {across}");
+                    self.heat_map(title, rows, [down, across], false)
+                }
+                _ => None,
+            }?;
+            if sweeps.len() > 1 {
+                section.title += &format!(", from {}", rows[0].case());
+            }
+            Some(section)
+        };
+        let pictures: Vec<Section> = match sweeps.len() <= self.room.cases {
+            true => sweeps.iter().filter_map(picture).collect(),
+            false => Vec::new(),
+        };
+        let mut rest = Vec::new();
+        if let ([path], [_], true) = (&self.report.varied[..], &sweeps[..], self.room.details) {
+            let rounds = ["mean_rounds"; 3];
+            rest.extend(curve(&summary, path, "Mean rounds", rounds, Quantity::Amount));
+            let metrics = self.rows(TableName::Metrics);
+            for (name, rows) in
+                grouped(&metrics, |row| row.text("metric")).iter().take(MOST_METRICS)
+            {
+                rest.extend(curve(rows, path, name, ["mean", "low", "high"], Quantity::Amount));
+            }
+        }
+        if pictures.is_empty() {
+            return (self.settings("Win rate").into_iter().collect(), rest);
+        }
+        if self.room.details || self.report.varied.len() == 1 {
+            rest.extend(self.settings("Each point"));
+        }
+        (pictures, rest)
+    }
+
+    /// The rows split where the grid starts again, as it does for each of several `--case`.
+    fn sweeps<'r, 'a>(&self, rows: &'r [Row<'a>]) -> Vec<&'r [Row<'a>]> {
+        let mut seen = IndexSet::new();
+        let is_new = |row: &&Row| {
+            let setting = self.report.varied.iter().map(|path| as_typed(row.cell(path)));
+            seen.insert(setting.collect::<Vec<_>>())
+        };
+        rows.chunks(rows.iter().take_while(is_new).count().max(1)).collect()
+    }
+
+    /// A row for each setting.
+    pub(super) fn settings(&self, title: &str) -> Option<Section> {
+        let (rows, more) = self.first_rows(TableName::Summary)?;
+        let all = self.rows(TableName::Summary);
+        let labels = match self.report.varied.as_slice() {
+            paths if paths.is_empty() || self.sweeps(&all).len() > 1 => {
+                vec![field(&rows, "case", "case")]
+            }
+            paths => paths.iter().map(|path| field(&rows, path, path)).collect(),
+        };
+        let mut grid = self.rate_grid(&rows, labels, "wins", WIN_RATE);
+        let others = [("timeouts", "timeout_rate"), ("rounds", "mean_rounds")];
+        grid.values.extend(rows::fields_in_use(&rows, &others));
+        let metrics = self.rows(TableName::Metrics);
+        for (name, means) in grouped(&metrics, |row| row.text("metric")).iter().take(MOST_METRICS) {
+            let by_case: IndexMap<_, _> =
+                means.iter().filter_map(|row| Some((row.case(), row.number("mean")?))).collect();
+            let decimals = number::decimals_for(by_case.values().copied());
+            let mean =
+                |row: &Row| by_case.get(row.case()).map(|&mean| number::fixed(mean, decimals));
+            grid.values
+                .push(Field::numbers(name, rows.iter().map(|row| mean(row).unwrap_or_default())));
+        }
+        Some(Section::new(title, Figure::Grid(grid)).caption(more))
+    }
+
+    /// `square` gives both axes the same labels in the same order.
+    pub(super) fn heat_map(
+        &self,
+        title: String,
+        rows: &[Row],
+        names: [&str; 2],
+        square: bool,
+    ) -> Option<Section> {
+        let labels = |name: &str| -> IndexSet<String> {
+            let names = if square { &names[..] } else { &[name][..] };
+            names.iter().flat_map(|name| rows.iter().map(|row| as_typed(row.cell(name)))).collect()
+        };
+        let all = names.map(labels);
+        let [down, across] = [0, 1].map(|side| {
+            let is_numeric = rows.iter().all(|row| row.number(names[side]).is_some());
+            let stride =
+                if is_numeric { all[side].len().div_ceil(self.room.cells).max(1) } else { 1 };
+            let labels = all[side].iter().step_by(stride).take(self.room.cells).cloned().collect();
+            Axis { name: names[side].to_owned(), labels, is_numeric }
+        });
+        let places = [&down, &across].map(|axis| axis.labels.iter().collect::<IndexSet<_>>());
+        let mut cells = vec![vec![None; across.labels.len()]; down.labels.len()];
+        for row in rows {
+            let place = |side: usize| places[side].get_index_of(&as_typed(row.cell(names[side])));
+            if let (Some(down), Some(across)) = (place(0), place(1)) {
+                cells[down][across] = row.estimate(WIN_RATE);
+            }
+        }
+        let size = |sides: [usize; 2]| sides.map(|side| count(side as u64)).join(" × ");
+        let shown = size([down.labels.len(), across.labels.len()]);
+        let whole = size([all[0].len(), all[1].len()]);
+        let table = self.report.run.command.main_table();
+        let more = format!("This is {shown} of {whole}; --table {table} has them all.");
+        let figure = Figure::HeatMap(HeatMap { down, across, rows: cells });
+        (!rows.is_empty())
+            .then(|| Section::new(title, figure).caption((shown != whole).then_some(more)))
+    }
+}
+
+/// Nothing unless `path` takes two or more values, all of them numbers.
+fn curve(
+    rows: &[Row],
+    path: &str,
+    of: &str,
+    columns: Columns,
+    quantity: Quantity,
+) -> Option<Section> {
+    let mut points = Vec::new();
+    for row in rows {
+        let at = row.number(path)?;
+        let point = |estimate| Point { at, estimate, reading: quantity.reading(estimate) };
+        points.extend(row.estimate(columns).map(point));
+    }
+    points.sort_by(|a, b| a.at.total_cmp(&b.at));
+    let is_rate = matches!(quantity, Quantity::Rate);
+    let curve = (points.len() > 1).then(|| Curve { across: path.to_owned(), is_rate, points })?;
+    Some(Section::new(format!("{of} by {path}"), Figure::Curve(curve)))
+}
