@@ -185,10 +185,12 @@ pub(super) struct Spreads {
 pub(super) struct Curve {
     pub(super) across: String,
     pub(super) is_rate: bool,
+    pub(super) horizontal: Scale,
     /// From left to right.
     pub(super) points: Vec<Point>,
 }
 
+#[derive(Clone)]
 pub(super) struct Point {
     pub(super) at: f64,
     pub(super) estimate: Estimate,
@@ -197,8 +199,13 @@ pub(super) struct Point {
 }
 
 impl Curve {
-    pub(super) fn horizontal(&self) -> Scale {
-        Scale::around(self.points.iter().map(|point| point.at))
+    /// Round values along the bottom, about `most` of them.
+    pub(super) fn horizontal_marks(&self, most: usize) -> Vec<f64> {
+        let Scale { least: first, most: last } = self.horizontal;
+        let mut marks = ticks(first, last, most);
+        let all_whole = self.points.iter().all(|point| point.at.fract() == 0.0);
+        marks.retain(|at| (first..=last).contains(at) && (at.fract() == 0.0 || !all_whole));
+        if marks.len() < 2 { vec![first, last] } else { marks }
     }
 
     /// The upright axis and its labelled marks, lowest first.

@@ -5,12 +5,16 @@
 
 mod csv;
 mod figure;
+mod html;
 mod json;
 mod number;
 mod text;
 mod view;
+mod xlsx;
 
 pub(crate) use csv::{CsvStyle, csv};
+pub(crate) use html::html;
 pub(crate) use json::{json, run_json};
 pub(crate) use text::{text, text_table};
 pub(crate) use view::shows;
+pub(crate) use xlsx::xlsx;

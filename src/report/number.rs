@@ -1,7 +1,12 @@
 //! Numbers as people read them. Rounding never turns "rare" into "never" or "likely" into "always".
 
+use super::figure::Estimate;
+
+/// An exact result's error bound below this does not show in the digits given.
+const NEGLIGIBLE: f64 = 1e-7;
+
 /// The decimals of a percentage, unless there is a reason for more.
-pub(super) const USUAL_DECIMALS: usize = 2;
+const USUAL_DECIMALS: usize = 2;
 const MOST_DECIMALS: usize = 6;
 
 /// The shortest text that reads back as the same number.
@@ -107,4 +112,40 @@ pub(super) fn ticks(least: f64, most: f64, steps: usize) -> Vec<f64> {
 /// 0.30000000000000004 as 0.3.
 pub(super) fn without_dust(value: f64) -> f64 {
     format!("{value:.12e}").parse().unwrap_or(value)
+}
+
+/// What an estimate is of.
+#[derive(Clone, Copy)]
+pub(super) enum Quantity {
+    Rate,
+    Points,
+    Amount,
+}
+
+impl Quantity {
+    /// The value and its interval, with as many digits as the interval bears out.
+    pub(super) fn show(self, estimate: Estimate) -> (String, String) {
+        let width = estimate.high - estimate.low;
+        let is_sharp = width <= NEGLIGIBLE * estimate.value.abs().max(1.0);
+        let decimals = match self {
+            _ if is_sharp => USUAL_DECIMALS,
+            Self::Amount => decimals_within(width),
+            Self::Rate | Self::Points => decimals_within(width * 100.0).min(4),
+        };
+        let show = |value| match self {
+            Self::Rate => percent_to(value, decimals),
+            Self::Points => points(value, decimals),
+            Self::Amount => fixed(value, decimals),
+        };
+        let interval = format!("{} to {}", show(estimate.low), show(estimate.high));
+        (show(estimate.value), if is_sharp { String::new() } else { interval })
+    }
+
+    /// "62.89% (62.80% to 62.99%)".
+    pub(super) fn reading(self, estimate: Estimate) -> String {
+        match self.show(estimate) {
+            (value, interval) if interval.is_empty() => value,
+            (value, interval) => format!("{value} ({interval})"),
+        }
+    }
 }

@@ -15,9 +15,12 @@ pub(super) enum Kind {
     Folder,
     Csv,
     Json,
+    Xlsx,
+    Html,
 }
 
-const EXTENSIONS: &[(&str, Kind)] = &[("csv", Kind::Csv), ("json", Kind::Json)];
+const EXTENSIONS: &[(&str, Kind)] =
+    &[("csv", Kind::Csv), ("json", Kind::Json), ("xlsx", Kind::Xlsx), ("html", Kind::Html)];
 
 #[derive(Debug)]
 pub(super) struct Destination {

@@ -79,7 +79,8 @@ impl Outputs {
             || self.destinations.iter().any(|destination| match destination.kind {
                 Kind::Folder => true,
                 Kind::Csv => is_main,
-                Kind::Json => is_ordinary,
+                Kind::Json | Kind::Xlsx => is_ordinary,
+                Kind::Html => is_shown,
             })
     }
 
@@ -123,6 +124,13 @@ impl Outputs {
                     batch.write(path, |out| report::csv(table, self.csv_style, out))
                 }
                 Kind::Json => batch.write(path, |out| report::json(report, None, out)),
+                Kind::Xlsx => {
+                    let bytes = report::xlsx(report)?;
+                    batch.write(path, |out| out.write_all(&bytes))
+                }
+                Kind::Html => {
+                    batch.write(path, |out| out.write_all(report::html(report).as_bytes()))
+                }
                 Kind::Folder => self.fill_folder(&mut batch, path, report),
             }?;
         }

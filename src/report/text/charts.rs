@@ -4,12 +4,12 @@ use unicode_width::UnicodeWidthStr;
 
 use super::page::{self, INDENT, INNER, Page, Style, clip, left, right, widest};
 use crate::report::figure::{Curve, Estimate, HeatMap};
-use crate::report::number::{in_full, ticks, whole_percent};
+use crate::report::number::{in_full, whole_percent};
 
 pub(super) fn curve(page: &mut Page, curve: &Curve) {
     const LINES_A_MARK: usize = 3;
     let (vertical, marks) = curve.vertical();
-    let horizontal = curve.horizontal();
+    let horizontal = curve.horizontal;
     let margin = widest(marks.iter().map(|(_, label)| label)).min(24);
     let (width, top) = (INNER - margin - 8, (marks.len() - 1) * LINES_A_MARK);
     let column = |at: f64| (horizontal.place(at) * (width - 1) as f64).round() as usize;
@@ -40,8 +40,7 @@ pub(super) fn curve(page: &mut Page, curve: &Curve) {
 
     let mut marked: Vec<f64> = curve.points.iter().map(|point| point.at).collect();
     if marked.len() > 12 {
-        marked = ticks(horizontal.least, horizontal.most, 8);
-        marked.retain(|at| (horizontal.least..=horizontal.most).contains(at));
+        marked = curve.horizontal_marks(8);
     }
     let mut rule = vec!['─'; width];
     marked.iter().for_each(|&at| rule[column(at)] = '┬');

@@ -3,11 +3,11 @@
 use indexmap::IndexSet;
 
 use super::bins::{self, Bars, Tally};
-use super::rows::{self, Quantity, Row, WIN_RATE, fields, fields_in_use, grouped};
+use super::rows::{self, Row, WIN_RATE, fields, fields_in_use, grouped};
 use super::{View, cut};
 use crate::analysis::TableName;
 use crate::report::figure::{Bin, Field, Figure, Grid, Histogram, Plot, SERIES, Section};
-use crate::report::number;
+use crate::report::number::{self, Quantity};
 
 const TIMEOUT: &str = "timeout";
 const MOST_TEAMS: usize = 4;

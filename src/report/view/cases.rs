@@ -2,11 +2,11 @@
 
 use super::battle::display_name;
 use super::bins::{self, Bars, Tally};
-use super::rows::{self, Quantity, Row, field, fields, fields_in_use, grouped};
+use super::rows::{self, Row, field, fields, fields_in_use, grouped};
 use super::{View, cut};
 use crate::analysis::TableName;
 use crate::report::figure::{Field, Figure, Grid, Histogram, Plot, Section, Spreads};
-use crate::report::number;
+use crate::report::number::{self, Quantity};
 
 impl View<'_> {
     pub(super) fn standings(&self) -> Vec<Section> {

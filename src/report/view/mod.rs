@@ -1,5 +1,6 @@
 //! Chooses the figures that answer each command's question.
 
+mod about;
 mod battle;
 mod bins;
 mod cases;
@@ -8,8 +9,9 @@ mod settings;
 mod verdicts;
 
 use super::figure::{Figure, Section};
-use super::number::{count, counted};
+use super::number::count;
 use crate::analysis::{Command, Report, TableName};
+pub(super) use about::{command_line, method, provenance, warnings};
 pub(super) use rows::whole_table;
 use rows::{Row, rows_of};
 
@@ -60,34 +62,6 @@ pub(super) fn sections(report: &Report, room: &Room) -> Vec<Section> {
     }
     sections.extend(rest);
     sections
-}
-
-/// How the figures were come by: "4 cases, 1,000,000 battles each, seed 1".
-pub(super) fn method(report: &Report) -> String {
-    let summary = rows_of(report, TableName::Summary);
-    let mut parts = Vec::new();
-    let lists_cases =
-        matches!(report.run.command, Command::Run | Command::Compare | Command::Sweep);
-    match summary.as_slice() {
-        [only] if only.case() != "base" && lists_cases => parts.push(only.case().to_owned()),
-        [_, _, ..] if lists_cases => parts.push(counted(summary.len() as u64, "case")),
-        _ => {}
-    }
-    let played = summary.iter().filter_map(|row| row.number("battles")).map(|count| count as u64);
-    let each = if summary.len() > 1 { " each" } else { "" };
-    match (played.clone().min(), played.max()) {
-        (Some(least), Some(most)) if least == most => parts.push(counted(most, "battle") + each),
-        (Some(least), Some(most)) => {
-            parts.push(format!("{} to {}{each}", count(least), counted(most, "battle")));
-        }
-        _ if matches!(report.run.command, Command::Check | Command::Replay) => {}
-        _ => parts.push(match report.run.battles {
-            Some(battles) if summary.is_empty() => counted(battles, "battle") + " a case",
-            _ => "solved exactly".to_owned(),
-        }),
-    }
-    parts.extend(report.run.seed.map(|seed| format!("seed {seed}")));
-    parts.join(", ")
 }
 
 struct View<'a> {

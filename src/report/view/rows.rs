@@ -6,14 +6,11 @@ use indexmap::IndexMap;
 
 use crate::analysis::{Cell, Column, ColumnKind, Report, Table, TableName};
 use crate::report::figure::{Estimate, Field, FieldKind, Grid};
-use crate::report::number::{self, USUAL_DECIMALS};
+use crate::report::number::{self, Quantity};
 
 /// The columns of a figure and of its interval's ends.
 pub(super) type Columns = [&'static str; 3];
 pub(super) const WIN_RATE: Columns = ["win_rate", "win_low", "win_high"];
-
-/// An exact result's error bound below this does not show in the digits given.
-const NEGLIGIBLE: f64 = 1e-7;
 
 #[derive(Clone, Copy)]
 pub(super) struct Row<'a> {
@@ -116,42 +113,6 @@ pub(super) fn fields_in_use(rows: &[Row], columns: &[(&str, &str)]) -> Vec<Field
 pub(super) fn estimates(rows: &[Row], columns: Columns) -> Vec<Estimate> {
     let none = Estimate { value: 0.0, low: 0.0, high: 0.0 };
     rows.iter().map(|row| row.estimate(columns).unwrap_or(none)).collect()
-}
-
-/// What an estimate is of.
-#[derive(Clone, Copy)]
-pub(super) enum Quantity {
-    Rate,
-    Points,
-    Amount,
-}
-
-impl Quantity {
-    /// The value and its interval, with as many digits as the interval bears out.
-    pub(super) fn show(self, estimate: Estimate) -> (String, String) {
-        let width = estimate.high - estimate.low;
-        let is_sharp = width <= NEGLIGIBLE * estimate.value.abs().max(1.0);
-        let decimals = match self {
-            _ if is_sharp => USUAL_DECIMALS,
-            Self::Amount => number::decimals_within(width),
-            Self::Rate | Self::Points => number::decimals_within(width * 100.0).min(4),
-        };
-        let show = |value| match self {
-            Self::Rate => number::percent_to(value, decimals),
-            Self::Points => number::points(value, decimals),
-            Self::Amount => number::fixed(value, decimals),
-        };
-        let interval = format!("{} to {}", show(estimate.low), show(estimate.high));
-        (show(estimate.value), if is_sharp { String::new() } else { interval })
-    }
-
-    /// "62.89% (62.80% to 62.99%)".
-    pub(super) fn reading(self, estimate: Estimate) -> String {
-        match self.show(estimate) {
-            (value, interval) if interval.is_empty() => value,
-            (value, interval) => format!("{value} ({interval})"),
-        }
-    }
 }
 
 /// A field of figures and a field of their intervals.

@@ -3,12 +3,13 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::View;
-use super::rows::{self, Columns, Quantity, Row, WIN_RATE, as_typed, field, grouped};
+use super::rows::{self, Columns, Row, WIN_RATE, as_typed, field, grouped};
 use crate::analysis::TableName;
-use crate::report::figure::{Axis, Curve, Field, Figure, HeatMap, Point, Section};
-use crate::report::number::{self, count};
+use crate::report::figure::{Axis, Curve, Field, Figure, HeatMap, Point, Scale, Section};
+use crate::report::number::{self, Quantity, count};
 
 const MOST_METRICS: usize = 8;
+const MOST_POINTS: usize = 600;
 
 impl View<'_> {
     /// The main figure, and the rest.
@@ -143,7 +144,29 @@ fn curve(
         points.extend(row.estimate(columns).map(point));
     }
     points.sort_by(|a, b| a.at.total_cmp(&b.at));
+    let horizontal = Scale::around(points.iter().map(|point| point.at));
+    if points.len() > MOST_POINTS {
+        points = extremes(&points);
+    }
     let is_rate = matches!(quantity, Quantity::Rate);
-    let curve = (points.len() > 1).then(|| Curve { across: path.to_owned(), is_rate, points })?;
+    let curve = (points.len() > 1).then(|| Curve {
+        across: path.to_owned(),
+        is_rate,
+        horizontal,
+        points,
+    })?;
     Some(Section::new(format!("{of} by {path}"), Figure::Curve(curve)))
+}
+
+/// Fewer points, but with every spike and dip that a chart could show.
+fn extremes(points: &[Point]) -> Vec<Point> {
+    let mut kept = Vec::new();
+    for stretch in points.chunks(points.len().div_ceil(MOST_POINTS / 2)) {
+        let by_value = |a: &&Point, b: &&Point| a.estimate.value.total_cmp(&b.estimate.value);
+        kept.extend(stretch.iter().min_by(by_value).cloned());
+        kept.extend(stretch.iter().max_by(by_value).cloned());
+    }
+    kept.sort_by(|a, b| a.at.total_cmp(&b.at));
+    kept.dedup_by(|a, b| a.at == b.at);
+    kept
 }

@@ -1,10 +1,10 @@
 //! The views of `weigh`, `matrix` and `check`, which each have a table of their own.
 
 use super::View;
-use super::rows::{self, Quantity, Row, field, fields, grouped, typed};
+use super::rows::{self, Row, field, fields, grouped, typed};
 use crate::analysis::TableName;
 use crate::report::figure::{Field, FieldKind, Figure, Grid, Plot, Section};
-use crate::report::number;
+use crate::report::number::{self, Quantity};
 
 impl View<'_> {
     pub(super) fn weights(&self) -> Option<Section> {

@@ -1,0 +1,58 @@
+//! The words around the figures: how they were come by, and how to get them again.
+
+use super::rows::rows_of;
+use crate::analysis::{Command, Report, TableName};
+use crate::diagnostic::Diagnostic;
+use crate::report::number::{count, counted};
+
+/// How the figures were come by: "4 cases, 1,000,000 battles each, seed 1".
+pub(in crate::report) fn method(report: &Report) -> String {
+    let summary = rows_of(report, TableName::Summary);
+    let mut parts = Vec::new();
+    let lists_cases =
+        matches!(report.run.command, Command::Run | Command::Compare | Command::Sweep);
+    match summary.as_slice() {
+        [only] if only.case() != "base" && lists_cases => parts.push(only.case().to_owned()),
+        [_, _, ..] if lists_cases => parts.push(counted(summary.len() as u64, "case")),
+        _ => {}
+    }
+    let played = summary.iter().filter_map(|row| row.number("battles")).map(|count| count as u64);
+    let each = if summary.len() > 1 { " each" } else { "" };
+    match (played.clone().min(), played.max()) {
+        (Some(least), Some(most)) if least == most => parts.push(counted(most, "battle") + each),
+        (Some(least), Some(most)) => {
+            parts.push(format!("{} to {}{each}", count(least), counted(most, "battle")));
+        }
+        _ if matches!(report.run.command, Command::Check | Command::Replay) => {}
+        _ => parts.push(match report.run.battles {
+            Some(battles) if summary.is_empty() => counted(battles, "battle") + " a case",
+            _ => "solved exactly".to_owned(),
+        }),
+    }
+    parts.extend(report.run.seed.map(|seed| format!("seed {seed}")));
+    parts.join(", ")
+}
+
+/// The command that gives this result again, quoted for a POSIX shell.
+pub(in crate::report) fn command_line(report: &Report) -> String {
+    let quoted = |word: &String| {
+        let is_safe = |letter: char| letter.is_alphanumeric() || "_-./:=,+%@".contains(letter);
+        match !word.is_empty() && !word.starts_with('=') && word.chars().all(is_safe) {
+            true => format!(" {word}"),
+            false => format!(" '{}'", word.replace('\'', r"'\''")),
+        }
+    };
+    "oddsmith".to_owned() + &report.run.arguments.iter().map(quoted).collect::<String>()
+}
+
+pub(in crate::report) fn provenance(report: &Report) -> String {
+    let (version, fingerprint) = (&report.run.version, &report.run.fingerprint);
+    format!("Made by oddsmith {version}. Scenario fingerprint {fingerprint}.")
+}
+
+/// The first `most`, a line each, and a line that counts the rest.
+pub(in crate::report) fn warnings(warnings: &[Diagnostic], most: usize) -> Vec<String> {
+    let more = warnings.len().saturating_sub(most) as u64;
+    let more = (more > 0).then(|| format!("… and {} more", count(more)));
+    warnings.iter().take(most).map(Diagnostic::to_string).chain(more).collect()
+}
