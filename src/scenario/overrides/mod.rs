@@ -7,6 +7,8 @@ mod change;
 mod draft;
 mod lookup;
 mod path;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use cases::{CaseSpec, cases};
 pub(crate) use change::{Change, value};

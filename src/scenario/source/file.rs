@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
 
 use crate::diagnostic::{Diagnostic, nearest};
 
@@ -59,7 +59,9 @@ fn similar_file(path: &Path) -> Option<String> {
     names.sort();
     let names = || names.iter().map(String::as_str);
     let longer = names().find(|name| Path::new(name).file_stem() == path.file_name());
-    longer.or_else(|| nearest(wanted, names().filter(|name| *name != wanted))).map(str::to_owned)
+    let is_toml = |name: &str| name.ends_with(".toml");
+    let alike = names().filter(|name| *name != wanted && (is_toml(wanted) || !is_toml(name)));
+    longer.or_else(|| nearest(wanted, alike)).map(str::to_owned)
 }
 
 /// The text of a file, with `\n` for every line end. A guessed encoding adds a notice.
@@ -117,17 +119,20 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
 }
 
 fn code_page(bytes: &[u8]) -> &'static Encoding {
-    // A few short names are too little for the detector alone. Accented Latin letters stand
-    // among plain ones, whereas Cyrillic words have none.
+    // Accented Latin letters stand among plain ones, whereas Cyrillic words have none.
     let pairs = |test: fn(u8, u8) -> bool| bytes.windows(2).filter(|b| test(b[0], b[1])).count();
-    let foreign = pairs(|a, b| a.min(b) >= 0xc0);
+    let foreign = pairs(|a, b| a.max(b) >= 0xc0 && a.min(b) > 0xa0);
     let accented = pairs(|a, b| a.max(b) >= 0xc0 && a.min(b).is_ascii_alphabetic());
-    let country: &[u8] = if foreign > accented { b"ru" } else { b"com" };
+    let (country, commonest) =
+        if foreign > accented { ("ru", WINDOWS_1251) } else { ("com", WINDOWS_1252) };
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // The detector is slow, and lines of plain ASCII tell it nothing.
     let telling = bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii());
     for line in telling.take(1000) {
         detector.feed(&line[..line.len().min(10_000)], false);
     }
-    detector.guess(Some(country), Utf8Detection::Deny)
+    let guess = detector.guess(Some(country.as_bytes()), Utf8Detection::Deny);
+    // On a few short names, the detector often picks a code page that hardly anyone uses.
+    let is_scant = bytes.iter().filter(|byte| !byte.is_ascii()).count() < 40;
+    if is_scant && guess.is_single_byte() && guess != WINDOWS_1250 { commonest } else { guess }
 }

@@ -6,6 +6,8 @@ mod includes;
 mod merge;
 mod roster;
 mod syntax_help;
+#[cfg(test)]
+pub(super) mod tests;
 
 use std::path::{Path, PathBuf};
 

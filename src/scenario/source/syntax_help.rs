@@ -31,16 +31,25 @@ pub(super) fn explain(source: &Arc<Source>, errors: &[toml::de::Error]) -> Vec<D
             (line.len() <= LONGEST_MENDED).then(|| Line::new(line).fix(at - start, complaint));
         let (message, span) = match fix.flatten() {
             Some((message, part)) => (message, start + part.start..start + part.end),
-            None => (plain(complaint), span),
+            None => (plain(complaint, line.trim()), span),
         };
         messages.push(message.at(&Place { source: source.clone(), span }));
     }
     messages
 }
 
-fn plain(complaint: &str) -> Diagnostic {
+fn plain(complaint: &str, line: &str) -> Diagnostic {
+    if line.ends_with('=') {
+        return Diagnostic::error("the value is missing after `=`");
+    }
     let error = Diagnostic::error(format!("this is not valid TOML: {complaint}"));
-    if complaint.contains("duplicate key") {
+    if line.starts_with("```") {
+        error.help("this marks code in a chat or on a web page: delete the line")
+    } else if complaint.contains("key") && !complaint.contains("duplicate") {
+        error.help("write `key = value`, with `_` in place of spaces in the key")
+    } else if complaint.contains("unclosed table") {
+        error.help("a table starts like [units.cave_troll], with no spaces in its names")
+    } else if complaint.contains("duplicate key") {
         error.help("a key or a [table] may be written only once: remove or rename one of the two")
     } else if complaint.contains("escape") || complaint.contains("unicode") {
         error.help("inside double quotes, write a path with `/`, and a backslash as `\\\\`")
@@ -143,7 +152,9 @@ impl<'a> Line<'a> {
     }
 
     fn unquoted_value(&self, at: usize) -> Option<Fix> {
-        let part = self.values().find(|value| (value.start..=value.end).contains(&at))?;
+        let mut plain =
+            self.values().filter(|value| !self.text[value.start..].starts_with(['[', '{']));
+        let part = plain.find(|value| (value.start..=value.end).contains(&at))?;
         let value = &self.text[part.clone()];
         let lower = value.to_lowercase();
         if lower == "true" || lower == "false" {
@@ -153,8 +164,13 @@ impl<'a> Line<'a> {
             let message = format!("TOML does not allow a number to be written `{value}`");
             return Some(self.mended(&message, part, &number.to_string()));
         }
-        // Another key follows, so what is missing is a comma.
-        if value.contains(" = ") || value.contains(['"', '\'']) || value.starts_with(['[', '{']) {
+        if let Some((before_key, _)) =
+            value.split_once(" = ").and_then(|(left, _)| left.rsplit_once(' '))
+        {
+            let end = part.start + before_key.trim_end().len();
+            return Some(self.mended("a comma is missing between two keys", end..end, ","));
+        }
+        if value.contains(['"', '\'']) {
             return None;
         }
         Some(self.mended(&format!("`{value}` needs quotes"), part, &format!("\"{value}\"")))

@@ -106,13 +106,11 @@ pub(super) fn read(
 
 fn is_prose(name: &str, entries: &[Entry<'_>]) -> bool {
     let contents = || entries.iter().map(|(.., content)| content);
-    let is_value = |content: &Content| {
-        matches!(content, Content::Numeral(_) | Content::Value(_) | Content::Mistake(_))
-    };
     if NOTES.contains(&name.split('_').next().unwrap_or_default()) {
-        return !contents().all(is_value);
+        return !contents().all(Content::is_meant_as_value);
     }
-    !contents().any(is_value) && contents().any(|content| matches!(content, Content::Prose))
+    !contents().any(Content::is_meant_as_value)
+        && contents().any(|content| matches!(content, Content::Prose))
 }
 
 fn skipped(at: usize, column: &Column) -> Diagnostic {
@@ -143,8 +141,8 @@ fn values(
     let usual = sheet.delimiter.map(|delimiter| if delimiter == b';' { ',' } else { '.' });
     let column: Vec<Numeral> = numerals(&entries).collect();
     let mut verdict = number::verdict(&column, ["hp", "max_hp"].contains(&stat), agreed, usual);
-    let prose = entries.iter().filter(|(.., content)| matches!(content, Content::Prose)).count();
-    let is_mostly_prose = prose * 2 > entries.len();
+    let usable = |content: &Content| matches!(content, Content::Numeral(_) | Content::Value(_));
+    let may_be_notes = entries.iter().filter(|entry| usable(&entry.2)).count() * 2 < entries.len();
     let mut values = Vec::with_capacity(entries.len());
     for (row, cell, content) in entries {
         let text = &cell.text;
@@ -173,8 +171,12 @@ fn values(
             }
             Content::Value(value) | Content::Word(value) => Ok(value),
             Content::Stray(error) | Content::Mistake(error) => Err(*error),
-            Content::Prose => Err(not_a_value(text, stat, is_mostly_prose)),
+            Content::Prose => Err(not_a_value(text, stat)),
         };
+        let value = value.map_err(|error| match may_be_notes {
+            true => error.help("to have the whole column skipped, start its header with `notes`"),
+            false => error,
+        });
         values.push(value.map_err(|error| messages.push(error.at(&sheet.place(row, cell)))).ok());
     }
     values
@@ -192,14 +194,9 @@ fn how_to_be_clear(text: &str, whole: f64) -> String {
     )
 }
 
-fn not_a_value(text: &str, stat: &str, is_mostly_prose: bool) -> Diagnostic {
-    let error =
-        Diagnostic::error(format!("`{text}` in the column `{stat}` is not a number or a formula"))
-            .help("write a value such as 12, 25% or 1d8+3, or leave the cell empty");
-    match is_mostly_prose {
-        true => error.help("to have the whole column skipped, start its header with `notes`"),
-        false => error,
-    }
+fn not_a_value(text: &str, stat: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{text}` in the column `{stat}` is not a number or a formula"))
+        .help("write a value such as 12, 25% or 1d8+3, or leave the cell empty")
 }
 
 fn check_headers(columns: &BTreeMap<usize, Column>, names: &Names, messages: &mut Vec<Diagnostic>) {

@@ -24,8 +24,15 @@ const NO: [&str; 7] = ["false", "no", "ложь", "нет", "falsch", "faux", "f
 const MONTHS: &str = "jan feb mar mär mrz apr may mai jun jul aug sep oct okt nov dec dez \
                       янв фев мар апр май мая июн июл авг сен окт ноя дек";
 
+impl Content {
+    /// Whether it shows that its column is a stat.
+    pub(super) fn is_meant_as_value(&self) -> bool {
+        matches!(self, Self::Numeral(_) | Self::Value(_) | Self::Mistake(_))
+    }
+}
+
 pub(super) fn read(cell: &Cell, names: &Names) -> Content {
-    let text = cell.text.as_str();
+    let text = &cell.text.chars().map(narrow).collect::<String>();
     if let Some(fault) = fault(cell) {
         return Content::Stray(fault.into());
     }
@@ -46,6 +53,14 @@ pub(super) fn read(cell: &Cell, names: &Names) -> Content {
         Some(formula) => formula.content(text),
         None if is_date(&word) => Content::Stray(date(text).into()),
         None => Content::Prose,
+    }
+}
+
+/// Keyboards in East Asia type digits and signs in a full-width form.
+fn narrow(letter: char) -> char {
+    match letter {
+        '！'..='～' => char::from((u32::from(letter) - u32::from('！')) as u8 + b'!'),
+        _ => letter,
     }
 }
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::header;
-use super::sheet::{Cell, Row, Sheet, place};
+use super::sheet::{Cell, MOST_CELLS, Row, Sheet, place, too_many_cells};
 use crate::diagnostic::Diagnostic;
 
 /// Of two that fit equally well the later is taken, since commas also stand inside cells.
 const DELIMITERS: [u8; 4] = *b"|,;\t";
-const ROWS_SAMPLED: usize = 100;
+const BYTES_SAMPLED: usize = 1 << 16;
 
 pub(super) fn read(name: &str, text: &str) -> Result<Sheet, Diagnostic> {
     let (first_line, rest) = text.split_once('\n').unwrap_or((text, ""));
@@ -16,6 +16,9 @@ pub(super) fn read(name: &str, text: &str) -> Result<Sheet, Diagnostic> {
         Some(delimiter) => (delimiter, rest, 2),
         None => (likeliest_delimiter(text), text, 1),
     };
+    if text.split([delimiter.into(), '\n']).filter(|cell| !cell.is_empty()).count() > MOST_CELLS {
+        return Err(too_many_cells(name));
+    }
     let text = regular(text, delimiter.into()).map_err(|fault| {
         let line = text[fault.start..].lines().next().unwrap_or_default();
         unclosed_quote().at(&place(name, first_row + fault.row, fault.column, line))
@@ -38,10 +41,11 @@ fn declared_delimiter(line: &str) -> Option<u8> {
 
 /// The one that shows familiar headers, and then the one that splits most rows alike.
 fn likeliest_delimiter(text: &str) -> u8 {
+    let text = &text[..text.floor_char_boundary(BYTES_SAMPLED)];
     let fit = |&delimiter: &u8| {
         let mut familiar = 0;
         let mut widths = BTreeMap::new();
-        for row in rows(text, delimiter, 1).take(ROWS_SAMPLED).filter(|row| row.width > 1) {
+        for row in rows(text, delimiter, 1).filter(|row| row.width > 1) {
             familiar = familiar.max(header::familiar_cells(&row));
             *widths.entry(row.width).or_insert(0) += 1;
         }

@@ -1,6 +1,14 @@
 //! The filled cells of a table, whatever kind of file it came from.
 
-use crate::diagnostic::Place;
+use crate::diagnostic::{Diagnostic, Place};
+
+/// A cell takes a few bytes of a file, or none if it is repeated or merged, but hundreds in memory.
+pub(super) const MOST_CELLS: usize = 4_000_000;
+
+pub(super) fn too_many_cells(name: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{name}` spans more than the limit of {MOST_CELLS} cells"))
+        .help("delete any cells far below or to the right of the roster, or split it")
+}
 
 pub(in crate::scenario::source) struct Sheet {
     /// `monsters.csv`, or `monsters.xlsx, sheet Monsters`.

@@ -8,12 +8,9 @@ use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Xlsx, Xls
 use zip::ZipArchive;
 
 use super::header;
-use super::sheet::{Cell, Row, Sheet, Stored};
+use super::sheet::{Cell, MOST_CELLS, Row, Sheet, Stored, too_many_cells};
 use crate::diagnostic::Diagnostic;
 use crate::scenario::source::file::{MOST_BYTES, too_large};
-
-/// One line of a file can stand for millions of repeated or merged cells, which memory must hold.
-const MOST_CELLS: usize = 4_000_000;
 
 /// Filled cells by row and column, both from 0.
 type Grid = BTreeMap<(usize, usize), Cell>;
@@ -52,7 +49,7 @@ pub(super) fn read(
         let several = format!("`{name}` has several sheets ({})", tabs.join(", "));
         filled.retain(|(_, sheet)| sheet.rows.iter().any(|row| header::familiar_cells(row) > 0));
         let tab = filled.first().map_or(tabs[0], |(tab, _)| tab);
-        let remedy = format!("name each one that you want after the path, as in \"….xlsx#{tab}\"");
+        let remedy = format!("name the sheet by adding `#{tab}` to the path in `include`");
         if filled.len() != 1 {
             return Err(Diagnostic::error(several).help(remedy));
         }
@@ -65,11 +62,6 @@ pub(super) fn read(
 fn damaged(name: &str, cause: impl Display) -> Diagnostic {
     Diagnostic::error(format!("`{name}` cannot be read as a workbook: {cause}"))
         .help("open it in your spreadsheet, and save it as .xlsx or .ods without a password")
-}
-
-fn too_many_cells(name: &str) -> Diagnostic {
-    Diagnostic::error(format!("`{name}` spans more than the limit of {MOST_CELLS} cells"))
-        .help("delete the cells far below or to the right of the roster")
 }
 
 impl<'a> Book<'a> {
