@@ -9,12 +9,19 @@ pub(super) struct Section {
     pub(super) title: String,
     /// Sentences that go under the figure.
     pub(super) captions: Vec<String>,
+    /// Whether the tables have more than the figure shows.
+    pub(super) is_partial: bool,
     pub(super) figure: Figure,
 }
 
 impl Section {
     pub(super) fn new(title: impl Into<String>, figure: Figure) -> Self {
-        Self { title: title.into(), captions: Vec::new(), figure }
+        Self { title: title.into(), captions: Vec::new(), is_partial: false, figure }
+    }
+
+    /// Adds the caption, if any, that says what there was no room for.
+    pub(super) fn omitting(self, caption: Option<String>) -> Self {
+        Self { is_partial: caption.is_some(), ..self }.caption(caption)
     }
 
     pub(super) fn caption(mut self, caption: impl Into<Option<String>>) -> Self {
@@ -236,6 +243,12 @@ pub(super) struct HeatMap {
     pub(super) down: Axis,
     pub(super) across: Axis,
     pub(super) rows: Vec<Vec<Option<Estimate>>>,
+}
+
+impl HeatMap {
+    pub(super) fn key(&self) -> String {
+        format!("rows: {}; columns: {}", self.down.name, self.across.name)
+    }
 }
 
 pub(super) struct Axis {

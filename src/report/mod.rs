@@ -18,3 +18,6 @@ pub(crate) use json::{json, run_json};
 pub(crate) use text::{text, text_table};
 pub(crate) use view::shows;
 pub(crate) use xlsx::xlsx;
+
+#[cfg(test)]
+pub(crate) mod tests;

@@ -69,7 +69,7 @@ pub(super) fn percent(rate: f64) -> String {
 }
 
 pub(super) fn percent_to(rate: f64, decimals: usize) -> String {
-    if rate == 0.0 || rate == 1.0 {
+    if rate == 0.0 || rate.abs() == 1.0 {
         return format!("{}%", rate * 100.0);
     }
     let seems_certain = |text: &String| rate.abs() < 1.0 && text.contains("100.");

@@ -1,8 +1,8 @@
 //! Writes a set of files whole or not at all.
 //!
-//! Each is first written in full under a hidden name beside its place. One file then takes its place
-//! in a single rename. Several cannot, so all the old ones are moved aside before any new one is moved
-//! in: a kill in between leaves an incomplete set of one run, never a mix, and loses nothing.
+//! Each is first written in full under a hidden name beside its place. One file then takes its
+//! place in a single rename. Several cannot, so all the old ones are moved aside before any new one
+//! is moved in: a kill in between leaves part of one run, never a mix, and loses nothing.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};

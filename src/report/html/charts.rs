@@ -65,9 +65,9 @@ pub(super) fn heat_map(out: &mut String, map: &HeatMap) -> fmt::Result {
     let columns = map.across.labels.len();
     let longest = map.across.labels.iter().map(|label| label.width()).max().unwrap_or(0);
     let class = if columns * (longest + 1) > 36 { "heat upright" } else { "heat" };
-    writeln!(out, r#"<p class="axis">{}</p>"#, Text(&map.across.name))?;
-    write!(out, r#"<div class="{class}" style="--columns:{columns}">"#)?;
-    write!(out, r#"<b class="corner">{}</b>"#, Text(&map.down.name))?;
+    let margin = map.down.labels.iter().map(|label| label.width()).max().unwrap_or(0) + 2;
+    writeln!(out, r#"<p class="axis">{}</p>"#, Text(&map.key()))?;
+    write!(out, r#"<div class="{class}" style="--columns:{columns};--margin:{margin}ch"><b></b>"#)?;
     for label in &map.across.labels {
         write!(out, r#"<b class="top"><span>{}</span></b>"#, Text(label))?;
     }

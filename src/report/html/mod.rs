@@ -98,7 +98,7 @@ fn page(out: &mut String, report: &Report) -> fmt::Result {
     )
 }
 
-fn section(out: &mut String, Section { title, captions, figure }: &Section) -> fmt::Result {
+fn section(out: &mut String, Section { title, captions, figure, .. }: &Section) -> fmt::Result {
     writeln!(out, "<section>")?;
     if !title.is_empty() {
         writeln!(out, "<h2>{}</h2>", Text(title))?;

@@ -165,7 +165,8 @@ pub(super) fn spreads(page: &mut Page, Spreads { histograms, values }: &Spreads)
         const LEVELS: [&str; 9] = [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
         let (histogram, each) = (&histograms[row], width / bins.len());
         let tallest = histogram.tallest();
-        let level = |bin: &Bin| ((bin.total() / tallest * 8.0).ceil() as usize).min(8);
+        // The lowest block would make too much of under a hundredth of the tallest bar.
+        let level = |bin: &Bin| ((bin.total() / tallest * 8.0 - 0.08).ceil() as usize).min(8);
         let line: String =
             histogram.bins.iter().map(|bin| LEVELS[level(bin)].repeat(each)).collect();
         page.paint(&line, Style::Series(0)) + &padding(&line, width)

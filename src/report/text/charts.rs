@@ -55,6 +55,8 @@ pub(super) fn curve(page: &mut Page, curve: &Curve) {
 
 const SHADES: [&str; 5] = [" ", "░", "▒", "▓", "█"];
 
+const ALWAYS: &str = "**";
+
 pub(super) fn heat_map(page: &mut Page, map: &HeatMap) {
     let columns = map.across.labels.len();
     let longest = widest(&map.across.labels);
@@ -72,11 +74,11 @@ pub(super) fn heat_map(page: &mut Page, map: &HeatMap) {
     }
     let (margin, width) = (widest(&names), cell_width(&names).min(if numbered { 7 } else { 24 }));
 
-    let axes = format!("rows: {}; columns: {}", map.down.name, map.across.name);
-    page.paragraph(INDENT, &axes, Style::Faint);
+    page.paragraph(INDENT, &map.key(), Style::Faint);
     let labels = map.across.labels.iter().enumerate().map(|(index, label)| {
         let label = if numbered { (index + 1).to_string() } else { clip(label, 23) };
-        (margin + 1 + index * width + width.saturating_sub(label.width()) / 2, label)
+        let spare = width.saturating_sub(label.width() + usize::from(width >= 6));
+        (margin + 1 + index * width + spare, label)
     });
     let labels: Vec<(usize, String)> = labels.collect();
     let heading = match labels.iter().all(|(_, label)| label.width() < width) {
@@ -93,6 +95,9 @@ pub(super) fn heat_map(page: &mut Page, map: &HeatMap) {
         let key = "blank under 20%   ░ 20–40%   ▒ 40–60%   ▓ 60–80%   █ 80% and over";
         page.paragraph(INDENT, key, Style::Faint);
     }
+    if width == 3 && map.rows.iter().flatten().flatten().any(|rate| rate.value >= 1.0) {
+        page.paragraph(INDENT, &format!("{ALWAYS} is 100%"), Style::Faint);
+    }
     if numbered && !same_names {
         for (index, label) in map.across.labels.iter().enumerate() {
             page.paragraph(&format!("{INDENT}{}: ", index + 1), &clip(label, 200), Style::Faint);
@@ -101,18 +106,20 @@ pub(super) fn heat_map(page: &mut Page, map: &HeatMap) {
 }
 
 fn cell(page: &Page, rate: Option<Estimate>, width: usize) -> String {
-    let Some(Estimate { value, .. }) = rate else { return centred("·", " ", width) };
+    // Wide cells have a space after the number, to part it from the next cell's shade.
+    let tail = if width >= 6 { " " } else { "" };
+    let Some(Estimate { value, .. }) = rate else { return right(&format!("·{tail}"), width) };
     let level = |levels: usize| ((value * levels as f64) as usize).min(levels - 1);
-    match width {
-        ..3 => SHADES[level(5)].repeat(width),
-        _ if page.has_colour() => {
-            page.paint(&centred(&whole_percent(value), " ", width), Style::Heat(level(7)))
-        }
-        _ => centred(&whole_percent(value), SHADES[level(5)], width),
+    let (number, shade) = (whole_percent(value), SHADES[level(SHADES.len())]);
+    let number = match width {
+        ..3 => return shade.repeat(width),
+        // Three digits would run into the next cell's.
+        3 if number.len() == 3 => ALWAYS.to_owned(),
+        3..6 => right(&number, 2),
+        _ => right(&number, 3) + tail,
+    };
+    match page.has_colour() {
+        true => page.paint(&right(&number, width), Style::Heat(level(7))),
+        false => shade.repeat(width - number.width()) + &number,
     }
-}
-
-fn centred(text: &str, filler: &str, width: usize) -> String {
-    let spare = width.saturating_sub(text.width());
-    format!("{}{text}{}", filler.repeat(spare.div_ceil(2)), filler.repeat(spare / 2))
 }

@@ -28,7 +28,7 @@ impl<'a> View<'a> {
     pub(super) fn win_rates(&self) -> Option<Section> {
         let (rows, more) = self.first_rows(TableName::Summary)?;
         let grid = self.rate_grid(&rows, fields(&rows, &[("case", "case")]), "wins", WIN_RATE);
-        Some(Section::new("Win rate", Figure::Grid(grid)).caption(more))
+        Some(Section::new("Win rate", Figure::Grid(grid)).omitting(more))
     }
 
     pub(super) fn rate_grid(
@@ -51,7 +51,7 @@ impl<'a> View<'a> {
             grid.values.push(examples);
             "To watch an example: oddsmith replay --battle N, with this file and options.".into()
         });
-        Some(Section::new("Who wins", Figure::Grid(grid)).caption(more).caption(hint))
+        Some(Section::new("Who wins", Figure::Grid(grid)).omitting(more).caption(hint))
     }
 
     /// A histogram of rounds for each of `cases`, stacked by outcome, all with the same bars.
@@ -185,7 +185,7 @@ impl<'a> View<'a> {
             values.extend(fields_in_use(&rows, &[("overkill", "mean_overkill")]));
         }
         let grid = Grid::new(labels, None, values);
-        Some(Section::new("Units, in an average battle", Figure::Grid(grid)).caption(more))
+        Some(Section::new("Units, in an average battle", Figure::Grid(grid)).omitting(more))
     }
 
     fn actions(&self) -> Option<Section> {
@@ -200,14 +200,14 @@ impl<'a> View<'a> {
         let (rows, more) = cut(used, self.room.rows, TableName::Actions)?;
         let labels = fields(&rows, &[("unit", "unit"), ("action", "action")]);
         let grid = Grid::new(labels, None, fields_in_use(&rows, &columns));
-        Some(Section::new("Actions, in an average battle", Figure::Grid(grid)).caption(more))
+        Some(Section::new("Actions, in an average battle", Figure::Grid(grid)).omitting(more))
     }
 
     fn rules(&self) -> Option<Section> {
         let (rows, more) = self.first_rows(TableName::Rules)?;
         let labels = fields(&rows, &[("unit", "unit"), ("policy", "policy"), ("rule", "rule")]);
         let grid = Grid::new(labels, None, fields(&rows, &[("uses", "uses_per_battle")]));
-        Some(Section::new("Policy rules, in an average battle", Figure::Grid(grid)).caption(more))
+        Some(Section::new("Policy rules, in an average battle", Figure::Grid(grid)).omitting(more))
     }
 
     pub(super) fn metrics(&self) -> Option<Section> {
@@ -221,7 +221,7 @@ impl<'a> View<'a> {
         let columns = ["mean", "low", "high"];
         let values =
             rows::with_intervals(self.report, &rows, "mean", columns, |_| Quantity::Amount);
-        Some(Section::new("Metrics", Figure::Grid(Grid::new(labels, None, values))).caption(more))
+        Some(Section::new("Metrics", Figure::Grid(Grid::new(labels, None, values))).omitting(more))
     }
 }
 

@@ -33,7 +33,7 @@ impl View<'_> {
         let plot = Plot::Differences(rows::estimates(&rows, columns));
         let grid = Grid::new(fields(&rows, &[("case", "case")]), Some(plot), values);
         let title = format!("Against {}", rows[0].text("baseline"));
-        Some(Section::new(title, Figure::Grid(grid)).caption(more))
+        Some(Section::new(title, Figure::Grid(grid)).omitting(more))
     }
 
     /// Only worth its room when not winning can mean something other than losing.
@@ -43,7 +43,7 @@ impl View<'_> {
         let rare = Some(fields_in_use(&rows, &rare)).filter(|fields| !fields.is_empty())?;
         let values = [fields(&rows, &[("win", "win_rate"), ("loss", "loss_rate")]), rare].concat();
         let grid = Grid::new(fields(&rows, &[("case", "case")]), None, values);
-        Some(Section::new("How the battles end", Figure::Grid(grid)).caption(more))
+        Some(Section::new("How the battles end", Figure::Grid(grid)).omitting(more))
     }
 
     fn lengths(&self) -> Option<Section> {
@@ -54,7 +54,7 @@ impl View<'_> {
         let columns =
             [("mean", "mean_rounds"), ("median", "median_rounds"), ("95% by", "p95_rounds")];
         let figure = Figure::Spreads(Spreads { histograms, values: fields(&rows, &columns) });
-        Some(Section::new("Rounds per battle", figure).caption(key).caption(more))
+        Some(Section::new("Rounds per battle", figure).caption(key).omitting(more))
     }
 
     fn hitting(&self) -> Vec<Section> {
@@ -82,7 +82,7 @@ impl View<'_> {
             values.retain(Field::has_content);
             let figure = Figure::Spreads(Spreads { histograms: histograms.collect(), values });
             let title = format!("Damage dealt by {} per battle", display_name(*hitter));
-            Some(Section::new(title, figure).caption(more))
+            Some(Section::new(title, figure).omitting(more))
         };
         let mut sections: Vec<Section> = hitters.iter().filter_map(section).collect();
         if let Some(last) = sections.last_mut() {
@@ -107,6 +107,6 @@ impl View<'_> {
         values.push(field(&rows, "visits", "visits_per_battle"));
         let key = "Points: the chance to win that the better choice adds. Visits: per battle.";
         let figure = Figure::Grid(Grid::new(labels, None, values));
-        Some(Section::new("Costliest decisions", figure).caption(more).caption(key.to_owned()))
+        Some(Section::new("Costliest decisions", figure).omitting(more).caption(key.to_owned()))
     }
 }

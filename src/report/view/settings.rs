@@ -30,7 +30,7 @@ impl View<'_> {
             }
             Some(section)
         };
-        let pictures: Vec<Section> = match sweeps.len() <= self.room.cases {
+        let mut pictures: Vec<Section> = match sweeps.len() <= self.room.cases {
             true => sweeps.iter().filter_map(picture).collect(),
             false => Vec::new(),
         };
@@ -48,8 +48,10 @@ impl View<'_> {
         if pictures.is_empty() {
             return (self.settings("Win rate").into_iter().collect(), rest);
         }
-        if self.room.details || self.report.varied.len() == 1 {
+        if self.report.varied.len() == 1 && summary.len() <= self.room.rows {
             rest.extend(self.settings("Each point"));
+        } else if let Some(last) = pictures.last_mut().filter(|last| !last.is_partial) {
+            last.captions.push("--table summary has each point with its interval.".to_owned());
         }
         (pictures, rest)
     }
@@ -87,7 +89,7 @@ impl View<'_> {
             grid.values
                 .push(Field::numbers(name, rows.iter().map(|row| mean(row).unwrap_or_default())));
         }
-        Some(Section::new(title, Figure::Grid(grid)).caption(more))
+        Some(Section::new(title, Figure::Grid(grid)).omitting(more))
     }
 
     /// `square` gives both axes the same labels in the same order.
@@ -125,7 +127,7 @@ impl View<'_> {
         let more = format!("This is {shown} of {whole}; --table {table} has them all.");
         let figure = Figure::HeatMap(HeatMap { down, across, rows: cells });
         (!rows.is_empty())
-            .then(|| Section::new(title, figure).caption((shown != whole).then_some(more)))
+            .then(|| Section::new(title, figure).omitting((shown != whole).then_some(more)))
     }
 }
 

@@ -31,7 +31,7 @@ impl View<'_> {
             now.map(|rate| format!(", from {} now", number::percent(rate))).unwrap_or_default();
         let title = format!("Win rate a step down (-) and up (+){now}");
         let figure = Figure::Grid(Grid::new(labels, Some(plot), values));
-        Some(Section::new(title, figure).caption(jumps).caption(more))
+        Some(Section::new(title, figure).caption(jumps).omitting(more))
     }
 
     pub(super) fn matrix(&self) -> Option<Section> {
@@ -49,7 +49,7 @@ impl View<'_> {
             labels.extend(fields(&rows, &[("case", "case"), ("wanted", "expect")]));
             let columns = ["value", "low", "high"];
             let mut values = rows::with_intervals(self.report, &rows, "found", columns, quantity);
-            // The looks that `check` takes share the error rate, so each interval is wider than 95%.
+            // `check` splits the error rate over its looks, so these are not 95% intervals.
             values[1].heading = "interval".to_owned();
             Section::new(file, Figure::Grid(Grid::new(labels, None, values)))
         };

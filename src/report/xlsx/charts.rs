@@ -162,7 +162,7 @@ impl<'a> ChartData<'a> {
 
     /// Each with its height.
     pub(super) fn charts(&mut self, section: &Section) -> Result<Vec<(Chart, u32)>, XlsxError> {
-        let title = &section.title;
+        let title = &(section.title.clone() + if section.is_partial { " (in part)" } else { "" });
         let drawings = match &section.figure {
             Figure::Notes(_) => Vec::new(),
             Figure::Grid(grid) => Vec::from_iter(Drawing::of_grid(title, grid)),
@@ -242,7 +242,12 @@ fn chart(drawing: &Drawing, top: u32) -> (Chart, u32) {
         };
         if drawing.margins.is_some() {
             let reach = ChartErrorBarsType::Custom(range(2), range(3));
-            series.set_y_error_bars(ChartErrorBars::new().set_type(reach));
+            let mut whiskers = ChartErrorBars::new();
+            whiskers.set_type(reach);
+            match drawing.shape {
+                ChartType::Bar => series.set_x_error_bars(&whiskers),
+                _ => series.set_y_error_bars(&whiskers),
+            };
         }
     }
     match drawing.series.len() {
@@ -259,26 +264,30 @@ fn chart(drawing: &Drawing, top: u32) -> (Chart, u32) {
 fn style_axes(chart: &mut Chart, drawing: &Drawing, top: u32) {
     let values =
         || drawing.series.iter().flat_map(|series| series.values.iter().flatten().copied());
-    let upright = chart.y_axis().set_major_gridlines_line(ChartLine::new().set_color("#DDE1E6"));
+    let lies_down = drawing.shape == ChartType::Bar;
+    let measured = if lies_down { chart.x_axis() } else { chart.y_axis() };
+    measured.set_major_gridlines_line(ChartLine::new().set_color("#DDE1E6"));
     if drawing.kind == ColumnKind::Rate {
-        upright.set_num_format(if values().any(|value| value.abs() > 0.1) { "0%" } else { "0.0%" });
+        measured.set_num_format(if values().any(|value| value.abs() > 0.1) {
+            "0%"
+        } else {
+            "0.0%"
+        });
         // A bar that does not start at 0 misleads.
         if values().all(|value| value >= 0.0) {
-            upright.set_min(0);
+            measured.set_min(0);
         }
         if values().any(|value| value > 0.8) {
-            upright.set_max(1);
+            measured.set_max(1);
         }
     }
-    let across = chart.x_axis().set_label_position(ChartAxisLabelPosition::Low);
-    if drawing.shape == ChartType::Bar {
-        across.set_reverse();
-    }
+    let named = if lies_down { chart.y_axis().set_reverse() } else { chart.x_axis() };
+    named.set_label_position(ChartAxisLabelPosition::Low);
     if drawing.axis.is_some() {
-        across.set_name((SHEET, top + 1, 0));
+        named.set_name((SHEET, top + 1, 0));
     }
     let places = [drawing.categories.first(), drawing.categories.last()];
     if let [Some(least), Some(most)] = places.map(|cell| cell?.number()) {
-        across.set_min(least).set_max(most);
+        named.set_min(least).set_max(most);
     }
 }

@@ -94,9 +94,13 @@ pub(super) fn rows(
 ) -> Result<(), XlsxError> {
     for (index, column) in table.columns.iter().enumerate() {
         let at = u16::try_from(index).map_err(|_| XlsxError::RowColumnLimitError)?;
-        sheet.write_string_with_format(top, at, storable(&column.name), &formats.heading)?;
-        // With room for the filter's button.
-        let mut width = column.name.width() + 4;
+        // The indent keeps a heading over numbers clear of the filter's button.
+        let heading = match column.kind {
+            ColumnKind::Text => formats.heading.clone(),
+            _ => formats.heading.clone().set_align(FormatAlign::Right).set_indent(2),
+        };
+        sheet.write_string_with_format(top, at, storable(&column.name), &heading)?;
+        let mut width = column.name.width() + 5;
         for (row, cell) in (top + 1..).zip(rows.iter().map(|cells| &cells[index])) {
             if let Some(text) = cell.text() {
                 sheet.write_string(row, at, storable(text))?;
@@ -141,6 +145,8 @@ pub(super) fn heat_map(
             }
         }
     }
+    let (height, width) = (map.rows.len() as u32, map.across.labels.len() as u16);
+    sheet.set_column_range_width(1, width, 13)?;
     let colours = ConditionalFormat3ColorScale::new()
         .set_minimum(ConditionalFormatType::Number, 0)
         .set_midpoint(ConditionalFormatType::Number, 0.5)
@@ -148,7 +154,6 @@ pub(super) fn heat_map(
         .set_minimum_color("#F0A04B")
         .set_midpoint_color("#F7F7F7")
         .set_maximum_color("#67A3D6");
-    let (height, width) = (map.rows.len() as u32, map.across.labels.len() as u16);
     sheet.add_conditional_format(top + 1, 1, top + height, width, &colours)?;
     Ok(height + 1)
 }

@@ -1,0 +1,5 @@
+mod data;
+pub(crate) mod fixtures;
+mod numbers;
+mod views;
+mod workbook;
