@@ -1,0 +1,130 @@
+//! Tries every value of every roll: run the same stretch of battle again until [`Every::next_path`] is false.
+
+use rustc_hash::FxHashMap;
+
+use super::odds::{self, Odds};
+use super::{Chance, Pool};
+
+#[derive(Clone, Copy, Debug)]
+struct Fork {
+    taken: u64,
+    branches: u64,
+    value: u64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Every {
+    forks: Vec<Fork>,
+    /// How many rolls the path under way has asked for.
+    depth: usize,
+    probability: f64,
+    pools: FxHashMap<Pool, Odds>,
+    binomials: FxHashMap<(u32, u64), Vec<f64>>,
+    /// Multiplications left for working out the odds of dice pools.
+    allowance: f64,
+}
+
+impl Every {
+    pub(crate) fn new(allowance: f64) -> Self {
+        let (pools, binomials) = Default::default();
+        Self { forks: Vec::new(), depth: 0, probability: 1.0, pools, binomials, allowance }
+    }
+
+    pub(crate) fn first_path(&mut self) {
+        self.forks.clear();
+        (self.depth, self.probability) = (0, 1.0);
+    }
+
+    pub(crate) fn next_path(&mut self) -> bool {
+        (self.depth, self.probability) = (0, 1.0);
+        while let Some(fork) = self.forks.last_mut() {
+            fork.taken += 1;
+            if fork.taken < fork.branches {
+                return true;
+            }
+            self.forks.pop();
+        }
+        false
+    }
+
+    /// Of the path so far.
+    pub(crate) fn probability(&self) -> f64 {
+        self.probability
+    }
+
+    pub(crate) fn has_forked(&self) -> bool {
+        self.probability < 1.0
+    }
+
+    /// How many paths there would be if all forked as this one did.
+    pub(crate) fn breadth(&self) -> f64 {
+        self.forks.iter().map(|fork| fork.branches as f64).product()
+    }
+
+    /// True once a pool was too large to work out. The paths are then incomplete.
+    pub(crate) fn is_overwhelmed(&self) -> bool {
+        self.allowance < 0.0
+    }
+
+    /// The path just run, as [`super::Scripted`] takes it.
+    pub(crate) fn rolls(&self) -> impl Iterator<Item = u64> {
+        self.forks.iter().map(|fork| fork.value)
+    }
+
+    fn fork(&mut self, branches: u64) -> u64 {
+        if self.depth == self.forks.len() {
+            self.forks.push(Fork { taken: 0, branches, value: 0 });
+        }
+        self.forks[self.depth].taken
+    }
+
+    fn answer(&mut self, value: u64, probability: f64) -> u64 {
+        self.forks[self.depth].value = value;
+        self.depth += 1;
+        self.probability *= probability;
+        value
+    }
+}
+
+impl Chance for Every {
+    const PAUSES: bool = true;
+
+    fn below(&mut self, count: u64) -> u64 {
+        let taken = self.fork(count);
+        self.answer(taken, 1.0 / count as f64)
+    }
+
+    fn happens(&mut self, probability: f64) -> bool {
+        let taken = self.fork(2);
+        self.answer(taken, if taken == 1 { probability } else { 1.0 - probability }) == 1
+    }
+
+    fn roll(&mut self, pool: Pool) -> u64 {
+        if !self.pools.contains_key(&pool) {
+            self.allowance -= odds::cost(pool);
+            if self.is_overwhelmed() {
+                return pool.count.into();
+            }
+            self.pools.insert(pool, odds::of_pool(pool));
+        }
+        let taken = self.fork(self.pools[&pool].odds.len() as u64);
+        let Odds { least, odds } = &self.pools[&pool];
+        self.answer(least + taken, odds[taken as usize])
+    }
+
+    fn successes(&mut self, tries: u32, probability: f64) -> u64 {
+        // Computed probabilities may never repeat, so the cache must not grow for ever.
+        if self.binomials.len() > 1000 {
+            self.binomials.clear();
+        }
+        let taken = self.fork(u64::from(tries) + 1);
+        let entry = self.binomials.entry((tries, probability.to_bits()));
+        let chance = entry.or_insert_with(|| odds::binomial(tries, probability))[taken as usize];
+        self.answer(taken, chance)
+    }
+
+    fn weighted(&mut self, weights: &[f64]) -> usize {
+        let taken = self.fork(weights.len() as u64);
+        self.answer(taken, weights[taken as usize] / weights.iter().sum::<f64>()) as usize
+    }
+}

@@ -1,0 +1,72 @@
+use std::collections::BTreeMap;
+
+use super::*;
+
+fn distribution(mut roll: impl FnMut(&mut Every) -> u64) -> BTreeMap<u64, f64> {
+    let (mut every, mut odds) = (Every::new(1e9), BTreeMap::new());
+    loop {
+        let value = roll(&mut every);
+        *odds.entry(value).or_insert(0.0) += every.probability();
+        if !every.next_path() {
+            return odds;
+        }
+    }
+}
+
+fn assert_same(found: &BTreeMap<u64, f64>, expected: &BTreeMap<u64, f64>) {
+    assert!(found.keys().eq(expected.keys()), "{found:?} against {expected:?}");
+    assert!(found.iter().all(|(value, chance)| (chance - expected[value]).abs() < 1e-13));
+}
+
+#[test]
+fn pools_match_rolling_each_die() {
+    for (count, sides) in [(1, 6), (3, 1), (4, 6), (5, 3), (2, 20)] {
+        let keeps = (1..=count).flat_map(|kept| [Keep::Highest(kept), Keep::Lowest(kept)]);
+        for keep in keeps.chain([Keep::All]) {
+            let one_by_one = distribution(|every| {
+                let mut faces: Vec<u64> = (0..count).map(|_| every.below(sides) + 1).collect();
+                faces.sort();
+                match keep {
+                    Keep::All => faces.iter().sum(),
+                    Keep::Highest(kept) => faces.iter().rev().take(kept as usize).sum(),
+                    Keep::Lowest(kept) => faces.iter().take(kept as usize).sum(),
+                }
+            });
+            assert_same(&distribution(|every| every.roll(Pool { count, sides, keep })), &one_by_one);
+        }
+    }
+}
+
+#[test]
+fn successes_match_trying_one_by_one() {
+    let one_by_one = distribution(|every| (0..7).map(|_| u64::from(every.happens(0.3))).sum());
+    assert_same(&distribution(|every| every.successes(7, 0.3)), &one_by_one);
+}
+
+#[test]
+fn every_order_is_equally_likely() {
+    let orders = distribution(|every| {
+        let mut digits = [1, 2, 3];
+        every.shuffle(&mut digits);
+        digits[0] * 100 + digits[1] * 10 + digits[2]
+    });
+    assert_same(&orders, &[123, 132, 213, 231, 312, 321].map(|order| (order, 1.0 / 6.0)).into());
+}
+
+/// The vectors were worked out in Python from the definitions of SplitMix64, PCG and Lemire's draw.
+#[test]
+fn draws_are_pinned() {
+    let mut chance = Seeded::new(Stream::new(1), 1);
+    assert_eq!([0; 8].map(|_| chance.below(1000)), [351, 269, 348, 13, 224, 408, 867, 990]);
+    let mut deck = [0, 1, 2, 3, 4, 5];
+    Seeded::new(Stream::new(2), 7).shuffle(&mut deck);
+    assert_eq!(deck, [2, 1, 4, 3, 0, 5]);
+}
+
+#[test]
+fn seeds_share_no_battles() {
+    let mut seen = std::collections::BTreeSet::new();
+    for (seed, battle) in (0..50).flat_map(|seed| (1..=200).map(move |battle| (seed, battle))) {
+        assert!(seen.insert(Seeded::new(Stream::new(seed), battle).below(u64::MAX)));
+    }
+}

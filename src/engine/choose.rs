@@ -1,0 +1,153 @@
+//! Choosing an action: by a policy's rules and weights, or by asking.
+
+use super::action::Obstacle;
+use super::{Battle, Cause, Fault, Flow, Frame, Mark, Note, Observer, Phase};
+use crate::chance::Chance;
+use crate::formula::Role;
+use crate::ids::{MoveId, RuleId, UnitId};
+use crate::model::{Action, Kind, MOST_REPEATS, Plan, Rule, Weight};
+
+/// An answer to [`Phase::Ask`]. At rest, `pass` ends the unit's rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Choice {
+    pub(crate) action: MoveId,
+    /// Present where the action leaves the choice of a target.
+    pub(crate) target: Option<UnitId>,
+}
+
+impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
+    #[inline(always)]
+    pub(super) fn choose(&mut self) -> Flow<Phase> {
+        let kind = self.model.kind_of(self.state.actor);
+        let Plan::Rules { rules, weights, rest } = &kind.plan else { return Ok(Phase::Ask) };
+        let mut frame = Frame::of(self.state.actor);
+        let rules = if self.state.resting { rest } else { rules };
+        for rule in rules {
+            let action = &kind.actions[rule.action.index()];
+            if self.applies(rule, action, &mut frame)? {
+                if self.state.resting && self.actions_taken == MOST_REPEATS && action.id.is_some() {
+                    return Err(self.fail(rule.site, Cause::EndlessRest));
+                }
+                return self.take(action, Some(rule.row));
+            }
+        }
+        self.fall_back(kind, if self.state.resting { &[] } else { weights })
+    }
+
+    /// If the rule applies, its targets are left on `picked`.
+    #[inline(always)]
+    fn applies(&mut self, rule: &Rule, action: &Action, frame: &mut Frame) -> Flow<bool> {
+        if self.obstacle(action, frame)?.is_some() {
+            return Ok(false);
+        }
+        self.select(rule.on.as_ref().unwrap_or(&action.target), frame)?;
+        let Some(first) = self.state.picked.first() else { return Ok(false) };
+        frame.cast(Role::Target, first.unit);
+        let holds = self.holds(rule.condition.as_ref(), frame)?;
+        if !holds {
+            self.state.picked.clear();
+        }
+        Ok(holds)
+    }
+
+    /// Draws among the usable actions that have a weight, or else passes.
+    #[inline(never)]
+    fn fall_back(&mut self, kind: &'m Kind, weights: &[Weight]) -> Flow<Phase> {
+        let frame = Frame::of(self.state.actor);
+        let mut usable = smallvec::SmallVec::<[&Weight; 16]>::new();
+        for entry in weights {
+            if self.is_usable(&kind.actions[entry.action.index()], &frame)? {
+                let weight = self.not_negative(&entry.weight, &frame)?;
+                if weight > 0.0 {
+                    self.scratch.push(weight);
+                    usable.push(entry);
+                }
+            }
+        }
+        let drawn = match usable[..] {
+            [] => None,
+            [only] => Some(only),
+            _ => Some(usable[self.chance.weighted(&self.scratch)]),
+        };
+        self.scratch.clear();
+        let action = &kind.actions[drawn.map_or(kind.pass, |entry| entry.action).index()];
+        self.select(&action.target, &frame)?;
+        self.take(action, drawn.map(|entry| entry.row))
+    }
+
+    /// The actor takes the action, on the targets in `picked`.
+    #[inline(always)]
+    fn take(&mut self, action: &'m Action, rule: Option<RuleId>) -> Flow<Phase> {
+        let actor = self.state.actor;
+        let stops_resting = self.state.resting && action.id.is_none();
+        if self.state.resting && !stops_resting {
+            self.note(Note::Rest(actor));
+        }
+        if let Some(row) = rule {
+            self.mark(Mark::Ruled(RuleId(self.model.unit(actor).first_rule.0 + row.0)));
+        }
+        if stops_resting {
+            self.state.picked.clear();
+            return Ok(Phase::Rest);
+        }
+        if self.actions_taken == MOST_REPEATS {
+            let cause = if self.state.resting { Cause::EndlessRest } else { Cause::EndlessTurn };
+            return Err(self.fail(action.site, cause));
+        }
+        self.actions_taken += 1;
+        self.act(action)
+    }
+
+    /// Everything that the actor could do now, in listed order. At rest, stopping comes first.
+    pub(crate) fn options(&mut self, options: &mut Vec<Choice>) -> Result<(), Fault> {
+        let (kind, resting) = (self.model.kind_of(self.state.actor), self.state.resting);
+        let frame = Frame::of(self.state.actor);
+        let pass = Choice { action: kind.pass, target: None };
+        options.clear();
+        options.extend(resting.then_some(pass));
+        self.inspect(|battle| {
+            for action in &kind.actions[..kind.listed] {
+                if (resting && !action.anywhere) || !battle.is_usable(action, &frame)? {
+                    continue;
+                }
+                let choice = Choice { action: action.position, target: None };
+                if action.leaves_choice {
+                    battle.gather(&action.target, &frame)?;
+                    let targets = battle.state.picked.drain(..);
+                    options.extend(targets.map(|pick| Choice { target: Some(pick.unit), ..choice }));
+                } else {
+                    options.push(choice);
+                }
+            }
+            Ok(())
+        })?;
+        if options.is_empty() {
+            options.push(pass);
+        }
+        Ok(())
+    }
+
+    /// Why the actor cannot use one of its actions now.
+    pub(crate) fn why_unusable(&mut self, action: MoveId) -> Result<Option<Obstacle>, Fault> {
+        let action = &self.model.kind_of(self.state.actor).actions[action.index()];
+        let frame = Frame::of(self.state.actor);
+        self.inspect(|battle| match battle.obstacle(action, &frame)? {
+            None if !battle.finds_someone(&action.target, &frame)? => Ok(Some(Obstacle::NoTarget)),
+            obstacle => Ok(obstacle),
+        })
+    }
+
+    /// Answers [`Phase::Ask`] with one of [`Self::options`], or with `pass`.
+    pub(crate) fn decide(&mut self, choice: Choice) -> Result<(), Fault> {
+        let action = &self.model.kind_of(self.state.actor).actions[choice.action.index()];
+        let aimed = match choice.target {
+            Some(unit) => {
+                self.pick(unit);
+                Ok(0)
+            }
+            None => self.select(&action.target, &Frame::of(self.state.actor)),
+        };
+        let next = aimed.and_then(|_| self.take(action, None));
+        self.arrive(next)
+    }
+}

@@ -1,0 +1,65 @@
+//! What the engine tells whoever is watching.
+
+use super::State;
+use crate::ids::{Column, DeedId, EffectId, OddsId, RuleId, TeamId, UnitId};
+
+/// Something that the result tables count. It is told after the state has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Mark {
+    Ruled(RuleId),
+    /// An action was paid for, or an effect's trigger began.
+    Used(DeedId),
+    /// The `success` check failed.
+    Fizzled(DeedId),
+    Tried { deed: DeedId, target: UnitId, hit: bool },
+    /// `taken` is `amount` cut to the victim's `hp`.
+    Blow { deed: DeedId, dealer: UnitId, victim: UnitId, amount: u64, taken: u64 },
+    Healed { deed: DeedId, unit: UnitId, amount: u64 },
+    Odds { odds: OddsId, above_one: bool },
+}
+
+/// Something that matters only to the story of a battle.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Note<'a> {
+    /// A round began; the state has its number.
+    Round,
+    /// Initiative was rolled; the state has the order.
+    Initiative,
+    Turn(UnitId),
+    /// The unit is about to act at rest.
+    Rest(UnitId),
+    Wave(TeamId),
+    /// The action is about to run its steps on a target.
+    Aimed { deed: DeedId, target: UnitId },
+    Said { deed: DeedId, target: UnitId, text: &'a str },
+    /// A stat was changed, or `paid` as a cost.
+    Stored { unit: UnitId, column: Column, was: f64, paid: bool },
+    Applied { unit: UnitId, effect: EffectId, source: UnitId },
+    /// Another effect blocks it, or it has all the copies that it can have.
+    Resisted { unit: UnitId, effect: EffectId },
+    Removed { unit: UnitId, effect: EffectId },
+    Expired { unit: UnitId, effect: EffectId },
+    Fell(UnitId),
+    Revived(UnitId),
+}
+
+pub(crate) trait Observer {
+    /// `say` is worked out only for an observer that wants it.
+    const NARRATES: bool = false;
+
+    fn mark(&mut self, mark: Mark, state: &State);
+
+    #[inline(always)]
+    fn note(&mut self, _: Note<'_>, _: &State) {}
+}
+
+impl Observer for () {
+    fn mark(&mut self, _: Mark, _: &State) {}
+}
+
+impl Observer for Vec<Mark> {
+    #[inline(always)]
+    fn mark(&mut self, mark: Mark, _: &State) {
+        self.push(mark);
+    }
+}

@@ -1,0 +1,154 @@
+//! The grammar of formulas, loosest operator first.
+
+use super::Parser;
+use crate::formula::syntax::{Form, Slip, Syntax};
+use crate::formula::token::{Token, is_keyword};
+use crate::formula::{Binary, Comparison, Fold, Unary};
+
+type Parsed = Result<Syntax, Slip>;
+
+const COMPARISONS: &[(&str, Comparison)] = &[
+    ("==", Comparison::Equal),
+    ("!=", Comparison::Unequal),
+    ("<", Comparison::Less),
+    ("<=", Comparison::AtMost),
+    (">", Comparison::Greater),
+    (">=", Comparison::AtLeast),
+];
+
+impl Parser<'_> {
+    pub(super) fn formula(&mut self) -> Parsed {
+        self.run(&[("or", ())], Self::conjunction, |first, rest| Form::Any(terms(first, rest)))
+    }
+
+    fn conjunction(&mut self) -> Parsed {
+        self.run(&[("and", ())], Self::negation, |first, rest| Form::All(terms(first, rest)))
+    }
+
+    fn negation(&mut self) -> Parsed {
+        let start = self.span().start;
+        if self.take_word("not") {
+            let operand = self.nested(Self::negation)?;
+            return Ok(self.since(start, Form::Unary(Unary::Not, operand.into())));
+        }
+        self.run(COMPARISONS, Self::sum, |first, rest| Form::Compare(first.into(), rest))
+    }
+
+    fn sum(&mut self) -> Parsed {
+        self.run(&[("+", Binary::Add), ("-", Binary::Subtract)], Self::product, chain)
+    }
+
+    fn product(&mut self) -> Parsed {
+        self.run(&[("*", Binary::Multiply), ("/", Binary::Divide)], Self::signed, chain)
+    }
+
+    fn signed(&mut self) -> Parsed {
+        let start = self.span().start;
+        if self.take_symbol("-") {
+            let operand = self.nested(Self::signed)?;
+            return Ok(self.since(start, Form::Unary(Unary::Negate, operand.into())));
+        }
+        self.take_symbol("+");
+        let base = self.atom()?;
+        if !self.take_symbol("^") {
+            return Ok(base);
+        }
+        let exponent = self.nested(Self::signed)?;
+        Ok(self.since(start, chain(base, vec![(Binary::Power, exponent)])))
+    }
+
+    /// Operands with any of `operators` between them.
+    fn run<T: Copy>(
+        &mut self,
+        operators: &[(&str, T)],
+        operand: fn(&mut Self) -> Parsed,
+        join: fn(Syntax, Vec<(T, Syntax)>) -> Form,
+    ) -> Parsed {
+        let start = self.span().start;
+        let first = operand(self)?;
+        let mut rest = Vec::new();
+        while let Some(operator) = self.take_one_of(operators) {
+            rest.push((operator, operand(self)?));
+        }
+        Ok(if rest.is_empty() { first } else { self.since(start, join(first, rest)) })
+    }
+
+    pub(super) fn atom(&mut self) -> Parsed {
+        let (token, span) = (self.peek(), self.span());
+        let form = match token {
+            Token::Number(value) => Form::Number(value),
+            Token::Percent(value) => Form::Percent(value),
+            Token::Dice(pool) => Form::Dice(pool),
+            Token::Word("true") => Form::Number(1.0),
+            Token::Word("false") => Form::Number(0.0),
+            Token::Word(word) => return self.named(word),
+            Token::Symbol("(") => {
+                self.next += 1;
+                let inner = self.nested(Self::formula)?;
+                return self.close(")", span).map(|()| inner);
+            }
+            _ => return Err(self.expected("a number, dice or a name")),
+        };
+        self.next += 1;
+        Ok(Syntax { form, span })
+    }
+
+    fn named(&mut self, word: &str) -> Parsed {
+        let span = self.span();
+        self.next += 1;
+        let opened = self.span();
+        let form = if self.take_symbol(".") {
+            let Token::Word(field) = self.peek() else { return Err(self.expected("a stat or an effect")) };
+            self.next += 1;
+            Form::Field(word.to_owned(), field.to_owned())
+        } else if self.take_symbol("(") {
+            let call = self.nested(|parser| parser.call(word))?;
+            self.close(")", opened)?;
+            call
+        } else if self.take_symbol("[") {
+            let index = self.nested(Self::formula)?;
+            self.close("]", opened)?;
+            Form::Item(word.to_owned(), index.into())
+        } else if is_keyword(word) && !matches!(word, "round" | "wave") {
+            let slip = Slip::new(span, format!("`{word}` is a keyword, not a number"));
+            return Err(slip.help("read a stat as in `target.hp`, or count units as in `count(enemies)`"));
+        } else {
+            Form::Name(word.to_owned())
+        };
+        Ok(self.since(span.start, form))
+    }
+
+    /// What stands between a call's brackets.
+    fn call(&mut self, function: &str) -> Result<Form, Slip> {
+        if let Some(fold) = Fold::named(function) {
+            let selector = self.selector()?.into();
+            if fold == Fold::Count {
+                return Ok(Form::Aggregate(fold, selector, None));
+            }
+            if !self.take_symbol(",") {
+                return Err(self.expected("`,` and a formula such as `it.hp`"));
+            }
+            return Ok(Form::Aggregate(fold, selector, Some(self.formula()?.into())));
+        }
+        let mut arguments = Vec::new();
+        if self.peek() != Token::Symbol(")") {
+            arguments.push(self.formula()?);
+            while self.take_symbol(",") {
+                arguments.push(self.formula()?);
+            }
+        }
+        Ok(Form::Call(function.to_owned(), arguments))
+    }
+
+    fn since(&self, start: usize, form: Form) -> Syntax {
+        Syntax { form, span: self.span_from(start) }
+    }
+}
+
+fn chain(first: Syntax, rest: Vec<(Binary, Syntax)>) -> Form {
+    Form::Chain(first.into(), rest)
+}
+
+fn terms(first: Syntax, rest: Vec<((), Syntax)>) -> Vec<Syntax> {
+    std::iter::once(first).chain(rest.into_iter().map(|((), term)| term)).collect()
+}

@@ -1,0 +1,67 @@
+//! The grammar of selectors.
+
+use super::Parser;
+use crate::formula::syntax::{Draw, Form, GroupWord, SelectorSyntax, Slip, Syntax};
+use crate::formula::token::{Token, is_keyword};
+use crate::formula::{Extreme, Life};
+
+const SHAPE: &str = "a selector is `self`, `target`, `source`, or `[COUNT] [random|first] [other] [fallen|any] GROUP \
+    [where CONDITION] [by lowest|highest FORMULA]`, with a GROUP such as `enemy`, `allies` or a unit's name";
+
+impl Parser<'_> {
+    pub(super) fn selector(&mut self) -> Result<SelectorSyntax, Slip> {
+        let span = self.span();
+        let single = [("self", &GroupWord::Myself), ("target", &GroupWord::Target), ("source", &GroupWord::Source)];
+        if self.ahead(1) != Token::Symbol(".")
+            && let Some(group) = self.take_one_of(&single)
+        {
+            return Ok(SelectorSyntax::all_of(group.clone(), span));
+        }
+        let mut count = self.starts_with_count().then(|| self.atom()).transpose()?;
+        let draw = self.take_one_of(&[("random", Draw::Random), ("first", Draw::First)]);
+        let other = self.take_word("other");
+        let life = self.take_one_of(&[("fallen", Life::Fallen), ("any", Life::Any)]).unwrap_or(Life::Living);
+        let group_span = self.span();
+        let (group, is_singular) = self.group()?;
+        if is_singular {
+            if count.as_ref().is_some_and(|count| !matches!(count.form, Form::Number(1.0))) {
+                let slip = Slip::new(group_span, "a count needs the plural");
+                return Err(slip.help("write `enemies`, `allies` or `units`"));
+            }
+            count = Some(Syntax { form: Form::Number(1.0), span: group_span.clone() });
+        }
+        let filter = self.take_word("where").then(|| self.formula()).transpose()?;
+        let by = self.take_word("by").then(|| self.ranking()).transpose()?;
+        Ok(SelectorSyntax { count, draw, other, life, group, group_span, filter, by })
+    }
+
+    fn starts_with_count(&self) -> bool {
+        match (self.peek(), self.ahead(1)) {
+            (Token::Number(_) | Token::Dice(_) | Token::Symbol("("), _) => true,
+            (Token::Word(_), Token::Symbol("." | "[")) => true,
+            (Token::Word(word), Token::Word(next)) => {
+                !is_keyword(word) && !matches!(next, "where" | "by" | "if")
+            }
+            _ => false,
+        }
+    }
+
+    fn group(&mut self) -> Result<(GroupWord, bool), Slip> {
+        let group = match self.peek() {
+            Token::Word(word @ ("enemy" | "enemies")) => (GroupWord::Enemies, word == "enemy"),
+            Token::Word(word @ ("ally" | "allies")) => (GroupWord::Allies, word == "ally"),
+            Token::Word(word @ ("unit" | "units")) => (GroupWord::Everyone, word == "unit"),
+            Token::Word(word) if !is_keyword(word) => (GroupWord::Named(word.to_owned()), false),
+            _ => return Err(self.expected("a group of units").help(SHAPE)),
+        };
+        self.next += 1;
+        Ok(group)
+    }
+
+    fn ranking(&mut self) -> Result<(Extreme, Syntax), Slip> {
+        match self.take_one_of(&[("lowest", Extreme::Lowest), ("highest", Extreme::Highest)]) {
+            Some(extreme) => Ok((extreme, self.formula()?)),
+            None => Err(self.expected("`lowest` or `highest`")),
+        }
+    }
+}

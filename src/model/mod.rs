@@ -1,0 +1,234 @@
+//! The checked rules of one fight: indices, and no names to look up.
+
+mod action;
+mod effect;
+mod policy;
+
+use std::ops::Range;
+
+pub(crate) use action::{Action, Cost, Op, Phrase, StatChange, Step, Steps};
+pub(crate) use effect::{Effect, Event, Events, Holding, Modifier, Trigger};
+pub(crate) use policy::{Mind, Plan, Rule, Weight};
+
+use crate::diagnostic::{Diagnostic, Place};
+use crate::formula::Formula;
+use crate::formula::number::Rounding;
+use crate::ids::{
+    Column, DeedId, EffectId, KindId, MoveId, OutcomeId, RuleId, SiteId, TeamId, TemplateId, UnitId,
+};
+
+/// `hp` is the first column, so a unit's `hp` is the cell with its number.
+pub(crate) const HP: Column = Column(0);
+
+/// The limit on `max_rounds`, `turns` and `stacks`.
+pub(crate) const MOST_TURNS: u32 = 1_000_000;
+/// The limit on `repeat`, and on actions in one turn or one rest.
+pub(crate) const MOST_REPEATS: u32 = 10_000;
+/// The limit on the depth of `extends`, `use` and triggers.
+pub(crate) const DEEPEST_CHAIN: usize = 64;
+
+#[derive(Debug)]
+pub(crate) struct Model {
+    pub(crate) title: String,
+    pub(crate) max_rounds: u32,
+    /// Absent for listed order.
+    pub(crate) initiative: Option<Initiative>,
+    pub(crate) simultaneous: bool,
+    pub(crate) rounding: Rounding,
+    pub(crate) teams: Vec<Team>,
+    pub(crate) units: Vec<Unit>,
+    pub(crate) kinds: Vec<Kind>,
+    pub(crate) effects: Vec<Effect>,
+    pub(crate) metrics: Vec<Metric>,
+    /// The teams, then `draw`, `timeout` and the `end` words.
+    pub(crate) outcomes: Vec<String>,
+    pub(crate) layout: Layout,
+    pub(crate) deeds: Vec<Deed>,
+    pub(crate) rules: Vec<RuleRow>,
+    pub(crate) sites: Vec<Site>,
+    /// Where each watched probability is written, or `None` once it is known to be sound.
+    pub(crate) odds: Vec<Option<SiteId>>,
+    /// The events at which any effect that can be held does something.
+    pub(crate) heard: Events,
+    /// True if what happens depends on the round's number.
+    pub(crate) reads_round: bool,
+    /// True if any unit might act at rest.
+    pub(crate) has_rest: bool,
+    /// True if any effect blocks an action.
+    pub(crate) has_blocks: bool,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Initiative {
+    pub(crate) every_round: bool,
+    pub(crate) random_ties: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Team {
+    pub(crate) name: String,
+    /// Unit numbers. There is always a wave, though an empty team's has nobody in it.
+    pub(crate) waves: Vec<Range<u32>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Unit {
+    /// As in the tables: `goblin#2`.
+    pub(crate) label: String,
+    /// For display.
+    pub(crate) name: String,
+    pub(crate) team: TeamId,
+    pub(crate) kind: KindId,
+    pub(crate) template: TemplateId,
+    /// Its rows follow these, in the order of its kind's actions and then effects, and of its rules.
+    pub(crate) first_deed: DeedId,
+    pub(crate) first_rule: RuleId,
+}
+
+#[derive(Debug)]
+pub(crate) struct Kind {
+    /// The key in `[units]`.
+    pub(crate) template: String,
+    /// Starting values that are rolled for each battle, in order.
+    pub(crate) setup: Vec<(Column, Formula)>,
+    pub(crate) innate: Vec<EffectId>,
+    pub(crate) initiative: Option<Formula>,
+    /// Its own list first, then `pass` and whatever it can `use`.
+    pub(crate) actions: Vec<Action>,
+    pub(crate) listed: usize,
+    pub(crate) pass: MoveId,
+    /// The effects that it could hold.
+    pub(crate) holdings: Vec<Holding>,
+    /// The effects with triggers whose source it could be.
+    pub(crate) inflicts: Vec<EffectId>,
+    /// As the user would name it: `potion-threshold:300`.
+    pub(crate) policy: String,
+    pub(crate) plan: Plan,
+    pub(crate) sheet: Vec<SheetEntry>,
+}
+
+/// A stat as it is shown to people and to policies written in Rust.
+#[derive(Debug)]
+pub(crate) struct SheetEntry {
+    pub(crate) name: String,
+    pub(crate) reading: Reading,
+    /// Where it is kept, if it can differ within or between battles.
+    pub(crate) column: Option<Column>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Reading {
+    Value { base: Formula, effective: Formula },
+    /// The text of a stat that is rolled each time it is read.
+    Rolled(String),
+}
+
+/// How a battle's numbers are stored.
+#[derive(Debug, Default)]
+pub(crate) struct Layout {
+    /// A column for each stat and cooldown, with a cell for each unit, as a battle starts.
+    pub(crate) cells: Vec<f64>,
+    /// The columns that can differ from that.
+    pub(crate) changing: Vec<Column>,
+    /// Those of them that anything reads: the ones that tell two states apart.
+    pub(crate) telling: Vec<Column>,
+    pub(crate) cooldowns: Vec<Column>,
+    pub(crate) registers: Vec<f64>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Metric {
+    pub(crate) name: String,
+    pub(crate) value: Formula,
+    pub(crate) when: Option<Formula>,
+    /// Its value is 0 or 1, so its mean is a rate.
+    pub(crate) is_condition: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Deed {
+    pub(crate) unit: UnitId,
+    pub(crate) name: String,
+    pub(crate) site: SiteId,
+    pub(crate) origin: DeedOrigin,
+    pub(crate) deals_damage: bool,
+    pub(crate) can_miss: bool,
+    pub(crate) can_fail: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DeedOrigin {
+    Listed,
+    /// `pass`, or an action that steps `use`.
+    Unlisted,
+    Effect,
+}
+
+#[derive(Debug)]
+pub(crate) struct RuleRow {
+    pub(crate) unit: UnitId,
+    pub(crate) text: String,
+    /// Absent for a built-in rule or a weight.
+    pub(crate) site: Option<SiteId>,
+}
+
+/// A key of the scenario and where it is written.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub(crate) key: String,
+    pub(crate) place: Place,
+}
+
+impl Site {
+    pub(crate) fn error(&self, message: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(format!("{}: {message}", self.key)).at(&self.place)
+    }
+
+    pub(crate) fn warning(&self, message: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::warning(format!("{}: {message}", self.key)).at(&self.place)
+    }
+}
+
+impl Model {
+    /// The first team's win.
+    pub(crate) const WIN: OutcomeId = OutcomeId(0);
+
+    pub(crate) fn draw(&self) -> OutcomeId {
+        OutcomeId::new(self.teams.len())
+    }
+
+    pub(crate) fn timeout(&self) -> OutcomeId {
+        OutcomeId::new(self.teams.len() + 1)
+    }
+
+    pub(crate) fn winner(&self, outcome: OutcomeId) -> Option<TeamId> {
+        (outcome.index() < self.teams.len()).then_some(TeamId(outcome.0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn unit(&self, unit: UnitId) -> &Unit {
+        &self.units[unit.index()]
+    }
+
+    #[inline(always)]
+    pub(crate) fn kind_of(&self, unit: UnitId) -> &Kind {
+        &self.kinds[self.unit(unit).kind.index()]
+    }
+
+    pub(crate) fn unit_ids(&self) -> impl Iterator<Item = UnitId> + use<> {
+        (0..self.units.len()).map(UnitId::new)
+    }
+
+    /// Who decides for the unit, if not its rules.
+    pub(crate) fn mind_of(&self, unit: UnitId) -> Option<Mind> {
+        match self.kind_of(unit).plan {
+            Plan::Open(mind) => Some(mind),
+            Plan::Rules { .. } => None,
+        }
+    }
+
+    pub(crate) fn has_mind(&self, wanted: impl Fn(Mind) -> bool) -> bool {
+        self.kinds.iter().any(|kind| matches!(kind.plan, Plan::Open(mind) if wanted(mind)))
+    }
+}
