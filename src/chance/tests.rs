@@ -32,7 +32,10 @@ fn pools_match_rolling_each_die() {
                     Keep::Lowest(kept) => faces.iter().take(kept as usize).sum(),
                 }
             });
-            assert_same(&distribution(|every| every.roll(Pool { count, sides, keep })), &one_by_one);
+            assert_same(
+                &distribution(|every| every.roll(Pool { count, sides, keep })),
+                &one_by_one,
+            );
         }
     }
 }

@@ -27,7 +27,8 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         {
             return Ok(Some(Obstacle::Blocked(effect)));
         }
-        if action.cooldown.as_ref().is_some_and(|&(column, _)| self.state.cell(user, column) != 0.0) {
+        if action.cooldown.as_ref().is_some_and(|&(column, _)| self.state.cell(user, column) != 0.0)
+        {
             return Ok(Some(Obstacle::Cooldown));
         }
         if !self.holds(action.requires.as_ref(), frame)? {
@@ -67,7 +68,12 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     }
 
     #[inline(always)]
-    fn carry_on(&mut self, action: &'m Action, frame: &mut Frame, progress: Option<Progress>) -> Flow<Phase> {
+    fn carry_on(
+        &mut self,
+        action: &'m Action,
+        frame: &mut Frame,
+        progress: Option<Progress>,
+    ) -> Flow<Phase> {
         if let Some(mut progress) = progress {
             while self.strike(action, frame, &mut progress)? {
                 if C::PAUSES {
@@ -90,7 +96,12 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     /// A `use` step: on `target`, or else on the action's own selector.
     #[inline(never)]
-    pub(super) fn use_action(&mut self, user: UnitId, action: MoveId, target: Option<UnitId>) -> Flow {
+    pub(super) fn use_action(
+        &mut self,
+        user: UnitId,
+        action: MoveId,
+        target: Option<UnitId>,
+    ) -> Flow {
         let action = &self.model.kind_of(user).actions[action.index()];
         let mut frame = self.frame_for(user, action);
         if !self.state.is_awake(user) || !self.is_usable(action, &frame)? {
@@ -106,7 +117,9 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         }
         self.uses += 1;
         self.keeping(action.registers.clone(), |battle| {
-            let Some(mut progress) = battle.begin(action, &mut frame, first_target)? else { return Ok(()) };
+            let Some(mut progress) = battle.begin(action, &mut frame, first_target)? else {
+                return Ok(());
+            };
             while battle.strike(action, &mut frame, &mut progress)? {}
             battle.conclude(action, &mut frame)
         })?;
@@ -117,12 +130,20 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     #[inline(always)]
     fn frame_for(&self, user: UnitId, action: &Action) -> Frame {
-        Frame { deed: DeedId(self.model.unit(user).first_deed.0 + action.position.0), ..Frame::of(user) }
+        Frame {
+            deed: DeedId(self.model.unit(user).first_deed.0 + action.position.0),
+            ..Frame::of(user)
+        }
     }
 
     /// Everything before the first target. Gives `None` if the cast fails.
     #[inline(always)]
-    fn begin(&mut self, action: &'m Action, frame: &mut Frame, first_target: usize) -> Flow<Option<Progress>> {
+    fn begin(
+        &mut self,
+        action: &'m Action,
+        frame: &mut Frame,
+        first_target: usize,
+    ) -> Flow<Option<Progress>> {
         self.mark(Mark::Used(frame.deed));
         if !action.costs.is_empty() {
             self.pay(&action.costs, frame)?;
@@ -148,7 +169,13 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             }
         }
         let repeats_left = repeats_left as u32;
-        Ok(Some(Progress { action: action.position, first_target, next_target: first_target, repeats_left, total: 0.0 }))
+        Ok(Some(Progress {
+            action: action.position,
+            first_target,
+            next_target: first_target,
+            repeats_left,
+            total: 0.0,
+        }))
     }
 
     #[inline(never)]
@@ -159,7 +186,8 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         }
         for &Cost { column, ref amount } in costs {
             let was = self.state.cell(unit, column);
-            self.state.cells[column.index() + unit.index()] = number::sum(was, -self.get(amount.result));
+            self.state.cells[column.index() + unit.index()] =
+                number::sum(was, -self.get(amount.result));
             self.note(Note::Stored { unit, column, was, paid: true });
         }
         Ok(())
@@ -167,7 +195,12 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     /// Runs the steps on the next target. True if there are more to come.
     #[inline(always)]
-    fn strike(&mut self, action: &'m Action, frame: &mut Frame, progress: &mut Progress) -> Flow<bool> {
+    fn strike(
+        &mut self,
+        action: &'m Action,
+        frame: &mut Frame,
+        progress: &mut Progress,
+    ) -> Flow<bool> {
         let user = frame.unit(Role::Actor);
         if progress.repeats_left == 0 || !self.state.is_awake(user) {
             return Ok(false);
@@ -191,7 +224,10 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             frame.cast(Role::Target, target);
             frame.dealt = 0.0;
             self.run(&action.steps, frame)?;
-            if self.provokes(Event::Attacked, user, target) && self.state.is_alive(user) && self.state.is_alive(target) {
+            if self.provokes(Event::Attacked, user, target)
+                && self.state.is_alive(user)
+                && self.state.is_alive(target)
+            {
                 self.fire(Event::Attacked, target, user, 0.0)?;
             }
         }

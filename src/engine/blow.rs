@@ -90,7 +90,8 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     /// The unit's `hp` has just reached 0, or just left it.
     fn update_living(&mut self, unit: UnitId) {
         let team = self.model.unit(unit).team;
-        let (is_alive, has_reserve) = (self.state.is_alive(unit), self.state.has_reserve(self.model, team));
+        let (is_alive, has_reserve) =
+            (self.state.is_alive(unit), self.state.has_reserve(self.model, team));
         let living = &mut self.state.living[team.index()];
         let place = living.partition_point(|&other| other < unit);
         if is_alive {

@@ -18,8 +18,25 @@ pub(crate) struct Choice {
 impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     #[inline(always)]
     pub(super) fn choose(&mut self) -> Flow<Phase> {
+        if self.model.unit(self.state.actor).mind.is_some() {
+            return Ok(Phase::Ask);
+        }
+        let (action, rule) = self.follow_plan()?;
+        self.take(action, rule)
+    }
+
+    /// What the actor's plan would answer to [`Phase::Ask`].
+    pub(crate) fn consult(&mut self) -> Result<Choice, Fault> {
+        let (action, _) = self.inspect(Self::follow_plan)?;
+        let target = self.state.picked.drain(..).next().filter(|_| action.leaves_choice);
+        Ok(Choice { action: action.position, target: target.map(|pick| pick.unit) })
+    }
+
+    /// The action and the rule that chose it. Its targets are left on `picked`.
+    #[inline(always)]
+    fn follow_plan(&mut self) -> Flow<(&'m Action, Option<RuleId>)> {
         let kind = self.model.kind_of(self.state.actor);
-        let Plan::Rules { rules, weights, rest } = &kind.plan else { return Ok(Phase::Ask) };
+        let Plan { rules, weights, rest } = &kind.plan;
         let mut frame = Frame::of(self.state.actor);
         let rules = if self.state.resting { rest } else { rules };
         for rule in rules {
@@ -28,7 +45,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
                 if self.state.resting && self.actions_taken == MOST_REPEATS && action.id.is_some() {
                     return Err(self.fail(rule.site, Cause::EndlessRest));
                 }
-                return self.take(action, Some(rule.row));
+                return Ok((action, Some(rule.row)));
             }
         }
         self.fall_back(kind, if self.state.resting { &[] } else { weights })
@@ -52,7 +69,11 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     /// Draws among the usable actions that have a weight, or else passes.
     #[inline(never)]
-    fn fall_back(&mut self, kind: &'m Kind, weights: &[Weight]) -> Flow<Phase> {
+    fn fall_back(
+        &mut self,
+        kind: &'m Kind,
+        weights: &[Weight],
+    ) -> Flow<(&'m Action, Option<RuleId>)> {
         let frame = Frame::of(self.state.actor);
         let mut usable = smallvec::SmallVec::<[&Weight; 16]>::new();
         for entry in weights {
@@ -72,7 +93,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         self.scratch.clear();
         let action = &kind.actions[drawn.map_or(kind.pass, |entry| entry.action).index()];
         self.select(&action.target, &frame)?;
-        self.take(action, drawn.map(|entry| entry.row))
+        Ok((action, drawn.map(|entry| entry.row)))
     }
 
     /// The actor takes the action, on the targets in `picked`.
@@ -106,7 +127,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         options.clear();
         options.extend(resting.then_some(pass));
         self.inspect(|battle| {
-            for action in &kind.actions[..kind.listed] {
+            for action in kind.listed_actions() {
                 if (resting && !action.anywhere) || !battle.is_usable(action, &frame)? {
                     continue;
                 }
@@ -114,7 +135,8 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
                 if action.leaves_choice {
                     battle.gather(&action.target, &frame)?;
                     let targets = battle.state.picked.drain(..);
-                    options.extend(targets.map(|pick| Choice { target: Some(pick.unit), ..choice }));
+                    options
+                        .extend(targets.map(|pick| Choice { target: Some(pick.unit), ..choice }));
                 } else {
                     options.push(choice);
                 }

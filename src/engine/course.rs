@@ -51,7 +51,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     fn next_to_rest(&mut self) -> Phase {
         let (model, state) = (self.model, &mut self.state);
         let mut waiting = (state.cursor..model.units.len()).map(UnitId::new);
-        let Some(unit) = waiting.find(|&unit| state.is_alive(unit) && state.is_present(model, unit)) else {
+        let Some(unit) =
+            waiting.find(|&unit| state.is_alive(unit) && state.is_present(model, unit))
+        else {
             (state.cursor, state.resting) = (0, false);
             return Phase::Enter;
         };
@@ -63,7 +65,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     fn enter(&mut self) -> Flow<Phase> {
         if self.state.waves_down > 0 {
             for team in (0..self.model.teams.len()).map(TeamId::new) {
-                if self.state.living[team.index()].is_empty() && self.state.has_reserve(self.model, team) {
+                if self.state.living[team.index()].is_empty()
+                    && self.state.has_reserve(self.model, team)
+                {
                     self.state.waves[team.index()] += 1;
                     self.note(Note::Wave(team));
                 }
@@ -140,7 +144,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
             return Ok(Phase::RoundEnd);
         }
         let unit = loop {
-            let Some(&unit) = self.state.order.get(self.state.cursor) else { return Ok(Phase::RoundEnd) };
+            let Some(&unit) = self.state.order.get(self.state.cursor) else {
+                return Ok(Phase::RoundEnd);
+            };
             self.state.cursor += 1;
             if self.state.is_awake(unit) {
                 break unit;
@@ -168,7 +174,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
                 self.lose_effects(unit);
             }
         }
-        Ok(Phase::Turn)
+        Ok(if self.state.cursor < self.state.order.len() { Phase::Turn } else { Phase::RoundEnd })
     }
 
     #[inline(always)]
@@ -197,8 +203,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     #[inline(never)]
     fn declare_winner(&mut self) -> Halt {
         let (model, state) = (self.model, &self.state);
-        let winner = (0..model.teams.len())
-            .find(|&team| !state.living[team].is_empty() || state.has_reserve(model, TeamId::new(team)));
+        let winner = (0..model.teams.len()).find(|&team| {
+            !state.living[team].is_empty() || state.has_reserve(model, TeamId::new(team))
+        });
         self.finish(winner.map_or(model.draw(), OutcomeId::new))
     }
 }

@@ -11,13 +11,22 @@ use crate::model::{Action, Event, Holding, MOST_TURNS};
 
 impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     #[inline(never)]
-    pub(super) fn apply(&mut self, unit: UnitId, effect: EffectId, source: UnitId, stacks: u64) -> Flow {
+    pub(super) fn apply(
+        &mut self,
+        unit: UnitId,
+        effect: EffectId,
+        source: UnitId,
+        stacks: u64,
+    ) -> Flow {
         if stacks == 0 || !self.state.is_alive(unit) {
             return Ok(());
         }
         let rules = &self.model.effects[effect.index()];
-        let blocks = |held: &Held| -> bool { self.model.effects[held.effect.index()].blocked_effects.contains(&effect) };
-        let room = rules.most_stacks - if rules.separate { self.state.stacks(unit, effect) } else { 0 };
+        let blocks = |held: &Held| -> bool {
+            self.model.effects[held.effect.index()].blocked_effects.contains(&effect)
+        };
+        let room =
+            rules.most_stacks - if rules.separate { self.state.stacks(unit, effect) } else { 0 };
         if room == 0 || self.state.effects(unit).iter().any(blocks) {
             self.note(Note::Resisted { unit, effect });
             return Ok(());
@@ -32,7 +41,14 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     }
 
     /// Works out one application, and adds it to what the unit holds.
-    pub(super) fn hold(&mut self, unit: UnitId, effect: EffectId, source: UnitId, stacks: u32, innate: bool) -> Flow {
+    pub(super) fn hold(
+        &mut self,
+        unit: UnitId,
+        effect: EffectId,
+        source: UnitId,
+        stacks: u32,
+        innate: bool,
+    ) -> Flow {
         let rules = &self.model.effects[effect.index()];
         let holdings = &self.model.kind_of(unit).holdings;
         let holding = holdings.partition_point(|holding| holding.effect < effect);
@@ -45,7 +61,8 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             variables.push(value);
         }
         let turns = self.turns(&holdings[holding], &frame)?;
-        let fresh = rules.countdown == Event::TurnEnd && self.state.in_turn && self.state.actor == unit;
+        let fresh =
+            rules.countdown == Event::TurnEnd && self.state.in_turn && self.state.actor == unit;
         let serial = self.state.next_serial;
         self.state.next_serial += 1;
         let new = Held { effect, holding, stacks, turns, source, serial, fresh, innate, variables };
@@ -65,7 +82,11 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         let Some(formula) = &holding.turns else { return Ok(0) };
         let turns = self.value(formula, frame)?;
         let turns = self.model.rounding.apply(turns).max(1.0);
-        if turns > MOST_TURNS.into() { Err(self.fail(formula.site, Cause::TooManyTurns)) } else { Ok(turns as u32) }
+        if turns > MOST_TURNS.into() {
+            Err(self.fail(formula.site, Cause::TooManyTurns))
+        } else {
+            Ok(turns as u32)
+        }
     }
 
     /// Takes stacks off, from the oldest copy first.
@@ -100,7 +121,11 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// A stat as it reads under the unit's effects.
     #[inline(always)]
     pub(super) fn modify(&mut self, unit: UnitId, stat: StatId, base: f64) -> Flow<f64> {
-        if self.state.held[unit.index()].is_empty() { Ok(base) } else { self.modify_slowly(unit, stat, base) }
+        if self.state.held[unit.index()].is_empty() {
+            Ok(base)
+        } else {
+            self.modify_slowly(unit, stat, base)
+        }
     }
 
     #[inline(never)]
@@ -111,10 +136,13 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
                 let held = &self.state.held[unit.index()][place];
                 let holding = &self.model.kind_of(unit).holdings[held.holding];
                 let mut modifiers = holding.modifiers.iter();
-                let Some(modifier) = modifiers.find(|each| each.stat == stat && each.multiplies == multiplies) else {
+                let Some(modifier) =
+                    modifiers.find(|each| each.stat == stat && each.multiplies == multiplies)
+                else {
                     continue;
                 };
-                for (register, &variable) in holding.modifier_variables.iter().zip(&held.variables) {
+                for (register, &variable) in holding.modifier_variables.iter().zip(&held.variables)
+                {
                     self.registers[register.index()] = variable;
                 }
                 let stacks = f64::from(held.stacks);

@@ -3,7 +3,8 @@
 use super::{Battle, Fault, Flow, Frame, Mark, Observer};
 use crate::chance::{Chance, Keep, MOST_DICE, Pool};
 use crate::formula::{
-    Aggregate, Binary, Fold, Formula, Gauge, Instruction, Problem, Random, Role, Take, kth_highest, position,
+    Aggregate, Binary, Fold, Formula, Gauge, Instruction, Problem, Random, Role, Take, kth_highest,
+    position,
 };
 use crate::ids::{OddsId, Register, SiteId, UnitId};
 use crate::model::Model;
@@ -55,7 +56,12 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
 
     /// Tests a probability or a condition.
     #[inline(always)]
-    pub(super) fn test(&mut self, formula: &Formula, watch: Option<OddsId>, frame: &Frame) -> Flow<bool> {
+    pub(super) fn test(
+        &mut self,
+        formula: &Formula,
+        watch: Option<OddsId>,
+        frame: &Frame,
+    ) -> Flow<bool> {
         let probability = self.value(formula, frame)?;
         self.watch(watch, probability);
         // A condition is 0 or 1, and must not cost two branches that the dice decide.
@@ -66,7 +72,10 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     #[inline(always)]
     fn watch(&mut self, watch: Option<OddsId>, probability: f64) {
         if let Some(odds) = watch {
-            self.mark(Mark::Odds { odds, above_one: crate::formula::number::greater(probability, 1.0) });
+            self.mark(Mark::Odds {
+                odds,
+                above_one: crate::formula::number::greater(probability, 1.0),
+            });
         }
     }
 
@@ -86,7 +95,13 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     }
 
     #[inline(always)]
-    fn combine(&mut self, operator: Binary, left: Register, right: Register, site: SiteId) -> Flow<f64> {
+    fn combine(
+        &mut self,
+        operator: Binary,
+        left: Register,
+        right: Register,
+        site: SiteId,
+    ) -> Flow<f64> {
         self.checked(site, operator.apply(self.get(left), self.get(right)))
     }
 
@@ -98,17 +113,33 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
             let (to, value) = match *instruction {
                 Instruction::Copy(to, from) => (to, self.get(from)),
                 Instruction::Add(to, a, b) => (to, self.combine(Binary::Add, a, b, site)?),
-                Instruction::Subtract(to, a, b) => (to, self.combine(Binary::Subtract, a, b, site)?),
-                Instruction::Multiply(to, a, b) => (to, self.combine(Binary::Multiply, a, b, site)?),
-                Instruction::Compare(to, how, a, b) => (to, self.combine(Binary::Compare(how), a, b, site)?),
+                Instruction::Subtract(to, a, b) => {
+                    (to, self.combine(Binary::Subtract, a, b, site)?)
+                }
+                Instruction::Multiply(to, a, b) => {
+                    (to, self.combine(Binary::Multiply, a, b, site)?)
+                }
+                Instruction::Compare(to, how, a, b) => {
+                    (to, self.combine(Binary::Compare(how), a, b, site)?)
+                }
                 Instruction::Both(to, a, b) => (to, self.combine(Binary::Both, a, b, site)?),
                 Instruction::Either(to, a, b) => (to, self.combine(Binary::Either, a, b, site)?),
-                Instruction::Binary(to, operator, a, b) => (to, self.combine(operator, a, b, site)?),
-                Instruction::Unary(to, operator, a) => (to, self.checked(site, operator.apply(self.get(a)))?),
+                Instruction::Binary(to, operator, a, b) => {
+                    (to, self.combine(operator, a, b, site)?)
+                }
+                Instruction::Unary(to, operator, a) => {
+                    (to, self.checked(site, operator.apply(self.get(a)))?)
+                }
                 Instruction::Stat(to, who, column) => (to, self.state.cell(frame.who(who), column)),
-                Instruction::Modify(to, who, stat, base) => (to, self.modify(frame.who(who), stat, self.get(base))?),
-                Instruction::Stacks(to, who, effect) => (to, self.state.stacks(frame.who(who), effect).into()),
-                Instruction::Kind(to, who) => (to, (self.model.unit(frame.who(who)).kind.0 + 1).into()),
+                Instruction::Modify(to, who, stat, base) => {
+                    (to, self.modify(frame.who(who), stat, self.get(base))?)
+                }
+                Instruction::Stacks(to, who, effect) => {
+                    (to, self.state.stacks(frame.who(who), effect).into())
+                }
+                Instruction::Kind(to, who) => {
+                    (to, (self.model.unit(frame.who(who)).kind.0 + 1).into())
+                }
                 Instruction::Gauge(to, gauge) => (to, self.gauge(gauge, frame)),
                 Instruction::Die(to, sides) => (to, (self.chance.below(sides) as i64 + 1) as f64),
                 Instruction::Roll(to, pool) => (to, self.chance.roll(pool) as i64 as f64),
@@ -120,7 +151,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
                     (to, list[self.checked(site, position(self.get(index), list.len()))?])
                 }
                 Instruction::Large(to, k, ref values) => (to, self.large(k, values, site)?),
-                Instruction::Aggregate(to, ref aggregate) => (to, self.aggregate(aggregate, frame, site)?),
+                Instruction::Aggregate(to, ref aggregate) => {
+                    (to, self.aggregate(aggregate, frame, site)?)
+                }
                 Instruction::Jump(place) => {
                     code = formula.code[place..].iter();
                     continue;
@@ -132,7 +165,8 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
                     continue;
                 }
                 Instruction::Switch(index, ref places) => {
-                    let place = places[self.checked(site, position(self.get(index), places.len()))?];
+                    let place =
+                        places[self.checked(site, position(self.get(index), places.len()))?];
                     code = formula.code[place..].iter();
                     continue;
                 }
@@ -157,7 +191,11 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     fn roll(&mut self, random: Random, first: f64, second: f64) -> Result<f64, Problem> {
         let dice = |count: f64| -> Result<u32, Problem> {
             let whole = Problem::check_count(count)?;
-            if whole > MOST_DICE.into() { Err(Problem::TooManyDice(count)) } else { Ok(whole as u32) }
+            if whole > MOST_DICE.into() {
+                Err(Problem::TooManyDice(count))
+            } else {
+                Ok(whole as u32)
+            }
         };
         match random {
             Random::Dice => {
@@ -197,7 +235,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     #[inline(never)]
     fn aggregate(&mut self, aggregate: &Aggregate, frame: &Frame, site: SiteId) -> Flow<f64> {
         let Aggregate { fold, selector, value } = aggregate;
-        if let (Fold::Count, Take::All, Some(team)) = (fold, &selector.take, self.whole_team(selector)) {
+        if let (Fold::Count, Take::All, Some(team)) =
+            (fold, &selector.take, self.whole_team(selector))
+        {
             return Ok(self.state.living[team.index()].len() as f64);
         }
         let start = self.select(selector, frame)?;
@@ -207,7 +247,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
             let next = value.as_ref().map_or(Ok(1.0), |value| self.value(value, &frame))?;
             result = match *fold {
                 Fold::Count | Fold::Total => self.checked(site, Binary::Add.apply(result, next))?,
-                Fold::Extreme(end) if place == start || end.sign() * next < end.sign() * result => next,
+                Fold::Extreme(end) if place == start || end.sign() * next < end.sign() * result => {
+                    next
+                }
                 Fold::Extreme(_) => result,
             };
         }

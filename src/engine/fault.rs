@@ -30,7 +30,8 @@ impl From<Problem> for Cause {
 
 impl Fault {
     pub(crate) fn explain(self, model: &Model) -> Diagnostic {
-        let limit = |message: &str, remedy: &'static str| -> (String, &str) { (message.into(), remedy) };
+        let limit =
+            |message: &str, remedy: &'static str| -> (String, &str) { (message.into(), remedy) };
         let (message, remedy) = match self.cause {
             Cause::Formula(problem) => problem.explain(),
             Cause::EndlessTurn => limit(
@@ -41,7 +42,9 @@ impl Fault {
                 "a unit's rest went past the limit of 10,000 actions",
                 "give the rule a condition that stops holding, such as `hp < max_hp`",
             ),
-            Cause::TooManyRepeats => limit("this is past the limit of 10,000 repeats", "cap it with `min`"),
+            Cause::TooManyRepeats => {
+                limit("this is past the limit of 10,000 repeats", "cap it with `min`")
+            }
             Cause::TooManyTurns => limit(
                 "this is past the limit of 1,000,000 turns",
                 "leave `turns` out for an effect that lasts for ever",

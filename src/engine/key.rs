@@ -26,7 +26,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         key.push(state.phase as u8);
         let mut out = Writer(key);
         for column in &model.layout.telling {
-            state.cells[column.index()..][..model.units.len()].iter().for_each(|&cell| out.number(cell));
+            state.cells[column.index()..][..model.units.len()]
+                .iter()
+                .for_each(|&cell| out.number(cell));
         }
         if state.phase == Phase::Over {
             out.whole(state.ending.index());
@@ -43,7 +45,13 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
             }
         }
         self.save_units(&mut out);
-        out.flags([state.resting, state.in_turn, state.in_simultaneous_round, state.acting, state.again]);
+        out.flags([
+            state.resting,
+            state.in_turn,
+            state.in_simultaneous_round,
+            state.acting,
+            state.again,
+        ]);
         if state.phase == Phase::Over {
             return;
         }
@@ -89,7 +97,8 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         }
         self.load_units(&mut input);
         let state = &mut self.state;
-        [state.resting, state.in_turn, state.in_simultaneous_round, state.acting, state.again] = input.flags();
+        [state.resting, state.in_turn, state.in_simultaneous_round, state.acting, state.again] =
+            input.flags();
         state.recount(model);
         if state.phase == Phase::Over {
             return;
@@ -127,8 +136,11 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
             let all_held = &self.state.held[unit.index()];
             out.whole(2 * all_held.len() + usize::from(self.state.standing[unit.index()].dying));
             for held in all_held {
-                let source = if holdings[held.holding].triggers.is_empty() { unit } else { held.source };
-                for field in [held.holding, held.stacks as usize, held.turns as usize, source.index()] {
+                let source =
+                    if holdings[held.holding].triggers.is_empty() { unit } else { held.source };
+                for field in
+                    [held.holding, held.stacks as usize, held.turns as usize, source.index()]
+                {
                     out.whole(field);
                 }
                 out.flags([held.fresh && held.turns > 0, held.innate]);
@@ -144,7 +156,8 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
             if model.simultaneous {
                 [standing.owed_turn, standing.just_fell] = input.flags();
             }
-            let cooldowns = model.layout.cooldowns.iter().map(|column| column.index() + unit.index());
+            let cooldowns =
+                model.layout.cooldowns.iter().map(|column| column.index() + unit.index());
             state.just_used.extend(cooldowns.filter(|&cell| state.cells[cell] as u64 % 2 == 1));
             let holdings = &model.kind_of(unit).holdings;
             if holdings.is_empty() {
@@ -174,7 +187,12 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     fn save_action(&self, out: &mut Writer<'_>) {
         let (progress, picked) = (self.state.progress, &self.state.picked);
         let action = &self.model.kind_of(self.state.actor).actions[progress.action.index()];
-        for field in [progress.action.index(), progress.next_target, progress.repeats_left as usize, picked.len()] {
+        for field in [
+            progress.action.index(),
+            progress.next_target,
+            progress.repeats_left as usize,
+            picked.len(),
+        ] {
             out.whole(field);
         }
         picked.iter().for_each(|pick| out.whole(2 * pick.unit.index() + usize::from(pick.stood)));
@@ -185,9 +203,13 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     fn load_action(&mut self, input: &mut Reader<'_>) {
         let [action, next_target, repeats_left, targets] = [(); 4].map(|()| input.whole());
         let picks = (0..targets).map(|_| input.whole());
-        self.state.picked.extend(picks.map(|pick| Pick { unit: UnitId::new(pick / 2), stood: pick % 2 == 1 }));
-        let (action, repeats_left, total) = (MoveId::new(action), repeats_left as u32, input.number());
-        self.state.progress = Progress { action, first_target: 0, next_target, repeats_left, total };
+        self.state
+            .picked
+            .extend(picks.map(|pick| Pick { unit: UnitId::new(pick / 2), stood: pick % 2 == 1 }));
+        let (action, repeats_left, total) =
+            (MoveId::new(action), repeats_left as u32, input.number());
+        self.state.progress =
+            Progress { action, first_target: 0, next_target, repeats_left, total };
         for &register in &self.model.kind_of(self.state.actor).actions[action.index()].lasting {
             self.put(register, input.number());
         }

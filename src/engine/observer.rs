@@ -11,11 +11,28 @@ pub(crate) enum Mark {
     Used(DeedId),
     /// The `success` check failed.
     Fizzled(DeedId),
-    Tried { deed: DeedId, target: UnitId, hit: bool },
+    Tried {
+        deed: DeedId,
+        target: UnitId,
+        hit: bool,
+    },
     /// `taken` is `amount` cut to the victim's `hp`.
-    Blow { deed: DeedId, dealer: UnitId, victim: UnitId, amount: u64, taken: u64 },
-    Healed { deed: DeedId, unit: UnitId, amount: u64 },
-    Odds { odds: OddsId, above_one: bool },
+    Blow {
+        deed: DeedId,
+        dealer: UnitId,
+        victim: UnitId,
+        amount: u64,
+        taken: u64,
+    },
+    Healed {
+        deed: DeedId,
+        unit: UnitId,
+        amount: u64,
+    },
+    Odds {
+        odds: OddsId,
+        above_one: bool,
+    },
 }
 
 /// Something that matters only to the story of a battle.
@@ -30,15 +47,40 @@ pub(crate) enum Note<'a> {
     Rest(UnitId),
     Wave(TeamId),
     /// The action is about to run its steps on a target.
-    Aimed { deed: DeedId, target: UnitId },
-    Said { deed: DeedId, target: UnitId, text: &'a str },
+    Aimed {
+        deed: DeedId,
+        target: UnitId,
+    },
+    Said {
+        deed: DeedId,
+        target: UnitId,
+        text: &'a str,
+    },
     /// A stat was changed, or `paid` as a cost.
-    Stored { unit: UnitId, column: Column, was: f64, paid: bool },
-    Applied { unit: UnitId, effect: EffectId, source: UnitId },
+    Stored {
+        unit: UnitId,
+        column: Column,
+        was: f64,
+        paid: bool,
+    },
+    Applied {
+        unit: UnitId,
+        effect: EffectId,
+        source: UnitId,
+    },
     /// Another effect blocks it, or it has all the copies that it can have.
-    Resisted { unit: UnitId, effect: EffectId },
-    Removed { unit: UnitId, effect: EffectId },
-    Expired { unit: UnitId, effect: EffectId },
+    Resisted {
+        unit: UnitId,
+        effect: EffectId,
+    },
+    Removed {
+        unit: UnitId,
+        effect: EffectId,
+    },
+    Expired {
+        unit: UnitId,
+        effect: EffectId,
+    },
     Fell(UnitId),
     Revived(UnitId),
 }

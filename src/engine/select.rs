@@ -25,7 +25,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     pub(super) fn finds_someone(&mut self, selector: &Selector, frame: &Frame) -> Flow<bool> {
         match (selector.group, self.whole_team(selector), &selector.take) {
             (Group::Just(_), ..) => Ok(true),
-            (_, Some(team), Take::One | Take::All) => Ok(!self.state.living[team.index()].is_empty()),
+            (_, Some(team), Take::One | Take::All) => {
+                Ok(!self.state.living[team.index()].is_empty())
+            }
             _ => {
                 let start = self.gather(selector, frame)?;
                 let found = self.state.picked.len() > start;
@@ -51,7 +53,11 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         let units = &self.state.living[team.index()];
         let &first = units.first()?;
         let (Some((extreme, _)), Some(column)) = (&selector.by, selector.by_column) else {
-            return Some(if selector.first { first } else { units[self.chance.below(units.len() as u64) as usize] });
+            return Some(if selector.first {
+                first
+            } else {
+                units[self.chance.below(units.len() as u64) as usize]
+            });
         };
         let rank = |unit: UnitId| -> f64 { extreme.sign() * self.state.cell(unit, column) };
         let (mut best, mut best_rank) = (first, rank(first));
@@ -135,7 +141,8 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     /// Whether a unit of a team that the selector looks at is allowed.
     #[inline(always)]
     fn admits(&mut self, selector: &Selector, unit: UnitId, frame: &Frame) -> Flow<bool> {
-        let fits = (selector.life == Life::Any || (selector.life == Life::Living) == self.state.is_alive(unit))
+        let fits = (selector.life == Life::Any
+            || (selector.life == Life::Living) == self.state.is_alive(unit))
             && !(selector.other && unit == frame.who(selector.of))
             && !matches!(selector.group, Group::CopiesOf(template) if self.model.unit(unit).template != template);
         let mut frame = *frame;
@@ -155,15 +162,20 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         let ranked = self.scratch[ranks..].iter();
         let mut places = wanted - ranked.clone().filter(|&&rank| number::less(rank, cut)).count();
         let mut tied = ranked.filter(|&&rank| number::equal(rank, cut)).count();
-        let mut to_skip = if places == 1 && !selector.first { self.chance.below(tied as u64) } else { 0 };
+        let mut to_skip =
+            if places == 1 && !selector.first { self.chance.below(tied as u64) } else { 0 };
         let by_lot = places > 1 && !selector.first;
         let mut kept = start;
         for place in 0..found {
             let rank = self.scratch[ranks + place];
             let mut keep = number::less(rank, cut);
             if places > 0 && number::equal(rank, cut) {
-                keep = to_skip == 0 && (!by_lot || places == tied || self.chance.happens(places as f64 / tied as f64));
-                (to_skip, tied, places) = (to_skip.saturating_sub(1), tied - 1, places - usize::from(keep));
+                keep = to_skip == 0
+                    && (!by_lot
+                        || places == tied
+                        || self.chance.happens(places as f64 / tied as f64));
+                (to_skip, tied, places) =
+                    (to_skip.saturating_sub(1), tied - 1, places - usize::from(keep));
             }
             self.state.picked[kept] = self.state.picked[start + place];
             kept += usize::from(keep);
@@ -174,7 +186,14 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     }
 
     /// Pushes each candidate's rank on `scratch`, the least being best, and returns that of the last one wanted.
-    fn rank(&mut self, extreme: Extreme, by: &Formula, frame: &Frame, start: usize, wanted: usize) -> Flow<f64> {
+    fn rank(
+        &mut self,
+        extreme: Extreme,
+        by: &Formula,
+        frame: &Frame,
+        start: usize,
+        wanted: usize,
+    ) -> Flow<f64> {
         let (mut frame, ranks) = (*frame, self.scratch.len());
         for place in start..self.state.picked.len() {
             frame.cast(Role::It, self.state.picked[place].unit);

@@ -150,7 +150,8 @@ impl State {
         self.picked.clear();
         self.just_used.clear();
         (self.phase, self.round, self.cursor, self.next_serial) = (Phase::Setup, 0, 0, 1);
-        [self.resting, self.in_turn, self.in_simultaneous_round, self.acting, self.again] = [false; 5];
+        [self.resting, self.in_turn, self.in_simultaneous_round, self.acting, self.again] =
+            [false; 5];
     }
 
     /// Works out who is living and which teams are left.
@@ -168,7 +169,11 @@ impl State {
     }
 
     /// The team's current wave, fallen units too.
-    pub(crate) fn present(&self, model: &Model, team: TeamId) -> impl Iterator<Item = UnitId> + use<> {
+    pub(crate) fn present(
+        &self,
+        model: &Model,
+        team: TeamId,
+    ) -> impl Iterator<Item = UnitId> + use<> {
         model.teams[team.index()].waves[self.waves[team.index()]].clone().map(UnitId)
     }
 

@@ -31,7 +31,11 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     }
 
     /// Runs steps that may be interrupting themselves, and then puts their registers back.
-    pub(super) fn keeping<T>(&mut self, registers: Range<usize>, run: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+    pub(super) fn keeping<T>(
+        &mut self,
+        registers: Range<usize>,
+        run: impl FnOnce(&mut Self) -> Flow<T>,
+    ) -> Flow<T> {
         let saved = self.scratch.len();
         self.scratch.extend_from_slice(&self.registers[registers.clone()]);
         let result = run(self)?;
@@ -101,14 +105,17 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
                 Op::Heal { amount, cap } => self.heal(frame, amount, cap.as_ref())?,
                 Op::Store(changes) => self.store(changes, frame)?,
                 Op::Remove(effect, stacks) => {
-                    let stacks = stacks.as_ref().map_or(Ok(u64::MAX), |stacks| self.count(stacks, frame))?;
+                    let stacks =
+                        stacks.as_ref().map_or(Ok(u64::MAX), |stacks| self.count(stacks, frame))?;
                     self.remove(target, *effect, stacks);
                 }
                 Op::Apply(effect, stacks) => {
                     let stacks = self.count(stacks, frame)?;
                     self.apply(target, *effect, actor, stacks)?;
                 }
-                Op::Use { action, on_target } => self.use_action(actor, *action, on_target.then_some(target))?,
+                Op::Use { action, on_target } => {
+                    self.use_action(actor, *action, on_target.then_some(target))?
+                }
                 Op::Again => self.state.again |= self.state.acting && actor == self.state.actor,
                 Op::End(outcome) => return Err(self.finish(*outcome)),
             }
@@ -126,7 +133,8 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         for &StatChange { column, ref value, replaces, ref cap } in changes {
             let was = self.state.cell(unit, column);
             let base = if replaces { 0.0 } else { was };
-            let mut new = self.checked(value.site, Binary::Add.apply(base, self.get(value.result)))?;
+            let mut new =
+                self.checked(value.site, Binary::Add.apply(base, self.get(value.result)))?;
             if let Some(cap) = cap {
                 new = new.min(was.max(number::tidy(self.get(cap.result))));
             }
@@ -145,7 +153,9 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
                 Phrase::Text(words) => text += words,
                 Phrase::Name(role) => text += &self.model.unit(frame.unit(*role)).name,
                 Phrase::Value(formula) => {
-                    text += &self.inspect(|battle| battle.value(formula, frame)).map_or("?".into(), number::show);
+                    text += &self
+                        .inspect(|battle| battle.value(formula, frame))
+                        .map_or("?".into(), number::show);
                 }
             }
         }

@@ -53,13 +53,19 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     #[inline(never)]
     fn moment(&mut self, event: Event, only: Option<UnitId>) -> Flow {
         let walk = self.walk();
-        self.each_holder(only, |battle, unit| battle.fire_from(walk, event, unit, unit, 0.0).map(drop))?;
+        self.each_holder(only, |battle, unit| {
+            battle.fire_from(walk, event, unit, unit, 0.0).map(drop)
+        })?;
         self.each_holder(only, |battle, unit| battle.count_down(walk, event, unit))?;
         self.settle()
     }
 
     #[inline(always)]
-    fn each_holder(&mut self, only: Option<UnitId>, mut visit: impl FnMut(&mut Self, UnitId) -> Flow) -> Flow {
+    fn each_holder(
+        &mut self,
+        only: Option<UnitId>,
+        mut visit: impl FnMut(&mut Self, UnitId) -> Flow,
+    ) -> Flow {
         if let Some(unit) = only {
             return visit(self, unit);
         }
@@ -78,11 +84,24 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     }
 
     /// Runs the holder's triggers for an event, and returns `amount` as they leave it.
-    pub(super) fn fire(&mut self, event: Event, holder: UnitId, other: UnitId, amount: f64) -> Flow<f64> {
+    pub(super) fn fire(
+        &mut self,
+        event: Event,
+        holder: UnitId,
+        other: UnitId,
+        amount: f64,
+    ) -> Flow<f64> {
         self.fire_from(self.walk(), event, holder, other, amount)
     }
 
-    fn fire_from(&mut self, mut walk: Walk, event: Event, holder: UnitId, other: UnitId, mut amount: f64) -> Flow<f64> {
+    fn fire_from(
+        &mut self,
+        mut walk: Walk,
+        event: Event,
+        holder: UnitId,
+        other: UnitId,
+        mut amount: f64,
+    ) -> Flow<f64> {
         while let Some(place) = walk.next(&self.state.held[holder.index()])
             && self.attends(holder, event)
         {
@@ -114,10 +133,20 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     #[inline(always)]
     fn trigger_of(&self, holder: UnitId, held: &Held, event: Event) -> Option<&'m Trigger> {
-        self.model.kind_of(holder).holdings[held.holding].triggers.iter().find(|trigger| trigger.event == event)
+        self.model.kind_of(holder).holdings[held.holding]
+            .triggers
+            .iter()
+            .find(|trigger| trigger.event == event)
     }
 
-    fn run_trigger(&mut self, trigger: &'m Trigger, held: &Held, holder: UnitId, other: UnitId, amount: f64) -> Flow<f64> {
+    fn run_trigger(
+        &mut self,
+        trigger: &'m Trigger,
+        held: &Held,
+        holder: UnitId,
+        other: UnitId,
+        amount: f64,
+    ) -> Flow<f64> {
         let effect = &self.model.effects[held.effect.index()];
         let copy = effect.separate.then_some(held.serial);
         let running = Running { holder, effect: held.effect, event: trigger.event, copy };
@@ -128,7 +157,8 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             return Err(self.fail(effect.site, Cause::TooDeep));
         }
         let kind = self.model.kind_of(held.source);
-        let row = kind.actions.len() + kind.inflicts.partition_point(|&effect| effect < held.effect);
+        let row =
+            kind.actions.len() + kind.inflicts.partition_point(|&effect| effect < held.effect);
         let deed = DeedId::new(self.model.unit(held.source).first_deed.index() + row);
         let mut frame = Frame { deed, ..Frame::of(holder) };
         frame.cast(Role::Target, other);
@@ -152,7 +182,10 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             && self.attends(unit, moment)
         {
             let held = &mut self.state.held[unit.index()][place];
-            if held.turns == 0 || held.fresh || self.model.effects[held.effect.index()].countdown != moment {
+            if held.turns == 0
+                || held.fresh
+                || self.model.effects[held.effect.index()].countdown != moment
+            {
                 continue;
             }
             held.turns -= 1;

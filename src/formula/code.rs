@@ -103,16 +103,22 @@ impl Writer<'_> {
             Expr::Constant(_) | Expr::Variable(_) => Instruction::Copy(to, self.value(expr)),
             Expr::Fail(problem) => Instruction::Fail(*problem),
             Expr::Leaf(leaf) => read(to, *leaf),
-            Expr::Modified(who, stat, base) => Instruction::Modify(to, *who, *stat, self.value(base)),
-            Expr::Unary(operator, operand) => Instruction::Unary(to, *operator, self.value(operand)),
+            Expr::Modified(who, stat, base) => {
+                Instruction::Modify(to, *who, *stat, self.value(base))
+            }
+            Expr::Unary(operator, operand) => {
+                Instruction::Unary(to, *operator, self.value(operand))
+            }
             Expr::Item(index, list) => Instruction::Item(to, self.value(index), list.clone()),
             Expr::Aggregate(aggregate) => Instruction::Aggregate(to, aggregate.clone()),
             Expr::Random(random, pair) => {
                 Instruction::Random(to, *random, self.value(&pair[0]), self.value(&pair[1]))
             }
-            Expr::Large(k, values) => {
-                Instruction::Large(to, self.value(k), values.iter().map(|value| self.value(value)).collect())
-            }
+            Expr::Large(k, values) => Instruction::Large(
+                to,
+                self.value(k),
+                values.iter().map(|value| self.value(value)).collect(),
+            ),
             Expr::Chain(first, rest) => return self.chain(to, first, rest),
             Expr::Logic { stop_at, terms } => return self.logic(to, *stop_at, terms),
             Expr::If(parts) => return self.either(to, parts),
@@ -217,9 +223,9 @@ fn is_cheap_and_safe(term: &Expr) -> bool {
     term.walk(&mut |part| {
         safe &= match part {
             Expr::Leaf(leaf) => !matches!(leaf, Leaf::Roll(_)),
-            Expr::Chain(_, rest) => {
-                rest.iter().all(|(operator, _)| matches!(operator, Binary::Add | Binary::Subtract | Binary::Compare(_)))
-            }
+            Expr::Chain(_, rest) => rest.iter().all(|(operator, _)| {
+                matches!(operator, Binary::Add | Binary::Subtract | Binary::Compare(_))
+            }),
             Expr::Constant(_) | Expr::Variable(_) | Expr::Modified(..) | Expr::Logic { .. } => true,
             _ => matches!(part, Expr::Unary(Unary::Not, _)),
         };

@@ -66,7 +66,10 @@ pub(crate) enum Expr {
     Unary(Unary, Box<Expr>),
     Chain(Box<Expr>, Vec<(Binary, Expr)>),
     /// `and` (stopping at false) or `or` (stopping at true).
-    Logic { stop_at: bool, terms: Vec<Expr> },
+    Logic {
+        stop_at: bool,
+        terms: Vec<Expr>,
+    },
     If(Box<[Expr; 3]>),
     Choose(Box<Expr>, Vec<Expr>),
     Item(Box<Expr>, Arc<[f64]>),
@@ -194,18 +197,12 @@ impl Expr {
             || self.children().into_iter().any(Self::rolls)
     }
 
-    /// The first constant part that cannot be worked out.
-    pub(crate) fn failure(&self) -> Option<Problem> {
-        match *self {
-            Self::Fail(problem) => Some(problem),
-            _ => self.children().into_iter().find_map(Self::failure),
-        }
-    }
-
     /// True if the value is sure to be 0 or 1.
     pub(crate) fn is_condition(&self) -> bool {
         match self {
-            Self::Logic { .. } | Self::Unary(Unary::Not, _) | Self::Leaf(Leaf::Gauge(Gauge::Won)) => true,
+            Self::Logic { .. }
+            | Self::Unary(Unary::Not, _)
+            | Self::Leaf(Leaf::Gauge(Gauge::Won)) => true,
             Self::Chain(_, rest) => matches!(rest.last(), Some((Binary::Compare(_), _))),
             Self::Random(Random::Successes(_), pair) => pair[0].constant() == Some(1.0),
             Self::Bind(_, pair) => pair[1].is_condition(),

@@ -138,7 +138,10 @@ mod tests {
         assert_eq!(Rounding::Down.apply(0.29 * 100.0), 29.0);
         assert_eq!(Rounding::Up.apply(0.07 * 100.0), 7.0);
         assert_eq!(Rounding::Nearest.apply(1.005 * 100.0), 101.0);
-        assert_eq!([-2.5, -2.4, 2.5].map(|value| Rounding::Nearest.apply(value)), [-3.0, -2.0, 3.0]);
+        assert_eq!(
+            [-2.5, -2.4, 2.5].map(|value| Rounding::Nearest.apply(value)),
+            [-3.0, -2.0, 3.0]
+        );
         assert_eq!([Rounding::Down, Rounding::Up].map(|way| way.apply(-2.5)), [-3.0, -2.0]);
     }
 }

@@ -21,22 +21,35 @@ impl Problem {
     pub(crate) fn explain(self) -> (String, &'static str) {
         let show = number::show;
         match self {
-            Self::DivisionByZero => {
-                ("division by zero".into(), "guard the divisor, as in `if(x == 0, 0, 100 / x)` or `100 / max(1, x)`")
-            }
-            Self::TooLarge => ("a value is past the limit of 10^12 in size".into(), "cap it with `min` or `clamp`"),
-            Self::NotReal => ("a root of a negative number".into(), "keep the number at 0 or more with `max(0, x)`"),
+            Self::DivisionByZero => (
+                "division by zero".into(),
+                "guard the divisor, as in `if(x == 0, 0, 100 / x)` or `100 / max(1, x)`",
+            ),
+            Self::TooLarge => (
+                "a value is past the limit of 10^12 in size".into(),
+                "cap it with `min` or `clamp`",
+            ),
+            Self::NotReal => (
+                "a root of a negative number".into(),
+                "keep the number at 0 or more with `max(0, x)`",
+            ),
             Self::OutOfRange { index, length } => (
-                format!("index {} is out of range: the items are numbered 1 to {length}", show(index)),
+                format!(
+                    "index {} is out of range: the items are numbered 1 to {length}",
+                    show(index)
+                ),
                 "add items, or keep the index in range with `clamp`",
             ),
-            Self::NotWhole(value) => {
-                (format!("a count must be whole, but it is {}", show(value)), "use `floor`, `ceil` or `round`")
-            }
+            Self::NotWhole(value) => (
+                format!("a count must be whole, but it is {}", show(value)),
+                "use `floor`, `ceil` or `round`",
+            ),
             Self::Negative(value) => {
                 (format!("this cannot be negative, but it is {}", show(value)), "use `max(0, x)`")
             }
-            Self::NoSides(sides) => (format!("a die cannot have {} sides", show(sides)), "give it 1 side or more"),
+            Self::NoSides(sides) => {
+                (format!("a die cannot have {} sides", show(sides)), "give it 1 side or more")
+            }
             Self::TooManyDice(count) => (
                 format!("{} dice in one roll is past the limit of 10,000", show(count)),
                 "roll fewer dice and scale the result",
@@ -133,7 +146,11 @@ impl Binary {
             Self::Mod => {
                 let times = number::floor(Problem::check_size(left / right)?);
                 let whole_part = times * right;
-                Ok(if number::equal(left, whole_part) { 0.0 } else { number::sum(left, -whole_part) })
+                Ok(if number::equal(left, whole_part) {
+                    0.0
+                } else {
+                    number::sum(left, -whole_part)
+                })
             }
             Self::Min => Ok(if right < left { right } else { left }),
             Self::Max => Ok(if right > left { right } else { left }),
@@ -169,7 +186,8 @@ pub(crate) enum Comparison {
 impl Comparison {
     #[inline(always)]
     pub(crate) fn holds(self, left: f64, right: f64) -> bool {
-        let order = u8::from(number::less(left, right)) + 2 * u8::from(number::greater(left, right));
+        let order =
+            u8::from(number::less(left, right)) + 2 * u8::from(number::greater(left, right));
         (self as u8 >> order) & 1 == 1
     }
 }

@@ -7,9 +7,9 @@ use super::syntax::Slip;
 use crate::chance::{Keep, MOST_DICE, Pool};
 
 const KEYWORDS: &[&str] = &[
-    "self", "target", "source", "random", "first", "other", "fallen", "any", "enemy", "ally", "unit",
-    "enemies", "allies", "units", "where", "by", "lowest", "highest", "it", "and", "or", "not", "if",
-    "on", "true", "false", "round", "wave",
+    "self", "target", "source", "random", "first", "other", "fallen", "any", "enemy", "ally",
+    "unit", "enemies", "allies", "units", "where", "by", "lowest", "highest", "it", "and", "or",
+    "not", "if", "on", "true", "false", "round", "wave",
 ];
 
 /// Longer symbols come before those that they start with.

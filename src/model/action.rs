@@ -53,16 +53,26 @@ pub(crate) struct Step {
 pub(crate) enum Op {
     Let(Register, Formula),
     When(Formula),
-    Hit { chance: Formula, watch: Option<OddsId>, miss: Steps },
+    Hit {
+        chance: Formula,
+        watch: Option<OddsId>,
+        miss: Steps,
+    },
     Say(Vec<Phrase>),
     Damage(Formula),
     /// With no cap, it overheals.
-    Heal { amount: Formula, cap: Option<Formula> },
+    Heal {
+        amount: Formula,
+        cap: Option<Formula>,
+    },
     Store(Vec<StatChange>),
     /// With no count, all stacks go.
     Remove(EffectId, Option<Formula>),
     Apply(EffectId, Formula),
-    Use { action: MoveId, on_target: bool },
+    Use {
+        action: MoveId,
+        on_target: bool,
+    },
     Again,
     End(OutcomeId),
 }

@@ -81,6 +81,8 @@ pub(crate) struct Unit {
     pub(crate) team: TeamId,
     pub(crate) kind: KindId,
     pub(crate) template: TemplateId,
+    /// Who decides for it, if not its kind's plan.
+    pub(crate) mind: Option<Mind>,
     /// Its rows follow these, in the order of its kind's actions and then effects, and of its rules.
     pub(crate) first_deed: DeedId,
     pub(crate) first_rule: RuleId,
@@ -108,6 +110,12 @@ pub(crate) struct Kind {
     pub(crate) sheet: Vec<SheetEntry>,
 }
 
+impl Kind {
+    pub(crate) fn listed_actions(&self) -> &[Action] {
+        &self.actions[..self.listed]
+    }
+}
+
 /// A stat as it is shown to people and to policies written in Rust.
 #[derive(Debug)]
 pub(crate) struct SheetEntry {
@@ -119,7 +127,10 @@ pub(crate) struct SheetEntry {
 
 #[derive(Debug)]
 pub(crate) enum Reading {
-    Value { base: Formula, effective: Formula },
+    Value {
+        base: Formula,
+        effective: Formula,
+    },
     /// The text of a stat that is rolled each time it is read.
     Rolled(String),
 }
@@ -220,15 +231,13 @@ impl Model {
         (0..self.units.len()).map(UnitId::new)
     }
 
-    /// Who decides for the unit, if not its rules.
-    pub(crate) fn mind_of(&self, unit: UnitId) -> Option<Mind> {
-        match self.kind_of(unit).plan {
-            Plan::Open(mind) => Some(mind),
-            Plan::Rules { .. } => None,
-        }
+    /// Lets a mind decide for one unit in place of its plan.
+    pub(crate) fn hand_over(&mut self, unit: UnitId, mind: Mind) {
+        self.units[unit.index()].mind = Some(mind);
+        self.has_rest |= self.kind_of(unit).listed_actions().iter().any(|action| action.anywhere);
     }
 
-    pub(crate) fn has_mind(&self, wanted: impl Fn(Mind) -> bool) -> bool {
-        self.kinds.iter().any(|kind| matches!(kind.plan, Plan::Open(mind) if wanted(mind)))
+    pub(crate) fn minds(&self) -> impl Iterator<Item = Mind> {
+        self.units.iter().filter_map(|unit| unit.mind)
     }
 }

@@ -3,19 +3,21 @@
 use crate::formula::{Formula, Selector};
 use crate::ids::{MoveId, RuleId, SiteId};
 
-#[derive(Debug)]
-pub(crate) enum Plan {
-    Rules { rules: Vec<Rule>, weights: Vec<Weight>, rest: Vec<Rule> },
-    /// The battle stops and asks.
-    Open(Mind),
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) weights: Vec<Weight>,
+    pub(crate) rest: Vec<Rule>,
 }
 
-/// A decider outside the rules.
+/// A decider outside the rules, for which the battle stops and asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mind {
     Optimal,
     /// The policy written in Rust with this position among the scenario's.
     Custom(usize),
+    /// Someone at the keyboard.
+    Player,
 }
 
 #[derive(Debug)]

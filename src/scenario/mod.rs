@@ -1,6 +1,95 @@
-//! From users' files to a checked model.
+//! From users' files to a checked model: text, then a tree, then a spec, then the model.
 
+mod lower;
 mod overrides;
 mod schema;
 mod source;
+mod spec;
 mod tree;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use overrides::{CaseSpec, Change, value};
+pub(crate) use schema::json_schema;
+pub(crate) use tree::{Node, Value};
+
+use crate::diagnostic::{Diagnostic, Error};
+use crate::model::Model;
+use overrides::Draft;
+
+/// A scenario as it was read, with any changes made to it since. Copies are cheap.
+#[derive(Clone, Debug)]
+pub(crate) struct Blueprint {
+    draft: Draft,
+    /// What reading its files had to remark on.
+    pub(crate) notices: Vec<Diagnostic>,
+    /// Every file that was read, the main one first.
+    pub(crate) files: Vec<PathBuf>,
+}
+
+impl From<source::Loaded> for Blueprint {
+    fn from(loaded: source::Loaded) -> Self {
+        Self { draft: Draft::new(loaded.tree), notices: loaded.notices, files: loaded.files }
+    }
+}
+
+impl Blueprint {
+    pub(crate) fn load(path: &Path) -> Result<Self, Error> {
+        source::load(path).map(Self::from)
+    }
+
+    pub(crate) fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        source::parse(name, text).map(Self::from)
+    }
+
+    /// A copy with the changes made, in order.
+    pub(crate) fn with<'a>(
+        &self,
+        changes: impl IntoIterator<Item = &'a Change>,
+    ) -> Result<Self, Error> {
+        let mut changed = self.clone();
+        let errors: Vec<Diagnostic> =
+            changes.into_iter().filter_map(|change| changed.draft.apply(change).err()).collect();
+        if errors.is_empty() { Ok(changed) } else { Err(errors.into()) }
+    }
+
+    pub(crate) fn tree(&self) -> &Node {
+        &self.draft.tree
+    }
+
+    /// The key that a PATH stands for.
+    pub(crate) fn full_key(&self, path: &str) -> Result<Vec<String>, Diagnostic> {
+        self.draft.full_key(path)
+    }
+
+    /// The value in force at a PATH, unless it is left to one of the format's defaults.
+    pub(crate) fn current(&self, path: &str) -> Option<Node> {
+        self.draft.current(path)
+    }
+
+    pub(crate) fn cases(&self) -> Result<Vec<CaseSpec>, Error> {
+        overrides::cases(self.tree())
+    }
+
+    /// Checks everything and compiles it. `custom` names the policies written in Rust.
+    pub(crate) fn build(&self, custom: &[&str]) -> Result<Model, Error> {
+        let (spec, mut errors) = spec::read(self.tree());
+        errors.extend(self.cases().err().into_iter().flat_map(|error| error.diagnostics));
+        lower::lower(&spec, &self.draft, custom, errors)
+    }
+
+    /// The policies worth comparing for a unit of `[units]`.
+    pub(crate) fn policies_for(&self, template: &str) -> Vec<String> {
+        lower::fitting_policies(&spec::read(self.tree()).0, template)
+    }
+
+    /// A warning for each action that only `random` and `optimal` could choose.
+    pub(crate) fn unchosen_actions(&self, model: &Model) -> Vec<Diagnostic> {
+        lower::unchosen_actions(&spec::read(self.tree()).0, model)
+    }
+
+    /// Tells scenarios apart by what they say, whatever their layout, comments and file names.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        self.tree().fingerprint()
+    }
+}

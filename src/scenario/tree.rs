@@ -59,3 +59,35 @@ impl Node {
         }
     }
 }
+
+impl Node {
+    /// FNV-1a over the values, which is the same on every platform and in every release.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut hash = 0xcbf2_9ce4_8422_2325;
+        self.digest(&mut |bytes| {
+            for &byte in (bytes.len() as u64).to_le_bytes().iter().chain(bytes) {
+                hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+            }
+        });
+        hash
+    }
+
+    fn digest(&self, eat: &mut impl FnMut(&[u8])) {
+        match &self.value {
+            Value::Number(number) => eat(format!("n{number}").as_bytes()),
+            Value::Flag(flag) => eat(format!("f{flag}").as_bytes()),
+            Value::Text(text) => eat(format!("t{text}").as_bytes()),
+            Value::List(items) => {
+                eat(format!("l{}", items.len()).as_bytes());
+                items.iter().for_each(|item| item.digest(eat));
+            }
+            Value::Table(map) => {
+                eat(format!("m{}", map.len()).as_bytes());
+                for (key, node) in map.iter() {
+                    eat(key.as_bytes());
+                    node.digest(eat);
+                }
+            }
+        }
+    }
+}

@@ -98,7 +98,9 @@ impl Parser<'_> {
         self.next += 1;
         let opened = self.span();
         let form = if self.take_symbol(".") {
-            let Token::Word(field) = self.peek() else { return Err(self.expected("a stat or an effect")) };
+            let Token::Word(field) = self.peek() else {
+                return Err(self.expected("a stat or an effect"));
+            };
             self.next += 1;
             Form::Field(word.to_owned(), field.to_owned())
         } else if self.take_symbol("(") {
@@ -111,7 +113,9 @@ impl Parser<'_> {
             Form::Item(word.to_owned(), index.into())
         } else if is_keyword(word) && !matches!(word, "round" | "wave") {
             let slip = Slip::new(span, format!("`{word}` is a keyword, not a number"));
-            return Err(slip.help("read a stat as in `target.hp`, or count units as in `count(enemies)`"));
+            return Err(
+                slip.help("read a stat as in `target.hp`, or count units as in `count(enemies)`")
+            );
         } else {
             Form::Name(word.to_owned())
         };

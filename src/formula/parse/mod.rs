@@ -30,7 +30,12 @@ pub(crate) fn parse_rule(text: &str) -> Result<RuleSyntax, Slip> {
         if condition.is_none() && parser.peek() != Token::End {
             return Err(parser.expected("`on`, `if` or the end of the rule").help(shape));
         }
-        Ok(RuleSyntax { action: text[start..end].to_owned(), action_span: start..end, on, condition })
+        Ok(RuleSyntax {
+            action: text[start..end].to_owned(),
+            action_span: start..end,
+            on,
+            condition,
+        })
     })
 }
 
@@ -100,7 +105,9 @@ impl<'a> Parser<'a> {
     fn close(&mut self, bracket: &'static str, opened: Range<usize>) -> Result<(), Slip> {
         match self.peek() {
             _ if self.take_symbol(bracket) => Ok(()),
-            Token::End => Err(Slip::new(opened, format!("this bracket is never closed: add `{bracket}`"))),
+            Token::End => {
+                Err(Slip::new(opened, format!("this bracket is never closed: add `{bracket}`")))
+            }
             _ => Err(self.expected(&format!("`{bracket}`"))),
         }
     }

@@ -11,7 +11,11 @@ const SHAPE: &str = "a selector is `self`, `target`, `source`, or `[COUNT] [rand
 impl Parser<'_> {
     pub(super) fn selector(&mut self) -> Result<SelectorSyntax, Slip> {
         let span = self.span();
-        let single = [("self", &GroupWord::Myself), ("target", &GroupWord::Target), ("source", &GroupWord::Source)];
+        let single = [
+            ("self", &GroupWord::Myself),
+            ("target", &GroupWord::Target),
+            ("source", &GroupWord::Source),
+        ];
         if self.ahead(1) != Token::Symbol(".")
             && let Some(group) = self.take_one_of(&single)
         {
@@ -20,7 +24,9 @@ impl Parser<'_> {
         let mut count = self.starts_with_count().then(|| self.atom()).transpose()?;
         let draw = self.take_one_of(&[("random", Draw::Random), ("first", Draw::First)]);
         let other = self.take_word("other");
-        let life = self.take_one_of(&[("fallen", Life::Fallen), ("any", Life::Any)]).unwrap_or(Life::Living);
+        let life = self
+            .take_one_of(&[("fallen", Life::Fallen), ("any", Life::Any)])
+            .unwrap_or(Life::Living);
         let group_span = self.span();
         let (group, is_singular) = self.group()?;
         if is_singular {

@@ -1,0 +1,14 @@
+//! How long work reports on itself, without knowing who listens.
+
+pub(crate) trait Progress: Sync {
+    /// This many more battles are going to be played.
+    fn expect(&self, _battles: u64) {}
+
+    fn played(&self, _battles: u64) {}
+
+    /// The solver is at a stage, such as `finding states`, and has counted this far in it.
+    fn solving(&self, _stage: &str, _count: u64) {}
+}
+
+/// Nobody listens.
+impl Progress for () {}

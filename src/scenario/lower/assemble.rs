@@ -1,0 +1,317 @@
+//! Compiles every part of a scenario in turn, and puts the model together.
+
+use std::collections::BTreeSet;
+
+use super::Lowerer;
+use super::policies::Follower;
+use super::policy_names::Behaviour;
+use super::reach::Reach;
+use super::scope::{Realm, Scope};
+use super::stats::Stats;
+use crate::diagnostic::{Diagnostic, Error, Severity};
+use crate::formula::{Expr, Gauge, Leaf, Role};
+use crate::ids::{ActionId, DeedId, EffectId, KindId, MoveId, RuleId, SiteId, UnitId};
+use crate::model::{
+    Action, Deed, DeedOrigin, Effect, Events, Kind, MOST_TURNS, Metric, Mind, Model, RuleRow, Site,
+};
+use crate::scenario::overrides::Draft;
+use crate::scenario::spec::{Name, Spec, StepSpec, all_steps};
+
+type RuleRows = Vec<(String, Option<SiteId>)>;
+
+/// `errors` are those found in reading the spec, which are reported along with any found here.
+pub(in crate::scenario) fn lower(
+    spec: &Spec,
+    draft: &Draft,
+    custom: &[&str],
+    errors: Vec<Diagnostic>,
+) -> Result<Model, Error> {
+    let lowerer = Lowerer {
+        spec,
+        draft,
+        custom,
+        field: Default::default(),
+        reach: Reach::default(),
+        stats: Stats::new(spec),
+        params: Default::default(),
+        under_way: Vec::new(),
+        depth: 0,
+        effort: (0, 0),
+        registers: Default::default(),
+        sites: Vec::new(),
+        site_ids: Default::default(),
+        odds: Vec::new(),
+        odds_ids: Default::default(),
+        outcomes: spec.teams.keys().cloned().chain(["draw".into(), "timeout".into()]).collect(),
+        matters: true,
+        columns_read: BTreeSet::new(),
+        reads_round: false,
+        reads_dealt: false,
+        messages: errors,
+        said: Default::default(),
+    };
+    lowerer.model()
+}
+
+impl Lowerer<'_> {
+    fn model(mut self) -> Result<Model, Error> {
+        let spec = self.spec;
+        self.work_out_constants();
+        let max_rounds = spec
+            .rules
+            .max_rounds
+            .as_ref()
+            .map_or(1000, |rounds| self.constant_count(rounds, 1, MOST_TURNS));
+        self.check_units();
+        self.check_uses();
+        self.reach = Reach::new(spec, &self.field);
+        let effects: Vec<Effect> =
+            (0..spec.effects.len()).map(|effect| self.effect(EffectId::new(effect))).collect();
+        let policies = self.hand_out_policies();
+        let (mut kinds, rule_rows, minds): (Vec<Kind>, Vec<RuleRows>, Vec<Option<Mind>>) = self
+            .field
+            .kind_ids()
+            .zip(&policies)
+            .map(|(kind, policy)| self.kind(kind, policy))
+            .collect();
+        // A metric reads the round only once the battle is over, when that is known anyway.
+        let reads_round = self.reads_round;
+        let metrics = self.metrics();
+        self.aside(Self::check_unreached);
+        let (layout, setups) = self.lay_out(&self.top_site());
+        if self.has_failed() {
+            self.messages.retain(|message| message.severity == Severity::Error);
+            self.messages.sort_by_cached_key(|message| {
+                message.place.as_ref().map(|place| (place.source.name.clone(), place.span.start))
+            });
+            return Err(self.messages.into());
+        }
+        kinds.iter_mut().zip(setups).for_each(|(kind, setup)| kind.setup = setup);
+        let (deeds, rules) = self.rows(&kinds, &effects, &rule_rows);
+        let mut heard = Events::default();
+        for holding in kinds.iter().flat_map(|kind| &kind.holdings) {
+            holding.triggers.iter().for_each(|trigger| heard.add(trigger.event));
+            holding.turns.iter().for_each(|_| heard.add(effects[holding.effect.index()].countdown));
+        }
+        let mut model = Model {
+            title: spec.title.clone().unwrap_or_default(),
+            max_rounds,
+            initiative: spec.rules.initiative,
+            simultaneous: spec.rules.simultaneous,
+            rounding: spec.rules.rounding,
+            teams: self.field.teams,
+            units: self.field.units,
+            has_rest: kinds.iter().any(|kind| !kind.plan.rest.is_empty()),
+            has_blocks: effects
+                .iter()
+                .any(|effect| effect.blocks_all_actions || !effect.blocked_actions.is_empty()),
+            kinds,
+            effects,
+            metrics,
+            outcomes: self.outcomes.into_iter().collect(),
+            layout,
+            deeds,
+            rules,
+            sites: self.sites,
+            odds: self.odds,
+            heard,
+            reads_round,
+            warnings: self.messages,
+        };
+        for unit in model.unit_ids() {
+            if let Some(mind) = minds[model.unit(unit).kind.index()] {
+                model.hand_over(unit, mind);
+            }
+        }
+        Ok(model)
+    }
+
+    /// Params, the teams that they size, and the stats of everyone fielded.
+    fn work_out_constants(&mut self) {
+        for name in self.spec.params.keys() {
+            self.param(name, &self.top_site());
+        }
+        self.muster();
+        for kind in self.field.kind_ids() {
+            let unit = self.field.kinds[kind.index()].unit.clone();
+            unit.stats.keys().for_each(|name| _ = self.starting_stat(kind, name, unit.site));
+        }
+    }
+
+    fn kind(&mut self, kind: KindId, policy: &Name) -> (Kind, RuleRows, Option<Mind>) {
+        let (spec, unit) = (self.spec, self.field.kinds[kind.index()].unit.clone());
+        let actions = self.actions_of(kind);
+        let held: Vec<EffectId> = self.reach.holdings[kind.index()].keys().copied().collect();
+        let listed = unit.actions.len().min(actions.len());
+        let mut follower =
+            Follower { kind: Some(kind), actions: &actions, listed, rows: Vec::new() };
+        let chosen = self.policy_named(policy);
+        let plan = chosen.as_ref().map(|chosen| self.plan(chosen, &policy.site, &mut follower));
+        let rows = follower.rows;
+        let mind = chosen.as_ref().and_then(|chosen| {
+            if let Behaviour::Open(mind) = chosen.behaviour { Some(mind) } else { None }
+        });
+        let mut innate: Vec<EffectId> = unit
+            .effects
+            .iter()
+            .filter_map(|name| spec.effects.get_index_of(&name.text))
+            .map(EffectId::new)
+            .collect();
+        innate.sort();
+        let compiled = Kind {
+            template: unit.key.to_owned(),
+            setup: Vec::new(),
+            innate,
+            initiative: self
+                .optional(&spec.rules.initiative_by, &Scope::of(&self.field.party(Some(kind)))),
+            pass: MoveId::new(
+                actions.iter().position(|action| action.id.is_none()).unwrap_or_default(),
+            ),
+            actions,
+            listed,
+            holdings: held.into_iter().map(|effect| self.holding(effect, Some(kind))).collect(),
+            inflicts: self.inflicted_by(kind),
+            policy: chosen.map(|chosen| chosen.label).unwrap_or_default(),
+            plan: plan.unwrap_or_default(),
+            sheet: self.aside(|lowerer| lowerer.sheet(kind)),
+        };
+        (compiled, rows, mind)
+    }
+
+    fn inflicted_by(&self, kind: KindId) -> Vec<EffectId> {
+        let held = self.reach.holdings.iter().flatten();
+        let caused =
+            held.filter(|(_, sources)| sources.contains(kind.index())).map(|(effect, _)| *effect);
+        let effects: BTreeSet<EffectId> = caused
+            .filter(|effect| !self.spec.effects[effect.index()].triggers.is_empty())
+            .collect();
+        effects.into_iter().collect()
+    }
+
+    fn metrics(&mut self) -> Vec<Metric> {
+        let mut scope = Scope::new(Realm::Battle).without_dice();
+        scope.define("won", Expr::Leaf(Leaf::Gauge(Gauge::Won)));
+        let metrics = self.spec.metrics.iter().map(|(name, spec)| {
+            let value = self.expression(&spec.value, &scope);
+            Metric {
+                name: name.clone(),
+                is_condition: value.is_condition(),
+                value: self.compile(&value, &spec.value.site),
+                when: self.optional(&spec.when, &scope),
+            }
+        });
+        metrics.collect()
+    }
+
+    /// Compiles every action, effect, damage type and policy for nobody, to find mistakes in those that no unit reaches.
+    fn check_unreached(&mut self) {
+        let (spec, nobody) = (self.spec, self.field.party(None));
+        let (failed, columns) = (self.has_failed(), self.stats.column_count());
+        let known = self.messages.len();
+        let mut actions: Vec<Action> = (0..spec.actions.len())
+            .map(|id| self.action(ActionId::new(id), None, MoveId::new(id)))
+            .collect();
+        actions.push(self.pass(&self.top_site(), MoveId::new(actions.len())));
+        (0..spec.effects.len()).for_each(|effect| drop(self.holding(EffectId::new(effect), None)));
+        for formula in spec.damage_types.values() {
+            self.through_type(
+                formula,
+                Expr::Constant(1.0),
+                &nobody,
+                Some(nobody.as_role(Role::Target)),
+            );
+        }
+        for name in spec.policies.keys() {
+            let mention = Name { value: (), text: name.clone(), site: self.top_site() };
+            if let Some(chosen) = self.policy_named(&mention)
+                && let Behaviour::Written(policy) = chosen.behaviour
+            {
+                let mut follower = Follower {
+                    kind: None,
+                    actions: &actions,
+                    listed: actions.len(),
+                    rows: Vec::new(),
+                };
+                self.written_plan(policy, &chosen.params, &mut follower);
+            }
+        }
+        self.stats.forget_columns_from(columns);
+        if failed {
+            // What was found for a real unit is the better message for that place.
+            let (old, new) = self.messages.split_at(known);
+            let taken: BTreeSet<_> =
+                old.iter().filter_map(|message| message.place.as_ref().map(super::spot)).collect();
+            let fresh = new.iter().filter(|message| {
+                message.place.as_ref().is_none_or(|place| !taken.contains(&super::spot(place)))
+            });
+            self.messages = old.iter().chain(fresh).cloned().collect();
+        }
+    }
+
+    fn top_site(&self) -> Site {
+        Site { key: "teams".into(), place: self.draft.tree.place.clone() }
+    }
+
+    /// The rows of the `actions` and `rules` tables, unit by unit.
+    fn rows(
+        &mut self,
+        kinds: &[Kind],
+        effects: &[Effect],
+        rule_rows: &[RuleRows],
+    ) -> (Vec<Deed>, Vec<RuleRow>) {
+        let (spec, mut deeds, mut rules) = (self.spec, Vec::new(), Vec::new());
+        for (index, fielded) in self.field.units.iter_mut().enumerate() {
+            let (unit, kind) = (UnitId::new(index), &kinds[fielded.kind.index()]);
+            (fielded.first_deed, fielded.first_rule) =
+                (DeedId::new(deeds.len()), RuleId::new(rules.len()));
+            let deed = |name: &str,
+                        site: SiteId,
+                        origin: DeedOrigin,
+                        steps: Vec<&StepSpec>,
+                        can_fail: bool|
+             -> Deed {
+                let deals_damage = steps.iter().any(|step| step.damage.is_some());
+                Deed {
+                    unit,
+                    name: name.to_owned(),
+                    site,
+                    origin,
+                    deals_damage,
+                    can_miss: steps.iter().any(|step| step.hit.is_some()),
+                    can_fail,
+                }
+            };
+            for action in &kind.actions {
+                let origin = if action.position.index() < kind.listed {
+                    DeedOrigin::Listed
+                } else {
+                    DeedOrigin::Unlisted
+                };
+                let steps =
+                    action.id.iter().flat_map(|id| spec.actions[id.index()].all_steps()).collect();
+                deeds.push(deed(
+                    &action.name,
+                    action.site,
+                    origin,
+                    steps,
+                    action.success.is_some(),
+                ));
+            }
+            for effect in &kind.inflicts {
+                let steps = spec.effects[effect.index()]
+                    .triggers
+                    .iter()
+                    .flat_map(|(_, steps)| all_steps(steps))
+                    .collect();
+                let Effect { name, site, .. } = &effects[effect.index()];
+                deeds.push(deed(name, *site, DeedOrigin::Effect, steps, false));
+            }
+            rules.extend(rule_rows[fielded.kind.index()].iter().map(|(text, site)| RuleRow {
+                unit,
+                text: text.clone(),
+                site: *site,
+            }));
+        }
+        (deeds, rules)
+    }
+}

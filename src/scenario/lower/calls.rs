@@ -1,0 +1,187 @@
+//! Built-in functions and named formulas.
+
+use super::Lowerer;
+use super::names::Definition;
+use super::resolve::{Part, bound};
+use super::scope::{Realm, Scope};
+use crate::chance::MOST_DICE;
+use crate::formula::number::Rounding;
+use crate::formula::syntax::Syntax;
+use crate::formula::{Binary, Expr, Problem, Random, Unary};
+
+#[derive(Clone, Copy)]
+enum Function {
+    Unary(Unary),
+    Mod,
+    Fold(Binary),
+    If,
+    Clamp,
+    Choose,
+    Large,
+    Dice,
+    Between,
+    Chance,
+    Successes,
+    Once,
+}
+
+/// Each with the way that it is called; `…` stands for any more arguments.
+const FUNCTIONS: &[(&str, &str, Function)] = &[
+    ("if", "condition, a, b", Function::If),
+    ("min", "a, …", Function::Fold(Binary::Min)),
+    ("max", "a, …", Function::Fold(Binary::Max)),
+    ("clamp", "x, low, high", Function::Clamp),
+    ("floor", "x", Function::Unary(Unary::Whole(Rounding::Down))),
+    ("ceil", "x", Function::Unary(Unary::Whole(Rounding::Up))),
+    ("round", "x", Function::Unary(Unary::Whole(Rounding::Nearest))),
+    ("abs", "x", Function::Unary(Unary::Abs)),
+    ("sqrt", "x", Function::Unary(Unary::Sqrt)),
+    ("mod", "a, b", Function::Mod),
+    ("choose", "index, a, …", Function::Choose),
+    ("large", "k, a, …", Function::Large),
+    ("dice", "count, sides", Function::Dice),
+    ("between", "low, high", Function::Between),
+    ("chance", "probability", Function::Chance),
+    ("successes", "tries, probability", Function::Successes),
+    ("once", "roll", Function::Once),
+];
+
+impl Lowerer<'_> {
+    pub(super) fn call(
+        &mut self,
+        name: &str,
+        arguments: &[Syntax],
+        part: Part<'_>,
+        scope: &Scope,
+    ) -> Expr {
+        let built_in = FUNCTIONS.iter().find(|(known, ..)| *known == name);
+        let named = self.spec.formulas.get(name);
+        let shape = match (built_in, named) {
+            (Some(_), Some(formula)) if !formula.arguments.is_empty() => {
+                let error = part
+                    .site()
+                    .error(format!("`{name}` could be the built-in function or the named formula"));
+                return self.refuse(error.help("rename the formula"));
+            }
+            (_, Some(formula)) if built_in.is_none() || arguments.is_empty() => {
+                formula.arguments.join(", ")
+            }
+            (Some((_, shape, _)), _) => (*shape).to_owned(),
+            _ => {
+                let known = FUNCTIONS
+                    .iter()
+                    .map(|(name, ..)| *name)
+                    .chain(["count", "total", "lowest", "highest"]);
+                let known = known.chain(self.spec.formulas.keys().map(String::as_str));
+                self.say_unknown(
+                    part.site().error(format!("there is no function `{name}`")),
+                    name,
+                    known,
+                );
+                return Expr::Constant(1.0);
+            }
+        };
+        let needed = shape.split(", ").filter(|word| !matches!(*word, "" | "…")).count();
+        if arguments.len() < needed || (arguments.len() > needed && !shape.ends_with('…')) {
+            let error =
+                part.site().error(format!("`{name}` cannot take {} arguments", arguments.len()));
+            return self.refuse(error.help(format!("write `{name}({shape})`")));
+        }
+        match built_in {
+            Some(&(.., function)) if !arguments.is_empty() => {
+                self.built_in(function, arguments, part, scope)
+            }
+            _ => self.named_formula(name, arguments, part, scope),
+        }
+    }
+
+    fn named_formula(
+        &mut self,
+        name: &str,
+        arguments: &[Syntax],
+        part: Part<'_>,
+        scope: &Scope,
+    ) -> Expr {
+        let Some((name, formula)) = self.spec.formulas.get_key_value(name) else {
+            return Expr::Constant(1.0);
+        };
+        let (mut inside, mut bindings) = (scope.clone(), Vec::new());
+        for (argument, value) in
+            formula.arguments.iter().zip(self.resolve_each(arguments, part, scope))
+        {
+            inside.arguments.push((argument.clone(), self.bind(value, &mut bindings)));
+        }
+        if bindings.len() > crate::formula::syntax::DEEPEST {
+            return self.too_deep(part.whole);
+        }
+        let body = self.define(Definition::Formula(name), &part.site(), |lowerer| {
+            lowerer.expression(&formula.body, &inside)
+        });
+        bound(bindings, body.unwrap_or(Expr::Constant(1.0)))
+    }
+
+    fn built_in(
+        &mut self,
+        function: Function,
+        arguments: &[Syntax],
+        part: Part<'_>,
+        scope: &Scope,
+    ) -> Expr {
+        let (mut watch, mut values) = (None, Vec::new());
+        for (place, argument) in arguments.iter().enumerate() {
+            if matches!(function, Function::Chance | Function::Successes)
+                && place + 1 == arguments.len()
+            {
+                let (probability, odds) = self.probability(part.inner(argument), scope);
+                values.push(probability);
+                watch = odds;
+            } else {
+                values.push(self.resolve(part.inner(argument), scope));
+            }
+        }
+        let mut values = values.into_iter();
+        let mut next = || -> Expr { values.next().expect("the arguments have been counted") };
+        let first = next();
+        match function {
+            Function::Unary(operator) => Expr::unary(operator, first),
+            Function::Mod => first.binary(Binary::Mod, next()),
+            Function::Fold(operator) => {
+                values.fold(first, |so_far, value| so_far.binary(operator, value))
+            }
+            Function::If => Expr::either(first, next(), next()),
+            Function::Clamp => {
+                let mut bindings = Vec::new();
+                let low = self.bind(next(), &mut bindings);
+                let high = low.clone().binary(Binary::UpTo, next());
+                bound(bindings, first.binary(Binary::Max, low).binary(Binary::Min, high))
+            }
+            Function::Choose => Expr::choose(first, values.collect()),
+            Function::Large => Expr::large(first, values.collect()),
+            Function::Dice => self.random(Random::Dice, [first, next()], part, scope),
+            Function::Between => self.random(Random::Between, [first, next()], part, scope),
+            Function::Successes => {
+                self.random(Random::Successes(watch), [first, next()], part, scope)
+            }
+            Function::Chance => {
+                self.random(Random::Successes(watch), [Expr::Constant(1.0), first], part, scope)
+            }
+            Function::Once => match scope.realm {
+                Realm::Stat(kind) => self.once(kind, first, &part.site()),
+                _ => self.refuse(
+                    part.site()
+                        .error("`once` is only for stats")
+                        .help("to roll once in an action, use `let`"),
+                ),
+            },
+        }
+    }
+
+    fn random(&mut self, random: Random, pair: [Expr; 2], part: Part<'_>, scope: &Scope) -> Expr {
+        match pair[0].constant() {
+            Some(count) if random != Random::Between && count > MOST_DICE.into() => {
+                Expr::Fail(Problem::TooManyDice(count))
+            }
+            _ => self.rolled(Expr::Random(random, pair.into()), part, scope),
+        }
+    }
+}

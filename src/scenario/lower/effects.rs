@@ -1,0 +1,167 @@
+//! Effects.
+
+use super::Lowerer;
+use super::actions::written_number;
+use super::scope::{Party, Realm, Scope};
+use super::steps::Run;
+use crate::formula::{Expr, Role};
+use crate::ids::{ActionId, EffectId, KindId, Register, StatId};
+use crate::model::{Effect, Event, Holding, MOST_TURNS, Modifier, Trigger};
+use crate::scenario::spec::{EffectSpec, Entry, StepSpec};
+
+const MOST_COPIES: u32 = 1_000;
+
+impl<'s> Lowerer<'s> {
+    /// What is the same whoever holds it.
+    pub(super) fn effect(&mut self, id: EffectId) -> Effect {
+        let (name, spec) =
+            self.spec.effects.get_index(id.index()).expect("the effect is in the file");
+        let (usual, most) = if spec.separate { (8, MOST_COPIES) } else { (1, MOST_TURNS) };
+        let mut effect = Effect {
+            name: name.clone(),
+            site: self.site(&spec.site),
+            countdown: spec.countdown,
+            most_stacks: spec
+                .stacks
+                .as_ref()
+                .map_or(usual, |stacks| self.constant_count(stacks, 1, most)),
+            separate: spec.separate,
+            blocks_all_actions: false,
+            blocked_actions: Vec::new(),
+            blocked_effects: Vec::new(),
+        };
+        let (actions, effects) = (&self.spec.actions, &self.spec.effects);
+        for blocked in &spec.blocks {
+            let (action, other) =
+                (actions.get_index_of(&blocked.text), effects.get_index_of(&blocked.text));
+            effect.blocks_all_actions |= blocked.text == "all";
+            effect.blocked_actions.extend(action.map(ActionId::new));
+            effect.blocked_effects.extend(other.map(EffectId::new));
+            if action.or(other).is_none() && blocked.text != "all" {
+                let error = blocked
+                    .site
+                    .error(format!("there is no action or effect `{}` to block", blocked.text));
+                self.say_unknown(
+                    error,
+                    &blocked.text,
+                    actions.keys().chain(effects.keys()).map(String::as_str).chain(["all"]),
+                );
+            }
+        }
+        if let Some(turns) = &spec.turns
+            && written_number(turns).is_some_and(|turns| turns <= 0.0 || turns > MOST_TURNS.into())
+        {
+            let error = turns.site.error("an effect lasts from 1 turn to the limit of 1,000,000");
+            self.say(error.help("leave `turns` out for an effect that lasts for ever"));
+        }
+        self.check_modified_stats(id, spec);
+        effect
+    }
+
+    /// A modifier for a stat that only some holders have is harmless. One that none has is a slip.
+    fn check_modified_stats(&mut self, id: EffectId, spec: &EffectSpec) {
+        let holders: Vec<KindId> = self
+            .field
+            .kind_ids()
+            .filter(|kind| self.reach.holdings[kind.index()].contains_key(&id))
+            .collect();
+        for Entry { name, .. } in spec.add.iter().chain(&spec.multiply) {
+            if self.require_known(name)
+                && !holders.iter().any(|&kind| self.field.has_stat(kind, &name.text))
+            {
+                self.require_stat(
+                    &self.field.party(holders.first().copied()),
+                    &name.text,
+                    &name.site,
+                );
+            }
+        }
+    }
+
+    pub(super) fn holding(&mut self, effect: EffectId, kind: Option<KindId>) -> Holding {
+        let spec = &self.spec.effects[effect.index()];
+        let me = self.field.party(kind);
+        let sources = kind
+            .map_or(self.field.nobody(), |kind| self.reach.holdings[kind.index()][&effect].clone());
+        let scope = Scope { source: Some(Party::new(Role::Source, sources)), ..Scope::of(&me) };
+
+        let mut applying = Scope { target: Some(me.as_role(Role::Target)), ..scope.clone() };
+        let variables = spec.lets.iter().map(|Entry { name, value }| {
+            let (formula, register) = (self.formula(value, &applying), self.registers.fresh());
+            applying.define(&name.text, Expr::Variable(register));
+            (register, formula)
+        });
+        let variables = variables.collect();
+        let turns = self.optional(&spec.turns, &applying);
+
+        let mut modifying = Scope { me: Some(me), ..Scope::new(Realm::Modifier) };
+        let modifier_variables = self.effect_variables(spec, &mut modifying);
+        let mut modifiers = Vec::new();
+        for (entries, multiplies) in [(&spec.add, false), (&spec.multiply, true)] {
+            for Entry { name, value } in entries {
+                if kind.is_none_or(|kind| self.field.has_stat(kind, &name.text)) {
+                    let stat = StatId::new(
+                        self.stats.modified.get_index_of(name.text.as_str()).unwrap_or_default(),
+                    );
+                    modifiers.push(Modifier {
+                        stat,
+                        multiplies,
+                        by: self.formula(value, &modifying),
+                    });
+                }
+            }
+        }
+        let triggers = spec
+            .triggers
+            .iter()
+            .map(|(event, steps)| self.trigger(spec, *event, steps, kind, &scope))
+            .collect();
+        Holding { effect, variables, turns, modifiers, modifier_variables, triggers }
+    }
+
+    fn effect_variables(&mut self, spec: &EffectSpec, scope: &mut Scope) -> Vec<Register> {
+        let registers = spec.lets.iter().map(|entry| {
+            let register = self.registers.fresh();
+            scope.define(&entry.name.text, Expr::Variable(register));
+            register
+        });
+        registers.collect()
+    }
+
+    fn trigger(
+        &mut self,
+        spec: &EffectSpec,
+        event: Event,
+        steps: &'s [StepSpec],
+        kind: Option<KindId>,
+        scope: &Scope,
+    ) -> Trigger {
+        let first_register = self.registers.values.len();
+        let other = kind
+            .map_or(self.field.nobody(), |kind| self.reach.other_party(&self.field, kind, event));
+        let mut run = Run::new(kind, scope.aimed_at(other));
+        let variables = self.effect_variables(spec, &mut run.scope);
+        let amount = self.registers.fresh();
+        if event.has_amount() {
+            if let Some(Entry { name, .. }) =
+                spec.lets.iter().find(|entry| entry.name.text == "amount")
+            {
+                self.say(
+                    name.site
+                        .error("`amount` could be this variable or the event's")
+                        .help("rename the variable"),
+                );
+            }
+            run.scope.define("amount", Expr::Variable(amount));
+            run.registers.insert("amount".into(), amount);
+        }
+        let steps = self.run(steps, &mut run, false);
+        Trigger {
+            event,
+            steps,
+            variables,
+            amount,
+            registers: first_register..self.registers.values.len(),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Who is on the field: teams, waves, units, and the kinds that they come in.
+
+use indexmap::IndexMap;
+
+use super::Lowerer;
+use super::inherit::WholeUnit;
+use super::scope::{Kinds, Party};
+use crate::formula::Role;
+use crate::formula::syntax::{GroupWord, SelectorSyntax};
+use crate::ids::{DeedId, KindId, RuleId, TeamId, TemplateId, UnitId};
+use crate::model::{Team, Unit};
+use crate::scenario::spec::{Spec, TeamSpec};
+
+const MOST_UNITS: usize = 10_000;
+const MOST_WAVES: usize = 1_000;
+
+#[derive(Default)]
+pub(super) struct Field<'s> {
+    pub(super) teams: Vec<Team>,
+    pub(super) units: Vec<Unit>,
+    pub(super) kinds: Vec<FieldedKind<'s>>,
+    /// For each template.
+    pub(super) copies: Vec<Vec<UnitId>>,
+}
+
+pub(super) struct FieldedKind<'s> {
+    pub(super) unit: WholeUnit<'s>,
+    pub(super) template: TemplateId,
+    pub(super) team: TeamId,
+    wave: usize,
+    pub(super) copies: usize,
+}
+
+impl Field<'_> {
+    pub(super) fn kind_ids(&self) -> impl Iterator<Item = KindId> + use<> {
+        (0..self.kinds.len()).map(KindId::new)
+    }
+
+    pub(super) fn has_stat(&self, kind: KindId, name: &str) -> bool {
+        self.kinds[kind.index()].unit.stats.contains_key(name)
+    }
+
+    pub(super) fn nobody(&self) -> Kinds {
+        Kinds::with_capacity(self.kinds.len())
+    }
+
+    pub(super) fn just(&self, kind: KindId) -> Kinds {
+        let mut kinds = self.nobody();
+        kinds.insert(kind.index());
+        kinds
+    }
+
+    /// A kind as `self`, or nobody for rules that are only being checked.
+    pub(super) fn party(&self, kind: Option<KindId>) -> Party {
+        Party::new(Role::Actor, kind.map_or(self.nobody(), |kind| self.just(kind)))
+    }
+
+    /// The kinds that a selector could find for a unit of one of the kinds in `of`, or with none, for a metric.
+    pub(super) fn could_find(
+        &self,
+        spec: &Spec,
+        selector: &SelectorSyntax,
+        of: Option<&Kinds>,
+    ) -> Kinds {
+        let mut found = self.nobody();
+        let named = match &selector.group {
+            GroupWord::Named(name) => {
+                (spec.teams.get_index_of(name), spec.units.get_index_of(name))
+            }
+            _ => (None, None),
+        };
+        let mut look_from = |viewer: Option<usize>| {
+            let me = viewer.map(|viewer| &self.kinds[viewer]);
+            for (index, kind) in self.kinds.iter().enumerate() {
+                let is_ally = me.is_some_and(|me| me.team == kind.team);
+                let in_group = match selector.group {
+                    GroupWord::Enemies => !is_ally,
+                    GroupWord::Allies => is_ally,
+                    GroupWord::Named(_) => {
+                        named.0 == Some(kind.team.index()) || named.1 == Some(kind.template.index())
+                    }
+                    _ => true,
+                };
+                let is_away = is_ally && me.is_some_and(|me| me.wave != kind.wave);
+                let is_only_me = selector.other && viewer == Some(index) && kind.copies == 1;
+                if in_group && !is_away && !is_only_me {
+                    found.insert(index);
+                }
+            }
+        };
+        let Some(of) = of else {
+            look_from(None);
+            return found;
+        };
+        // Two viewers from one wave find all that any more would.
+        let viewers: Vec<usize> = of.ones().collect();
+        let place =
+            |kind: usize| -> (TeamId, usize) { (self.kinds[kind].team, self.kinds[kind].wave) };
+        for wave in viewers.chunk_by(|&a, &b| place(a) == place(b)) {
+            wave.iter().take(2).for_each(|&viewer| look_from(Some(viewer)));
+        }
+        found
+    }
+}
+
+impl<'s> Lowerer<'s> {
+    pub(super) fn muster(&mut self) {
+        let spec = self.spec;
+        self.field.copies = vec![Vec::new(); spec.units.len()];
+        for (name, team) in &spec.teams {
+            self.muster_team(name, team);
+        }
+        let field = &mut self.field;
+        for copies in field.copies.iter().filter(|copies| copies.len() > 1) {
+            for (number, unit) in (1..).zip(copies) {
+                let Unit { label, name, .. } = &mut field.units[unit.index()];
+                *label += &format!("#{number}");
+                *name += &format!("#{number}");
+            }
+        }
+        if let Some(team) =
+            spec.teams.values().next().filter(|_| self.field.units.is_empty() && !self.has_failed())
+        {
+            self.say(team.site.error("no team has any units").help("field at least one"));
+        }
+    }
+
+    fn muster_team(&mut self, name: &str, spec: &TeamSpec) {
+        let team = TeamId::new(self.field.teams.len());
+        let mut waves = Vec::new();
+        for members in &spec.waves {
+            let start = self.field.units.len() as u32;
+            let mut kinds: IndexMap<usize, KindId> = IndexMap::new();
+            for member in members {
+                let count = member
+                    .count
+                    .as_ref()
+                    .map_or(1, |count| self.constant_count(count, 0, MOST_UNITS as u32));
+                let Some(template) =
+                    self.find(&member.unit, "unit", &self.spec.units).filter(|_| count > 0)
+                else {
+                    continue;
+                };
+                if self.field.units.len() + count as usize > MOST_UNITS {
+                    self.say(
+                        spec.site
+                            .error("this takes the fight past the limit of 10,000 units")
+                            .help("field fewer"),
+                    );
+                    break;
+                }
+                let kind = *kinds
+                    .entry(template)
+                    .or_insert_with(|| self.new_kind(template, team, waves.len()));
+                (0..count).for_each(|_| self.new_unit(kind));
+            }
+            waves
+                .extend(Some(start..self.field.units.len() as u32).filter(|wave| !wave.is_empty()));
+        }
+        if waves.len() > MOST_WAVES {
+            self.say(spec.site.error("this is past the limit of 1,000 waves").help("use fewer"));
+        }
+        if waves.is_empty() {
+            waves.push(0..0);
+        }
+        self.field.teams.push(Team { name: name.to_owned(), waves });
+    }
+
+    fn new_kind(&mut self, template: usize, team: TeamId, wave: usize) -> KindId {
+        let (key, unit) = self.spec.units.get_index(template).expect("the template was looked up");
+        let unit = WholeUnit::new(self.spec, key, unit);
+        if !unit.stats.contains_key("hp") {
+            self.say(
+                unit.site
+                    .error("this unit has no `hp`")
+                    .help("add it, as in `stats = { hp = 30 }`"),
+            );
+        }
+        self.field.kinds.push(FieldedKind {
+            unit,
+            template: TemplateId::new(template),
+            team,
+            wave,
+            copies: 0,
+        });
+        KindId::new(self.field.kinds.len() - 1)
+    }
+
+    fn new_unit(&mut self, kind: KindId) {
+        let Field { units, kinds, copies, .. } = &mut self.field;
+        let FieldedKind { unit, template, team, copies: count, .. } = &mut kinds[kind.index()];
+        *count += 1;
+        copies[template.index()].push(UnitId::new(units.len()));
+        units.push(Unit {
+            label: unit.key.to_owned(),
+            name: unit.name.unwrap_or(unit.key).to_owned(),
+            team: *team,
+            kind,
+            template: *template,
+            mind: None,
+            first_deed: DeedId(0),
+            first_rule: RuleId(0),
+        });
+    }
+}

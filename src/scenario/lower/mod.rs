@@ -1,0 +1,152 @@
+//! Turns a [`Spec`] into a [`Model`]: looks every name up, and compiles the rules once for each kind of unit,
+//! so that stats that never change become constants.
+//!
+//! Rules that no fielded unit can reach are compiled too, for nobody, only to find their mistakes.
+
+mod actions;
+mod assemble;
+mod calls;
+mod effects;
+mod field;
+mod inherit;
+mod names;
+mod policies;
+mod policy_names;
+mod reach;
+mod resolve;
+mod scope;
+mod selectors;
+mod stats;
+mod steps;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) use assemble::lower;
+pub(super) use policy_names::{fitting_policies, unchosen_actions};
+
+use super::overrides::Draft;
+use super::spec::{Expression, Name, Named, Spec};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::formula::{Expr, Formula, Gauge, Leaf, Registers};
+use crate::ids::{Column, OddsId, SiteId};
+use crate::model::Site;
+
+/// Where a message or a probability is written: the source's address and the span.
+type Spot = (usize, usize, usize);
+
+fn spot(site: &crate::diagnostic::Place) -> Spot {
+    (Arc::as_ptr(&site.source) as usize, site.span.start, site.span.end)
+}
+
+struct Lowerer<'s> {
+    spec: &'s Spec,
+    draft: &'s Draft,
+    /// The names of the policies written in Rust.
+    custom: &'s [&'s str],
+    field: field::Field<'s>,
+    reach: reach::Reach,
+    stats: stats::Stats<'s>,
+    params: FxHashMap<&'s str, names::ParamValue>,
+    /// The params, stats and named formulas being worked out, outermost first.
+    under_way: Vec<names::Definition<'s>>,
+    depth: usize,
+    /// How many parts of formulas have been resolved, in all and as the formula under way began.
+    effort: (usize, usize),
+    registers: Registers,
+    sites: Vec<Site>,
+    site_ids: FxHashMap<Spot, SiteId>,
+    odds: Vec<Option<SiteId>>,
+    odds_ids: FxHashMap<Spot, OddsId>,
+    outcomes: IndexSet<String>,
+    /// False while compiling what cannot affect a battle: narration, stat sheets, unreachable rules.
+    matters: bool,
+    columns_read: BTreeSet<Column>,
+    reads_round: bool,
+    reads_dealt: bool,
+    messages: Vec<Diagnostic>,
+    said: FxHashSet<(Option<Spot>, String)>,
+}
+
+impl<'s> Lowerer<'s> {
+    /// The same rules are compiled for many units, and must not repeat their messages.
+    fn say(&mut self, message: Diagnostic) {
+        if self.said.insert((message.place.as_ref().map(spot), message.message.clone())) {
+            self.messages.push(message);
+        }
+    }
+
+    fn has_failed(&self) -> bool {
+        self.messages.iter().any(|message| message.severity == Severity::Error)
+    }
+
+    /// Reports a mistake in a formula, and gives a stand-in that causes no further ones.
+    fn refuse(&mut self, error: Diagnostic) -> Expr {
+        self.say(error);
+        Expr::Constant(1.0)
+    }
+
+    /// The position of a name among the file's actions, effects or the like.
+    fn find<T>(&mut self, name: &Name, what: &str, among: &Named<T>) -> Option<usize> {
+        let found = among.get_index_of(&name.text);
+        if found.is_none() {
+            let error = name.site.error(format!("there is no {what} `{}`", name.text));
+            self.say_unknown(error, &name.text, among.keys().map(String::as_str));
+        }
+        found
+    }
+
+    /// Only the first few messages are shown, and searching for a near name takes time.
+    fn say_unknown<'a>(
+        &mut self,
+        error: Diagnostic,
+        wrong: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) {
+        self.say(if self.messages.len() < 100 { error.suggest(wrong, known) } else { error });
+    }
+
+    fn site(&mut self, site: &Site) -> SiteId {
+        *self.site_ids.entry(spot(&site.place)).or_insert_with(|| {
+            self.sites.push(site.clone());
+            SiteId::new(self.sites.len() - 1)
+        })
+    }
+
+    fn formula(&mut self, expression: &'s Expression, scope: &scope::Scope) -> Formula {
+        let expr = self.expression(expression, scope);
+        self.compile(&expr, &expression.site)
+    }
+
+    fn optional(
+        &mut self,
+        expression: &'s Option<Expression>,
+        scope: &scope::Scope,
+    ) -> Option<Formula> {
+        expression.as_ref().map(|expression| self.formula(expression, scope))
+    }
+
+    fn compile(&mut self, expr: &Expr, site: &Site) -> Formula {
+        if self.matters {
+            expr.walk(&mut |part| match part {
+                Expr::Leaf(Leaf::Stat(_, column)) => _ = self.columns_read.insert(*column),
+                Expr::Leaf(Leaf::Gauge(Gauge::Round)) => self.reads_round = true,
+                Expr::Leaf(Leaf::Gauge(Gauge::Dealt)) => self.reads_dealt = true,
+                _ => {}
+            });
+        }
+        let site = self.site(site);
+        self.registers.compile(expr, site)
+    }
+
+    /// Compiles something that cannot affect a battle.
+    fn aside<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> T {
+        let mattered = std::mem::replace(&mut self.matters, false);
+        let compiled = compile(self);
+        self.matters = mattered;
+        compiled
+    }
+}

@@ -1,0 +1,235 @@
+//! A policy's rules and weights, compiled for one kind. The built-in policies are rules like any other.
+
+use super::Lowerer;
+use super::actions::written_number;
+use super::policy_names::{Behaviour, Chosen, Setting, targets_enemies};
+use super::resolve::Part;
+use super::scope::Scope;
+use crate::formula::syntax::RuleSyntax;
+use crate::formula::{Binary, Comparison, Expr, Group, Problem, Selector, Take};
+use crate::ids::{KindId, RuleId, SiteId};
+use crate::model::{Action, Plan, Rule, Site, Weight};
+use crate::scenario::spec::{Entry, Name, PolicySpec, Written};
+
+/// The unit that a policy is compiled for, and the rows of the `rules` table so far.
+pub(super) struct Follower<'a> {
+    /// Absent for a policy that is only being checked.
+    pub(super) kind: Option<KindId>,
+    pub(super) actions: &'a [Action],
+    pub(super) listed: usize,
+    pub(super) rows: Vec<(String, Option<SiteId>)>,
+}
+
+impl<'a> Follower<'a> {
+    fn action(&self, name: &str) -> Option<&'a Action> {
+        self.actions[..if name == "pass" { self.actions.len() } else { self.listed }]
+            .iter()
+            .find(|action| action.name == name)
+    }
+
+    fn row(&mut self, text: String, site: Option<SiteId>) -> RuleId {
+        self.rows.push((text, site));
+        RuleId::new(self.rows.len() - 1)
+    }
+}
+
+impl<'s> Lowerer<'s> {
+    pub(super) fn plan(
+        &mut self,
+        chosen: &Chosen<'s>,
+        site: &Site,
+        follower: &mut Follower<'_>,
+    ) -> Plan {
+        let (mut rules, mut weights) = (Vec::new(), Vec::new());
+        match chosen.behaviour {
+            Behaviour::Open(_) => {}
+            Behaviour::Written(spec) => return self.written_plan(spec, &chosen.params, follower),
+            Behaviour::Random => {
+                for action in &follower.actions[..follower.listed] {
+                    let weight = self.compile(&Expr::Constant(1.0), site);
+                    weights.push(Weight {
+                        row: follower.row(format!("{} (weight 1)", action.name), None),
+                        action: action.position,
+                        weight,
+                    });
+                }
+            }
+            Behaviour::WhenLow(action) => {
+                rules.extend(self.when_low(action, chosen, site, follower));
+                rules.extend(self.always_attack(follower));
+            }
+            Behaviour::AlwaysAttack => rules = self.always_attack(follower),
+        }
+        Plan { rules, weights, rest: Vec::new() }
+    }
+
+    fn always_attack(&self, follower: &mut Follower<'_>) -> Vec<Rule> {
+        let own_team = follower.kind.map(|kind| self.field.kinds[kind.index()].team);
+        let is_hostile = |name: &str| -> bool {
+            let mut others = self.field.kinds.iter().filter(|kind| Some(kind.team) != own_team);
+            others.any(|kind| {
+                kind.unit.key == name || self.field.teams[kind.team.index()].name == name
+            })
+        };
+        let hostile = follower.actions[..follower.listed].iter().filter(|action| {
+            action.name != "attack"
+                && action
+                    .id
+                    .is_some_and(|id| targets_enemies(&self.spec.actions[id.index()], is_hostile))
+        });
+        let actions = follower.action("attack").into_iter().chain(hostile);
+        actions.map(|action| plain_rule(action, follower.row(action.name.clone(), None))).collect()
+    }
+
+    fn when_low(
+        &mut self,
+        name: &str,
+        chosen: &Chosen<'s>,
+        site: &Site,
+        follower: &mut Follower<'_>,
+    ) -> Option<Rule> {
+        let Some(action) = follower.action(name) else {
+            let unit = self.field.kinds[follower.kind?.index()].unit.key;
+            let error = site.error(format!(
+                "`{}` needs an action `{name}`, which `{unit}` does not have",
+                chosen.label
+            ));
+            self.say(error.help("add it to the unit's `actions`, or write a policy of your own"));
+            return None;
+        };
+        let (me, threshold) = (self.field.party(follower.kind), chosen.params[0]);
+        let mut limit = Expr::Constant(threshold.value);
+        if threshold.is_share {
+            limit = limit.binary(Binary::Multiply, self.stat(&me, "max_hp", site));
+        } else if 0.0 < threshold.value && threshold.value < 1.0 {
+            let warning =
+                site.warning("this threshold is less than one hit point, so it is never reached");
+            self.say(warning.help(format!(
+                "for a share of `max_hp`, write `{}`",
+                Setting { is_share: true, ..threshold }.show()
+            )));
+        }
+        let condition =
+            self.stat(&me, "hp", site).binary(Binary::Compare(Comparison::AtMost), limit);
+        let row = follower.row(format!("{name} if hp <= {}", threshold.show()), None);
+        Some(Rule { condition: Some(self.compile(&condition, site)), ..plain_rule(action, row) })
+    }
+
+    pub(super) fn written_plan(
+        &mut self,
+        spec: &'s PolicySpec,
+        params: &[Setting<'_>],
+        follower: &mut Follower<'_>,
+    ) -> Plan {
+        let mut scope = Scope::of(&self.field.party(follower.kind));
+        params.iter().for_each(|param| scope.define(param.name, Expr::Constant(param.value)));
+        Plan {
+            rules: spec
+                .rules
+                .iter()
+                .filter_map(|rule| self.rule(rule, false, &scope, follower))
+                .collect(),
+            weights: spec
+                .weights
+                .iter()
+                .filter_map(|entry| self.weight(entry, &scope, follower))
+                .collect(),
+            rest: spec
+                .rest
+                .iter()
+                .filter_map(|rule| self.rule(rule, true, &scope, follower))
+                .collect(),
+        }
+    }
+
+    fn weight(
+        &mut self,
+        Entry { name, value }: &'s Entry,
+        scope: &Scope,
+        follower: &mut Follower<'_>,
+    ) -> Option<Weight> {
+        self.action_named(name)?;
+        if let Some(negative) = written_number(value).filter(|&weight| weight < 0.0) {
+            self.refuse_problem(Problem::Negative(negative), &value.site);
+        }
+        let action = follower.action(&name.text)?.position;
+        let row = follower.row(format!("{} (weight {})", name.text, value.text), None);
+        Some(Weight { row, action, weight: self.formula(value, scope) })
+    }
+
+    fn rule(
+        &mut self,
+        written: &Written<RuleSyntax>,
+        at_rest: bool,
+        scope: &Scope,
+        follower: &mut Follower<'_>,
+    ) -> Option<Rule> {
+        let syntax = &written.value;
+        let name = Name {
+            value: (),
+            text: syntax.action.clone(),
+            site: written.part(syntax.action_span.clone()),
+        };
+        self.action_named(&name)?;
+        let action = follower.action(&name.text)?;
+        if at_rest && action.id.is_some() && !action.anywhere {
+            let error = name.site.error(format!("`{}` cannot be used at rest", name.text));
+            self.say(error.help("add `anywhere = true` to the action"));
+        }
+        let mut targets = match action.id.map(|id| &self.spec.actions[id.index()].target) {
+            Some(target) => {
+                self.aside(|lowerer| {
+                    lowerer.selector(
+                        target,
+                        &target.value,
+                        None,
+                        &Scope { variables: Vec::new(), ..scope.clone() },
+                    )
+                })
+                .finds
+            }
+            None => (*self.field.party(follower.kind).kinds).clone(),
+        };
+        let on =
+            syntax.on.as_ref().map(|on| {
+                if !action.leaves_choice {
+                    let error = name.site.error(format!(
+                        "`{}` leaves no choice of target, so `on` has nothing to choose",
+                        name.text
+                    ));
+                    self.say(error.help(
+                        "remove `on`, or give the action a `target` such as `enemy` or `ally`",
+                    ));
+                }
+                let lowered = self.selector(written, on, Some(&targets), scope);
+                if matches!(lowered.selector.take, Take::Count(_)) {
+                    self.say(written.site.error("`on` chooses one unit").help("remove the count"));
+                }
+                targets.intersect_with(&lowered.finds);
+                confine(lowered.selector, &action.target)
+            });
+        let condition = syntax.condition.as_ref().map(|condition| {
+            let condition = self.resolve(Part::of(written, condition), &scope.aimed_at(targets));
+            self.compile(&condition, &written.site)
+        });
+        let site = self.site(&written.site);
+        let row = follower
+            .row(format!("{}{}", if at_rest { "at rest: " } else { "" }, written.text), Some(site));
+        Some(Rule { row, site, action: action.position, on, condition })
+    }
+}
+
+fn plain_rule(action: &Action, row: RuleId) -> Rule {
+    Rule { row, site: action.site, action: action.position, on: None, condition: None }
+}
+
+/// A policy's choice of one unit, among those that the action allows.
+fn confine(on: Selector, allowed: &Selector) -> Selector {
+    let same_group = on.group == allowed.group && !matches!(on.group, Group::Just(_));
+    let is_inside = same_group
+        && on.life == allowed.life
+        && allowed.filter.is_none()
+        && (on.other || !allowed.other);
+    let within = (!is_inside).then(|| Box::new(allowed.clone()));
+    Selector { take: Take::One, whole_team: on.whole_team.filter(|_| is_inside), within, ..on }
+}

@@ -1,0 +1,116 @@
+//! What a formula can see where it is written.
+
+use std::rc::Rc;
+
+use fixedbitset::FixedBitSet;
+
+use crate::formula::{Expr, Role, Who};
+use crate::ids::KindId;
+
+/// A set of kinds.
+pub(super) type Kinds = FixedBitSet;
+
+/// A unit that a formula can name, and every kind that it could be. With none, any known stat will do.
+#[derive(Clone)]
+pub(super) struct Party {
+    pub(super) who: Who,
+    pub(super) kinds: Rc<Kinds>,
+}
+
+impl Party {
+    pub(super) fn new(role: Role, kinds: Kinds) -> Self {
+        Self { who: Who::Role(role), kinds: kinds.into() }
+    }
+
+    pub(super) fn as_role(&self, role: Role) -> Self {
+        Self { who: Who::Role(role), kinds: self.kinds.clone() }
+    }
+
+    pub(super) fn each_kind(&self) -> impl Iterator<Item = KindId> {
+        self.kinds.ones().map(KindId::new)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Realm {
+    Params,
+    Stat(KindId),
+    /// An effect's `add` and `multiply`.
+    Modifier,
+    Battle,
+}
+
+#[derive(Clone)]
+pub(super) struct Scope {
+    pub(super) realm: Realm,
+    pub(super) dice: bool,
+    pub(super) me: Option<Party>,
+    pub(super) target: Option<Party>,
+    pub(super) source: Option<Party>,
+    pub(super) it: Option<Party>,
+    /// Later ones hide earlier ones.
+    pub(super) variables: Vec<(String, Expr)>,
+    /// Of named formulas. They hide every other meaning.
+    pub(super) arguments: Vec<(String, Expr)>,
+}
+
+impl Scope {
+    pub(super) fn new(realm: Realm) -> Self {
+        let (variables, arguments) = (Vec::new(), Vec::new());
+        let dice = matches!(realm, Realm::Stat(_) | Realm::Battle);
+        Self { realm, dice, me: None, target: None, source: None, it: None, variables, arguments }
+    }
+
+    pub(super) fn of(me: &Party) -> Self {
+        Self { me: Some(me.clone()), ..Self::new(Realm::Battle) }
+    }
+
+    pub(super) fn without_dice(&self) -> Self {
+        Self { dice: false, ..self.clone() }
+    }
+
+    pub(super) fn aimed_at(&self, kinds: Kinds) -> Self {
+        Self { target: Some(Party::new(Role::Target, kinds)), ..self.clone() }
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Option<&Expr> {
+        self.variables.iter().rfind(|(known, _)| known == name).map(|(_, value)| value)
+    }
+
+    pub(super) fn define(&mut self, name: &str, value: Expr) {
+        self.variables.push((name.to_owned(), value));
+    }
+
+    /// The party that `self`, `target`, `source` or `it` names, or else why there is none here.
+    pub(super) fn party(&self, word: &str) -> Option<Result<&Party, &'static str>> {
+        let (party, remedy) = match word {
+            "self" => (&self.me, "name the unit, as in `hero.hp`"),
+            "target" => {
+                (&self.target, "only steps, damage types and a rule's condition have a target")
+            }
+            "source" => {
+                (&self.source, "only an effect's `let`, `turns` and triggers have a source")
+            }
+            "it" => (
+                &self.it,
+                "`it` is the candidate in `where`, `by`, `total`, `lowest` and `highest`",
+            ),
+            _ => return None,
+        };
+        Some(party.as_ref().ok_or(remedy))
+    }
+
+    /// Why the state of the battle cannot be read here, if it cannot.
+    pub(super) fn confinement(&self) -> Option<&'static str> {
+        match self.realm {
+            Realm::Params => Some("this is worked out once, from params"),
+            Realm::Stat(_) => {
+                Some("a stat is a starting value, made of params and the unit's other stats")
+            }
+            Realm::Modifier => Some(
+                "`add` and `multiply` read params, the holder's base stats and the effect's `let`: put it there",
+            ),
+            Realm::Battle => None,
+        }
+    }
+}

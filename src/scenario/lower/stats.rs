@@ -1,0 +1,322 @@
+//! Stats: their starting values, and the columns in which a battle keeps them.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Lowerer;
+use super::names::Definition;
+use super::scope::{Party, Realm, Scope};
+use crate::formula::number::{self, LARGEST};
+use crate::formula::syntax::DEEPEST;
+use crate::formula::{Binary, Expr, Formula, Leaf, Unary, Who};
+use crate::ids::{ActionId, Column, KindId, StatId};
+use crate::model::{HP, Layout, Reading, SheetEntry, Site};
+use crate::scenario::spec::{Name, Spec, all_steps};
+
+/// 400 MB for each battle under way.
+const MOST_CELLS: usize = 50_000_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Kept<'s> {
+    Stat(&'s str),
+    /// The result of a kind's `once` with this number.
+    Once(usize),
+    Cooldown(ActionId),
+}
+
+#[derive(Default)]
+pub(super) struct Stats<'s> {
+    /// Every stat that any unit of the file has.
+    pub(super) known: IndexSet<&'s str>,
+    /// Those that a cost, `change` or `set` names.
+    altered: FxHashSet<&'s str>,
+    /// Those that an effect names.
+    pub(super) modified: IndexSet<&'s str>,
+    /// A start is a constant, or reads `once` columns, or rolls.
+    starts: FxHashMap<(KindId, &'s str), Expr>,
+    onces: FxHashMap<KindId, Vec<(Expr, Site)>>,
+    columns: IndexSet<Kept<'s>>,
+}
+
+impl<'s> Stats<'s> {
+    pub(super) fn new(spec: &'s Spec) -> Self {
+        let declared = spec.units.values().flat_map(|unit| &unit.stats).chain(&spec.defaults);
+        let triggers = spec
+            .effects
+            .values()
+            .flat_map(|effect| &effect.triggers)
+            .flat_map(|(_, steps)| all_steps(steps));
+        let steps = spec.actions.values().flat_map(|action| action.all_steps()).chain(triggers);
+        let costs = spec.actions.values().flat_map(|action| &action.cost);
+        let altered = steps.flat_map(|step| step.change.iter().chain(&step.set)).chain(costs);
+        let modified =
+            spec.effects.values().flat_map(|effect| effect.add.iter().chain(&effect.multiply));
+        Self {
+            known: declared.map(|stat| stat.name.text.as_str()).chain(["hp", "max_hp"]).collect(),
+            altered: altered.map(|stat| stat.name.text.as_str()).chain(["hp"]).collect(),
+            modified: modified.map(|stat| stat.name.text.as_str()).collect(),
+            columns: [Kept::Stat("hp")].into(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn column_count(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub(super) fn forget_columns_from(&mut self, count: usize) {
+        self.columns.truncate(count);
+    }
+}
+
+impl<'s> Lowerer<'s> {
+    pub(super) fn column(&mut self, kept: Kept<'s>) -> Column {
+        Column::new(self.stats.columns.insert_full(kept).0.saturating_mul(self.field.units.len()))
+    }
+
+    /// A stat of a kind as the battle starts. `site` is where it is read, or its own.
+    pub(super) fn starting_stat(&mut self, kind: KindId, name: &str, site: &Site) -> Expr {
+        let Some((&name, &entry)) = self.field.kinds[kind.index()].unit.stats.get_key_value(name)
+        else {
+            self.lacks(kind, name, site);
+            return Expr::Constant(1.0);
+        };
+        if let Some(start) = self.stats.starts.get(&(kind, name)).cloned() {
+            return if self.spend(start.size(), site) { start } else { Expr::Constant(1.0) };
+        }
+        let start = self.define(Definition::Stat(kind, name), site, |lowerer| match entry {
+            Some(entry) => {
+                let start = lowerer.expression(&entry.value, &Scope::new(Realm::Stat(kind)));
+                lowerer.finish_start(kind, name, start, &entry.value.site)
+            }
+            // Only `max_hp` is left undeclared.
+            None => lowerer.starting_stat(kind, "hp", site),
+        });
+        let start = start.unwrap_or(Expr::Constant(1.0));
+        self.stats.starts.insert((kind, name), start.clone());
+        start
+    }
+
+    fn finish_start(&mut self, kind: KindId, name: &str, start: Expr, site: &Site) -> Expr {
+        match self.check_failure(start, site) {
+            start if start.depth() > 6 * DEEPEST => self.too_deep(site),
+            Expr::Constant(hp) if name == "hp" && hp < 0.0 => self.refuse(
+                site.error("`hp` cannot be negative").help("give the unit some hit points"),
+            ),
+            start if name == "hp" => {
+                let whole = Expr::unary(Unary::Whole(self.spec.rules.rounding), start);
+                self.once(kind, whole.binary(Binary::Max, Expr::Constant(0.0)), site)
+            }
+            Expr::Constant(value) => Expr::Constant(number::tidy(value)),
+            start => {
+                if name.starts_with("max_") && start.rolls() {
+                    let warning = site.warning("this maximum is rolled again each time it is read");
+                    self.say(warning.help("to roll it once a battle, put the dice in `once(…)`"));
+                }
+                start
+            }
+        }
+    }
+
+    /// A value that is rolled as the battle starts, and kept.
+    pub(super) fn once(&mut self, kind: KindId, roll: Expr, site: &Site) -> Expr {
+        if !roll.rolls() {
+            return roll;
+        }
+        let mut free: FxHashSet<_> = FxHashSet::default();
+        let mut bound = Vec::new();
+        roll.walk(&mut |part| match part {
+            Expr::Variable(register) => _ = free.insert(*register),
+            Expr::Bind(register, _) => bound.push(*register),
+            _ => {}
+        });
+        if free.iter().any(|register| !bound.contains(register)) {
+            let error = site.error("`once` cannot read an argument that is itself rolled");
+            return self.refuse(error.help("put `once` round the whole call"));
+        }
+        let onces = self.stats.onces.entry(kind).or_default();
+        onces.push((roll, site.clone()));
+        let number = onces.len() - 1;
+        Expr::Leaf(Leaf::Stat(Who::ACTOR, self.column(Kept::Once(number))))
+    }
+
+    fn lacks(&mut self, kind: KindId, name: &str, site: &Site) {
+        let unit = &self.field.kinds[kind.index()].unit;
+        let error = site.error(format!("`{}` has no stat `{name}`", unit.key));
+        let error = match crate::diagnostic::nearest(name, unit.stats.keys().copied()) {
+            Some(near) => error.help(format!("did you mean `{near}`?")),
+            None => error,
+        };
+        let remedy = format!(
+            "add `{name}` to `units.{}.stats`, or give every unit one under `[defaults]`",
+            unit.key
+        );
+        self.say(error.help(remedy));
+    }
+
+    /// Every kind that the party could be must have the stat.
+    pub(super) fn require_stat(&mut self, party: &Party, name: &str, site: &Site) {
+        if let Some(kind) = party.each_kind().find(|&kind| !self.field.has_stat(kind, name)) {
+            self.lacks(kind, name, site);
+        }
+    }
+
+    /// A stat before effects. On a kind that lacks it, it is the largest value, which caps nothing.
+    pub(super) fn base_stat(&mut self, party: &Party, name: &str, site: &Site) -> Expr {
+        let Some(&name) = self.stats.known.get(name) else { return Expr::Constant(LARGEST) };
+        let missing = Expr::Constant(LARGEST);
+        let starts: Vec<&Expr> = party
+            .each_kind()
+            .map(|kind| self.stats.starts.get(&(kind, name)).unwrap_or(&missing))
+            .collect();
+        let shared = starts.first().and_then(|start| start.constant());
+        if !self.stats.altered.contains(name)
+            && let Some(value) =
+                shared.filter(|_| starts.iter().all(|start| start.constant() == shared))
+        {
+            return Expr::Constant(value);
+        }
+        if !starts.iter().any(|start| start.rolls()) {
+            return Expr::Leaf(Leaf::Stat(party.who, self.column(Kept::Stat(name))));
+        }
+        let mut by_kind =
+            vec![Expr::Constant(0.0); if starts.len() == 1 { 0 } else { self.field.kinds.len() }];
+        for kind in party.each_kind() {
+            let mut value = match self.stats.starts.get(&(kind, name)) {
+                Some(start) if start.rolls() => start.clone(),
+                _ => Expr::Leaf(Leaf::Stat(party.who, self.column(Kept::Stat(name)))),
+            };
+            value.belong_to(party.who);
+            if !self.spend(value.size(), site) || by_kind.is_empty() {
+                return value;
+            }
+            by_kind[kind.index()] = value;
+        }
+        Expr::choose(Expr::Leaf(Leaf::Kind(party.who)), by_kind)
+    }
+
+    pub(super) fn under_effects(&self, party: &Party, name: &str, base: Expr) -> Expr {
+        match self.stats.modified.get_index_of(name) {
+            Some(stat) => Expr::Modified(party.who, StatId::new(stat), base.into()),
+            None => base,
+        }
+    }
+
+    pub(super) fn stat(&mut self, party: &Party, name: &str, site: &Site) -> Expr {
+        let base = self.base_stat(party, name, site);
+        self.under_effects(party, name, base)
+    }
+
+    /// Where a cost, `change` or `set` finds a stat.
+    pub(super) fn stat_to_alter(&mut self, party: &Party, name: &'s Name) -> Column {
+        let stat = name.text.as_str();
+        if self.require_known(name) {
+            self.require_stat(party, stat, &name.site);
+        }
+        if party
+            .each_kind()
+            .any(|kind| self.stats.starts.get(&(kind, stat)).is_some_and(Expr::rolls))
+        {
+            let error = name
+                .site
+                .error(format!("`{stat}` is rolled each time it is read, so it cannot be changed"));
+            self.say(error.help("put its dice in `once(…)`"));
+        }
+        self.column(Kept::Stat(stat))
+    }
+
+    pub(super) fn require_known(&mut self, name: &Name) -> bool {
+        let is_known = self.stats.known.contains(name.text.as_str());
+        if !is_known {
+            let known: Vec<&str> = self.stats.known.iter().copied().collect();
+            self.say_unknown(
+                name.site.error(format!("no unit has a stat `{}`", name.text)),
+                &name.text,
+                known,
+            );
+        }
+        is_known
+    }
+
+    pub(super) fn sheet(&mut self, kind: KindId) -> Vec<SheetEntry> {
+        let (me, unit) =
+            (self.field.party(Some(kind)), self.field.kinds[kind.index()].unit.clone());
+        let entries = unit.stats.iter().map(|(&name, entry)| {
+            let site = entry.map_or(unit.site, |entry| &entry.value.site);
+            let base = self.base_stat(&me, name, site);
+            let column =
+                if let Expr::Leaf(Leaf::Stat(_, column)) = base { Some(column) } else { None };
+            let reading = match entry {
+                Some(entry) if base.rolls() => Reading::Rolled(entry.value.text.clone()),
+                _ => {
+                    let effective = self.under_effects(&me, name, base.clone());
+                    Reading::Value {
+                        base: self.compile(&base, site),
+                        effective: self.compile(&effective, site),
+                    }
+                }
+            };
+            SheetEntry { name: name.to_owned(), reading, column }
+        });
+        entries.collect()
+    }
+
+    /// Lays out the cells, and gives each kind's rolls at the start of a battle. Nothing may add a column after this.
+    pub(super) fn lay_out(&mut self, anywhere: &Site) -> (Layout, Vec<Vec<(Column, Formula)>>) {
+        let (mut layout, mut setups) =
+            (Layout::default(), vec![Vec::new(); self.field.kinds.len()]);
+        let mut columns: Vec<Kept<'s>> = self.stats.columns.iter().copied().collect();
+        if columns.len() * self.field.units.len() > MOST_CELLS {
+            let error =
+                anywhere.error("the units' stats pass the limit of 50,000,000 values in all");
+            self.say(error.help("field fewer units, or share stats between them"));
+            return (layout, setups);
+        }
+        layout.cells = vec![0.0; columns.len() * self.field.units.len()];
+        // Stats are made of `once` rolls, and those of earlier ones.
+        columns
+            .sort_by_key(|kept| if let Kept::Once(number) = kept { *number } else { usize::MAX });
+        for kept in columns {
+            let column = self.column(kept);
+            let starts: Vec<Option<(Expr, Site)>> =
+                (0..setups.len()).map(|kind| self.start_in(kept, KindId::new(kind))).collect();
+            let mut changes =
+                !matches!(kept, Kept::Stat(name) if !self.stats.altered.contains(name));
+            for (unit, cell) in self.field.units.iter().zip(&mut layout.cells[column.index()..]) {
+                let missing = if matches!(kept, Kept::Stat(_)) { LARGEST } else { 0.0 };
+                *cell = starts[unit.kind.index()]
+                    .as_ref()
+                    .map_or(missing, |(start, _)| start.constant().unwrap_or(0.0));
+            }
+            for (setup, start) in setups.iter_mut().zip(starts) {
+                if let Some((start, site)) = start.filter(|(start, _)| start.constant().is_none()) {
+                    setup.push((column, self.aside(|lowerer| lowerer.compile(&start, &site))));
+                    changes = true;
+                }
+            }
+            let is_cooldown = matches!(kept, Kept::Cooldown(_));
+            layout.cooldowns.extend(is_cooldown.then_some(column));
+            layout.changing.extend(changes.then_some(column));
+            let is_read = column == HP || is_cooldown || self.columns_read.contains(&column);
+            layout.telling.extend((changes && is_read).then_some(column));
+        }
+        layout.registers = std::mem::take(&mut self.registers.values);
+        (layout, setups)
+    }
+
+    /// What a kind keeps in a column as the battle starts, if it uses the column.
+    fn start_in(&self, kept: Kept<'s>, kind: KindId) -> Option<(Expr, Site)> {
+        let unit = &self.field.kinds[kind.index()].unit;
+        match kept {
+            Kept::Stat(name) => {
+                let start = self.stats.starts.get(&(kind, name)).filter(|start| !start.rolls())?;
+                Some((
+                    start.clone(),
+                    unit.stats.get(name)?.map_or(unit.site, |entry| &entry.value.site).clone(),
+                ))
+            }
+            Kept::Once(number) => self.stats.onces.get(&kind)?.get(number).cloned(),
+            Kept::Cooldown(_) => None,
+        }
+    }
+}

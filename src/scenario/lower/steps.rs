@@ -1,0 +1,240 @@
+//! Steps and their variables.
+
+use indexmap::IndexMap;
+
+use super::Lowerer;
+use super::resolve::Part;
+use super::scope::{Party, Scope};
+use crate::diagnostic::nearest;
+use crate::formula::{Expr, Formula, Gauge, Leaf, Role, Who};
+use crate::ids::{EffectId, KindId, MoveId, OddsId, OutcomeId, Register};
+use crate::model::{Op, Phrase, StatChange, Step, Steps};
+use crate::scenario::spec::{Entry, Expression, Name, PhraseSpec, StepSpec};
+
+/// One list of steps being compiled.
+pub(super) struct Run {
+    /// The kind that runs them; absent for steps that are only being checked.
+    kind: Option<KindId>,
+    pub(super) scope: Scope,
+    /// Where each of this run's own variables is kept.
+    pub(super) registers: IndexMap<String, Register>,
+}
+
+impl Run {
+    pub(super) fn new(kind: Option<KindId>, mut scope: Scope) -> Self {
+        scope.define("dealt", Expr::Leaf(Leaf::Gauge(Gauge::Dealt)));
+        Self { kind, scope, registers: IndexMap::new() }
+    }
+}
+
+/// Each `let`, and whether it might be passed over.
+fn lets<'a>(steps: &'a [StepSpec], is_doubtful: bool, found: &mut Vec<(&'a Entry, bool)>) {
+    for step in steps {
+        found.extend(step.lets.iter().map(|entry| (entry, is_doubtful || step.to.is_some())));
+        lets(&step.miss, true, found);
+    }
+}
+
+impl<'s> Lowerer<'s> {
+    /// `outlives` is for steps whose variables are read even after a miss has cut them short.
+    pub(super) fn run(&mut self, specs: &'s [StepSpec], run: &mut Run, outlives: bool) -> Steps {
+        let mut all_lets = Vec::new();
+        lets(specs, outlives && specs.len() > 1, &mut all_lets);
+        // A run works on its own copy of an outer variable, and one that may never be set starts at 0.
+        let mut prelude = Vec::new();
+        for (Entry { name, .. }, is_doubtful) in all_lets {
+            if name.text == "dealt" {
+                self.say(
+                    name.site.error("`dealt` is kept by the engine").help("choose another name"),
+                );
+            } else if !run.registers.contains_key(&name.text) {
+                let register = self.registers.fresh();
+                run.registers.insert(name.text.clone(), register);
+                let outer = run.scope.variable(&name.text).cloned();
+                if outer.is_some() {
+                    run.scope.define(&name.text, Expr::Variable(register));
+                }
+                if let Some(start) = outer.or(is_doubtful.then_some(Expr::Constant(0.0))) {
+                    prelude.push(Op::Let(register, self.compile(&start, &name.site)));
+                }
+            }
+        }
+        let prelude = specs.first().filter(|_| !prelude.is_empty()).map(|first| Step {
+            to: None,
+            ops: prelude.into(),
+            deals_damage: false,
+            site: self.site(&first.site),
+        });
+        prelude.into_iter().chain(specs.iter().map(|spec| self.step(spec, run))).collect()
+    }
+
+    fn step(&mut self, spec: &'s StepSpec, run: &mut Run) -> Step {
+        let outer_target = run.scope.target.clone();
+        let to = spec.to.as_ref().map(|to| {
+            let lowered = self.selector(to, &to.value, None, &run.scope);
+            run.scope.target = Some(Party::new(Role::Target, lowered.finds));
+            lowered.selector
+        });
+        let mut ops = Vec::new();
+        for Entry { name, value } in &spec.lets {
+            let formula = self.formula(value, &run.scope);
+            if let Some(&register) = run.registers.get(&name.text) {
+                run.scope.define(&name.text, Expr::Variable(register));
+                ops.push(Op::Let(register, formula));
+            }
+        }
+        ops.extend(self.optional(&spec.when, &run.scope).map(Op::When));
+        if let Some(hit) = &spec.hit {
+            let (chance, watch) = self.check(hit, &run.scope);
+            let variables = run.scope.variables.len();
+            let miss = spec.miss.iter().map(|step| self.step(step, run)).collect();
+            run.scope.variables.truncate(variables);
+            ops.push(Op::Hit { chance, watch, miss });
+        }
+        self.deeds(spec, run, &mut ops);
+        run.scope.target = outer_target;
+        Step {
+            to,
+            ops: ops.into(),
+            deals_damage: spec.damage.is_some(),
+            site: self.site(&spec.site),
+        }
+    }
+
+    /// The keys of a step from `say` on.
+    fn deeds(&mut self, spec: &'s StepSpec, run: &Run, ops: &mut Vec<Op>) {
+        let scope = &run.scope;
+        let target = scope.target.clone().unwrap_or_else(|| self.field.party(None));
+        if let Some(phrases) = &spec.say {
+            let quiet = scope.without_dice();
+            ops.push(Op::Say(self.aside(|lowerer| {
+                phrases.iter().map(|phrase| lowerer.phrase(phrase, &quiet)).collect()
+            })));
+        }
+        if let Some(damage) = &spec.damage {
+            let amount = self.amount(damage, spec.damage_type.as_ref(), scope, ops);
+            ops.push(Op::Damage(amount));
+        }
+        if let Some(heal) = &spec.heal {
+            let amount = self.amount(heal, spec.damage_type.as_ref(), scope, ops);
+            let cap = (!spec.overheal).then(|| self.cap(&target, "hp", heal)).flatten();
+            ops.push(Op::Heal { amount, cap });
+        }
+        let changes = spec
+            .change
+            .iter()
+            .map(|entry| (entry, false))
+            .chain(spec.set.iter().map(|entry| (entry, true)));
+        let changes = changes.map(|(Entry { name, value }, replaces)| StatChange {
+            column: self.stat_to_alter(&target, name),
+            value: self.formula(value, scope),
+            replaces,
+            cap: (!replaces).then(|| self.cap(&target, &name.text, value)).flatten(),
+        });
+        let changes: Vec<StatChange> = changes.collect();
+        ops.extend((!changes.is_empty()).then_some(Op::Store(changes)));
+        for (name, stacks) in &spec.remove {
+            let stacks = self.optional(stacks, scope);
+            ops.extend(self.effect_named(name).map(|effect| Op::Remove(effect, stacks)));
+        }
+        for (name, stacks) in &spec.apply {
+            let stacks = self
+                .optional(stacks, scope)
+                .unwrap_or_else(|| self.compile(&Expr::Constant(1.0), &name.site));
+            ops.extend(self.effect_named(name).map(|effect| Op::Apply(effect, stacks)));
+        }
+        if let Some(action) = spec.uses.as_ref().and_then(|name| self.action_named(name)) {
+            let position =
+                run.kind.and_then(|kind| self.reach.actions[kind.index()].get_index_of(&action));
+            ops.extend(position.map(|position| Op::Use {
+                action: MoveId::new(position),
+                on_target: spec.to.is_some(),
+            }));
+        }
+        ops.extend(spec.again.then_some(Op::Again));
+        ops.extend(spec.end.as_ref().map(|word| Op::End(self.outcome(word, run.kind))));
+    }
+
+    /// `hit` or `success`.
+    pub(super) fn check(
+        &mut self,
+        expression: &Expression,
+        scope: &Scope,
+    ) -> (Formula, Option<OddsId>) {
+        let (chance, watch) = self.probability(Part::of(expression, &expression.value), scope);
+        (self.compile(&chance, &expression.site), watch)
+    }
+
+    /// Damage or healing, through its type.
+    fn amount(
+        &mut self,
+        value: &Expression,
+        damage_type: Option<&Name>,
+        scope: &Scope,
+        ops: &mut Vec<Op>,
+    ) -> Formula {
+        let (mut amount, types) = (self.expression(value, scope), &self.spec.damage_types);
+        let Some(through) = damage_type.and_then(|name| self.find(name, "damage type", types))
+        else {
+            return self.compile(&amount, &value.site);
+        };
+        if amount.constant().is_none() {
+            let register = self.registers.fresh();
+            ops.push(Op::Let(register, self.compile(&amount, &value.site)));
+            amount = Expr::Variable(register);
+        }
+        let dealer =
+            scope.source.clone().or(scope.me.clone()).unwrap_or_else(|| self.field.party(None));
+        self.through_type(&types[through], amount, &dealer, scope.target.clone())
+    }
+
+    pub(super) fn through_type(
+        &mut self,
+        formula: &'s Expression,
+        amount: Expr,
+        dealer: &Party,
+        target: Option<Party>,
+    ) -> Formula {
+        let mut scope = Scope { target, ..Scope::of(dealer) };
+        scope.define("amount", amount);
+        self.formula(formula, &scope)
+    }
+
+    /// `max_X`, if any of the party has one.
+    fn cap(&mut self, party: &Party, stat: &str, change: &Expression) -> Option<Formula> {
+        let name = format!("max_{stat}");
+        party.each_kind().find(|&kind| self.field.has_stat(kind, &name))?;
+        let cap = self.stat(party, &name, &change.site);
+        Some(self.compile(&cap, &change.site))
+    }
+
+    fn phrase(&mut self, phrase: &'s PhraseSpec, scope: &Scope) -> Phrase {
+        match phrase {
+            PhraseSpec::Text(text) => Phrase::Text(text.clone()),
+            PhraseSpec::Value(expression) => Phrase::Value(self.formula(expression, scope)),
+            PhraseSpec::Unit(word) => match self.party(&word.text, &word.site, scope) {
+                Some(Party { who: Who::Role(role), .. }) => Phrase::Name(role),
+                _ => Phrase::Name(Role::Actor),
+            },
+        }
+    }
+
+    fn effect_named(&mut self, name: &Name) -> Option<EffectId> {
+        self.find(name, "effect", &self.spec.effects).map(EffectId::new)
+    }
+
+    fn outcome(&mut self, word: &Name, user: Option<KindId>) -> OutcomeId {
+        if word.text == "win" {
+            return OutcomeId(user.map_or(0, |kind| self.field.kinds[kind.index()].team.0));
+        }
+        let (outcome, is_new) = self.outcomes.insert_full(word.text.clone());
+        let wins = self.spec.teams.keys().map(String::as_str).chain(["win"]);
+        if is_new && let Some(near) = nearest(&word.text, wins) {
+            let warning = word
+                .site
+                .warning(format!("`{}` is an outcome of its own, and a win for nobody", word.text));
+            self.say(warning.help(format!("did you mean `{near}`?")));
+        }
+        OutcomeId::new(outcome)
+    }
+}

@@ -1,0 +1,178 @@
+//! `[actions.*]` and steps.
+
+use super::reader::Spelling::{Hyphenated, Identifier};
+use super::{ActionSpec, At, Entry, Expression, Name, PhraseSpec, Reader, StepSpec, Written};
+use crate::formula::parse_selector;
+use crate::formula::syntax::SelectorSyntax;
+use crate::scenario::source::STEP_KEYS;
+
+const ACTION_KEYS: &[&str] = &[
+    "target", "requires", "cost", "cooldown", "success", "before", "after", "repeat", "anywhere",
+    "steps",
+];
+
+impl Reader {
+    pub(super) fn action(&mut self, name: &str, at: &At<'_>) -> ActionSpec {
+        self.only(at, &[ACTION_KEYS, &STEP_KEYS[..]].concat());
+        if name == "pass" {
+            self.refuse(
+                at.key_site().error("`pass` is built in").help("remove this action, or rename it"),
+            );
+        }
+        let own_step = STEP_KEYS.iter().find_map(|key| at.get(key));
+        let steps = match (own_step, at.get("steps")) {
+            (Some(_), None) => vec![self.step(at)],
+            (stray, steps) => {
+                if let Some(stray) = stray {
+                    let error = stray
+                        .key_site()
+                        .error("an action has either `steps` or the keys of one step");
+                    self.refuse(error.help("move this key into one of the steps"));
+                }
+                self.steps(steps)
+            }
+        };
+        let action = ActionSpec {
+            site: at.key_site(),
+            target: self.selector(at.get("target")).unwrap_or_else(|| one_enemy(at)),
+            requires: self.optional(at.get("requires")),
+            cost: self.formulas(at.get("cost"), Identifier),
+            cooldown: self.optional(at.get("cooldown")),
+            success: self.optional(at.get("success")),
+            before: self.steps(at.get("before")),
+            repeat: self.optional(at.get("repeat")),
+            steps,
+            after: self.steps(at.get("after")),
+            anywhere: self.flag(at.get("anywhere")),
+        };
+        let only_heals = action.all_steps().any(|step| step.heal.is_some())
+            && action.all_steps().all(|step| step.damage.is_none());
+        if only_heals && at.get("target").is_none() {
+            let error = action
+                .site
+                .error("this action heals and names no target, so it would aim at an enemy");
+            self.refuse(error.help(r#"add `target = "self"` or `target = "ally"`"#));
+        }
+        action
+    }
+
+    pub(super) fn steps(&mut self, at: Option<At<'_>>) -> Vec<StepSpec> {
+        let steps = at.iter().flat_map(At::items).map(|item| {
+            self.only(&item, &STEP_KEYS[..]);
+            self.step(&item)
+        });
+        steps.collect()
+    }
+
+    fn step(&mut self, at: &At<'_>) -> StepSpec {
+        for (key, needs) in
+            [("miss", &["hit"][..]), ("overheal", &["heal"]), ("type", &["damage", "heal"])]
+        {
+            if let Some(idle) =
+                at.get(key).filter(|_| needs.iter().all(|needed| at.get(needed).is_none()))
+            {
+                let error = idle
+                    .key_site()
+                    .error(format!("`{key}` does nothing without `{}`", needs.join("` or `")));
+                self.refuse(error.help("add that to the same step, or remove this"));
+            }
+        }
+        let step = StepSpec {
+            site: at.key_site(),
+            to: self.selector(at.get("to")),
+            lets: self.formulas(at.get("let"), Identifier),
+            when: self.optional(at.get("when")),
+            hit: self.optional(at.get("hit")),
+            miss: self.steps(at.get("miss")),
+            say: self.name(at.get("say")).map(|text| self.phrases(&text)),
+            damage: self.optional(at.get("damage")),
+            heal: self.optional(at.get("heal")),
+            damage_type: self.name(at.get("type")),
+            overheal: self.flag(at.get("overheal")),
+            change: self.stats_but_hp(at.get("change")),
+            set: self.stats_but_hp(at.get("set")),
+            remove: self.stacks(at.get("remove")),
+            apply: self.stacks(at.get("apply")),
+            uses: self.name(at.get("use")),
+            again: self.flag(at.get("again")),
+            end: self.name(at.get("end")),
+        };
+        if let Some(word) = &step.end {
+            self.check_name(&word.text, Hyphenated, || word.site.clone());
+        }
+        for Entry { name, .. } in &step.set {
+            if step.change.iter().any(|changed| changed.name.text == name.text) {
+                let error =
+                    name.site.error(format!("one step both changes and sets `{}`", name.text));
+                self.refuse(error.help("keep one, or use two steps"));
+            }
+        }
+        step
+    }
+
+    fn selector(&mut self, at: Option<At<'_>>) -> Option<Written<SelectorSyntax>> {
+        let text = self.name(at.clone())?;
+        self.parsed(text, parse_selector).or_else(|| Some(one_enemy(&at?)))
+    }
+
+    pub(super) fn stats_but_hp(&mut self, at: Option<At<'_>>) -> Vec<Entry> {
+        let mut stats = self.formulas(at, Identifier);
+        for hp in stats.extract_if(.., |stat| stat.name.text == "hp") {
+            self.errors.push(
+                hp.name
+                    .site
+                    .error("`hp` cannot be altered this way")
+                    .help("use `damage` or `heal`"),
+            );
+        }
+        stats
+    }
+
+    /// Effects by name, or a table of their stacks.
+    fn stacks(&mut self, at: Option<At<'_>>) -> Vec<(Name, Option<Expression>)> {
+        let mut effects = Vec::new();
+        for item in at.iter().flat_map(At::items) {
+            if item.node.table().is_some() {
+                let counted = self.formulas(Some(item), Identifier);
+                effects.extend(counted.into_iter().map(|entry| (entry.name, Some(entry.value))));
+            } else {
+                effects.extend(self.name(Some(item)).map(|name| (name, None)));
+            }
+        }
+        effects
+    }
+
+    fn phrases(&mut self, whole: &Name) -> Vec<PhraseSpec> {
+        let (text, mut start, mut phrases) = (whole.text.as_str(), 0, Vec::new());
+        let words = |text: &str| -> PhraseSpec { PhraseSpec::Text(text.replace("}}", "}")) };
+        while let Some(open) = text[start..].find('{').map(|offset| start + offset) {
+            phrases.push(words(&text[start..open]));
+            if text[open..].starts_with("{{") {
+                phrases.push(words("{"));
+                start = open + 2;
+                continue;
+            }
+            let Some(close) = text[open..].find('}').map(|offset| open + offset) else {
+                let error = whole.part(open..open + 1).error("this brace is never closed");
+                self.refuse(error.help("add `}`, or write `{{` for a brace in the text"));
+                return phrases;
+            };
+            phrases.push(match text[open + 1..close].trim() {
+                role @ ("self" | "target" | "source") => PhraseSpec::Unit(Name {
+                    value: (),
+                    text: role.to_owned(),
+                    site: whole.part(open..close + 1),
+                }),
+                _ => PhraseSpec::Value(self.formula_in(whole, open + 1..close)),
+            });
+            start = close + 1;
+        }
+        phrases.push(words(&text[start..]));
+        phrases
+    }
+}
+
+fn one_enemy(at: &At<'_>) -> Written<SelectorSyntax> {
+    let value = parse_selector("enemy").expect("`enemy` is a selector");
+    Written { value, text: "enemy".into(), site: at.key_site() }
+}

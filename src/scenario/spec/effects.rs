@@ -1,0 +1,64 @@
+//! `[effects.*]`.
+
+use super::reader::Spelling::Identifier;
+use super::{At, EffectSpec, Name, Reader, StepSpec};
+use crate::model::Event;
+
+const KEYS: &[&str] =
+    &["let", "turns", "countdown", "stacks", "separate", "add", "multiply", "blocks", "on"];
+
+const COUNTDOWNS: &[(&str, Event)] = &[
+    ("turn_end", Event::TurnEnd),
+    ("turn_start", Event::TurnStart),
+    ("round_end", Event::RoundEnd),
+    ("any_turn_start", Event::AnyTurnStart),
+];
+
+impl Reader {
+    pub(super) fn effect(&mut self, at: &At<'_>) -> EffectSpec {
+        self.only(at, KEYS);
+        let mut triggers = Vec::new();
+        for (name, steps) in self.entries(at.get("on")) {
+            let event = self.one_of(
+                Some(Name { value: (), text: name.to_owned(), site: steps.key_site() }),
+                &Event::NAMES,
+            );
+            let steps = self.steps(Some(steps));
+            if event.is_some_and(Event::has_two_parties) {
+                self.require_to(&steps);
+            }
+            triggers.extend(event.map(|event| (event, steps)));
+        }
+        EffectSpec {
+            site: at.key_site(),
+            lets: self.formulas(at.get("let"), Identifier),
+            turns: self.optional(at.get("turns")),
+            countdown: self.choice(at.get("countdown"), COUNTDOWNS).unwrap_or(Event::TurnEnd),
+            stacks: self.optional(at.get("stacks")),
+            separate: self.flag(at.get("separate")),
+            add: self.stats_but_hp(at.get("add")),
+            multiply: self.stats_but_hp(at.get("multiply")),
+            blocks: self.names(at.get("blocks")).unwrap_or_default(),
+            triggers,
+        }
+    }
+
+    /// Where an event has two parties, neither is the obvious one to act on.
+    fn require_to(&mut self, steps: &[StepSpec]) {
+        for step in steps.iter().filter(|step| step.to.is_none()) {
+            let alters =
+                step.change.len() + step.set.len() + step.remove.len() + step.apply.len() > 0;
+            if alters || step.damage.is_some() || step.heal.is_some() {
+                let error = step
+                    .site
+                    .error("this event has two parties, so the step must say whom it acts on");
+                self.refuse(
+                    error.help(
+                        r#"add `to = "self"` for the holder, or `to = "target"` for the other"#,
+                    ),
+                );
+            }
+            self.require_to(&step.miss);
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! Reads values of the expected type from the tree, and collects what is wrong.
+
+use std::ops::Range;
+
+use super::{Entry, Expression, Name, Named, Written};
+use crate::diagnostic::Diagnostic;
+use crate::formula::number::{self, LARGEST};
+use crate::formula::syntax::{Form, Slip, Syntax};
+use crate::formula::{is_identifier, is_reserved, parse_formula};
+use crate::model::Site;
+use crate::scenario::tree::{Node, Value};
+
+/// A node and its full key.
+#[derive(Clone)]
+pub(in crate::scenario) struct At<'a> {
+    pub(in crate::scenario) node: &'a Node,
+    pub(in crate::scenario) key: String,
+}
+
+impl<'a> At<'a> {
+    fn child(&self, key: impl std::fmt::Display, node: &'a Node) -> Self {
+        Self {
+            node,
+            key: if self.key.is_empty() { key.to_string() } else { format!("{}.{key}", self.key) },
+        }
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<Self> {
+        Some(self.child(key, self.node.get(key)?))
+    }
+
+    /// A list's items, or a lone item.
+    pub(super) fn items(&self) -> Vec<Self> {
+        match &self.node.value {
+            Value::List(items) => {
+                (1..).zip(items).map(|(number, item)| self.child(number, item)).collect()
+            }
+            _ => vec![self.clone()],
+        }
+    }
+
+    pub(super) fn site(&self) -> Site {
+        Site { key: self.key.clone(), place: self.node.place.clone() }
+    }
+
+    pub(super) fn key_site(&self) -> Site {
+        Site { key: self.key.clone(), place: self.node.key_place.clone() }
+    }
+}
+
+/// What a name may be made of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Spelling {
+    Identifier,
+    Hyphenated,
+}
+
+#[derive(Default)]
+pub(in crate::scenario) struct Reader {
+    pub(in crate::scenario) errors: Vec<Diagnostic>,
+}
+
+impl Reader {
+    pub(super) fn refuse(&mut self, error: Diagnostic) {
+        self.errors.push(error);
+    }
+
+    fn mismatch(&mut self, at: &At<'_>, wanted: &str) {
+        let found = match at.node.value {
+            Value::Number(_) => "a number",
+            Value::Flag(_) => "true or false",
+            Value::Text(_) => "text",
+            Value::List(_) => "a list",
+            Value::Table(_) => "a table",
+        };
+        self.refuse(at.site().error(format!("this is {found}")).help(format!("write {wanted}")));
+    }
+
+    pub(super) fn entries<'a>(&mut self, at: Option<At<'a>>) -> Vec<(&'a str, At<'a>)> {
+        let Some(at) = at else { return Vec::new() };
+        let Some(table) = at.node.table() else {
+            self.mismatch(&at, "a table, as in `{ name = value }`");
+            return Vec::new();
+        };
+        table.iter().map(|(key, node)| (key.as_str(), at.child(key, node))).collect()
+    }
+
+    /// Checks that this is a table with no other keys than `known`.
+    pub(super) fn only(&mut self, at: &At<'_>, known: &[&str]) {
+        for (key, entry) in self.entries(Some(at.clone())) {
+            if !known.contains(&key) {
+                let error = entry.key_site().error(format!("`{key}` is not a known key here"));
+                self.refuse(error.suggest(key, known.iter().copied()));
+            }
+        }
+    }
+
+    /// A table of things that the user names.
+    pub(super) fn named<T>(
+        &mut self,
+        at: Option<At<'_>>,
+        spelling: Spelling,
+        mut read: impl FnMut(&mut Self, &str, At<'_>) -> T,
+    ) -> Named<T> {
+        let mut named = Named::default();
+        for (name, entry) in self.entries(at) {
+            self.check_name(name, spelling, || entry.key_site());
+            named.insert(name.to_owned(), read(self, name, entry));
+        }
+        named
+    }
+
+    pub(super) fn check_name(
+        &mut self,
+        name: &str,
+        spelling: Spelling,
+        site: impl FnOnce() -> Site,
+    ) {
+        let hyphens = spelling == Spelling::Hyphenated;
+        if is_reserved(name) {
+            let error =
+                site().error(format!("`{name}` is a keyword or dice, so it cannot be a name"));
+            self.refuse(error.help(format!("choose another, such as `my_{name}`")));
+        } else if !(is_identifier(name)
+            || (hyphens && !name.starts_with('-') && is_identifier(&name.replace('-', "_"))))
+        {
+            let others = if hyphens { "digits, `_` and `-`" } else { "digits and `_`" };
+            let error = site().error(format!("`{name}` cannot be a name"));
+            self.refuse(
+                error.help(format!("start it with a letter, and use only letters, {others}")),
+            );
+        }
+    }
+
+    /// A table of names and formulas.
+    pub(super) fn formulas(&mut self, at: Option<At<'_>>, spelling: Spelling) -> Vec<Entry> {
+        let entries = self.named(at, spelling, |reader, name, at| Entry {
+            name: Name { value: (), text: name.to_owned(), site: at.key_site() },
+            value: reader.expression(&at),
+        });
+        entries.into_values().collect()
+    }
+
+    pub(super) fn name(&mut self, at: Option<At<'_>>) -> Option<Name> {
+        let at = at?;
+        if at.node.text().is_none() {
+            self.mismatch(&at, "text in quotes");
+        }
+        Some(Name { value: (), text: at.node.text()?.to_owned(), site: at.site() })
+    }
+
+    pub(super) fn names(&mut self, at: Option<At<'_>>) -> Option<Vec<Name>> {
+        Some(at?.items().into_iter().filter_map(|item| self.name(Some(item))).collect())
+    }
+
+    pub(super) fn flag(&mut self, at: Option<At<'_>>) -> bool {
+        match at {
+            Some(At { node: &Node { value: Value::Flag(flag), .. }, .. }) => return flag,
+            Some(at) => self.mismatch(&at, "`true` or `false`, without quotes"),
+            None => {}
+        }
+        false
+    }
+
+    /// The meaning of a word that must be one of `choices`.
+    pub(super) fn one_of<T: Copy>(
+        &mut self,
+        word: Option<Name>,
+        choices: &[(&str, T)],
+    ) -> Option<T> {
+        let word = word?;
+        let found = choices.iter().find(|(choice, _)| *choice == word.text);
+        if found.is_none() {
+            let error = word.site.error(format!("`{}` is not known here", word.text));
+            self.refuse(error.suggest(&word.text, choices.iter().map(|(choice, _)| *choice)));
+        }
+        found.map(|&(_, meaning)| meaning)
+    }
+
+    pub(super) fn choice<T: Copy>(
+        &mut self,
+        at: Option<At<'_>>,
+        choices: &[(&str, T)],
+    ) -> Option<T> {
+        let word = self.name(at);
+        self.one_of(word, choices)
+    }
+
+    pub(super) fn optional(&mut self, at: Option<At<'_>>) -> Option<Expression> {
+        at.map(|at| self.expression(&at))
+    }
+
+    pub(in crate::scenario) fn expression(&mut self, at: &At<'_>) -> Expression {
+        let value = match at.node.value {
+            Value::Text(ref text) => {
+                return self.formula_in(
+                    &Name { value: (), text: text.clone(), site: at.site() },
+                    0..text.len(),
+                );
+            }
+            Value::Flag(flag) => flag.into(),
+            Value::Number(value) if value.abs() <= LARGEST => value,
+            Value::Number(_) => {
+                let error =
+                    at.site().error("this is not a finite number within the limit of 10^12");
+                self.refuse(error.help("write an ordinary number"));
+                1.0
+            }
+            _ => {
+                self.mismatch(at, "a number, or a formula in quotes");
+                1.0
+            }
+        };
+        plain_number(value, at.site())
+    }
+
+    /// The formula that is part of some text.
+    pub(in crate::scenario) fn formula_in(
+        &mut self,
+        whole: &Name,
+        span: Range<usize>,
+    ) -> Expression {
+        let site = if span.len() == whole.text.len() {
+            whole.site.clone()
+        } else {
+            whole.part(span.clone())
+        };
+        let part = Name { value: (), text: whole.text[span].to_owned(), site: site.clone() };
+        self.parsed(part, parse_formula).unwrap_or_else(|| plain_number(1.0, site))
+    }
+
+    pub(super) fn parsed<T>(
+        &mut self,
+        text: Name,
+        parse: fn(&str) -> Result<T, Slip>,
+    ) -> Option<Written<T>> {
+        match parse(&text.text) {
+            Ok(value) => Some(Written { value, text: text.text, site: text.site }),
+            Err(Slip { span, message, help }) => {
+                self.refuse(
+                    help.into_iter().fold(text.part(span).error(message), Diagnostic::help),
+                );
+                None
+            }
+        }
+    }
+}
+
+fn plain_number(value: f64, site: Site) -> Expression {
+    let text = number::show(value);
+    Written { value: Syntax { form: Form::Number(value), span: 0..text.len() }, text, site }
+}

@@ -1,0 +1,7 @@
+//! Sums and histograms that merge to the same result in any order.
+
+mod histogram;
+mod weight;
+
+pub(crate) use histogram::{Bin, Distribution, Histogram};
+pub(crate) use weight::Weight;

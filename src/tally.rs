@@ -1,0 +1,255 @@
+//! Everything that the result tables are made from, added up over battles (`u64`) or over probability (`f64`).
+
+use crate::chance::Chance;
+use crate::engine::{Battle, Fault, Mark, Observer};
+use crate::ids::OutcomeId;
+use crate::model::Model;
+use crate::stats::{Distribution, Histogram, Weight};
+
+/// Each list follows the model's list of the same name.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tally<W: Weight> {
+    pub(crate) outcomes: Vec<OutcomeTally<W>>,
+    pub(crate) units: Vec<UnitTally<W>>,
+    pub(crate) deeds: Vec<DeedTally<W>>,
+    /// How often each fired.
+    pub(crate) rules: Vec<W>,
+    /// How often each was at most 1, and how often above.
+    pub(crate) odds: Vec<[W; 2]>,
+    pub(crate) metrics: Vec<MetricTally<W>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct OutcomeTally<W: Weight> {
+    pub(crate) rounds: Distribution<W>,
+    /// The lowest battle number that ended so.
+    pub(crate) example: Option<u64>,
+}
+
+/// What a unit dealt in all is the sum of its deeds' `damage`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct UnitTally<W: Weight> {
+    /// By battle. The solver may leave these two empty.
+    pub(crate) dealt: Histogram<W>,
+    pub(crate) taken: Histogram<W>,
+    /// Each blow that it landed on another unit, those that did 0 included.
+    pub(crate) blows: Histogram<W>,
+    pub(crate) health: Histogram<W>,
+    pub(crate) survived: W,
+    pub(crate) hp_left: W::Amount,
+    pub(crate) total_taken: W::Amount,
+    pub(crate) healed: W::Amount,
+    /// What its blows had to spare.
+    pub(crate) overkill: W::Amount,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct DeedTally<W: Weight> {
+    pub(crate) uses: W,
+    pub(crate) fizzles: W,
+    /// `hit` checks: misses, then hits.
+    pub(crate) tries: [W; 2],
+    /// To other units.
+    pub(crate) damage: W::Amount,
+    pub(crate) self_harm: W::Amount,
+    pub(crate) healing: W::Amount,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct MetricTally<W: Weight> {
+    pub(crate) count: W,
+    pub(crate) sum: W::Real,
+    pub(crate) squares: W::Real,
+}
+
+impl<W: Weight> Tally<W> {
+    pub(crate) fn new(model: &Model) -> Self {
+        Self {
+            outcomes: vec![Default::default(); model.outcomes.len()],
+            units: vec![Default::default(); model.units.len()],
+            deeds: vec![Default::default(); model.deeds.len()],
+            rules: vec![Default::default(); model.rules.len()],
+            odds: vec![Default::default(); model.odds.len()],
+            metrics: vec![Default::default(); model.metrics.len()],
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn record(&mut self, mark: Mark, weight: W) {
+        match mark {
+            Mark::Ruled(rule) => self.rules[rule.index()] += weight,
+            Mark::Used(deed) => self.deeds[deed.index()].uses += weight,
+            Mark::Fizzled(deed) => self.deeds[deed.index()].fizzles += weight,
+            Mark::Tried { deed, hit, .. } => {
+                self.deeds[deed.index()].tries[usize::from(hit)] += weight
+            }
+            Mark::Blow { deed, dealer, victim, amount, taken } => {
+                self.units[victim.index()].total_taken += weight.times(taken);
+                if dealer == victim {
+                    self.deeds[deed.index()].self_harm += weight.times(taken);
+                } else {
+                    self.deeds[deed.index()].damage += weight.times(taken);
+                    let dealer = &mut self.units[dealer.index()];
+                    dealer.overkill += weight.times(amount - taken);
+                    dealer.blows.add(amount, weight);
+                }
+            }
+            Mark::Healed { deed, unit, amount } => {
+                self.deeds[deed.index()].healing += weight.times(amount);
+                self.units[unit.index()].healed += weight.times(amount);
+            }
+            Mark::Odds { odds, above_one } => {
+                self.odds[odds.index()][usize::from(above_one)] += weight
+            }
+        }
+    }
+
+    /// Counts how a finished battle stands.
+    #[inline]
+    pub(crate) fn record_ending(&mut self, ending: &Ending, weight: W) {
+        self.outcomes[ending.outcome.index()].rounds.add(ending.rounds.into(), weight);
+        for (unit, &hp) in self.units.iter_mut().zip(&ending.hp) {
+            unit.health.add(hp, weight);
+            unit.hp_left += weight.times(hp);
+            unit.survived += if hp > 0 { weight } else { W::default() };
+        }
+        for &(metric, value) in &ending.metrics {
+            let metric = &mut self.metrics[metric];
+            metric.count += weight;
+            metric.sum += weight.times_real(value);
+            metric.squares += weight.times_real(value * value);
+        }
+    }
+
+    /// The same sums as floats, which is how tables read both sorts.
+    pub(crate) fn floats(&self) -> Tally<f64> {
+        let outcomes = self
+            .outcomes
+            .iter()
+            .map(|each| OutcomeTally { rounds: each.rounds.floats(), example: each.example });
+        let units = self.units.iter().map(|each| UnitTally {
+            dealt: each.dealt.floats(),
+            taken: each.taken.floats(),
+            blows: each.blows.floats(),
+            health: each.health.floats(),
+            survived: each.survived.float(),
+            hp_left: W::amount_float(each.hp_left),
+            total_taken: W::amount_float(each.total_taken),
+            healed: W::amount_float(each.healed),
+            overkill: W::amount_float(each.overkill),
+        });
+        let deeds = self.deeds.iter().map(|each| DeedTally {
+            uses: each.uses.float(),
+            fizzles: each.fizzles.float(),
+            tries: each.tries.map(W::float),
+            damage: W::amount_float(each.damage),
+            self_harm: W::amount_float(each.self_harm),
+            healing: W::amount_float(each.healing),
+        });
+        let metrics = self.metrics.iter().map(|each| MetricTally {
+            count: each.count.float(),
+            sum: W::real_float(each.sum),
+            squares: W::real_float(each.squares),
+        });
+        Tally {
+            outcomes: outcomes.collect(),
+            units: units.collect(),
+            deeds: deeds.collect(),
+            rules: self.rules.iter().map(|fired| fired.float()).collect(),
+            odds: self.odds.iter().map(|counts| counts.map(W::float)).collect(),
+            metrics: metrics.collect(),
+        }
+    }
+}
+
+impl Tally<u64> {
+    /// Adds other battles of the same model.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        for (mine, theirs) in self.outcomes.iter_mut().zip(&other.outcomes) {
+            mine.rounds.merge(&theirs.rounds);
+            theirs.example.into_iter().for_each(|battle| mine.offer_example(battle));
+        }
+        for (mine, theirs) in self.units.iter_mut().zip(&other.units) {
+            mine.dealt.merge(&theirs.dealt);
+            mine.taken.merge(&theirs.taken);
+            mine.blows.merge(&theirs.blows);
+            mine.health.merge(&theirs.health);
+            mine.survived += theirs.survived;
+            mine.hp_left += theirs.hp_left;
+            mine.total_taken += theirs.total_taken;
+            mine.healed += theirs.healed;
+            mine.overkill += theirs.overkill;
+        }
+        for (mine, theirs) in self.deeds.iter_mut().zip(&other.deeds) {
+            mine.uses += theirs.uses;
+            mine.fizzles += theirs.fizzles;
+            add_each(&mut mine.tries, &theirs.tries);
+            mine.damage += theirs.damage;
+            mine.self_harm += theirs.self_harm;
+            mine.healing += theirs.healing;
+        }
+        add_each(&mut self.rules, &other.rules);
+        add_each(self.odds.as_flattened_mut(), other.odds.as_flattened());
+        for (mine, theirs) in self.metrics.iter_mut().zip(&other.metrics) {
+            mine.count += theirs.count;
+            mine.sum += theirs.sum;
+            mine.squares += theirs.squares;
+        }
+    }
+}
+
+fn add_each(mine: &mut [u64], theirs: &[u64]) {
+    mine.iter_mut().zip(theirs).for_each(|(mine, theirs)| *mine += theirs);
+}
+
+impl OutcomeTally<u64> {
+    #[inline]
+    pub(crate) fn offer_example(&mut self, battle: u64) {
+        if self.example.is_none_or(|lowest| battle < lowest) {
+            self.example = Some(battle);
+        }
+    }
+}
+
+/// What is counted about a finished battle.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Ending {
+    pub(crate) outcome: OutcomeId,
+    rounds: u32,
+    hp: Vec<u64>,
+    metrics: Vec<(usize, f64)>,
+}
+
+impl Ending {
+    #[inline]
+    pub(crate) fn read<C: Chance, O: Observer>(
+        &mut self,
+        battle: &mut Battle<'_, C, O>,
+    ) -> Result<(), Fault> {
+        let state = &battle.state;
+        (self.outcome, self.rounds) =
+            (state.outcome().unwrap_or(battle.model.timeout()), state.round);
+        self.hp.clear();
+        self.hp.extend(battle.model.unit_ids().map(|unit| state.hp(unit) as i64 as u64));
+        self.metrics.clear();
+        battle.measure(|metric, value| self.metrics.push((metric, value)))
+    }
+}
+
+/// The `hp` that a mark adds to a unit's damage in one battle: `2 * unit` is dealt, `2 * unit + 1` is taken.
+#[inline(always)]
+pub(crate) fn damage_in(mark: Mark, mut add: impl FnMut(usize, u64)) {
+    if let Mark::Blow { dealer, victim, taken, .. } = mark {
+        add(2 * dealer.index(), if dealer == victim { 0 } else { taken });
+        add(2 * victim.index() + 1, taken);
+    }
+}
+
+impl<W: Weight> Tally<W> {
+    /// The histogram of a measure, numbered as in [`damage_in`].
+    #[inline(always)]
+    pub(crate) fn per_battle(&mut self, measure: usize) -> &mut Histogram<W> {
+        let unit = &mut self.units[measure / 2];
+        if measure.is_multiple_of(2) { &mut unit.dealt } else { &mut unit.taken }
+    }
+}
