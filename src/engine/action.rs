@@ -85,6 +85,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         }
         self.state.picked.clear();
         self.state.acting = false;
+        self.note(Note::Done);
         let wants_more = std::mem::take(&mut self.state.again) | self.state.resting;
         self.settle()?;
         Ok(match (wants_more && self.state.is_awake(self.state.actor), self.state.resting) {
@@ -124,6 +125,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             battle.conclude(action, &mut frame)
         })?;
         self.uses -= 1;
+        self.note(Note::Done);
         self.state.picked.truncate(first_target);
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use super::State;
 use crate::ids::{Column, DeedId, EffectId, OddsId, RuleId, TeamId, UnitId};
+use crate::model::Event;
 
 /// Something that the result tables count. It is told after the state has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +47,18 @@ pub(crate) enum Note<'a> {
     /// The unit is about to act at rest.
     Rest(UnitId),
     Wave(TeamId),
+    /// The deed that is marked as used next is this trigger.
+    Triggered {
+        holder: UnitId,
+        event: Event,
+    },
+    /// An `incoming` trigger has left this amount of the blow.
+    Adjusted {
+        was: f64,
+        amount: f64,
+    },
+    /// The innermost action or trigger is over.
+    Done,
     /// The action is about to run its steps on a target.
     Aimed {
         deed: DeedId,

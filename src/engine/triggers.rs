@@ -164,6 +164,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         frame.cast(Role::Target, other);
         frame.cast(Role::Source, held.source);
         self.running.push(running);
+        self.note(Note::Triggered { holder, event: trigger.event });
         self.mark(Mark::Used(deed));
         let left = self.keeping(trigger.registers.clone(), |battle| {
             battle.put(trigger.amount, amount);
@@ -173,6 +174,10 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             battle.run(&trigger.steps, &mut frame)?;
             Ok(battle.get(trigger.amount))
         })?;
+        if O::NARRATES && trigger.event == Event::Incoming {
+            self.note(Note::Adjusted { was: amount, amount: self.whole_amount(left) });
+        }
+        self.note(Note::Done);
         self.running.pop();
         Ok(left)
     }
