@@ -1,0 +1,184 @@
+//! The tables' sums, from following probability.
+
+use super::chain::Chain;
+use super::flow::{Flowed, Jam, Mass, Spread, Steering, Watcher, flow};
+use super::{Limits, Unsolved, refusal};
+use crate::engine::{Cause, Fault, Mark, Phase};
+use crate::graph::{Edge, Excess, Graph, Stop, Viewer};
+use crate::model::Model;
+use crate::progress::Progress;
+use crate::stats::Histogram;
+use crate::tally::Tally;
+
+/// How many pairs of a state and a running total the histograms of damage may pass along, in all.
+const HISTOGRAM_WORK: u64 = 60_000_000;
+
+/// A generous allowance for the rounding of floats, for each round followed.
+const ROUNDING: f64 = 2e-15;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Exact {
+    /// Its total weight is 1, less what the error allows.
+    pub(crate) tally: Tally<f64>,
+    /// No share is further than this from the truth.
+    pub(crate) error: f64,
+    /// Some histogram of damage in a battle was wanted, but did not fit the budget.
+    pub(crate) lacks_histograms: bool,
+    pub(super) unexplored: f64,
+    work: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Solver<'a> {
+    pub(super) model: &'a Model,
+    pub(super) graph: &'a Graph,
+    pub(super) chain: &'a Chain,
+    pub(super) limits: Limits,
+    pub(super) progress: &'a dyn Progress,
+}
+
+struct Counter<'a> {
+    solver: Solver<'a>,
+    viewer: Viewer<'a>,
+    tally: Tally<f64>,
+    /// For each branch.
+    passed: Vec<f64>,
+    fault: Option<Fault>,
+}
+
+impl Watcher<f64> for Counter<'_> {
+    #[inline(always)]
+    fn passed(&mut self, _: usize, branch: usize, _: u32, probability: f64) {
+        self.passed[branch] += probability;
+    }
+
+    fn stopped(&mut self, place: usize, round: u32, &probability: &f64) {
+        match self.viewer.ending(self.solver.chain.nodes[place], round) {
+            Ok(ending) => self.tally.record_ending(ending, probability),
+            Err(fault) => _ = self.fault.get_or_insert(fault),
+        }
+    }
+
+    fn round_over(&mut self, round: u32) {
+        self.solver.progress.solving("following rounds", round.into());
+    }
+}
+
+/// Follows one measure of damage.
+struct Totals {
+    /// For each list of marks.
+    gains: Vec<u64>,
+    histogram: Histogram<f64>,
+}
+
+impl Watcher<Spread> for Totals {
+    fn stopped(&mut self, _: usize, _: u32, spread: &Spread) {
+        spread.iter().for_each(|&(total, probability)| _ = self.histogram.add(total, probability));
+    }
+
+    fn gain(&self, edge: &Edge) -> u64 {
+        self.gains[edge.marks as usize]
+    }
+}
+
+impl Solver<'_> {
+    /// Everything but the histograms of damage in a battle.
+    pub(super) fn figures(self, steering: &impl Steering) -> Result<Exact, Unsolved> {
+        let Self { model, graph, chain, .. } = self;
+        let (viewer, passed) = (Viewer::new(model, graph), vec![0.0; chain.branch_count()]);
+        let mut counter =
+            Counter { solver: self, viewer, tally: Tally::new(model), passed, fault: None };
+        let Flowed { dropped, unexplored, rounds, work } = self.follow(steering, &mut counter)?;
+        if let Some(fault) = counter.fault {
+            return Err(self.refuse(fault.into()));
+        }
+        let mut weights = vec![0.0; graph.marks.len()];
+        for (branch, passed) in counter.passed.iter().enumerate() {
+            chain
+                .edges(branch)
+                .iter()
+                .for_each(|edge| weights[edge.marks as usize] += passed * edge.probability);
+        }
+        graph.record_marks(&weights, &mut counter.tally);
+        let error = dropped + unexplored + ROUNDING * f64::from(rounds + 50);
+        Ok(Exact { tally: counter.tally, error, lacks_histograms: false, unexplored, work })
+    }
+
+    pub(super) fn add_histograms(self, steering: &impl Steering, wanted: bool, exact: &mut Exact) {
+        let measures = if wanted { self.graph.measures(self.model) } else { Vec::new() };
+        let varying = measures.iter().filter(|measure| !measure.is_always_zero()).count() as u64;
+        let most_work = (HISTOGRAM_WORK / varying.max(1)).min(self.limits.max_memory / 64);
+        for measure in measures {
+            let mut totals = Totals { gains: Vec::new(), histogram: Histogram::default() };
+            if measure.is_always_zero() {
+                totals.histogram.add(0, 1.0);
+            } else {
+                totals.gains = measure.gains(self.graph);
+                if exact.work > most_work || self.flow(steering, &mut totals, most_work).is_err() {
+                    exact.lacks_histograms = true;
+                    continue;
+                }
+            }
+            measure
+                .numbers
+                .iter()
+                .for_each(|&number| *exact.tally.per_battle(number) = totals.histogram.clone());
+        }
+    }
+
+    pub(super) fn follow(
+        self,
+        steering: &impl Steering,
+        watcher: &mut impl Watcher<f64>,
+    ) -> Result<Flowed, Unsolved> {
+        self.flow(steering, watcher, self.limits.flow_work()).map_err(|jam| {
+            self.refuse(match jam {
+                Jam::TooMuchWork => Stop::TooLarge(Excess::Work),
+                Jam::Endless(place) => self.endless(place).into(),
+            })
+        })
+    }
+
+    fn flow<M: Mass>(
+        self,
+        steering: &impl Steering,
+        watcher: &mut impl Watcher<M>,
+        most_work: u64,
+    ) -> Result<Flowed, Jam> {
+        flow(
+            self.chain,
+            |place| self.graph.phase(self.chain.nodes[place]) == Phase::Over,
+            steering,
+            watcher,
+            most_work,
+        )
+    }
+
+    fn refuse(self, stop: Stop) -> Unsolved {
+        refusal::explain(stop, self.model, self.graph, self.limits)
+    }
+
+    /// Blames an action of the loop through a place.
+    fn endless(self, place: usize) -> Fault {
+        let Self { model, graph, chain, .. } = self;
+        let members = chain
+            .loops
+            .iter()
+            .find(|members| members.contains(&place))
+            .cloned()
+            .unwrap_or(place..place + 1);
+        let edges = members
+            .flat_map(|member| chain.branches(member))
+            .flat_map(|branch| chain.edges(branch));
+        let used =
+            edges.flat_map(|edge| &graph.marks[edge.marks as usize]).find_map(|mark| match mark {
+                Mark::Used(deed) => Some(model.deeds[deed.index()].site),
+                _ => None,
+            });
+        let resting = Viewer::new(model, graph).at(chain.nodes[place]).state.resting;
+        Fault {
+            site: used.unwrap_or_default(),
+            cause: if resting { Cause::EndlessRest } else { Cause::EndlessTurn },
+        }
+    }
+}

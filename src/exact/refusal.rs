@@ -1,0 +1,121 @@
+//! Says why a fight was not solved, and what made it large.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
+
+use super::{Limits, Unsolved};
+use crate::diagnostic::Diagnostic;
+use crate::engine::Phase;
+use crate::graph::{Excess, Graph, Stop, Viewer};
+use crate::ids::NodeId;
+use crate::model::Model;
+
+/// How many states are looked at to find what varies.
+const SAMPLE: usize = 20_000;
+
+pub(super) fn explain(stop: Stop, model: &Model, graph: &Graph, limits: Limits) -> Unsolved {
+    let excess = match stop {
+        Stop::Fault(fault) => {
+            let remedy = "some battles meet this; sample them to find one to replay";
+            return Unsolved::Failed(fault.explain(model).help(remedy));
+        }
+        Stop::TooLarge(excess) => excess,
+    };
+    let states = graph.nodes.len();
+    let reason = match excess {
+        Excess::Memory => format!(
+            "its states passed the limit of {} MB (`--max-memory`) at {states}; {}",
+            limits.max_memory >> 20,
+            what_varies(model, graph)
+        ),
+        Excess::Work => format!(
+            "it has too many rolls to try in {states} states; {}",
+            what_varies(model, graph)
+        ),
+        Excess::Paths(node) => {
+            format!("{} can fall in too many ways", what_rolls(model, graph, node))
+        }
+        Excess::Dice => "a roll has too many dice and sides for its odds to be worked out".into(),
+    };
+    let advice = match model.minds().next() {
+        Some(_) => "perfect play needs every state, so sample with another policy instead",
+        None => {
+            "sample it instead: leave out `--exact`, and add `--precision 0.1%` for a close answer"
+        }
+    };
+    let error = Diagnostic::error(format!("this fight is too large to solve exactly: {reason}"));
+    Unsolved::TooLarge(
+        error.help(advice).help("or solve a smaller one, with fewer units, hit points or dice"),
+    )
+}
+
+fn what_rolls(model: &Model, graph: &Graph, node: NodeId) -> String {
+    let mut viewer = Viewer::new(model, graph);
+    let state = &viewer.at(node).state;
+    match state.phase {
+        Phase::Setup => "the starting stats".into(),
+        Phase::NewRound if state.order.is_empty() && model.initiative.is_some() => {
+            format!(
+                "the initiative of {} units",
+                model.unit_ids().filter(|&unit| state.is_present(model, unit)).count()
+            )
+        }
+        Phase::Choose | Phase::Ask | Phase::Strike => {
+            format!("the dice of one action of `{}`", model.unit(state.actor).label)
+        }
+        _ => "the dice of one action or moment".into(),
+    }
+}
+
+/// Names the things that take most values across a sample of the states.
+fn what_varies(model: &Model, graph: &Graph) -> String {
+    let mut stats = Vec::new();
+    for unit in model.unit_ids().take(100) {
+        let columns =
+            model.kind_of(unit).sheet.iter().filter_map(|entry| Some((&entry.name, entry.column?)));
+        stats.extend(columns.map(|(name, column)| (unit, name, column, FxHashSet::default())));
+    }
+    let (mut viewer, mut orders, mut effects) =
+        (Viewer::new(model, graph), FxHashSet::default(), FxHashSet::default());
+    for node in graph
+        .node_ids()
+        .step_by((graph.nodes.len() * model.units.len().div_ceil(100)).div_ceil(SAMPLE))
+    {
+        let state = &viewer.at(node).state;
+        stats.iter_mut().for_each(|(unit, _, column, values)| {
+            _ = values.insert(state.cell(*unit, *column).to_bits())
+        });
+        orders.extend(model.initiative.map(|_| state.order.clone()));
+        let held = model.unit_ids().flat_map(|unit| {
+            state.effects(unit).iter().map(move |held| (unit, held.effect, held.stacks, held.turns))
+        });
+        effects.insert(held.collect::<Vec<_>>());
+    }
+    let rounds = graph
+        .nodes
+        .iter()
+        .map(|node| node.round)
+        .filter(|&round| round < u32::MAX && model.reads_round)
+        .max();
+    let mut varying: Vec<(String, usize)> = vec![
+        ("the order of turns".into(), orders.len()),
+        ("the effects held".into(), effects.len()),
+        ("`round`".into(), rounds.unwrap_or(0) as usize),
+    ];
+    varying.extend(stats.into_iter().map(|(unit, name, _, values)| {
+        (format!("{}.{name}", model.unit(unit).label), values.len())
+    }));
+    varying.retain(|&(_, values)| values > 1);
+    varying.sort_by_key(|&(_, values)| Reverse(values));
+    let named: Vec<String> = varying
+        .iter()
+        .take(5)
+        .map(|(what, values)| format!("{what} ({values} values or more)"))
+        .collect();
+    if named.is_empty() {
+        "it is very long".into()
+    } else {
+        format!("what varies most is {}", named.join(", "))
+    }
+}

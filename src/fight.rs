@@ -1,0 +1,124 @@
+//! One case, ready to be sampled, solved or replayed.
+
+use std::sync::Arc;
+
+pub(crate) use crate::exact::{Exact, Unsolved};
+
+use crate::chance::Chance;
+use crate::diagnostic::{Diagnostic, Error};
+use crate::engine::{Battle, Observer};
+use crate::exact::{self, Limits, Perfect};
+use crate::minds::{Minds, Notepad, Playbook};
+use crate::model::{Mind, Model};
+use crate::policy::Policy;
+use crate::progress::Progress;
+use crate::sample::Sampler;
+
+/// How hard to try.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Effort {
+    /// In counted bytes, for exact solving.
+    pub(crate) max_memory: u64,
+    /// Give up solving after well under a second of counted work.
+    pub(crate) only_if_cheap: bool,
+    /// Sample on the engine even where a table would fit.
+    pub(crate) plain_only: bool,
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self { max_memory: 2 << 30, only_if_cheap: false, plain_only: false }
+    }
+}
+
+impl Effort {
+    pub(crate) fn limits(self) -> Limits {
+        Limits { max_memory: self.max_memory, only_if_cheap: self.only_if_cheap }
+    }
+}
+
+pub(crate) struct Fight {
+    model: Model,
+    custom: Vec<Arc<dyn Policy>>,
+    perfect: Option<Perfect>,
+    effort: Effort,
+}
+
+impl Fight {
+    /// Finds perfect play, cheap or not, if any unit needs it. `custom` is in the order that the model was built with.
+    pub(crate) fn new(
+        model: Model,
+        custom: &[Arc<dyn Policy>],
+        effort: Effort,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let limits = Limits { only_if_cheap: false, ..effort.limits() };
+        let is_needed = model.minds().any(|mind| mind == Mind::Optimal);
+        let perfect =
+            is_needed.then(|| Perfect::find(&model, limits, false, progress)).transpose()?;
+        Ok(Self { model, custom: custom.to_vec(), perfect, effort })
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn minds(&self) -> Minds<'_> {
+        Minds {
+            custom: &self.custom,
+            playbook: self.perfect.as_ref().map(|perfect| perfect as &dyn Playbook),
+        }
+    }
+
+    /// Making one takes a few milliseconds, so keep it.
+    pub(crate) fn sampler(&self) -> Sampler<'_> {
+        Sampler::new(&self.model, self.minds(), self.effort.plain_only)
+    }
+
+    /// The histograms of damage in a battle cost more than all the rest, so they are made only if asked for.
+    pub(crate) fn solve(
+        &self,
+        histograms: bool,
+        progress: &dyn Progress,
+    ) -> Result<Exact, Unsolved> {
+        let (model, limits) = (&self.model, self.effort.limits());
+        match &self.perfect {
+            Some(perfect) => perfect.figures(model, limits, histograms, progress),
+            None if model.minds().next().is_none() => {
+                exact::solve(model, limits, histograms, progress)
+            }
+            None => {
+                let error = Diagnostic::error(
+                    "a policy written in Rust is opaque, so its fight cannot be solved exactly",
+                );
+                Err(Unsolved::TooLarge(
+                    error.help("sample it, or write the policy as rules in the scenario"),
+                ))
+            }
+        }
+    }
+
+    /// Decides for an `optimal` unit, or one with a policy written in Rust, and plays its action.
+    pub(crate) fn answer<C: Chance, O: Observer>(
+        &self,
+        battle: &mut Battle<'_, C, O>,
+    ) -> Result<(), Diagnostic> {
+        self.minds().answer(battle, &mut Notepad::default())
+    }
+
+    /// For each of the actor's options, its team's chance to win if play is perfect from then on.
+    /// It is `None` where there is only one option, or no unit is `optimal`.
+    pub(crate) fn chances<C: Chance, O: Observer>(
+        &self,
+        battle: &mut Battle<'_, C, O>,
+    ) -> Option<Vec<f64>> {
+        let mut key = Vec::new();
+        battle.save(&mut key);
+        self.perfect.as_ref()?.chances(
+            &self.model,
+            &key,
+            battle.state.round,
+            self.model.unit(battle.state.actor).team,
+        )
+    }
+}

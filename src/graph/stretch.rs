@@ -1,0 +1,61 @@
+//! Plays one stretch of battle, from a node to the next place worth pausing.
+
+use crate::chance::Every;
+use crate::engine::{Battle, Choice, Fault, Mark, Phase};
+use crate::model::{Event, Model};
+
+pub(crate) struct Prober<'m> {
+    pub(crate) battle: Battle<'m, Every, Vec<Mark>>,
+    /// The state that the last stretch ended in.
+    pub(crate) key: Vec<u8>,
+    options: Vec<Choice>,
+    /// Pause even at a choice with one option.
+    pub(super) pauses_at_every_choice: bool,
+}
+
+impl<'m> Prober<'m> {
+    /// `dice_allowance` limits the work of finding the odds of dice pools.
+    pub(crate) fn new(model: &'m Model, dice_allowance: f64) -> Self {
+        let battle = Battle::new(model, Every::new(dice_allowance), Vec::new());
+        Self { battle, key: Vec::new(), options: Vec::new(), pauses_at_every_choice: false }
+    }
+
+    /// Plays the path that the chance source is on. Its marks are left in the observer.
+    pub(crate) fn play(&mut self, from: &[u8], choice: Option<Choice>) -> Result<(), Fault> {
+        self.battle.load(from);
+        self.battle.observer.clear();
+        match choice {
+            Some(choice) => self.battle.decide(choice)?,
+            None => self.battle.step()?,
+        }
+        loop {
+            if self.battle.state.phase == Phase::Ask && !self.pauses_at_every_choice {
+                self.battle.options(&mut self.options)?;
+                if let [only] = self.options[..] {
+                    self.battle.decide(only)?;
+                    continue;
+                }
+            }
+            if self.should_pause() {
+                self.battle.save(&mut self.key);
+                return Ok(());
+            }
+            self.battle.step()?;
+        }
+    }
+
+    /// Paths that have forked are merged before anything that might fork them again.
+    fn should_pause(&self) -> bool {
+        let Battle { model, state, chance, .. } = &self.battle;
+        let might_roll = match state.phase {
+            Phase::Over | Phase::NewRound | Phase::Ask => return true,
+            Phase::Choose => model.unit(state.actor).mind.is_none(),
+            Phase::TurnEnd => model.heard.has(Event::TurnEnd),
+            Phase::RoundEnd => model.heard.has(Event::RoundEnd),
+            Phase::Enter => model.heard.has(Event::BattleStart),
+            Phase::Turn | Phase::Strike => true,
+            Phase::Setup | Phase::Rest => false,
+        };
+        might_roll && chance.has_forked()
+    }
+}

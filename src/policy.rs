@@ -1,0 +1,188 @@
+//! Policies written in Rust.
+
+use crate::chance::Chance;
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Battle, Choice, Observer, State};
+use crate::formula::Formula;
+use crate::ids::{EffectId, UnitId};
+use crate::model::{Model, Reading};
+
+/// Chooses a unit's actions.
+///
+/// Such a policy is opaque to the analyzer, so its battles run on the plain engine and cannot be solved
+/// exactly. For results to repeat, a decision must depend only on what the [`Turn`] shows.
+pub trait Policy: Send + Sync {
+    /// What the unit does in its turn.
+    fn choose(&self, turn: &mut Turn<'_>) -> Decision;
+
+    /// What the unit does at rest. It is asked again until it passes.
+    fn rest(&self, _turn: &mut Turn<'_>) -> Decision {
+        Decision::pass()
+    }
+}
+
+/// An action, and perhaps its target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decision {
+    action: String,
+    target: Option<String>,
+}
+
+impl Decision {
+    /// Takes one of [`Turn::actions`]; any other stops the run with an error.
+    pub fn action(name: impl Into<String>) -> Self {
+        Self { action: name.into(), target: None }
+    }
+
+    /// Does nothing, which is always allowed.
+    pub fn pass() -> Self {
+        Self::action("pass")
+    }
+
+    /// Aims at one of [`Turn::targets`]. Without this, the choice is random.
+    #[must_use]
+    pub fn on(self, unit: impl Into<String>) -> Self {
+        Self { target: Some(unit.into()), ..self }
+    }
+}
+
+/// A battle, whatever its source of chance and its observer.
+trait Board {
+    fn state(&self) -> &State;
+    fn read(&mut self, formula: &Formula, unit: UnitId) -> Option<f64>;
+    fn below(&mut self, count: u64) -> u64;
+}
+
+impl<C: Chance, O: Observer> Board for Battle<'_, C, O> {
+    fn state(&self) -> &State {
+        &self.state
+    }
+
+    fn read(&mut self, formula: &Formula, unit: UnitId) -> Option<f64> {
+        Battle::read(self, formula, unit).ok()
+    }
+
+    fn below(&mut self, count: u64) -> u64 {
+        self.chance.below(count)
+    }
+}
+
+/// What a policy sees. Units are named as in the tables: `hero`, `goblin#2`.
+pub struct Turn<'a> {
+    model: &'a Model,
+    board: &'a mut dyn Board,
+    options: &'a [Choice],
+}
+
+impl<'a> Turn<'a> {
+    /// The unit that is to act.
+    pub fn unit(&self) -> &'a str {
+        &self.model.unit(self.board.state().actor).label
+    }
+
+    /// The round's number, from 1; it is 0 before the first.
+    pub fn round(&self) -> u32 {
+        self.board.state().round
+    }
+
+    /// The unit's actions that are usable now, in listed order.
+    pub fn actions(&self) -> Vec<&'a str> {
+        let mut names: Vec<&str> = self.options.iter().map(|option| self.name_of(option)).collect();
+        names.dedup();
+        names
+    }
+
+    /// Whether an action is among [`Self::actions`].
+    pub fn can_use(&self, action: &str) -> bool {
+        self.options.iter().any(|option| self.name_of(option) == action)
+    }
+
+    /// The units that a usable action may be aimed at; none if it leaves no choice.
+    pub fn targets(&self, action: &str) -> Vec<&'a str> {
+        let options = self.options.iter().filter(|option| self.name_of(option) == action);
+        options.filter_map(|option| Some(self.model.unit(option.target?).label.as_str())).collect()
+    }
+
+    /// The living units of its team, itself included.
+    pub fn allies(&self) -> Vec<&'a str> {
+        self.living(true)
+    }
+
+    /// The living units of the other teams; none at rest.
+    pub fn enemies(&self) -> Vec<&'a str> {
+        if self.board.state().resting { Vec::new() } else { self.living(false) }
+    }
+
+    /// A unit's stat under its effects, or an effect's stacks. It is `None` for a name that the unit lacks,
+    /// and for a stat that is rolled each time it is read.
+    pub fn stat(&mut self, unit: &str, name: &str) -> Option<f64> {
+        let unit = self.model.unit_ids().find(|&id| self.model.unit(id).label == unit)?;
+        match self
+            .model
+            .kind_of(unit)
+            .sheet
+            .iter()
+            .find(|entry| entry.name == name)
+            .map(|entry| &entry.reading)
+        {
+            Some(Reading::Value { effective, .. }) => self.board.read(effective, unit),
+            Some(Reading::Rolled(_)) => None,
+            None => {
+                let effect = self.model.effects.iter().position(|effect| effect.name == name)?;
+                Some(self.board.state().stacks(unit, EffectId::new(effect)).into())
+            }
+        }
+    }
+
+    /// Rolls a die from the battle's own seeded dice: 1 to `sides`, which is taken as at least 1.
+    pub fn roll(&mut self, sides: u64) -> u64 {
+        self.board.below(sides.max(1)) + 1
+    }
+
+    fn name_of(&self, option: &Choice) -> &'a str {
+        &self.model.kind_of(self.board.state().actor).actions[option.action.index()].name
+    }
+
+    fn living(&self, allied: bool) -> Vec<&'a str> {
+        let (model, state) = (self.model, self.board.state());
+        let units =
+            model.unit_ids().filter(|&unit| state.is_alive(unit) && state.is_present(model, unit));
+        let side = units
+            .map(|unit| model.unit(unit))
+            .filter(|unit| (unit.team == model.unit(state.actor).team) == allied);
+        side.map(|unit| unit.label.as_str()).collect()
+    }
+}
+
+/// Asks a policy, and checks its answer against the actor's `options`.
+pub(crate) fn ask<C: Chance, O: Observer>(
+    policy: &dyn Policy,
+    battle: &mut Battle<'_, C, O>,
+    options: &[Choice],
+) -> Result<Choice, Diagnostic> {
+    let (model, kind, resting) =
+        (battle.model, battle.model.kind_of(battle.state.actor), battle.state.resting);
+    let mut turn = Turn { model, board: battle, options };
+    let Decision { action, target } =
+        if resting { policy.rest(&mut turn) } else { policy.choose(&mut turn) };
+    let refusal = |what: String| -> Diagnostic {
+        Diagnostic::error(format!("the policy `{}` of `{}` chose {what}", kind.policy, turn.unit()))
+    };
+    if action == "pass" {
+        return Ok(Choice { action: kind.pass, target: None });
+    }
+    let Some(chosen) = options.iter().find(|option| turn.name_of(option) == action) else {
+        return Err(
+            refusal(format!("`{action}`, which is not usable")).suggest(&action, turn.actions())
+        );
+    };
+    let Some(target) = target else { return Ok(Choice { target: None, ..*chosen }) };
+    let is_aimed = |option: &&Choice| -> bool {
+        option.action == chosen.action
+            && option.target.is_some_and(|unit| model.unit(unit).label == target)
+    };
+    options.iter().find(is_aimed).copied().ok_or_else(|| {
+        refusal(format!("`{target}`, which `{action}` cannot be aimed at"))
+            .suggest(&target, turn.targets(&action))
+    })
+}

@@ -1,0 +1,30 @@
+//! The source of chance for playing one sampled battle again.
+
+use crate::chance::{Chance, Pool, Scripted, Seeded};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Rolls {
+    Seeded(Seeded),
+    Scripted(Scripted),
+}
+
+macro_rules! forward {
+    ($($method:ident($($argument:ident: $sort:ty),*) -> $result:ty;)*) => {$(
+        fn $method(&mut self, $($argument: $sort),*) -> $result {
+            match self {
+                Self::Seeded(chance) => chance.$method($($argument),*),
+                Self::Scripted(chance) => chance.$method($($argument),*),
+            }
+        }
+    )*};
+}
+
+impl Chance for Rolls {
+    forward! {
+        below(count: u64) -> u64;
+        happens(probability: f64) -> bool;
+        roll(pool: Pool) -> u64;
+        successes(tries: u32, probability: f64) -> u64;
+        weighted(weights: &[f64]) -> usize;
+    }
+}

@@ -1,0 +1,137 @@
+//! Plays battles by walking the graph of states, several rolls at a hop.
+//!
+//! A hand-written loop spends its time on branches that the dice decide. Here each state lists its likeliest
+//! paths of several edges, one draw picks a path by the alias method, and hundreds of battles are interleaved
+//! so that nothing waits. Only hops are counted on the way; what happened along them is added up at the end.
+
+mod alias;
+mod forest;
+mod script;
+mod walk;
+
+use super::Worker;
+use crate::chance::{Scripted, Stream};
+use crate::graph::{Budget, Explorer, Graph, Measure};
+use crate::model::Model;
+use forest::{DEEPEST_PATH, Door, Forest};
+
+/// About 20 ms of work.
+const BUDGET: Budget =
+    Budget { work: 80_000, paths: 20_000, patience: 1, bytes: 16 << 20, dice: 1e7 };
+
+/// A longer round might pass the limit on actions in a turn, which only the engine counts.
+const MOST_EDGES_IN_A_ROUND: u64 = 1_000;
+
+pub(super) trait Table: Sync {
+    fn worker(&self) -> Box<dyn Worker + '_>;
+    fn script(&self, stream: Stream, battle: u64) -> Scripted;
+}
+
+/// What a path adds to a battle: rounds, and then each measure of damage.
+type Gains<const LANES: usize> = [u32; LANES];
+
+#[derive(Clone, Copy)]
+struct Hop<const LANES: usize> {
+    gains: Gains<LANES>,
+    next: Door,
+}
+
+struct Hops<'m, const LANES: usize> {
+    model: &'m Model,
+    graph: Graph,
+    forest: Forest,
+    /// Those that are not always 0 come first, in the order of their lanes.
+    measures: Vec<Measure>,
+    /// For each of the forest's slots.
+    hops: Vec<Hop<LANES>>,
+    /// For each of the forest's twigs, from its root.
+    gains: Vec<Gains<LANES>>,
+}
+
+/// `None` if the fight does not fit, or if a battle can fail: the engine then finds the first that does.
+pub(super) fn build(model: &Model) -> Option<Box<dyn Table + '_>> {
+    let mut explorer = Explorer::new(model, BUDGET);
+    explorer.explore(0.0, &()).ok()?;
+    let graph = explorer.graph;
+    let mut measures = graph.measures(model);
+    measures.sort_by_key(Measure::is_always_zero);
+    match 1 + measures.iter().filter(|measure| !measure.is_always_zero()).count() {
+        ..=4 => Some(Box::new(Hops::<4>::new(model, graph, measures)?)),
+        5..=16 => Some(Box::new(Hops::<16>::new(model, graph, measures)?)),
+        _ => None,
+    }
+}
+
+/// At least as many edges as any round has, unless one can loop.
+fn longest_round(graph: &Graph) -> Option<u64> {
+    let order = Some(graph.order(graph.node_ids())).filter(|order| order.loops.is_empty())?;
+    let mut lengths = vec![0; graph.nodes.len()];
+    for node in order.nodes {
+        lengths[node.index()] =
+            1 + graph.edges_from(node).map(|edge| lengths[graph.edges[edge].to.index()]).max()?;
+    }
+    Some(1 + lengths.into_iter().max()?)
+}
+
+impl<'m, const LANES: usize> Hops<'m, LANES> {
+    fn new(model: &'m Model, graph: Graph, measures: Vec<Measure>) -> Option<Self> {
+        let longest = longest_round(&graph).filter(|&edges| edges <= MOST_EDGES_IN_A_ROUND)?;
+        let most_edges = longest * (u64::from(model.max_rounds) + 1) + DEEPEST_PATH as u64;
+        let mut by_marks = vec![[0; LANES]; graph.marks.len()];
+        for (lane, measure) in (1..LANES).zip(&measures) {
+            for (gains, gain) in by_marks.iter_mut().zip(measure.gains(&graph)) {
+                // No battle may overflow its lane.
+                u32::try_from(gain.checked_mul(most_edges)?).ok()?;
+                gains[lane] = gain as u32;
+            }
+        }
+        let forest = Forest::grow(&graph)?;
+        let mut gains: Vec<Gains<LANES>> = Vec::with_capacity(forest.twigs.len());
+        for twig in &forest.twigs {
+            gains.push(twig.link().map_or([0; LANES], |(parent, edge)| {
+                let mut sum = add(gains[parent], by_marks[graph.edges[edge].marks as usize]);
+                sum[0] += u32::from(
+                    graph.phase(forest.twigs[parent].node) == crate::engine::Phase::NewRound,
+                );
+                sum
+            }));
+        }
+        let hop = |&leaf: &u32| -> Hop<LANES> {
+            Hop { gains: gains[leaf as usize], next: forest.door(forest.twigs[leaf as usize].node) }
+        };
+        Some(Self {
+            model,
+            hops: forest.leaves.iter().map(hop).collect(),
+            graph,
+            forest,
+            measures,
+            gains,
+        })
+    }
+
+    /// Where a battle stops whose last hop took it past `max_rounds`, to `total`: the twig, and the gains there.
+    fn cut(&self, hop: usize, total: Gains<LANES>) -> (usize, Gains<LANES>) {
+        let before: Gains<LANES> =
+            std::array::from_fn(|lane| total[lane] - self.hops[hop].gains[lane]);
+        let mut twig = self.forest.leaves[hop] as usize;
+        while before[0] + self.gains[twig][0] > self.model.max_rounds {
+            twig = self.forest.twigs[twig].parent as usize;
+        }
+        (twig, add(before, self.gains[twig]))
+    }
+}
+
+#[inline(always)]
+fn add<const LANES: usize>(left: Gains<LANES>, right: Gains<LANES>) -> Gains<LANES> {
+    std::array::from_fn(|lane| left[lane] + right[lane])
+}
+
+impl<const LANES: usize> Table for Hops<'_, LANES> {
+    fn worker(&self) -> Box<dyn Worker + '_> {
+        Box::new(walk::Walker::new(self))
+    }
+
+    fn script(&self, stream: Stream, battle: u64) -> Scripted {
+        script::script(self, stream, battle)
+    }
+}

@@ -1,0 +1,62 @@
+//! Turns one battle of a table back into rolls, for the engine to play.
+
+use rand::Rng;
+
+use super::{BUDGET, Hops, add};
+use crate::chance::{Chance, Scripted, Seeded, Stream};
+use crate::graph::{Edge, Prober, START};
+use crate::ids::NodeId;
+
+pub(super) fn script<const LANES: usize>(
+    table: &Hops<'_, LANES>,
+    stream: Stream,
+    battle: u64,
+) -> Scripted {
+    let (graph, mut rolls) = (&table.graph, Vec::new());
+    let mut prober = Prober::new(table.model, BUDGET.dice);
+    let (route, spare) = route(table, stream, battle);
+    let mut lots = Seeded::new(Stream::new(spare), battle);
+    for (from, Edge { to, marks, .. }) in route {
+        // Many rolls can make the same edge, such as every d20 that hits, and narration may show which.
+        let (start, mut so_far) = (rolls.len(), 0.0);
+        prober.battle.chance.first_path();
+        loop {
+            prober.play(graph.key(from), None).expect("a fight that can fail has no table");
+            if prober.key == graph.key(to)
+                && prober.battle.observer[..] == graph.marks[marks as usize][..]
+            {
+                let probability = prober.battle.chance.probability();
+                so_far += probability;
+                if probability >= so_far || lots.happens(probability / so_far) {
+                    rolls.truncate(start);
+                    rolls.extend(prober.battle.chance.rolls());
+                }
+            }
+            if !prober.battle.chance.next_path() {
+                break;
+            }
+        }
+    }
+    Scripted::new(rolls)
+}
+
+/// The edges that the battle takes, each with the node that it leaves, and a draw that it did not need.
+fn route<const LANES: usize>(
+    table: &Hops<'_, LANES>,
+    stream: Stream,
+    battle: u64,
+) -> (Vec<(NodeId, Edge)>, u64) {
+    let (forest, mut generator) = (&table.forest, stream.battle(battle));
+    let (mut route, mut door, mut gains) = (Vec::new(), forest.door(START), [0; LANES]);
+    while door.shift != 0 && gains[0] <= table.model.max_rounds {
+        let slot = forest.hop(door, generator.next_u64());
+        (door, gains) = (table.hops[slot].next, add(gains, table.hops[slot].gains));
+        let (mut twig, start) = (table.cut(slot, gains).0, route.len());
+        while let Some((parent, edge)) = forest.twigs[twig].link() {
+            route.push((forest.twigs[parent].node, table.graph.edges[edge]));
+            twig = parent;
+        }
+        route[start..].reverse();
+    }
+    (route, generator.next_u64())
+}
