@@ -114,6 +114,6 @@ fn heat(rate: f64) -> (String, &'static str) {
     };
     (
         format!("#{:02x}{:02x}{:02x}", mix(0), mix(1), mix(2)),
-        if rate > 0.9 { "#fff" } else { "#000" },
+        if rate > 0.906 { "#fff" } else { "#000" },
     )
 }
