@@ -1,6 +1,7 @@
 //! The designer's questions, answered as typed tables.
 
 mod findings;
+pub(crate) mod story;
 mod table;
 
 pub use findings::Report;

@@ -1,0 +1,123 @@
+//! A battle's events as the `events` table, from which all the other tables could be added up.
+
+use super::chronicle::{Entry, Happening};
+use super::words::{effect_name, event_name, stat_name};
+use crate::analysis::{Cell, ColumnKind, Table, TableName};
+use crate::formula::number;
+use crate::ids::{RuleId, UnitId};
+use crate::model::Model;
+
+const COLUMNS: [(&str, ColumnKind); 10] = [
+    ("case", ColumnKind::Text),
+    ("round", ColumnKind::Count),
+    ("unit", ColumnKind::Text),
+    ("event", ColumnKind::Text),
+    ("action", ColumnKind::Text),
+    ("target", ColumnKind::Text),
+    ("amount", ColumnKind::Number),
+    ("hp_after", ColumnKind::Number),
+    ("overkill", ColumnKind::Count),
+    ("detail", ColumnKind::Text),
+];
+
+/// `unit` and `action` are the cause, and `target` is who it happened to.
+#[derive(Clone, Default)]
+pub(super) struct Row<'a> {
+    pub(super) round: u32,
+    pub(super) unit: Option<UnitId>,
+    pub(super) event: &'static str,
+    pub(super) action: Option<&'a str>,
+    pub(super) target: Option<UnitId>,
+    pub(super) amount: Option<f64>,
+    pub(super) hp_after: Option<f64>,
+    pub(super) overkill: Option<u64>,
+    pub(super) detail: Option<&'a str>,
+}
+
+pub(super) fn table<'a>(model: &Model, case: &str, rows: impl Iterator<Item = Row<'a>>) -> Table {
+    let label = |unit: Option<UnitId>| Cell::from(unit.map(|unit| model.unit(unit).label.as_str()));
+    let mut table = Table::new(TableName::Events, COLUMNS);
+    table.rows.extend(rows.map(|row| {
+        vec![
+            case.into(),
+            u64::from(row.round).into(),
+            label(row.unit),
+            row.event.into(),
+            row.action.into(),
+            label(row.target),
+            row.amount.into(),
+            row.hp_after.into(),
+            row.overkill.into(),
+            row.detail.into(),
+        ]
+    }));
+    table
+}
+
+pub(super) fn rows<'a>(model: &'a Model, entry: &'a Entry) -> Vec<Row<'a>> {
+    let deed = entry.deed.map(|deed| &model.deeds[deed.index()]);
+    let row = |event: &'static str, target: Option<UnitId>| Row {
+        round: entry.round,
+        unit: deed.map(|deed| deed.unit),
+        event,
+        action: deed.map(|deed| deed.name.as_str()),
+        target,
+        ..Row::default()
+    };
+    let named =
+        |event, unit, detail: &'a str| Row { detail: Some(detail), ..row(event, Some(unit)) };
+    let rule_text = |rule: RuleId| model.rules[rule.index()].text.as_str();
+    vec![match entry.happening {
+        Happening::Round | Happening::Aimed(_) => return Vec::new(),
+        Happening::Initiative(ref order) => {
+            let place = |(place, &unit): (u32, &UnitId)| Row {
+                unit: Some(unit),
+                amount: Some(place.into()),
+                ..row("initiative", None)
+            };
+            return (1..).zip(order).map(place).collect();
+        }
+        Happening::Wave(team, wave) => Row {
+            amount: Some(wave as f64 + 1.0),
+            detail: Some(&model.teams[team.index()].name),
+            ..row("wave", None)
+        },
+        Happening::Rested(rule) => Row {
+            unit: Some(model.rules[rule.index()].unit),
+            detail: Some(rule_text(rule)),
+            ..row("ready", None)
+        },
+        Happening::Used { rule, .. } => Row { detail: rule.map(rule_text), ..row("use", None) },
+        Happening::Triggered { holder, event } => named("trigger", holder, event_name(event)),
+        Happening::Fizzled => row("fail", None),
+        Happening::Tried { target, hit } => row(if hit { "hit" } else { "miss" }, Some(target)),
+        Happening::Said { target, ref text } => named("say", target, text),
+        Happening::Adjusted { amount, .. } => Row { amount: Some(amount), ..row("adjust", None) },
+        Happening::Blow { victim, amount, taken, hp } => Row {
+            amount: Some(taken as f64),
+            hp_after: Some(hp),
+            overkill: Some(amount - taken),
+            ..row(if amount == 0 { "blocked" } else { "damage" }, Some(victim))
+        },
+        Happening::Healed { unit, amount, hp } => {
+            Row { amount: Some(amount as f64), hp_after: Some(hp), ..row("heal", Some(unit)) }
+        }
+        Happening::Stored { unit, column, was, now, paid } => Row {
+            amount: Some(if paid { number::sum(was, -now) } else { number::sum(now, -was) }),
+            hp_after: (column == crate::model::HP).then_some(now),
+            ..named(if paid { "pay" } else { "change" }, unit, stat_name(model, unit, column))
+        },
+        Happening::Applied { unit, effect, stacks, .. } => {
+            Row { amount: Some(stacks.into()), ..named("apply", unit, effect_name(model, effect)) }
+        }
+        Happening::Resisted { unit, effect } => named("resist", unit, effect_name(model, effect)),
+        Happening::Removed { unit, effect, stacks_left } => Row {
+            amount: Some(stacks_left.into()),
+            ..named("remove", unit, effect_name(model, effect))
+        },
+        Happening::Expired { unit, effect } => named("expire", unit, effect_name(model, effect)),
+        Happening::Fell(unit) => row("fall", Some(unit)),
+        Happening::Revived(unit) => row("revive", Some(unit)),
+        Happening::LeftOut(count) => Row { amount: Some(count as f64), ..row("left_out", None) },
+    }]
+}

@@ -1,0 +1,132 @@
+//! One battle, told in words and as a table of events.
+
+pub(crate) mod cast;
+mod chronicle;
+mod events;
+mod prose;
+pub(crate) mod words;
+
+pub(crate) use chronicle::Chronicle;
+pub(crate) use prose::Narrator;
+
+use super::Table;
+use crate::chance::Chance;
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Battle, Fault};
+use crate::fight::Fight;
+use crate::formula::number::show;
+use crate::ids::OutcomeId;
+use crate::model::Model;
+use chronicle::{Entry, Happening};
+use events::Row;
+
+pub(crate) struct Story<'m> {
+    /// Indented lines belong to the heading above them.
+    pub(crate) lines: Vec<String>,
+    /// What stopped the battle, which is told up to there.
+    pub(crate) failure: Option<Diagnostic>,
+    model: &'m Model,
+    entries: Vec<Entry>,
+    /// The rows before and after those of the entries.
+    opening: Vec<Row<'m>>,
+    closing: Vec<Row<'m>>,
+}
+
+/// Tells the very battle that sampling plays under this seed and number.
+pub(crate) fn tell(fight: &Fight, seed: u64, number: u64) -> Story<'_> {
+    let model = fight.model();
+    let mut battle = Battle::new(model, fight.sampler().rolls(seed, number), Chronicle::new(model));
+    let mut story = Story {
+        lines: Vec::new(),
+        failure: None,
+        model,
+        entries: Vec::new(),
+        opening: Vec::new(),
+        closing: Vec::new(),
+    };
+    story.failure = story.follow(fight, &mut battle).err();
+    if story.failure.is_some() {
+        let (round, lines) = (battle.state.round, &mut story.lines);
+        lines.extend([String::new(), "The battle stops here, on a mistake in the scenario".into()]);
+        story.closing.push(Row { round, event: "error", ..Row::default() });
+    }
+    story
+}
+
+/// Plays until the battle is over, letting `optimal` and policies written in Rust decide.
+fn play_out<C: Chance>(
+    fight: &Fight,
+    battle: &mut Battle<'_, C, Chronicle<'_>>,
+) -> Result<OutcomeId, Diagnostic> {
+    loop {
+        match battle.play().map_err(|fault| fault.explain(fight.model()))? {
+            Some(outcome) => return Ok(outcome),
+            None => fight.answer(battle)?,
+        }
+    }
+}
+
+impl<'m> Story<'m> {
+    fn follow<C: Chance>(
+        &mut self,
+        fight: &Fight,
+        battle: &mut Battle<'m, C, Chronicle<'m>>,
+    ) -> Result<(), Diagnostic> {
+        let model = self.model;
+        let explain = |fault: Fault| fault.explain(model);
+        battle.step().map_err(explain)?;
+        self.lines = cast::introduce(battle, None);
+        self.opening = health(battle, "start");
+
+        let outcome = play_out(fight, battle);
+        self.entries = battle.observer.take();
+        self.lines.extend(Narrator::new(model).tell(&self.entries));
+        let (outcome, round) = (outcome?, battle.state.round);
+        self.lines.extend(cast::ending(model, &battle.state, outcome));
+        self.closing = health(battle, "finish");
+
+        let about =
+            |event, detail: &'m str| Row { round, event, detail: Some(detail), ..Row::default() };
+        let measured = battle.measure(|metric, value| {
+            let name = &model.metrics[metric].name;
+            self.lines.push(format!("  Metric {name} is {}", show(value)));
+            self.closing.push(Row { amount: Some(value), ..about("metric", name) });
+        });
+        measured.map_err(explain)?;
+        self.closing.push(about("end", &model.outcomes[outcome.index()]));
+        Ok(())
+    }
+
+    pub(crate) fn events(&self, case: &str) -> Table {
+        let told = self.entries.iter().flat_map(|entry| events::rows(self.model, entry));
+        let rows = self.opening.iter().cloned().chain(told).chain(self.closing.iter().cloned());
+        events::table(self.model, case, rows)
+    }
+
+    /// Says so if the battle was too long to keep whole.
+    pub(crate) fn warning(&self) -> Option<Diagnostic> {
+        self.entries.iter().find_map(|entry| {
+            let Happening::LeftOut(count) = entry.happening else { return None };
+            let warning = Diagnostic::warning(format!(
+                "this battle is past the limit of 200,000 events, so {count} before its last \
+                 ones are left out"
+            ));
+            Some(warning.help("`--set rules.max_rounds=N` ends it sooner"))
+        })
+    }
+}
+
+/// A row for each unit with its `hp`.
+fn health<'m, C: Chance>(
+    battle: &Battle<'_, C, Chronicle<'_>>,
+    event: &'static str,
+) -> Vec<Row<'m>> {
+    let row = |unit| Row {
+        round: battle.state.round,
+        unit: Some(unit),
+        event,
+        hp_after: Some(battle.state.hp(unit)),
+        ..Row::default()
+    };
+    battle.model.unit_ids().map(row).collect()
+}
