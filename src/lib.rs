@@ -2,7 +2,8 @@
 
 mod analysis;
 mod chance;
-mod cli;
+#[doc(hidden)]
+pub mod cli;
 mod diagnostic;
 mod engine;
 mod exact;

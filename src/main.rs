@@ -1,3 +1,5 @@
 //! The `oddsmith` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    oddsmith::cli::main()
+}

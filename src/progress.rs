@@ -6,6 +6,11 @@ pub(crate) trait Progress: Sync {
 
     fn played(&self, _battles: u64) {}
 
+    /// This many more cases are going to be worked through, where battles cannot be foretold.
+    fn expect_cases(&self, _cases: u64) {}
+
+    fn finished_case(&self) {}
+
     /// The solver is at a stage, such as `finding states`, and has counted this far in it.
     fn solving(&self, _stage: &str, _count: u64) {}
 }

@@ -1,9 +1,30 @@
 //! The designer's questions, answered as typed tables.
+//!
+//! Each question is a list of [`Case`]s. A [`Study`] says how to measure them, and a `Gatherer` turns
+//! each measurement at once into rows of the tables that are wanted.
 
+mod case;
+mod compare;
 mod findings;
+mod gather;
+mod legend;
+mod measured;
+mod parallel;
+mod rows;
+mod run;
 pub(crate) mod story;
+mod study;
+mod survey;
 mod table;
+mod timeouts;
+mod warnings;
+pub(crate) mod words;
 
+pub(crate) use case::{Case, Edit};
+pub(crate) use compare::compare;
 pub use findings::Report;
 pub(crate) use findings::{Command, RunRecord};
+pub(crate) use run::run;
+pub(crate) use study::{DEFAULT_BATTLES, MOST_BATTLES, Method, Study};
+pub(crate) use survey::Survey;
 pub use table::{Cell, Column, ColumnKind, Table, TableName};

@@ -1,3 +1,100 @@
-//! The command line.
+//! The command line. No other module touches the terminal.
 
+mod analyse;
+mod bar;
+mod compare;
+mod numbers;
+mod options;
 mod output;
+mod run;
+mod threads;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::diagnostic::{Diagnostic, Error};
+
+/// A Monte Carlo balance analyzer for turn-based combat
+#[derive(Debug, Parser)]
+#[command(name = "oddsmith", version, max_term_width = 100)]
+#[command(after_help = "Start with `oddsmith new`. `oddsmith help COMMAND` has examples.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Commands,
+    /// How many cores to use; never changes a result [default: all]
+    #[arg(long, global = true, value_name = "N", value_parser = threads::parse)]
+    #[arg(help_heading = "Machine")]
+    threads: Option<usize>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Commands {
+    Run(run::RunArgs),
+    Compare(compare::CompareArgs),
+    /// Print a script that completes commands and options in a shell
+    #[command(after_help = "Examples:
+  oddsmith completions bash > ~/.local/share/bash-completion/completions/oddsmith
+  oddsmith completions fish > ~/.config/fish/completions/oddsmith.fish")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Print a JSON Schema of scenario files, which gives editors completion
+    #[command(after_help = "Example:
+  oddsmith schema > oddsmith.schema.json
+Then start a scenario with the line `#:schema ./oddsmith.schema.json`.")]
+    Schema,
+}
+
+impl Commands {
+    /// False if a check failed or a target was not reached.
+    fn execute(&self) -> Result<bool, Error> {
+        match self {
+            Self::Run(args) => analyse::execute(args),
+            Self::Compare(args) => analyse::execute(args),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(*shell, &mut Cli::command(), "oddsmith", &mut script);
+                output::print(&String::from_utf8_lossy(&script)).map(|()| true)
+            }
+            Self::Schema => {
+                output::print(&format!("{:#}\n", crate::scenario::json_schema())).map(|()| true)
+            }
+        }
+    }
+}
+
+const NOT_MET: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const INTERRUPTED: u8 = 130;
+
+/// Runs the `oddsmith` program on the process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    // Without the handler Ctrl-C still ends the process, only less tidily.
+    let _ = ctrlc::set_handler(|| {
+        bar::clear();
+        output::abandon();
+        std::process::exit(INTERRUPTED.into());
+    });
+    match threads::install(cli.threads, || cli.command.execute()) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(NOT_MET),
+        Err(error) => {
+            complain(&error);
+            ExitCode::from(BAD_INPUT)
+        }
+    }
+}
+
+/// Prints to standard error. If nobody reads it, there is nobody to tell.
+fn complain(error: &Error) {
+    let _ = writeln!(io::stderr(), "{}", error.render(output::wants_colour(&io::stderr())));
+}
+
+fn warn(warnings: &[Diagnostic]) {
+    if !warnings.is_empty() {
+        complain(&warnings.to_vec().into());
+    }
+}

@@ -1,7 +1,9 @@
 //! Sums and histograms that merge to the same result in any order.
 
 mod histogram;
+mod interval;
 mod weight;
 
 pub(crate) use histogram::{Bin, Distribution, Histogram};
+pub(crate) use interval::{Confidence, Interval};
 pub(crate) use weight::Weight;

@@ -22,7 +22,7 @@ const BUDGET: Budget =
 /// A longer round might pass the limit on actions in a turn, which only the engine counts.
 const MOST_EDGES_IN_A_ROUND: u64 = 1_000;
 
-pub(super) trait Table: Sync {
+pub(super) trait Table: Send + Sync {
     fn worker(&self) -> Box<dyn Worker + '_>;
     fn script(&self, stream: Stream, battle: u64) -> Scripted;
 }

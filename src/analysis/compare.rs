@@ -1,0 +1,190 @@
+//! Which strategy is best, and is the difference real?
+
+use indexmap::IndexSet;
+
+use super::ColumnKind::{Rate, Text};
+use super::gather::{Brief, Gatherer};
+use super::measured::{Basis, DUST, Discord};
+use super::rows::row;
+use super::survey::Question;
+use super::words::{list, percent, points};
+use super::{Case, Command, Edit, Report, Study, Survey, Table, TableName, run};
+use crate::diagnostic::Error;
+use crate::ids::UnitId;
+use crate::stats::{Confidence, Interval};
+
+/// Compares `[UNIT=]POLICY`s in each of the cases, of which there must be at least one. Without
+/// policies it compares the cases, or for one case the policies that fit its first unit.
+pub(crate) fn compare(
+    cases: Vec<Case>,
+    policies: &[String],
+    study: &Study,
+) -> Result<Survey, Error> {
+    let entrants = match (&cases[..], policies) {
+        ([case], []) => fitting(case, study)?,
+        ([case], [policy]) => vec![as_it_is(case, policy, study)?, following(case, policy)?],
+        (_, []) => cases,
+        _ => {
+            let pairs = cases.iter().flat_map(|case| policies.iter().map(move |it| (case, it)));
+            let entrants = pairs.map(|(case, policy)| {
+                let mut entrant = following(case, policy)?;
+                if cases.len() > 1 {
+                    entrant.label = format!("{} {policy}", case.label);
+                }
+                Ok(entrant)
+            });
+            entrants.collect::<Result<_, Error>>()?
+        }
+    };
+    Ok(Survey::of_list(Question::Compare, Command::Compare, entrants, study))
+}
+
+fn following(case: &Case, policy: &str) -> Result<Case, Error> {
+    Ok(Case { label: policy.to_owned(), ..case.edited(&[Edit::policy(policy)?])? })
+}
+
+/// The case unchanged, under the name of the policy that `rival` is to replace.
+fn as_it_is(case: &Case, rival: &str, study: &Study) -> Result<Case, Error> {
+    let model = study.build(case)?;
+    let is_for_first_unit = !rival.split(':').next().is_some_and(|head| head.contains('='));
+    let own = model.units.first().filter(|_| is_for_first_unit).map(|_| model.kind_of(UnitId(0)));
+    Ok(Case { label: own.map_or(&case.label, |kind| &kind.policy).clone(), ..case.clone() })
+}
+
+/// The first unit's own policy, then each other one that it can follow.
+pub(crate) fn fitting(case: &Case, study: &Study) -> Result<Vec<Case>, Error> {
+    let model = study.build(case)?;
+    let mut entrants = vec![as_it_is(case, "", study)?];
+    let Some(kind) = model.unit_ids().next().map(|unit| model.kind_of(unit)) else {
+        return Ok(entrants);
+    };
+    let mut seen = IndexSet::from([kind.policy.clone()]);
+    let custom = study.custom_names.iter().map(|&name| name.to_owned());
+    for policy in case.blueprint.policies_for(&kind.template).into_iter().chain(custom) {
+        let entrant = following(case, &policy)?;
+        // A policy written for another unit may read stats that this one lacks.
+        if let Ok(model) = study.build(&entrant) {
+            let label = model.kind_of(UnitId(0)).policy.clone();
+            entrants.extend(seen.insert(label.clone()).then_some(Case { label, ..entrant }));
+        }
+    }
+    Ok(entrants)
+}
+
+/// A case's win rate less the baseline's.
+pub(super) struct Difference {
+    pub(super) interval: Interval,
+    /// Whether it is more than noise.
+    pub(super) is_real: bool,
+}
+
+impl Difference {
+    /// If sampled, `case` must have played beside `baseline`. `sure` is the confidence of the verdict.
+    pub(super) fn between(case: &Brief, baseline: &Brief, sure: Confidence) -> Self {
+        let Discord { won_alone, lost_alone } = case.discord;
+        match case.basis {
+            Basis::Sampled { battles } => Self {
+                interval: Confidence::USUAL.difference(won_alone, lost_alone, battles),
+                is_real: sure.tells_apart(won_alone, lost_alone),
+            },
+            Basis::Exact { .. } => {
+                let (value, error) = (
+                    case.win.value - baseline.win.value,
+                    case.win.margin() + baseline.win.margin(),
+                );
+                let rounding = 100.0 * DUST * case.win.value.max(baseline.win.value);
+                Self {
+                    interval: Interval::around(value, error),
+                    is_real: value.abs() > error + rounding,
+                }
+            }
+        }
+    }
+}
+
+/// The `differences` table of cases against the first, and each one's verdict.
+pub(super) fn differences(cases: &[Brief]) -> (Table, Vec<Difference>) {
+    let columns = [
+        ("case", Text),
+        ("baseline", Text),
+        ("win_diff", Rate),
+        ("diff_low", Rate),
+        ("diff_high", Rate),
+        ("verdict", Text),
+    ];
+    let (mut table, mut differences) = (Table::new(TableName::Differences, columns), Vec::new());
+    let sure = Confidence::shared_by(cases.len().saturating_sub(1));
+    for case in cases.iter().skip(1) {
+        let difference = Difference::between(case, &cases[0], sure);
+        let Interval { value, low, high } = difference.interval;
+        let verdict = verdict(case, &difference);
+        table.rows.push(row![&*case.label, &*cases[0].label, value, low, high, verdict]);
+        differences.push(difference);
+    }
+    (table, differences)
+}
+
+fn verdict(case: &Brief, difference: &Difference) -> &'static str {
+    match difference.is_real {
+        true if difference.interval.value > 0.0 => "better",
+        true => "worse",
+        false if case.discord == Discord::default() => "same",
+        false => "unclear",
+    }
+}
+
+pub(super) fn conclude(mut gathered: Gatherer) -> Report {
+    let (table, differences) = differences(&gathered.briefs);
+    gathered.report.tables.push(table);
+    let (baseline, others) = (&gathered.briefs[0], &gathered.briefs[1..]);
+    let judged = |wanted: &str| -> Vec<(&Brief, &Difference)> {
+        others.iter().zip(&differences).filter(|(case, it)| verdict(case, it) == wanted).collect()
+    };
+    let is_sampled = matches!(baseline.basis, Basis::Sampled { .. });
+    let same =
+        if is_sampled { "The same result in every battle as" } else { "The same win rate as" };
+    for (verdict, start, end) in [
+        ("better", "Really better than", ""),
+        ("worse", "Really worse than", ""),
+        ("same", same, ""),
+        ("unclear", "Too close to tell from", " More battles (-n) or --exact may settle it."),
+    ] {
+        let names =
+            judged(verdict).into_iter().map(|(case, difference)| match difference.is_real {
+                true => format!("{} (by {})", case.label, points(difference.interval.value)),
+                false => case.label.clone(),
+            });
+        let names = list(names);
+        if !names.is_empty() {
+            gathered.report.notes.push(format!("{start} {}: {names}.{end}", baseline.label));
+        }
+    }
+    let headline = headline(&gathered.team, &gathered.briefs, &differences);
+    run::explain_timeouts(&mut gathered);
+    gathered.finish(headline)
+}
+
+fn headline(team: &str, cases: &[Brief], differences: &[Difference]) -> String {
+    let baseline = &cases[0];
+    let rivals = || cases[1..].iter().zip(differences);
+    let Some((best, lead)) = rivals().min_by(|a, b| b.0.win.value.total_cmp(&a.0.win.value)) else {
+        return run::one_case(team, baseline);
+    };
+    let [rate, base_rate] = [best, baseline].map(|case| percent(case.win.value));
+    let (name, base, gap) = (&best.label, &baseline.label, points(lead.interval.value));
+    if !lead.is_real {
+        return format!("Nothing clearly beats {base}, with a win rate for {team} of {base_rate}.");
+    } else if lead.interval.value < 0.0 {
+        return format!("{base} is best for {team}: it wins {base_rate}, {gap} more than {name}.");
+    }
+    // Only the baseline is paired with the others, so among them overlapping intervals are a tie.
+    let level = rivals().filter(|(case, it)| it.is_real && case.win.overlaps(best.win));
+    match list(level.map(|(case, _)| &*case.label)) {
+        names if names == *name => {
+            format!("{name} is best for {team}: it wins {rate}, {gap} more than {base}.")
+        }
+        names => {
+            format!("{names} are best for {team}: they win about {rate}, {gap} more than {base}.")
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Turns measured cases into a report, keeping of each only the rows that are wanted.
+
+use indexmap::IndexSet;
+
+use super::legend::Ending;
+use super::measured::{Basis, Discord, Measured};
+use super::rows::{LAYOUTS, Layout, Row};
+use super::timeouts::Timeouts;
+use super::warnings::{self, Warnings};
+use super::{Case, Cell, ColumnKind, Command, Report, RunRecord, Study, Table, TableName};
+use crate::diagnostic::Diagnostic;
+use crate::stats::{Confidence, Interval};
+
+/// What is known of a report before any case is measured.
+#[derive(Clone, Debug)]
+pub(crate) struct Outline {
+    pub(super) run: RunRecord,
+    pub(super) varied: Vec<String>,
+    pub(super) notices: Vec<Diagnostic>,
+}
+
+impl Outline {
+    /// `sources` are the cases that the user named, before anything is varied.
+    pub(crate) fn new(command: Command, sources: &[Case], study: &Study) -> Self {
+        let files: indexmap::IndexMap<&str, &Case> =
+            sources.iter().map(|case| (&*case.file, case)).collect();
+        let fingerprints: IndexSet<u64> =
+            sources.iter().map(|it| it.blueprint.fingerprint()).collect();
+        let fingerprint =
+            fingerprints.into_iter().fold(0, |all: u64, one| all.rotate_left(7) ^ one);
+        Self {
+            run: RunRecord {
+                version: env!("CARGO_PKG_VERSION").to_owned(),
+                command,
+                files: files.keys().map(|&file| file.to_owned()).collect(),
+                fingerprint: format!("{fingerprint:016x}"),
+                seed: Some(study.seed),
+                battles: study.method.fixed_battles(),
+                arguments: study.arguments.clone(),
+            },
+            varied: Vec::new(),
+            notices: files.values().flat_map(|case| case.blueprint.notices.clone()).collect(),
+        }
+    }
+}
+
+/// The few figures of a case that sentences are made of.
+#[derive(Clone, Debug)]
+pub(crate) struct Brief {
+    pub(super) label: String,
+    pub(super) basis: Basis,
+    pub(super) win: Interval,
+    pub(super) loss: Interval,
+    pub(super) draw: f64,
+    pub(super) timeout: f64,
+    pub(super) mean_rounds: f64,
+    pub(super) discord: Discord,
+}
+
+/// What is kept of a measured case. It is made in parallel, and gathered in order.
+pub(crate) struct Digest {
+    pub(super) brief: Brief,
+    rows: Vec<Vec<Row>>,
+    warnings: Vec<Diagnostic>,
+    timeouts: Option<Timeouts>,
+    title: String,
+    team: String,
+    story: Vec<String>,
+}
+
+/// The tables of each case that are to be made.
+pub(crate) struct Wanted(Vec<&'static Layout>);
+
+impl Wanted {
+    pub(crate) fn among(tables: &[TableName]) -> Self {
+        Self(LAYOUTS.iter().filter(|layout| tables.contains(&layout.name)).collect())
+    }
+
+    pub(crate) fn digest(&self, case: Measured) -> Digest {
+        let start = [&[Cell::from(&*case.label)], &case.settings[..]].concat();
+        let rows = self.0.iter().map(|layout| {
+            (layout.rows)(&case).into_iter().map(|row| [start.clone(), row].concat()).collect()
+        });
+        Digest {
+            rows: rows.collect(),
+            warnings: warnings::of_case(&case),
+            timeouts: Timeouts::of(&case),
+            brief: Brief {
+                basis: case.basis,
+                win: case.win_rate(),
+                loss: case.rate(case.ending_weight(Ending::Loss), Confidence::USUAL),
+                draw: case.ending_share(Ending::Draw),
+                timeout: case.ending_share(Ending::Timeout),
+                mean_rounds: case.lengths(|_| true).mean(),
+                discord: case.discord,
+                label: case.label,
+            },
+            team: case.legend.outcomes[0].clone(),
+            title: case.legend.title,
+            story: case.story,
+        }
+    }
+}
+
+pub(crate) struct Gatherer {
+    /// It lacks its headline and its warnings until it is finished.
+    pub(super) report: Report,
+    pub(super) briefs: Vec<Brief>,
+    /// The first case's first team, whose win rate is reported.
+    pub(super) team: String,
+    /// The first few cases that time out too often.
+    pub(super) stalled: Vec<(String, Timeouts)>,
+    warnings: Warnings,
+    /// The most battles that any case played.
+    battles: Option<u64>,
+}
+
+impl Gatherer {
+    pub(crate) fn new(outline: Outline, wanted: &Wanted) -> Self {
+        let tables = wanted.0.iter().map(|layout| {
+            let varied = outline.varied.iter().map(|path| (path.as_str(), ColumnKind::Setting));
+            let start = [("case", ColumnKind::Text)].into_iter().chain(varied);
+            Table::new(layout.name, start.chain(layout.columns.iter().copied()))
+        });
+        let report = Report {
+            tables: tables.collect(),
+            run: outline.run,
+            title: String::new(),
+            headline: String::new(),
+            notes: Vec::new(),
+            warnings: outline.notices,
+            varied: outline.varied,
+            story: Vec::new(),
+            passed: true,
+        };
+        let (briefs, team, stalled, warnings) = Default::default();
+        Self { report, briefs, team, stalled, warnings, battles: None }
+    }
+
+    pub(crate) fn add(&mut self, digest: Digest) {
+        const MOST_STALLED: usize = 3;
+        let Digest { brief, rows, warnings, timeouts, title, team, story } = digest;
+        if self.briefs.is_empty() {
+            let file = self.report.run.files.first().cloned().unwrap_or_default();
+            self.report.title = if title.is_empty() { file } else { title };
+            (self.team, self.report.story) = (team, story);
+        }
+        for (table, rows) in self.report.tables.iter_mut().zip(rows) {
+            table.rows.extend(rows);
+        }
+        if let Some(timeouts) = timeouts.as_ref().filter(|_| self.stalled.len() < MOST_STALLED) {
+            self.stalled.push((brief.label.clone(), timeouts.clone()));
+        }
+        self.warnings.add(&brief.label, warnings, timeouts);
+        self.note_basis(brief.basis);
+        self.briefs.push(brief);
+    }
+
+    /// Records how a figure was come by, for one that is not among the cases.
+    pub(super) fn note_basis(&mut self, basis: Basis) {
+        if let Basis::Sampled { battles } = basis {
+            self.battles = self.battles.max(Some(battles));
+        }
+    }
+
+    pub(crate) fn finish(self, headline: String) -> Report {
+        let mut report = Report { headline, ..self.report };
+        report.warnings.extend(self.warnings.finish());
+        report.run.seed = self.battles.and(report.run.seed);
+        report.run.battles = self.battles.and(report.run.battles.or(self.battles));
+        report
+    }
+}

@@ -1,0 +1,231 @@
+//! What was found out about one case, and the figures that follow from it.
+
+use std::collections::BTreeMap;
+
+use super::legend::{Ending, Legend};
+use super::{Case, Cell};
+use crate::diagnostic::Diagnostic;
+use crate::fight::Exact;
+use crate::model::Model;
+use crate::stats::{Confidence, Interval, Weight};
+use crate::tally::Tally;
+
+/// Sums of probabilities may be this far off from rounding alone.
+pub(super) const DUST: f64 = 1e-14;
+
+/// How the sums were come by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Basis {
+    Sampled {
+        battles: u64,
+    },
+    /// `error` bounds how far any share may be off.
+    Exact {
+        error: f64,
+    },
+}
+
+/// The battles that a case won and the first case did not, and the other way round.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Discord {
+    pub(super) won_alone: u64,
+    pub(super) lost_alone: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Measured<W: Weight = f64> {
+    pub(super) label: String,
+    pub(super) settings: Vec<Cell>,
+    pub(super) legend: Legend,
+    pub(super) tally: Tally<W>,
+    pub(super) basis: Basis,
+    pub(super) discord: Discord,
+    /// Warnings and notices that the tally does not show.
+    pub(super) remarks: Vec<Diagnostic>,
+    /// An example battle, if one was asked for.
+    pub(super) story: Vec<String>,
+}
+
+impl<W: Weight> Measured<W> {
+    fn new(case: &Case, model: &Model, tally: Tally<W>, basis: Basis) -> Self {
+        Self {
+            label: case.label.clone(),
+            settings: case.settings.clone(),
+            legend: Legend::of(model),
+            tally,
+            basis,
+            discord: Discord::default(),
+            remarks: model.warnings.clone(),
+            story: Vec::new(),
+        }
+    }
+}
+
+impl Measured<u64> {
+    pub(super) fn sampled(case: &Case, model: &Model, tally: Tally<u64>, battles: u64) -> Self {
+        Self::new(case, model, tally, Basis::Sampled { battles })
+    }
+
+    pub(super) fn floats(self) -> Measured {
+        let Self { label, settings, legend, tally, basis, discord, remarks, story } = self;
+        Measured { label, settings, legend, tally: tally.floats(), basis, discord, remarks, story }
+    }
+}
+
+impl Measured {
+    pub(crate) fn solved(case: &Case, model: &Model, exact: Exact) -> Self {
+        let mut measured = Self::new(case, model, exact.tally, Basis::Exact { error: exact.error });
+        if exact.lacks_histograms {
+            let notice = Diagnostic::notice(
+                "the histograms of damage dealt and taken per battle are too large to solve, and are left out",
+            );
+            measured.remarks.push(notice.help("everything else is exact; sample to get them"));
+        }
+        measured
+    }
+
+    pub(super) fn battles(&self) -> Option<u64> {
+        match self.basis {
+            Basis::Sampled { battles } => Some(battles),
+            Basis::Exact { .. } => None,
+        }
+    }
+
+    /// A sum as a mean over the battles.
+    pub(super) fn per_battle(&self, sum: f64) -> f64 {
+        self.battles().map_or(sum, |battles| sum / battles as f64)
+    }
+
+    /// The cell of a `count` column.
+    pub(super) fn count(&self, weight: f64) -> Cell {
+        self.battles().map(|_| weight as u64).into()
+    }
+
+    /// The share of all battles that a weight is.
+    pub(super) fn share(&self, weight: f64) -> f64 {
+        match self.basis {
+            Basis::Exact { .. } if weight > 1.0 - DUST => 1.0,
+            _ => self.per_battle(weight),
+        }
+    }
+
+    pub(super) fn rate(&self, weight: f64, confidence: Confidence) -> Interval {
+        match self.basis {
+            Basis::Sampled { battles } => confidence.rate(self.share(weight), battles as f64),
+            Basis::Exact { error } => Interval::around(self.share(weight), error).within(0.0, 1.0),
+        }
+    }
+
+    pub(super) fn outcome_weight(&self, outcome: usize) -> f64 {
+        total(self.tally.outcomes[outcome].rounds.bins().iter().map(|bin| bin.weight))
+    }
+
+    pub(super) fn ending_weight(&self, ending: Ending) -> f64 {
+        let outcomes =
+            (0..self.tally.outcomes.len()).filter(|&it| self.legend.ending(it) == ending);
+        total(outcomes.map(|outcome| self.outcome_weight(outcome)))
+    }
+
+    pub(super) fn ending_share(&self, ending: Ending) -> f64 {
+        self.share(self.ending_weight(ending))
+    }
+
+    pub(super) fn win_rate(&self) -> Interval {
+        self.rate(self.ending_weight(Ending::Win), Confidence::USUAL)
+    }
+
+    /// The lengths of the battles that ended in the ways that count.
+    pub(super) fn lengths(&self, counts: impl Fn(Ending) -> bool) -> Lengths {
+        let mut weights = BTreeMap::new();
+        for (outcome, tally) in self.tally.outcomes.iter().enumerate() {
+            if counts(self.legend.ending(outcome)) {
+                for bin in tally.rounds.bins() {
+                    *weights.entry(bin.low).or_default() += bin.weight;
+                }
+            }
+        }
+        Lengths { total: total(weights.values().copied()), weights }
+    }
+
+    /// The `hp` that each unit took from others, summed over the battles.
+    pub(super) fn dealt(&self) -> Vec<f64> {
+        let mut dealt = vec![0.0; self.legend.units.len()];
+        for (legend, deed) in self.legend.deeds.iter().zip(&self.tally.deeds) {
+            dealt[legend.unit] += deed.damage;
+        }
+        dealt
+    }
+
+    /// A mean over battles of this total weight, or nothing if there were none.
+    pub(super) fn mean(&self, spread: Spread, confidence: Confidence) -> Option<Interval> {
+        let Spread { weight, mean, variance, scale } = spread;
+        (weight > 0.0).then(|| match self.basis {
+            // One battle says nothing of the spread, and the interval is then no number.
+            Basis::Sampled { .. } => {
+                confidence.mean(mean, variance * weight / (weight - 1.0), weight, weight)
+            }
+            Basis::Exact { error } => Interval::around(mean, scale * (error / weight).min(1.0)),
+        })
+    }
+
+    pub(super) fn metric(&self, metric: usize, confidence: Confidence) -> Option<Interval> {
+        let tally = &self.tally.metrics[metric];
+        let (mean, square) = (tally.sum / tally.count, tally.squares / tally.count);
+        let scale = square.sqrt().max(1.0);
+        let spread = Spread { weight: tally.count, mean, variance: square - mean * mean, scale };
+        let interval = self.mean(spread, confidence)?;
+        Some(match self.basis {
+            _ if !self.legend.metrics[metric].is_condition => interval,
+            Basis::Sampled { .. } => confidence.rate(mean, tally.count),
+            Basis::Exact { .. } => interval.within(0.0, 1.0),
+        })
+    }
+}
+
+/// Unlike `sum`, this gives 0 and not -0 for no weights.
+pub(super) fn total(weights: impl Iterator<Item = f64>) -> f64 {
+    weights.fold(0.0, |sum, weight| sum + weight)
+}
+
+/// How a number varies over some of the battles.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spread {
+    pub(super) weight: f64,
+    pub(super) mean: f64,
+    pub(super) variance: f64,
+    /// How large it gets, which turns the solver's bound on shares into one on the mean.
+    pub(super) scale: f64,
+}
+
+/// A distribution of the number of rounds.
+pub(super) struct Lengths {
+    weights: BTreeMap<u64, f64>,
+    pub(super) total: f64,
+}
+
+impl Lengths {
+    fn average(&self, of: impl Fn(f64) -> f64) -> f64 {
+        let terms = self.weights.iter().map(|(&rounds, weight)| of(rounds as f64) * weight);
+        total(terms) / self.total
+    }
+
+    pub(super) fn mean(&self) -> f64 {
+        self.average(|rounds| rounds)
+    }
+
+    pub(super) fn spread(&self) -> Spread {
+        let mean = self.mean();
+        let variance = self.average(|rounds| (rounds - mean) * (rounds - mean));
+        let scale = self.weights.keys().last().map_or(1.0, |&longest| longest as f64);
+        Spread { weight: self.total, mean, variance, scale }
+    }
+
+    /// The first round by which this share of them is over.
+    pub(super) fn quantile(&self, share: f64) -> Option<u64> {
+        let mut left = self.total * share * (1.0 - 100.0 * DUST);
+        self.weights.iter().find_map(|(&rounds, weight)| {
+            left -= weight;
+            (left <= 0.0).then_some(rounds)
+        })
+    }
+}

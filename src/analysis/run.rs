@@ -1,0 +1,57 @@
+//! Who wins, how fast, and how hard do they hit?
+
+use super::gather::{Brief, Gatherer};
+use super::survey::Question;
+use super::words::{amount, percent, with_interval};
+use super::{Case, Command, Report, Study, Survey};
+
+/// There must be at least one case.
+pub(crate) fn run(cases: Vec<Case>, study: &Study) -> Survey {
+    Survey::of_list(Question::Run, Command::Run, cases, study)
+}
+
+pub(super) fn conclude(mut gathered: Gatherer) -> Report {
+    explain_timeouts(&mut gathered);
+    let headline = match &gathered.briefs[..] {
+        [only] => one_case(&gathered.team, only),
+        _ => range_of_rates(&gathered),
+    };
+    gathered.finish(headline)
+}
+
+pub(super) fn one_case(team: &str, case: &Brief) -> String {
+    let (rate, rounds) = (with_interval(case.win, percent), amount(case.mean_rounds));
+    let unit = if case.mean_rounds == 1.0 { "round" } else { "rounds" };
+    let mut text =
+        format!("Win rate for {team}: {rate}. A battle lasts {rounds} {unit} on average.");
+    for (share, ending) in [(case.timeout, "time out"), (case.draw, "are draws")] {
+        if share > 0.01 {
+            text += &format!(" {} of battles {ending}.", percent(share));
+        }
+    }
+    text
+}
+
+/// The lowest and the highest win rate, and where they are.
+pub(super) fn range_of_rates(gathered: &Gatherer) -> String {
+    let cases = || gathered.briefs.iter();
+    let lowest = cases().min_by(|a, b| a.win.value.total_cmp(&b.win.value));
+    let highest = cases().min_by(|a, b| b.win.value.total_cmp(&a.win.value));
+    let (Some(lowest), Some(highest)) = (lowest, highest) else { return String::new() };
+    let [low, high] = [lowest, highest].map(|case| percent(case.win.value));
+    let team = &gathered.team;
+    if low == high {
+        return format!("Win rate for {team}: {low} in every case.");
+    }
+    format!("Win rate for {team}: from {low} ({}) to {high} ({}).", lowest.label, highest.label)
+}
+
+/// Timeouts look like losses in a win rate, so the report itself says what they are.
+pub(super) fn explain_timeouts(gathered: &mut Gatherer) {
+    for (label, timeouts) in &gathered.stalled {
+        let case =
+            if gathered.briefs.len() > 1 { format!("With {label}, ") } else { String::new() };
+        let note = format!("{case}{}. Likely cause: {}.", timeouts.statement(), timeouts.cause);
+        gathered.report.notes.push(note);
+    }
+}

@@ -1,0 +1,123 @@
+//! Likely slips that only show in battle, each said once however many cases have it.
+
+use indexmap::IndexMap;
+
+use super::measured::Measured;
+use super::timeouts::Timeouts;
+use super::words::counted;
+use crate::diagnostic::Diagnostic;
+use crate::model::{DeedOrigin, Site};
+
+/// Everything that there is to say about one case, but for its timeouts.
+pub(super) fn of_case(case: &Measured) -> Vec<Diagnostic> {
+    let Measured { legend, tally, .. } = case;
+    let mut warnings = case.remarks.clone();
+
+    let odds =
+        legend.odds.iter().zip(&tally.odds).filter(|(_, [sound, above])| sound + above > 0.0);
+    for site in throughout(odds.filter_map(|(site, odds)| Some((site.as_ref()?, odds[0] == 0.0)))) {
+        let warning = site.warning("this probability was above 1 every time");
+        warnings
+            .push(warning.help("a probability runs from 0 to 1, so divide a percentage by 100"));
+    }
+
+    let rules = legend.rules.iter().zip(&tally.rules);
+    for site in throughout(rules.filter_map(|(it, &fired)| Some((it.site.as_ref()?, fired == 0.0))))
+    {
+        let cause =
+            "its condition never held, its action was not usable, or an earlier rule came first";
+        warnings.push(site.warning("this rule never fired").help(cause));
+    }
+
+    let attacks = legend.deeds.iter().zip(&tally.deeds).filter(|(deed, tally)| {
+        deed.deals_damage && deed.origin != DeedOrigin::Effect && tally.uses > 0.0
+    });
+    for site in
+        throughout(attacks.map(|(it, tally)| (&it.site, tally.damage + tally.self_harm == 0.0)))
+    {
+        let warning = site.warning("this attack was used but never did any damage");
+        warnings.push(warning.help("look at its `hit` and `damage`, and at the target's armour"));
+    }
+    warnings
+}
+
+/// The sites at which something held for every unit that they serve.
+fn throughout<'a>(
+    findings: impl Iterator<Item = (&'a Site, bool)>,
+) -> impl Iterator<Item = &'a Site> {
+    let mut sites = IndexMap::new();
+    for (site, held) in findings {
+        sites.entry((&site.key, site.place.text())).or_insert((site, true)).1 &= held;
+    }
+    sites.into_values().filter_map(|(site, held)| held.then_some(site))
+}
+
+/// The warnings of many cases.
+#[derive(Debug, Default)]
+pub(super) struct Warnings {
+    cases: u64,
+    seen: IndexMap<String, Seen<Diagnostic>>,
+    /// Those of the case that has most.
+    timeouts: Option<Seen<Timeouts>>,
+}
+
+#[derive(Debug)]
+struct Seen<T> {
+    what: T,
+    case: String,
+    times: u64,
+}
+
+impl<T> Seen<T> {
+    fn cases(&self) -> String {
+        match self.times - 1 {
+            0 => format!("`{}`", self.case),
+            others => format!("`{}` and {}", self.case, counted(others, "other case")),
+        }
+    }
+}
+
+impl Warnings {
+    pub(super) fn add(
+        &mut self,
+        case: &str,
+        warnings: Vec<Diagnostic>,
+        timeouts: Option<Timeouts>,
+    ) {
+        self.cases += 1;
+        let distinct: IndexMap<_, _> =
+            warnings.into_iter().map(|it| (it.to_string(), it)).collect();
+        for (text, what) in distinct {
+            let first = || Seen { what, case: case.to_owned(), times: 0 };
+            self.seen.entry(text).or_insert_with(first).times += 1;
+        }
+        if let Some(what) = timeouts {
+            let first = || Seen { what: what.clone(), case: case.to_owned(), times: 0 };
+            let worst = self.timeouts.get_or_insert_with(first);
+            worst.times += 1;
+            if what.share > worst.what.share {
+                (worst.what, worst.case) = (what, case.to_owned());
+            }
+        }
+    }
+
+    pub(super) fn finish(self) -> Vec<Diagnostic> {
+        let each = self.seen.into_values().map(|seen| match seen.times == self.cases {
+            true => seen.what,
+            false => {
+                let message = format!("{} (in {})", seen.what.message, seen.cases());
+                Diagnostic { message, ..seen.what }
+            }
+        });
+        let timeouts = self.timeouts.map(|Seen { what, case, times }| {
+            let case = if self.cases > 1 { format!("in `{case}`, ") } else { String::new() };
+            let mut warning = Diagnostic::warning(case + &what.statement());
+            if times > 1 {
+                warning.message +=
+                    &format!("; over 1% do in {} too", counted(times - 1, "other case"));
+            }
+            warning.help(format!("likely cause: {}", what.cause))
+        });
+        each.chain(timeouts).collect()
+    }
+}
