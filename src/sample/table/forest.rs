@@ -12,9 +12,9 @@ pub(super) const DEEPEST_PATH: usize = 64;
 
 /// A state gets about this many leaves times its chance of being landed on, so that the table is
 /// widest where battles pass and still fits the processor's cache.
-const LEAVES_PER_LANDING: f64 = 4096.0;
-const FEWEST_LEAVES: usize = 8;
-const MOST_LEAVES: usize = 1024;
+const LEAVES_PER_LANDING: f64 = 8192.0;
+const FEWEST_LEAVES: usize = 4;
+const MOST_LEAVES: usize = 2048;
 
 /// Past this many slots, further states get the fewest leaves.
 const AMPLE_SLOTS: usize = 100_000;
@@ -27,6 +27,16 @@ pub(super) struct Door {
     pub(super) first: u32,
     /// Shifts a draw down to a slot; 0 where the battle stops.
     pub(super) shift: u32,
+}
+
+impl Door {
+    /// The slot that a draw takes.
+    #[inline(always)]
+    pub(super) fn hop(self, slots: &[Slot], draw: u64) -> u32 {
+        let own = self.first + (draw >> self.shift) as u32;
+        let Slot { threshold, alias } = slots[own as usize];
+        std::hint::select_unpredictable(draw < threshold, own, alias)
+    }
 }
 
 /// The end of a path from a root.
@@ -81,6 +91,7 @@ impl Forest {
                 return None;
             }
         }
+
         Some(forest)
     }
 
@@ -126,13 +137,5 @@ impl Forest {
 
     pub(super) fn door(&self, node: NodeId) -> Door {
         self.doors[node.index()]
-    }
-
-    /// The slot that a draw takes from a door.
-    #[inline(always)]
-    pub(super) fn hop(&self, door: Door, draw: u64) -> usize {
-        let own = door.first as usize + (draw >> door.shift) as usize;
-        let Slot { threshold, alias } = self.slots[own];
-        std::hint::select_unpredictable(draw < threshold, own, alias as usize)
     }
 }

@@ -49,7 +49,7 @@ fn route<const LANES: usize>(
     let (forest, mut generator) = (&table.forest, stream.battle(battle));
     let (mut route, mut door, mut gains) = (Vec::new(), forest.door(START), [0; LANES]);
     while door.shift != 0 && gains[0] <= table.model.max_rounds {
-        let slot = forest.hop(door, generator.next_u64());
+        let slot = door.hop(&forest.slots, generator.next_u64()) as usize;
         (door, gains) = (table.hops[slot].next, add(gains, table.hops[slot].gains));
         let (mut twig, start) = (table.cut(slot, gains).0, route.len());
         while let Some((parent, edge)) = forest.twigs[twig].link() {

@@ -25,7 +25,7 @@ struct Runner<const LANES: usize> {
     generator: Pcg64Mcg,
     gains: Gains<LANES>,
     door: Door,
-    last_hop: usize,
+    last_hop: u32,
 }
 
 /// The battles that stopped at one node.
@@ -81,31 +81,33 @@ impl<'a, const LANES: usize> Walker<'a, LANES> {
     fn run(&mut self, stream: Stream, first: u64, count: usize) {
         let Hops { model, forest, hops, .. } = self.table;
         let (max_rounds, start) = (model.max_rounds, forest.door(START));
+        let (hops, slots) = (&hops[..], &forest.slots[..hops.len()]);
         let (runners, taken) = (&mut *self.runners, &mut self.hops_taken[..hops.len()]);
-        let mut advance = |runner: &mut Runner<LANES>| -> bool {
-            let slot = forest.hop(runner.door, runner.generator.next_u64());
-            let hop = &hops[slot];
-            taken[slot] += 1;
-            (runner.gains, runner.door, runner.last_hop) =
-                (add(runner.gains, hop.gains), hop.next, slot);
-            (hop.next.shift != 0) & (runner.gains[0] <= max_rounds)
-        };
-        let (mut going, mut left) = ([0u8; BATCH], 0);
-        for (index, runner) in runners.iter_mut().enumerate().take(count) {
-            *runner = Runner {
-                generator: stream.battle(first + index as u64),
-                gains: [0; LANES],
-                door: start,
-                last_hop: 0,
-            };
-            going[left % BATCH] = index as u8;
-            left += usize::from(advance(runner));
+        // For each battle still going: its runner, the slot that it drew, and whether it goes on after that.
+        let (mut going, mut drawn, mut goes_on) = ([0u8; BATCH], [0u32; BATCH], [false; BATCH]);
+        for (index, runner) in runners[..count].iter_mut().enumerate() {
+            let mut generator = stream.battle(first + index as u64);
+            (going[index], drawn[index]) = (index as u8, start.hop(slots, generator.next_u64()));
+            (runner.generator, runner.gains) = (generator, [0; LANES]);
         }
+        // Short loops keep many reads in flight, and keep the counting from waiting on the sorting out.
+        let mut left = count;
         while left > 0 {
-            for place in 0..std::mem::take(&mut left).min(BATCH) {
-                let index = going[place];
+            for ((&index, &slot), goes_on) in going[..left].iter().zip(&drawn).zip(&mut goes_on) {
+                let (runner, hop) = (&mut runners[usize::from(index)], &hops[slot as usize]);
+                taken[slot as usize] += 1;
+                (runner.gains, runner.door, runner.last_hop) =
+                    (add(runner.gains, hop.gains), hop.next, slot);
+                *goes_on = (hop.next.shift != 0) & (runner.gains[0] <= max_rounds);
+            }
+            let were_going = going;
+            for (&index, &goes_on) in were_going[..std::mem::take(&mut left)].iter().zip(&goes_on) {
                 going[left % BATCH] = index;
-                left += usize::from(advance(&mut runners[usize::from(index)]));
+                left += usize::from(goes_on);
+            }
+            for (&index, slot) in going[..left].iter().zip(&mut drawn) {
+                let runner = &mut runners[usize::from(index)];
+                *slot = runner.door.hop(slots, runner.generator.next_u64());
             }
         }
     }
@@ -114,7 +116,7 @@ impl<'a, const LANES: usize> Walker<'a, LANES> {
     #[inline(always)]
     fn count(&mut self, runner: usize, battle: u64) -> Result<Option<OutcomeId>, Fault> {
         let Runner { mut gains, door, last_hop, .. } = self.runners[runner];
-        let mut node = NodeId(door.first);
+        let (mut node, last_hop) = (NodeId(door.first), last_hop as usize);
         if gains[0] > self.table.model.max_rounds {
             let twig;
             (twig, gains) = self.table.cut(last_hop, gains);
