@@ -7,6 +7,7 @@ mod numbers;
 mod options;
 mod output;
 mod run;
+mod sweep;
 mod threads;
 
 use std::io::{self, Write};
@@ -33,6 +34,7 @@ struct Cli {
 enum Commands {
     Run(run::RunArgs),
     Compare(compare::CompareArgs),
+    Sweep(sweep::SweepArgs),
     /// Print a script that completes commands and options in a shell
     #[command(after_help = "Examples:
   oddsmith completions bash > ~/.local/share/bash-completion/completions/oddsmith
@@ -53,6 +55,7 @@ impl Commands {
         match self {
             Self::Run(args) => analyse::execute(args),
             Self::Compare(args) => analyse::execute(args),
+            Self::Sweep(args) => analyse::execute(args),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut Cli::command(), "oddsmith", &mut script);

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::{ArgMatches, Args, FromArgMatches};
 
 use super::numbers::{self, Seed};
-use crate::analysis::{Case, DEFAULT_BATTLES, Edit, MOST_BATTLES, Method};
+use crate::analysis::{Case, DEFAULT_BATTLES, Edit, Grid, MOST_BATTLES, Method};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Effort;
 use crate::scenario::Blueprint;
@@ -173,5 +173,24 @@ impl MethodArgs {
         }
         let precision = self.precision.map(|margin| format!("{}%", (margin * 1e14).round() / 1e12));
         [repeated("-n", self.battles), repeated("--precision", precision)].concat()
+    }
+}
+
+/// The option that spans a grid.
+#[derive(Clone, Debug, Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct VaryArgs {
+    /// Values to try: dragon.hp=1500..3000:250, hero.potions=0,1,3, hero.policy=a,b; may repeat
+    #[arg(long, value_name = "PATH=VALUES", required = true)]
+    vary: Vec<String>,
+}
+
+impl VaryArgs {
+    pub(crate) fn grid(&self, cases: &[Case]) -> Result<Grid, Error> {
+        Grid::read(&self.vary, cases)
+    }
+
+    pub(crate) fn words(&self) -> Vec<String> {
+        repeated("--vary", &self.vary)
     }
 }

@@ -1,0 +1,46 @@
+//! `oddsmith sweep`.
+
+use std::path::PathBuf;
+
+use super::analyse::{Analysis, SharedArgs};
+use super::options::VaryArgs;
+use crate::analysis::{self, Case, Command, Report, Study};
+use crate::diagnostic::Error;
+
+/// What happens across this range, or this grid?
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  oddsmith sweep dragon.toml --vary dragon.hp=1500..3000:250
+  oddsmith sweep dragon.toml --vary dragon.hp=1500..3000:250 --vary hero.potions=0..3 --exact
+  oddsmith sweep dragon.toml --vary hero.policy=always-attack,random --vary dragon.str=150,200
+  oddsmith sweep dragon.toml --policy potion-threshold --vary potion-threshold.threshold=10%..90%:10%")]
+pub(super) struct SweepArgs {
+    /// The scenario
+    file: PathBuf,
+    #[command(flatten)]
+    vary: VaryArgs,
+    #[command(flatten)]
+    shared: SharedArgs,
+}
+
+impl Analysis for SweepArgs {
+    const COMMAND: Command = Command::Sweep;
+
+    fn shared(&self) -> &SharedArgs {
+        &self.shared
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        vec![self.file.clone()]
+    }
+
+    fn words(&self) -> Vec<String> {
+        self.vary.words()
+    }
+
+    fn analyse(&self, files: &[Case], study: &Study) -> Result<Report, Error> {
+        let cases = self.shared.scenario.cases_of(&files[0])?;
+        let grid = self.vary.grid(&cases)?;
+        analysis::sweep(cases, grid, study).answer(study)
+    }
+}
