@@ -20,6 +20,7 @@ mod sample;
 mod scenario;
 mod stats;
 mod tally;
+mod threads;
 
 pub use analysis::{Cell, Column, ColumnKind, Report, Table, TableName};
 pub use diagnostic::Error;

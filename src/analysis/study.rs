@@ -145,8 +145,8 @@ impl Study<'_> {
     }
 
     /// The first battle of a case, narrated, if the study wants one.
-    pub(crate) fn story(&self, _fight: &Fight) -> Result<Vec<String>, Error> {
-        Ok(Vec::new())
+    pub(crate) fn story(&self, fight: &Fight) -> Result<Vec<String>, Error> {
+        Ok(if self.tells_story { super::story::example(fight, self.seed) } else { Vec::new() })
     }
 
     /// A fault in a battle, with the command that shows it.

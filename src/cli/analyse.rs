@@ -59,6 +59,7 @@ pub(crate) fn execute<A: Analysis>(analysis: &A) -> Result<bool, Error> {
             effort: shared.scenario.effort(),
             progress,
             tables: TableName::ALL.iter().copied().filter(|&table| outputs.wants(table)).collect(),
+            tells_story: outputs.wants_story(),
             arguments,
             ..Study::default()
         };

@@ -6,9 +6,9 @@ mod compare;
 mod numbers;
 mod options;
 mod output;
+mod replay;
 mod run;
 mod sweep;
-mod threads;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -16,6 +16,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::{Diagnostic, Error};
+use crate::threads;
 
 /// A Monte Carlo balance analyzer for turn-based combat
 #[derive(Debug, Parser)]
@@ -35,6 +36,7 @@ enum Commands {
     Run(run::RunArgs),
     Compare(compare::CompareArgs),
     Sweep(sweep::SweepArgs),
+    Replay(replay::ReplayArgs),
     /// Print a script that completes commands and options in a shell
     #[command(after_help = "Examples:
   oddsmith completions bash > ~/.local/share/bash-completion/completions/oddsmith
@@ -56,6 +58,7 @@ impl Commands {
             Self::Run(args) => analyse::execute(args),
             Self::Compare(args) => analyse::execute(args),
             Self::Sweep(args) => analyse::execute(args),
+            Self::Replay(args) => args.execute().map(|()| true),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut Cli::command(), "oddsmith", &mut script);

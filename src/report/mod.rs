@@ -15,7 +15,7 @@ mod xlsx;
 pub(crate) use csv::{CsvStyle, csv};
 pub(crate) use html::html;
 pub(crate) use json::{json, run_json};
-pub(crate) use text::{text, text_table};
+pub(crate) use text::{text, text_story, text_table};
 pub(crate) use view::shows;
 pub(crate) use xlsx::xlsx;
 

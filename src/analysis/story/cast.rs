@@ -1,6 +1,7 @@
 //! The units as they stand: before a battle, during it and after it.
 
-use super::words::{counted, effect_name};
+use super::names::effect_name;
+use crate::analysis::words::counted;
 use crate::chance::Chance;
 use crate::engine::{Battle, Observer, State};
 use crate::formula::number::show;
@@ -25,6 +26,16 @@ pub(crate) fn stat<C: Chance, O: Observer>(
     format!("{} {value}", stat.name)
 }
 
+/// Whether effects make a stat read other than its base.
+pub(crate) fn is_modified<C: Chance, O: Observer>(
+    battle: &mut Battle<'_, C, O>,
+    unit: UnitId,
+    stat: &SheetEntry,
+) -> bool {
+    matches!(&stat.reading, Reading::Value { base, effective }
+        if battle.read(base, unit) != battle.read(effective, unit))
+}
+
 /// Each effect that works on the unit: `poisoned x2 (3 turns)`.
 pub(crate) fn effects(model: &Model, state: &State, unit: UnitId) -> Vec<String> {
     let effects = state.effects(unit).iter().map(|held| {
@@ -33,7 +44,7 @@ pub(crate) fn effects(model: &Model, state: &State, unit: UnitId) -> Vec<String>
             text += &format!(" x{}", held.stacks);
         }
         if held.turns > 0 {
-            text += &format!(" ({})", counted(held.turns, "turn"));
+            text += &format!(" ({})", counted(held.turns.into(), "turn"));
         }
         text
     });
@@ -43,7 +54,7 @@ pub(crate) fn effects(model: &Model, state: &State, unit: UnitId) -> Vec<String>
 /// Every team and unit, once the starting stats have been rolled.
 pub(crate) fn introduce<C: Chance, O: Observer>(
     battle: &mut Battle<'_, C, O>,
-    player: Option<UnitId>,
+    players: &[UnitId],
 ) -> Vec<String> {
     let (model, mut lines) = (battle.model, Vec::new());
     for team in &model.teams {
@@ -52,7 +63,7 @@ pub(crate) fn introduce<C: Chance, O: Observer>(
                 if team.waves.len() > 1 { format!(", wave {number}") } else { String::new() };
             lines.extend([String::new(), format!("Team {}{which}", team.name)]);
             for unit in wave.clone().map(UnitId) {
-                lines.extend(sheet(battle, unit, player == Some(unit)));
+                lines.extend(sheet(battle, unit, players.contains(&unit)));
             }
         }
     }
@@ -94,7 +105,7 @@ pub(crate) fn ending(model: &Model, state: &State, outcome: OutcomeId) -> Vec<St
         Some(_) => format!("Team {word} wins {when}"),
         None if outcome == model.draw() => format!("The battle is a draw {when}"),
         None if outcome == model.timeout() => {
-            format!("Timeout: nobody has won after {}", counted(state.round, "round"))
+            format!("Timeout: nobody has won after {}", counted(state.round.into(), "round"))
         }
         None => format!("The battle ends {when}: {word}"),
     };

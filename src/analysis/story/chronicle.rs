@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use indexmap::IndexSet;
+
 use crate::engine::{Mark, Note, Observer, State};
 use crate::ids::{Column, DeedId, EffectId, RuleId, TeamId, UnitId};
 use crate::model::{Event, Model};
@@ -93,6 +95,11 @@ pub(super) enum Happening {
         unit: UnitId,
         effect: EffectId,
     },
+    /// The stats that effects have moved, in words.
+    Modified {
+        unit: UnitId,
+        stats: String,
+    },
     Fell(UnitId),
     Revived(UnitId),
     /// This many events had no room.
@@ -109,6 +116,10 @@ pub(crate) struct Chronicle<'m> {
     /// The room that any event may take once it is told, since it can name anything.
     least_room: usize,
     under_way: Vec<DeedId>,
+    /// The latest action that a unit chose.
+    pub(crate) chosen: Option<DeedId>,
+    /// Units that have gained an effect which moves stats.
+    pub(super) modified: IndexSet<UnitId>,
     /// What is known about the deed that begins next.
     rule: Option<RuleId>,
     trigger: Option<(UnitId, Event)>,
@@ -131,6 +142,8 @@ impl<'m> Chronicle<'m> {
             left_out: 0,
             least_room: 1 + texts.map(String::len).max().unwrap_or(0) / BYTES_PER_EVENT,
             under_way: Vec::new(),
+            chosen: None,
+            modified: IndexSet::new(),
             rule: None,
             trigger: None,
             at_rest: false,
@@ -151,7 +164,9 @@ impl<'m> Chronicle<'m> {
 
     fn room_for(&self, entry: &Entry) -> usize {
         match &entry.happening {
-            Happening::Said { text, .. } => self.least_room + text.len() / BYTES_PER_EVENT,
+            Happening::Said { text, .. } | Happening::Modified { stats: text, .. } => {
+                self.least_room + text.len() / BYTES_PER_EVENT
+            }
             Happening::Initiative(order) => self.least_room * order.len(),
             _ => self.least_room,
         }
@@ -162,7 +177,7 @@ impl<'m> Chronicle<'m> {
         self.keep(Entry { round: state.round, depth, deed, happening });
     }
 
-    fn keep(&mut self, entry: Entry) {
+    pub(super) fn keep(&mut self, entry: Entry) {
         if self.filled[0] < MOST_EVENTS {
             self.filled[0] += self.room_for(&entry);
             return self.first.push(entry);
@@ -185,6 +200,7 @@ impl<'m> Chronicle<'m> {
                 let stopped_by = held
                     .map(|held| held.effect)
                     .find(|effect| self.model.effects[effect.index()].blocks_all_actions);
+                self.chosen = if self.under_way.is_empty() { Some(deed) } else { self.chosen };
                 let at_rest = std::mem::take(&mut self.at_rest);
                 Happening::Used { rule: self.rule.take(), at_rest, stopped_by }
             }
@@ -240,6 +256,10 @@ impl Observer for Chronicle<'_> {
                 Happening::Stored { unit, column, was, now: state.cell(unit, column), paid }
             }
             Note::Applied { unit, effect, .. } => {
+                let holdings = &self.model.kind_of(unit).holdings;
+                if holdings.iter().any(|it| it.effect == effect && !it.modifiers.is_empty()) {
+                    self.modified.insert(unit);
+                }
                 let newest = state.effects(unit).iter().rfind(|held| held.effect == effect);
                 let turns = newest.map_or(0, |held| held.turns);
                 Happening::Applied { unit, effect, stacks: state.stacks(unit, effect), turns }

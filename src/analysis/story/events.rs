@@ -1,11 +1,11 @@
 //! A battle's events as the `events` table, from which all the other tables could be added up.
 
 use super::chronicle::{Entry, Happening};
-use super::words::{effect_name, event_name, stat_name};
+use super::names::{effect_name, event_name, stat_name};
 use crate::analysis::{Cell, ColumnKind, Table, TableName};
 use crate::formula::number;
 use crate::ids::{RuleId, UnitId};
-use crate::model::Model;
+use crate::model::{HP, Model};
 
 const COLUMNS: [(&str, ColumnKind); 10] = [
     ("case", ColumnKind::Text),
@@ -68,7 +68,7 @@ pub(super) fn rows<'a>(model: &'a Model, entry: &'a Entry) -> Vec<Row<'a>> {
         |event, unit, detail: &'a str| Row { detail: Some(detail), ..row(event, Some(unit)) };
     let rule_text = |rule: RuleId| model.rules[rule.index()].text.as_str();
     vec![match entry.happening {
-        Happening::Round | Happening::Aimed(_) => return Vec::new(),
+        Happening::Round | Happening::Aimed(_) | Happening::Modified { .. } => return Vec::new(),
         Happening::Initiative(ref order) => {
             let place = |(place, &unit): (u32, &UnitId)| Row {
                 unit: Some(unit),
@@ -104,7 +104,7 @@ pub(super) fn rows<'a>(model: &'a Model, entry: &'a Entry) -> Vec<Row<'a>> {
         }
         Happening::Stored { unit, column, was, now, paid } => Row {
             amount: Some(if paid { number::sum(was, -now) } else { number::sum(now, -was) }),
-            hp_after: (column == crate::model::HP).then_some(now),
+            hp_after: (column == HP).then_some(now),
             ..named(if paid { "pay" } else { "change" }, unit, stat_name(model, unit, column))
         },
         Happening::Applied { unit, effect, stacks, .. } => {

@@ -3,16 +3,18 @@
 pub(crate) mod cast;
 mod chronicle;
 mod events;
+pub(crate) mod names;
 mod prose;
-pub(crate) mod words;
+mod replay;
 
 pub(crate) use chronicle::Chronicle;
 pub(crate) use prose::Narrator;
+pub(crate) use replay::{example, replay};
 
 use super::Table;
 use crate::chance::Chance;
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Battle, Fault};
+use crate::engine::{Battle, Fault, Phase};
 use crate::fight::Fight;
 use crate::formula::number::show;
 use crate::ids::OutcomeId;
@@ -53,15 +55,42 @@ pub(crate) fn tell(fight: &Fight, seed: u64, number: u64) -> Story<'_> {
     story
 }
 
-/// Plays until the battle is over, letting `optimal` and policies written in Rust decide.
+/// Plays one phase, in which `optimal` or a policy written in Rust may decide.
+pub(crate) fn advance<C: Chance>(
+    fight: &Fight,
+    battle: &mut Battle<'_, C, Chronicle<'_>>,
+) -> Result<(), Diagnostic> {
+    match battle.state.phase {
+        Phase::Ask => fight.answer(battle)?,
+        _ => battle.step().map_err(|fault| fault.explain(fight.model()))?,
+    }
+    note_modified_stats(battle);
+    Ok(())
+}
+
+/// An observer cannot work out formulas, so what new effects do to stats is noted between phases.
+pub(crate) fn note_modified_stats<C: Chance>(battle: &mut Battle<'_, C, Chronicle<'_>>) {
+    let model = battle.model;
+    for unit in std::mem::take(&mut battle.observer.modified) {
+        let stats = model.kind_of(unit).sheet.iter().filter_map(|stat| {
+            cast::is_modified(battle, unit, stat).then(|| cast::stat(battle, unit, stat))
+        });
+        let stats = stats.collect::<Vec<_>>().join(", ");
+        if !stats.is_empty() {
+            let (round, happening) = (battle.state.round, Happening::Modified { unit, stats });
+            battle.observer.keep(Entry { round, depth: 1, deed: None, happening });
+        }
+    }
+}
+
 fn play_out<C: Chance>(
     fight: &Fight,
     battle: &mut Battle<'_, C, Chronicle<'_>>,
 ) -> Result<OutcomeId, Diagnostic> {
     loop {
-        match battle.play().map_err(|fault| fault.explain(fight.model()))? {
+        match battle.state.outcome() {
             Some(outcome) => return Ok(outcome),
-            None => fight.answer(battle)?,
+            None => advance(fight, battle)?,
         }
     }
 }
@@ -75,7 +104,7 @@ impl<'m> Story<'m> {
         let model = self.model;
         let explain = |fault: Fault| fault.explain(model);
         battle.step().map_err(explain)?;
-        self.lines = cast::introduce(battle, None);
+        self.lines = cast::introduce(battle, &[]);
         self.opening = health(battle, "start");
 
         let outcome = play_out(fight, battle);
@@ -97,14 +126,14 @@ impl<'m> Story<'m> {
         Ok(())
     }
 
-    pub(crate) fn events(&self, case: &str) -> Table {
+    fn events(&self, case: &str) -> Table {
         let told = self.entries.iter().flat_map(|entry| events::rows(self.model, entry));
         let rows = self.opening.iter().cloned().chain(told).chain(self.closing.iter().cloned());
         events::table(self.model, case, rows)
     }
 
     /// Says so if the battle was too long to keep whole.
-    pub(crate) fn warning(&self) -> Option<Diagnostic> {
+    fn warning(&self) -> Option<Diagnostic> {
         self.entries.iter().find_map(|entry| {
             let Happening::LeftOut(count) = entry.happening else { return None };
             let warning = Diagnostic::warning(format!(

@@ -3,10 +3,11 @@
 use indexmap::IndexSet;
 
 use super::chronicle::{Chronicle, Entry, Happening};
-use super::words::{counted, effect_name, event_name, listed, stat_name};
+use super::names::{effect_name, event_name, listed, stat_name};
+use crate::analysis::words::counted;
 use crate::formula::number::{self, show};
 use crate::ids::{DeedId, EffectId, RuleId, UnitId};
-use crate::model::{Event, HP, Model};
+use crate::model::{Event, Model};
 
 /// The sort of the latest heading.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -135,7 +136,7 @@ impl<'m> Narrator<'m> {
             Happening::Stored { unit, column, was, now, paid } => {
                 let (name, stat) = (self.name(unit), stat_name(model, unit, column));
                 let price = show(number::sum(was, -now));
-                match paid || column == HP {
+                match paid {
                     true => format!("{name} pays {price} of {stat}, leaving {}", show(now)),
                     false if was == now => format!("{name}'s {stat} stays at {}", show(now)),
                     false => format!("{name}'s {stat} goes from {} to {}", show(was), show(now)),
@@ -143,7 +144,7 @@ impl<'m> Narrator<'m> {
             }
             Happening::Applied { unit, effect, stacks, turns } => {
                 let (name, effect) = (self.name(unit), effect_name(model, effect));
-                let time = (turns > 0).then(|| format!(" for {}", counted(turns, "turn")));
+                let time = (turns > 0).then(|| format!(" for {}", counted(turns.into(), "turn")));
                 let pile = (stacks > 1).then(|| format!(", and has {stacks} stacks"));
                 format!(
                     "{name} gains {effect}{}{}",
@@ -158,11 +159,16 @@ impl<'m> Narrator<'m> {
                 let (name, effect) = (self.name(unit), effect_name(model, effect));
                 match stacks_left {
                     0 => format!("{name} loses {effect}"),
-                    left => format!("{name}'s {effect} is down to {}", counted(left, "stack")),
+                    left => {
+                        format!("{name}'s {effect} is down to {}", counted(left.into(), "stack"))
+                    }
                 }
             }
             Happening::Expired { unit, effect } => {
                 format!("{} runs out on {}", effect_name(model, effect), self.name(unit))
+            }
+            Happening::Modified { unit, ref stats } => {
+                format!("{} now has {stats}", self.name(unit))
             }
             Happening::Fell(unit) => format!("{} falls", self.name(unit)),
             Happening::Revived(unit) => format!("{} gets back up", self.name(unit)),

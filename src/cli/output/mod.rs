@@ -84,6 +84,11 @@ impl Outputs {
             })
     }
 
+    /// Whether anything that will be written shows an example battle.
+    pub(crate) fn wants_story(&self) -> bool {
+        self.destinations.iter().any(|destination| destination.kind == Kind::Html)
+    }
+
     /// Writes the files, all or none, and then standard output.
     pub(crate) fn deliver(&self, report: &Report) -> Result<(), Error> {
         self.write_files(report)?;

@@ -153,11 +153,10 @@ fn every_check_is_listed_with_what_was_found() {
 }
 
 #[test]
-fn a_replay_is_just_its_story() {
-    assert_eq!(
-        text(&Sample::default().of(Command::Replay), false),
-        "Round 1\n  imp attacks and misses.\n"
-    );
+fn a_replay_is_just_its_headings_and_its_story() {
+    let report = Sample::default().of(Command::Replay);
+    let story = "Round 1\n  imp attacks and misses.\n";
+    assert_eq!(text(&report, false), format!("{}\n{}\n{story}", report.title, report.headline));
 }
 
 #[test]

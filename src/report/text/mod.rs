@@ -15,11 +15,12 @@ const ROOM: Room =
 
 pub(crate) fn text(report: &Report, colour: bool) -> String {
     let mut page = Page::new(colour);
+    page.paragraph("", &report.title, Style::Bold);
     if report.run.command == Command::Replay {
+        page.paragraph("", &report.headline, Style::Faint);
         story(&mut page, &report.story);
         return page.finish();
     }
-    page.paragraph("", &report.title, Style::Bold);
     page.paragraph("", &view::method(report), Style::Faint);
     page.gap();
     page.paragraph("", &report.headline, if report.passed { Style::Bold } else { Style::Bad });
@@ -52,6 +53,14 @@ fn draw(page: &mut Page, section: &Section) {
     for caption in &section.captions {
         page.paragraph(page::INDENT, caption, Style::Faint);
     }
+}
+
+/// Part of a battle's story, wrapped as in a report.
+pub(crate) fn text_story(lines: &[String], colour: bool) -> String {
+    let mut page = Page::new(colour);
+    story(&mut page, lines);
+    let gap = if lines.first().is_some_and(String::is_empty) { "\n" } else { "" };
+    gap.to_owned() + &page.finish()
 }
 
 fn story(page: &mut Page, lines: &[String]) {

@@ -2,17 +2,17 @@
 
 use crate::diagnostic::{Diagnostic, Error};
 
-const MOST_THREADS: usize = 1024;
+pub(crate) const MOST_THREADS: usize = 1024;
 
 /// Formulas and triggers may nest deeply, and waiting threads take on other work.
 const STACK_BYTES: usize = 16 << 20;
 
-pub(super) fn parse(text: &str) -> Result<usize, String> {
+pub(crate) fn parse(text: &str) -> Result<usize, String> {
     let threads = text.parse().ok().filter(|threads| (1..=MOST_THREADS).contains(threads));
     threads.ok_or_else(|| format!("give a whole number from 1 to {MOST_THREADS}"))
 }
 
-pub(super) fn install<T: Send>(
+pub(crate) fn install<T: Send>(
     threads: Option<usize>,
     work: impl FnOnce() -> Result<T, Error> + Send,
 ) -> Result<T, Error> {

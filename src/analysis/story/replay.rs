@@ -1,0 +1,47 @@
+//! What happened in that battle?
+
+use super::tell;
+use crate::analysis::gather::Outline;
+use crate::analysis::{Case, Command, Report, Study};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::fight::Fight;
+
+/// The report, and the fault that cut the battle short, if one did.
+pub(crate) fn replay(
+    case: &Case,
+    number: u64,
+    study: &Study,
+) -> Result<(Report, Option<Diagnostic>), Error> {
+    let fight = study.fight(case)?;
+    let (model, story) = (fight.model(), tell(&fight, study.seed, number));
+    let Outline { mut run, varied, notices, .. } =
+        Outline::new(Command::Replay, std::slice::from_ref(case), study);
+    run.battles = Some(1);
+    let title = if model.title.is_empty() { &case.file } else { &model.title };
+
+    let report = Report {
+        run,
+        title: title.clone(),
+        notes: Vec::new(),
+        warnings: notices
+            .into_iter()
+            .chain(model.warnings.clone())
+            .chain(story.warning())
+            .collect(),
+        varied,
+        tables: vec![story.events(&case.label)],
+        story: story.lines,
+        headline: heading(number, study.seed),
+        passed: true,
+    };
+    Ok((report, story.failure))
+}
+
+/// The battle that a report shows as its example.
+pub(crate) fn example(fight: &Fight, seed: u64) -> Vec<String> {
+    [vec![heading(1, seed)], tell(fight, seed, 1).lines].concat()
+}
+
+fn heading(number: u64, seed: u64) -> String {
+    format!("Battle {number} of seed {seed}")
+}
