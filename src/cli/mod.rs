@@ -3,9 +3,11 @@
 mod analyse;
 mod bar;
 mod compare;
+mod new;
 mod numbers;
 mod options;
 mod output;
+mod play;
 mod replay;
 mod run;
 mod sweep;
@@ -37,6 +39,8 @@ enum Commands {
     Compare(compare::CompareArgs),
     Sweep(sweep::SweepArgs),
     Replay(replay::ReplayArgs),
+    Play(play::PlayArgs),
+    New(new::NewArgs),
     /// Print a script that completes commands and options in a shell
     #[command(after_help = "Examples:
   oddsmith completions bash > ~/.local/share/bash-completion/completions/oddsmith
@@ -59,6 +63,8 @@ impl Commands {
             Self::Compare(args) => analyse::execute(args),
             Self::Sweep(args) => analyse::execute(args),
             Self::Replay(args) => args.execute().map(|()| true),
+            Self::Play(args) => args.execute().map(|()| true),
+            Self::New(args) => args.execute().map(|()| true),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut Cli::command(), "oddsmith", &mut script);

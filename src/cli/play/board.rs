@@ -1,0 +1,75 @@
+//! How everyone stands when the player must choose.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::Game;
+use crate::analysis::story::cast;
+use crate::formula::number::show;
+use crate::ids::{TeamId, UnitId};
+use crate::model::Reading;
+
+const BAR_CELLS: usize = 10;
+/// Longer names are not lined up.
+const WIDEST_NAME: usize = 24;
+
+pub(super) fn draw(game: &mut Game<'_>) -> Vec<String> {
+    let (model, state) = (game.model, &game.state);
+    let actor = model.unit(state.actor);
+    let heading = match state.resting {
+        true => format!("{} is at rest, outside combat", actor.name),
+        false => format!("Your move as {}, in round {}", actor.name, state.round),
+    };
+    let teams = (0..model.teams.len()).map(TeamId::new);
+    let teams: Vec<(TeamId, Vec<UnitId>)> = teams
+        .filter(|&team| !state.resting || team == actor.team)
+        .map(|team| (team, state.present(model, team).collect()))
+        .collect();
+    let names =
+        teams.iter().flat_map(|(_, units)| units).map(|&unit| model.unit(unit).name.width());
+    let width = names.max().unwrap_or(0).min(WIDEST_NAME);
+
+    let mut lines = vec![String::new(), heading];
+    for (team, units) in teams {
+        lines.push(format!("  {}", model.teams[team.index()].name));
+        for unit in units {
+            let name = &model.unit(unit).name;
+            let padding = " ".repeat(width.saturating_sub(name.width()));
+            lines.push(format!("    {name}{padding}  {}", condition(game, unit)));
+        }
+    }
+    lines
+}
+
+/// Health, the stats that can differ from what the introduction said, and effects.
+fn condition(game: &mut Game<'_>, unit: UnitId) -> String {
+    let (model, hp) = (game.model, game.state.hp(unit));
+    if hp == 0.0 {
+        return format!("{} fallen", bar(0.0));
+    }
+    let kind = model.kind_of(unit);
+    let modifiable = !kind.holdings.iter().all(|holding| holding.modifiers.is_empty());
+    let (mut most, mut stats) = (hp, Vec::new());
+    for stat in &kind.sheet {
+        match (&*stat.name, &stat.reading) {
+            ("hp", _) | (_, Reading::Rolled(_)) => {}
+            ("max_hp", Reading::Value { effective, .. }) => {
+                most = game.read(effective, unit).unwrap_or(hp);
+            }
+            (_, Reading::Value { base, effective }) => {
+                let changes = stat.column.is_some_and(|it| model.layout.changing.contains(&it));
+                if changes || (modifiable && effective.code.len() > base.code.len()) {
+                    stats.push(cast::stat(game, unit, stat));
+                }
+            }
+        }
+    }
+    let health = format!("{} {}/{} hp", bar(hp / most), show(hp), show(most));
+    let parts = [health, stats.join(", "), cast::effects(model, &game.state, unit).join(", ")];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
+}
+
+/// Any health at all fills one cell.
+fn bar(share: f64) -> String {
+    let full = ((share * BAR_CELLS as f64).ceil() as usize).min(BAR_CELLS);
+    "█".repeat(full) + &"░".repeat(BAR_CELLS - full)
+}

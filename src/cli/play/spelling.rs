@@ -1,0 +1,87 @@
+//! Which entry of a numbered list the player meant.
+
+/// What a word matched, by position in the list.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Meant {
+    One(usize),
+    Several(Vec<usize>),
+    Nothing,
+}
+
+/// An entry's number, else one of its names, else the start of one, else the nearest misspelling.
+pub(super) fn meant(word: &str, entries: &[Vec<&str>]) -> Meant {
+    match plainly_meant(word, entries) {
+        Meant::Nothing if word.parse::<i64>().is_err() => nearly_meant(&plain(word), entries),
+        found => found,
+    }
+}
+
+/// The same, without misspellings.
+pub(super) fn plainly_meant(word: &str, entries: &[Vec<&str>]) -> Meant {
+    if let Ok(number) = word.parse::<usize>() {
+        return among(
+            (1..=entries.len()).contains(&number).then(|| number - 1).into_iter().collect(),
+        );
+    }
+    let typed = plain(word);
+    let tests: [&dyn Fn(&str) -> bool; 3] =
+        [&|name| name == word, &|name| plain(name) == typed, &|name| {
+            !typed.is_empty() && plain(name).starts_with(&typed)
+        }];
+    let mut found = tests.into_iter().map(|test| fitting(entries, test));
+    among(found.find(|places| !places.is_empty()).unwrap_or_default())
+}
+
+fn nearly_meant(typed: &str, entries: &[Vec<&str>]) -> Meant {
+    let within =
+        |edits| fitting(entries, &|name| strsim::osa_distance(typed, &plain(name)) <= edits);
+    let mut found = (1..=(typed.chars().count() / 3).min(3)).map(within);
+    among(found.find(|places| !places.is_empty()).unwrap_or_default())
+}
+
+fn fitting(entries: &[Vec<&str>], test: &dyn Fn(&str) -> bool) -> Vec<usize> {
+    (0..entries.len()).filter(|&place| entries[place].iter().any(|name| test(name))).collect()
+}
+
+fn among(places: Vec<usize>) -> Meant {
+    match places[..] {
+        [] => Meant::Nothing,
+        [only] => Meant::One(only),
+        _ => Meant::Several(places),
+    }
+}
+
+/// `Goblin 2` is `goblin#2`, and `healing light` is `healing-light`.
+fn plain(name: &str) -> String {
+    name.to_lowercase().replace([' ', '\t', '-', '_', '#'], "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_a_number_a_name_a_prefix_or_a_near_miss() {
+        let names = ["attack", "attack-all", "defend", "potion", "pass", "heal", "heat"];
+        let entries = names.map(|name| vec![name]);
+        for (word, expected) in [
+            ("3", Meant::One(2)),
+            ("0", Meant::Nothing),
+            ("8", Meant::Nothing),
+            ("ATTACK", Meant::One(0)),
+            ("attack all", Meant::One(1)),
+            ("att", Meant::Several(vec![0, 1])),
+            ("d", Meant::One(2)),
+            ("p", Meant::Several(vec![3, 4])),
+            ("defence", Meant::One(2)),
+            ("defense", Meant::One(2)),
+            ("potoin", Meant::One(3)),
+            ("heax", Meant::Several(vec![5, 6])),
+            ("dance", Meant::Nothing),
+            ("-", Meant::Nothing),
+            ("", Meant::Nothing),
+        ] {
+            assert_eq!(meant(word, &entries), expected, "{word}");
+        }
+    }
+}
