@@ -11,6 +11,7 @@ mod fight;
 mod formula;
 mod graph;
 mod ids;
+mod library;
 mod minds;
 mod model;
 mod policy;
@@ -24,4 +25,5 @@ mod threads;
 
 pub use analysis::{Cell, Column, ColumnKind, Report, Table, TableName};
 pub use diagnostic::Error;
+pub use library::{Battle, Encounter, Options, Scenario, Step};
 pub use policy::{Decision, Policy, Turn};

@@ -75,6 +75,13 @@ pub struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
+    /// For reading a battle when nobody is being asked.
+    pub(crate) fn viewing<'m: 'a, C: Chance, O: Observer>(
+        battle: &'a mut Battle<'m, C, O>,
+    ) -> Self {
+        Self { model: battle.model, board: battle, options: &[] }
+    }
+
     /// The unit that is to act.
     pub fn unit(&self) -> &'a str {
         &self.model.unit(self.board.state().actor).label

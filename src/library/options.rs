@@ -1,0 +1,65 @@
+//! How a scenario is measured.
+
+use crate::analysis::{DEFAULT_BATTLES, MOST_BATTLES, Method, Study};
+use crate::diagnostic::Diagnostic;
+use crate::fight::Effort;
+use crate::threads::MOST_THREADS;
+
+/// How to measure a scenario. The default samples a million battles of seed 1, on all cores.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Options {
+    method: Method,
+    seed: u64,
+    pub(super) threads: Option<usize>,
+    effort: Effort,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::sampled(DEFAULT_BATTLES)
+    }
+}
+
+impl Options {
+    /// Plays this many battles of each case.
+    pub fn sampled(battles: u64) -> Self {
+        Self {
+            method: Method::Sample { battles },
+            seed: 1,
+            threads: None,
+            effort: Effort::default(),
+        }
+    }
+
+    /// Solves the fight instead. One that is too large for that gives an error.
+    pub fn exact() -> Self {
+        Self { method: Method::Exact, ..Self::default() }
+    }
+
+    /// The same seed gives the same battles.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// How many threads to use; 0 is one for each core. It never changes a result.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads.min(MOST_THREADS)), ..self }
+    }
+
+    /// Samples on the engine even where a table would fit. For tests and benchmarks, and no promise.
+    #[doc(hidden)]
+    pub fn plain_engine(self, plain_only: bool) -> Self {
+        Self { effort: Effort { plain_only, ..self.effort }, ..self }
+    }
+
+    pub(super) fn study(&self) -> Result<Study<'static>, Diagnostic> {
+        if matches!(self.method, Method::Sample { battles } if !(1..=MOST_BATTLES).contains(&battles))
+        {
+            return Err(Diagnostic::error(
+                "the number of battles runs from 1 to the limit of 10^15",
+            ));
+        }
+        Ok(Study { method: self.method, seed: self.seed, effort: self.effort, ..Study::default() })
+    }
+}
