@@ -1,4 +1,6 @@
 //! The integration tests, in one binary so that the crate is linked once.
 
+mod fine_print;
+mod manual;
 mod run;
 mod support;
