@@ -4,7 +4,9 @@
 //! each measurement at once into rows of the tables that are wanted.
 
 mod case;
+mod check;
 mod compare;
+mod expect;
 mod findings;
 mod gather;
 mod grid;
@@ -24,6 +26,7 @@ mod warnings;
 pub(crate) mod words;
 
 pub(crate) use case::{Case, Edit};
+pub(crate) use check::{Subject, check};
 pub(crate) use compare::compare;
 pub use findings::Report;
 pub(crate) use findings::{Command, RunRecord};

@@ -8,7 +8,7 @@ use super::options::{self, MethodArgs, ScenarioArgs};
 use super::output::{OutputArgs, Outputs};
 use super::{bar, warn};
 use crate::analysis::{Case, Command, Report, Study, TableName};
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Diagnostic, Error, Severity};
 
 /// The options of every analysing command.
 #[derive(Clone, Debug, Args)]
@@ -35,6 +35,11 @@ pub(crate) trait Analysis {
         Vec::new()
     }
 
+    /// Whether to go on without the files that cannot be loaded. The report must then hold their errors.
+    fn survives_unreadable_files(&self) -> bool {
+        false
+    }
+
     /// `files` are the scenarios as they stand.
     fn analyse(&self, files: &[Case], study: &Study) -> Result<Report, Error>;
 }
@@ -42,12 +47,14 @@ pub(crate) trait Analysis {
 /// False if a check failed or a target was not reached.
 pub(crate) fn execute<A: Analysis>(analysis: &A) -> Result<bool, Error> {
     let shared = analysis.shared();
-    let files =
-        analysis.files().iter().map(|file| options::load(file)).collect::<Result<Vec<_>, _>>()?;
+    let paths = analysis.files();
+    let files = paths.iter().map(|file| options::load(file));
+    let files = files.filter(|file| file.is_ok() || !analysis.survives_unreadable_files());
+    let files = files.collect::<Result<Vec<_>, _>>()?;
     let inputs: Vec<PathBuf> = files.iter().flat_map(|case| case.blueprint.files.clone()).collect();
     let outputs = Outputs::prepare(&shared.output, A::COMMAND, &inputs)?;
     let mut arguments = vec![format!("{:?}", A::COMMAND).to_lowercase()];
-    arguments.extend(files.iter().map(|case| case.file.clone()));
+    arguments.extend(paths.iter().map(|path| path.to_string_lossy().into_owned()));
     arguments.extend([analysis.words(), shared.scenario.words(), shared.method.words()].concat());
     if shared.scenario.seed.is_random {
         warn(&[Diagnostic::notice(format!("the seed is {}", shared.scenario.seed.value))]);
@@ -67,5 +74,8 @@ pub(crate) fn execute<A: Analysis>(analysis: &A) -> Result<bool, Error> {
     })?;
     warn(&report.warnings);
     outputs.deliver(&report)?;
+    if report.warnings.iter().any(|message| message.severity == Severity::Error) {
+        return Err(Diagnostic::error("some files have errors, which are shown above").into());
+    }
     Ok(report.passed)
 }

@@ -2,6 +2,7 @@
 
 mod analyse;
 mod bar;
+mod check;
 mod compare;
 mod new;
 mod numbers;
@@ -38,6 +39,7 @@ enum Commands {
     Run(run::RunArgs),
     Compare(compare::CompareArgs),
     Sweep(sweep::SweepArgs),
+    Check(check::CheckArgs),
     Replay(replay::ReplayArgs),
     Play(play::PlayArgs),
     New(new::NewArgs),
@@ -62,6 +64,7 @@ impl Commands {
             Self::Run(args) => analyse::execute(args),
             Self::Compare(args) => analyse::execute(args),
             Self::Sweep(args) => analyse::execute(args),
+            Self::Check(args) => analyse::execute(args),
             Self::Replay(args) => args.execute().map(|()| true),
             Self::Play(args) => args.execute().map(|()| true),
             Self::New(args) => args.execute().map(|()| true),

@@ -143,6 +143,12 @@ fn check_not_input(path: &Path, inputs: &[PathBuf]) -> Result<(), Diagnostic> {
     }
 }
 
+/// Whether a path is that of a sheet which is already there, and is not known to be a result.
+pub(crate) fn may_be_roster(path: &Path) -> bool {
+    let is_sheet = Destination::of(path).is_ok_and(|it| matches!(it.kind, Kind::Csv | Kind::Xlsx));
+    is_sheet && path.is_file() && !is_result(path)
+}
+
 /// The user named the folder and not this file, so only an earlier result may be replaced.
 pub(super) fn check_replaceable(path: &Path) -> Result<(), Diagnostic> {
     match fs::metadata(path) {

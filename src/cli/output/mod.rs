@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use crate::analysis::{Command, Report, Table, TableName};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::report::{self, CsvStyle};
-pub(crate) use destination::check_destination;
 use destination::{Destination, Kind, RUN_RECORD};
+pub(crate) use destination::{check_destination, may_be_roster};
 use staging::{Batch, STAGE};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -1,0 +1,241 @@
+//! Decides whether targets hold, playing no more battles than that takes.
+
+use super::Target;
+use super::figure::{Figure, Parts, Reading};
+use crate::analysis::ColumnKind::{Count, Number, Setting, Text};
+use crate::analysis::measured::Measured;
+use crate::analysis::rows::{Row, row};
+use crate::analysis::study::{Series, looks};
+use crate::analysis::words::{amount, percent, with_interval};
+use crate::analysis::{Case, Cell, Method, Study, Table, TableName};
+use crate::diagnostic::Error;
+use crate::fight::Fight;
+use crate::stats::{Confidence, Interval};
+
+/// The first look is played in this many parts, if a figure's spread has to be read from them.
+const PARTS: u64 = 32;
+
+/// A solved figure that is this sharp, and has a bound within its error, is on that bound.
+const SHARP: f64 = 1e-9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::analysis) enum Verdict {
+    Pass,
+    Fail,
+    Undecided,
+}
+
+impl Verdict {
+    pub(in crate::analysis) fn as_str(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Undecided => "undecided",
+        }
+    }
+
+    /// Of targets that must all hold.
+    pub(in crate::analysis) fn of_all<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Self {
+        findings.into_iter().fold(Self::Pass, |all, one| match (all, one.verdict) {
+            (Self::Fail, _) | (_, Self::Pass) => all,
+            (_, worse) => worse,
+        })
+    }
+}
+
+/// What was found of one target.
+#[derive(Clone, Debug)]
+pub(in crate::analysis) struct Finding {
+    pub(in crate::analysis) target: Target,
+    /// Nothing if the figure is a mean over no battles.
+    pub(in crate::analysis) found: Option<Interval>,
+    pub(in crate::analysis) verdict: Verdict,
+    /// Nothing if it was solved.
+    pub(in crate::analysis) battles: Option<u64>,
+}
+
+impl Target {
+    /// `is_final` says that no more battles will follow.
+    fn judge(&self, case: &Measured, parts: &Parts, sure: Confidence, is_final: bool) -> Finding {
+        let battles = case.battles();
+        let finding = |found, verdict| Finding { target: self.clone(), found, verdict, battles };
+        let Some(Reading { mut interval, is_unanimous }) = self.figure.read(case, parts, sure)
+        else {
+            return finding(None, if is_final { Verdict::Fail } else { Verdict::Undecided });
+        };
+        let is_sharp =
+            battles.is_none() && interval.margin() <= SHARP * interval.value.abs().max(1.0);
+        let holds = |value| (interval.low..=interval.high).contains(&value);
+        if let Some(end) = self.ends().find(|end| is_sharp && holds(end.value)) {
+            interval = Interval::around(end.value, 0.0);
+        }
+        let Interval { value, mut low, mut high } = interval;
+        // No number of battles could clear a bound that every battle is on, as in `timeout_rate <= 0`.
+        if is_final && is_unanimous {
+            low = if self.least.is_some_and(|end| end.is_at(value)) { value } else { low };
+            high = if self.most.is_some_and(|end| end.is_at(value)) { value } else { high };
+        }
+        let verdict = match self.figure {
+            Figure::WinLow | Figure::WinHigh if !is_final => Verdict::Undecided,
+            _ if self.is_under(high) || self.is_over(low) => Verdict::Fail,
+            _ if self.is_under(low) || self.is_over(high) => Verdict::Undecided,
+            _ => Verdict::Pass,
+        };
+        finding(Some(interval), verdict)
+    }
+}
+
+impl Finding {
+    /// How far the value is above (or, if negative, below) what is wanted: in points of a rate, and
+    /// otherwise as a share of the bound.
+    pub(in crate::analysis) fn miss(&self) -> f64 {
+        let Some(Interval { value, .. }) = self.found else { return -1.0 };
+        let Target { least, most, is_rate, .. } = self.target;
+        let (end, sign) = match (least, most) {
+            (Some(end), _) if self.target.is_under(value) => (end.value, -1.0),
+            (_, Some(end)) if self.target.is_over(value) => (end.value, 1.0),
+            _ => return 0.0,
+        };
+        let size = if is_rate { 1.0 } else { end.abs().max(1.0) };
+        sign * ((value - end).abs() / size).max(SHARP)
+    }
+
+    /// "win_rate 75.44% (75.31% to 75.57%)".
+    pub(in crate::analysis) fn reading(&self) -> String {
+        let show = if self.target.is_rate { percent } else { amount };
+        match self.found {
+            Some(found) if found.margin().is_finite() => {
+                format!("{} {}", self.target.name, with_interval(found, show))
+            }
+            Some(found) => format!("{} {}", self.target.name, show(found.value)),
+            None => format!("no {}", self.target.name),
+        }
+    }
+
+    pub(in crate::analysis) fn wanted(&self) -> &str {
+        &self.target.text
+    }
+
+    /// Its row of `checks`.
+    pub(in crate::analysis) fn row(&self, case: &Case) -> Row {
+        let cells = row![
+            &*case.file,
+            self.wanted(),
+            self.found.map(|found| found.value),
+            self.found.map(|found| found.low),
+            self.found.map(|found| found.high),
+            self.verdict.as_str(),
+            if self.battles.is_some() { "sampled" } else { "exact" },
+            self.battles,
+        ];
+        [vec![Cell::from(&*case.label)], case.settings.clone(), cells].concat()
+    }
+}
+
+/// The `checks` table, without rows.
+pub(in crate::analysis) fn checks_table(varied: &[String]) -> Table {
+    let own = [
+        ("file", Text),
+        ("expect", Text),
+        ("value", Number),
+        ("low", Number),
+        ("high", Number),
+        ("verdict", Text),
+        ("method", Text),
+        ("battles", Count),
+    ];
+    let varied = varied.iter().map(|path| (path.as_str(), Setting));
+    Table::new(TableName::Checks, [("case", Text)].into_iter().chain(varied).chain(own))
+}
+
+/// Which battles a case is judged on.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::analysis) struct Hearing {
+    pub(in crate::analysis) first_battle: u64,
+    pub(in crate::analysis) at_least: u64,
+    pub(in crate::analysis) at_most: u64,
+    /// Whether one failure makes the other verdicts needless.
+    pub(in crate::analysis) ends_at_failure: bool,
+}
+
+impl Hearing {
+    /// From battle 1, until each target is decided or the method allows no more.
+    pub(in crate::analysis) fn up_to(method: Method, at_least: u64) -> Self {
+        let at_most = match method {
+            Method::Sample { battles } => battles,
+            // This many give that precision whatever the rate.
+            Method::Precision { margin, ceiling } => ceiling.min((1.0 / margin / margin) as u64),
+            Method::Exact => 1,
+        };
+        Self { first_battle: 1, at_least, at_most, ends_at_failure: false }
+    }
+
+    /// The last look gets half of the error rate, since it decides the close cases.
+    fn looks(self) -> Vec<(u64, Confidence)> {
+        let mut looks = looks(self.at_most);
+        looks.retain(|&look| look >= self.at_least.min(self.at_most));
+        let early = looks.len() - 1;
+        let sure = |look| match look == self.at_most {
+            true => Confidence::shared_by(if early > 0 { 2 } else { 1 }),
+            false => Confidence::shared_by(2 * early),
+        };
+        looks.into_iter().map(|look| (look, sure(look))).collect()
+    }
+}
+
+impl Measured {
+    /// The verdicts on a case that was solved.
+    pub(in crate::analysis) fn verdicts(&self, targets: &[Target]) -> Vec<Finding> {
+        let judge =
+            |target: &Target| target.judge(self, &Parts::default(), Confidence::USUAL, true);
+        targets.iter().map(judge).collect()
+    }
+}
+
+impl Study<'_> {
+    /// Solves the case if the method says so, and otherwise samples until the intervals clear the bounds.
+    pub(in crate::analysis) fn judge(
+        &self,
+        (case, fight): (&Case, &Fight),
+        targets: &[Target],
+        hearing: Hearing,
+    ) -> Result<(Measured, Vec<Finding>), Error> {
+        if self.method == Method::Exact {
+            let measured = self.measure(case, fight)?;
+            let findings = measured.verdicts(targets);
+            return Ok((measured, findings));
+        }
+        let cases = [(case, fight)];
+        let mut series = Series::new(self, &cases, hearing.first_battle);
+        let mut parts = vec![Parts::default(); targets.len()];
+        let needs_parts = targets.iter().any(|it| matches!(it.figure, Figure::UnitMean(..)));
+        let mut play_to = |battles: u64, parts: &mut [Parts]| {
+            series.play_to(battles)?;
+            let measured = series.measured().remove(0).floats();
+            for (target, parts) in targets.iter().zip(parts) {
+                parts.0.extend(target.figure.sum_in_parts(&measured).zip(Some(battles as f64)));
+            }
+            Ok::<_, Error>(measured)
+        };
+        let looks = hearing.looks();
+        let pieces = if needs_parts { PARTS.min(looks[0].0) } else { 1 };
+        for piece in 1..pieces {
+            play_to(looks[0].0 * piece / pieces, &mut parts)?;
+        }
+        let mut findings: Vec<Finding> = Vec::new();
+        for (look, sure) in looks {
+            let (measured, is_final) = (play_to(look, &mut parts)?, look == hearing.at_most);
+            let judged = targets.iter().zip(&parts).enumerate().map(|(index, (target, parts))| {
+                let new = target.judge(&measured, parts, sure, is_final);
+                let settled = findings.get(index).filter(|old| old.verdict != Verdict::Undecided);
+                settled.filter(|_| new.verdict == Verdict::Undecided).cloned().unwrap_or(new)
+            });
+            findings = judged.collect();
+            let is_lost = hearing.ends_at_failure && Verdict::of_all(&findings) == Verdict::Fail;
+            if is_final || is_lost || findings.iter().all(|it| it.verdict != Verdict::Undecided) {
+                return Ok((measured, findings));
+            }
+        }
+        unreachable!("the last look is final")
+    }
+}
