@@ -143,8 +143,10 @@ impl<'s> Lowerer<'s> {
             start = end + 1;
         }
         let after_name = given.len();
-        for (_, param, node) in self.draft.policy_params.iter().filter(|(name, ..)| name == policy)
-        {
+        let set = self.draft.policy_params.iter().filter(|(name, param, _)| {
+            name == policy && !self.draft.is_latest(&mention.site.place, param)
+        });
+        for (_, param, node) in set {
             given.push((
                 param.clone(),
                 reader.expression(&At { node, key: format!("{policy}.{param}") }),

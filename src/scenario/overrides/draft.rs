@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::change::{Change, value};
 use super::lookup::{THRESHOLD, in_force, index, keys, params_of, written};
 use super::path::resolve;
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::scenario::source::STEP_KEYS;
 use crate::scenario::tree::{Node, Value};
 
@@ -15,7 +15,7 @@ pub(crate) struct Draft {
     /// In the order given. They stay out of the tree because they must not reach heirs.
     pub(crate) assignments: Vec<Assignment>,
     /// Policy, param and value, at most one for each param. They stay out of the tree because
-    /// they also win over a value written after the policy's name.
+    /// they also win over a value written earlier after the policy's name.
     pub(crate) policy_params: Vec<(String, String, Node)>,
 }
 
@@ -24,6 +24,8 @@ pub(crate) struct Draft {
 pub(crate) struct Assignment {
     pub(crate) who: Option<String>,
     pub(crate) policy: Node,
+    /// The params given after the policy's name that have not been set since.
+    latest: Vec<String>,
 }
 
 impl Draft {
@@ -40,7 +42,7 @@ impl Draft {
                 self.field(team, members).map_err(|error| error.at(&members.key_place))
             }
             Change::Policy { who, policy } => {
-                self.assignments.push(Assignment { who: who.clone(), policy: policy.clone() });
+                self.assign(who.clone(), policy);
                 Ok(())
             }
         }
@@ -73,12 +75,17 @@ impl Draft {
                     return Err(Diagnostic::error(format!("`{path}` takes the name of a policy"))
                         .help("for example: potion-threshold:300"));
                 }
-                self.assignments.push(Assignment { who: Some(who.into()), policy: value.clone() });
+                self.assign(Some(who.into()), value);
                 return Ok(());
             }
             ["policies", policy, "params", param] => {
                 self.policy_params.retain(|set| (&*set.0, &*set.1) != (policy, param));
                 self.policy_params.push((policy.into(), param.into(), value.clone()));
+                for given in
+                    self.assignments.iter_mut().filter(|it| policy_name(&it.policy) == policy)
+                {
+                    given.latest.retain(|name| name != param);
+                }
                 return Ok(());
             }
             // To change one item of an inherited list, the unit needs its own copy.
@@ -96,6 +103,20 @@ impl Draft {
         }
         *slot(&mut self.tree, &key, value)? = value.clone();
         Ok(())
+    }
+
+    fn assign(&mut self, who: Option<String>, policy: &Node) {
+        let latest = self.after_name(policy).map(|(param, _)| param.to_owned()).collect();
+        self.assignments.push(Assignment { who, policy: policy.clone(), latest });
+    }
+
+    /// Whether the `NAME:VALUE` written at a place came after the last setting of that param.
+    pub(crate) fn is_latest(&self, mention: &Place, param: &str) -> bool {
+        self.assignments.iter().any(|Assignment { policy, latest, .. }| {
+            Arc::ptr_eq(&policy.place.source, &mention.source)
+                && policy.place.span == mention.span
+                && latest.iter().any(|name| name == param)
+        })
     }
 
     fn field(&mut self, team: &str, members: &Node) -> Result<(), Diagnostic> {
@@ -117,26 +138,37 @@ impl Draft {
             Some(default) => default.clone(),
             None => value(&format!("the default {THRESHOLD} of `{policy}`"), "30%"),
         };
-        set.map(|set| set.2.clone())
-            .or_else(|| self.param_after_name(policy, param))
-            .or_else(|| Some(default()))
+        let mention = self.last_mention(policy);
+        let after_name = mention.and_then(|mention| {
+            let (_, text) = self.after_name(mention).find(|(name, _)| *name == param)?;
+            Some(value(&mention.place.to_string(), text))
+        });
+        let set = set.filter(|_| !mention.is_some_and(|it| self.is_latest(&it.place, param)));
+        set.map(|set| set.2.clone()).or(after_name).or_else(|| Some(default()))
     }
 
-    /// The value in `NAME:VALUE` or `NAME:param=VALUE`, where the policy was handed out last or,
-    /// failing that, where the file first gives it to a unit.
-    fn param_after_name(&self, policy: &str, param: &str) -> Option<Node> {
+    /// Where the policy was handed out last or, failing that, where the file first gives it to a unit.
+    fn last_mention(&self, policy: &str) -> Option<&Node> {
         let units = self.tree.get("units").and_then(Node::table).into_iter().flatten();
-        let mut mentions = (self.assignments.iter().rev().map(|given| &given.policy))
-            .chain(units.filter_map(|(_, unit)| unit.get("policy")));
-        let (mention, settings) = mentions.find_map(|mention| {
-            let mut parts = mention.text()?.split(':');
-            (parts.next()?.trim() == policy).then_some((mention, parts))
-        })?;
-        let first = *params_of(&self.tree, policy)?.first()?;
-        let mut settings = settings.map(|part| part.split_once('=').unwrap_or((first, part)));
-        let (_, text) = settings.find(|(name, _)| name.trim() == param)?;
-        Some(value(&mention.place.to_string(), text))
+        (self.assignments.iter().rev().map(|given| &given.policy))
+            .chain(units.filter_map(|(_, unit)| unit.get("policy")))
+            .find(|mention| policy_name(mention) == policy)
     }
+
+    /// The params and values in `NAME:VALUE` or `NAME:param=VALUE`.
+    fn after_name<'a>(&'a self, mention: &'a Node) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let params = params_of(&self.tree, policy_name(mention)).unwrap_or_default();
+        let first = params.first().copied().unwrap_or_default();
+        let parts = mention.text().unwrap_or_default().split(':').skip(1);
+        parts.map(move |part| {
+            part.split_once('=').map_or((first, part), |(name, text)| (name.trim(), text))
+        })
+    }
+}
+
+/// `NAME`, of `NAME:VALUE`.
+pub(super) fn policy_name(mention: &Node) -> &str {
+    mention.text().and_then(|text| text.split(':').next()).unwrap_or_default().trim()
 }
 
 /// The node at `key`. Missing tables on the way are made, at the place of `cause`.
