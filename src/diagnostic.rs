@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde::{Deserialize, Serialize};
 
 /// More messages than this bury the first, which is usually the cause of the rest.
 const MOST_SHOWN: usize = 30;
@@ -59,7 +60,7 @@ impl fmt::Display for Place {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Severity {
     Error,
     Warning,
@@ -67,7 +68,7 @@ pub(crate) enum Severity {
 }
 
 /// One message.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Diagnostic {
     pub(crate) severity: Severity,
     pub(crate) message: String,

@@ -1,13 +1,16 @@
 //! Everything that the result tables are made from, added up over battles (`u64`) or over probability (`f64`).
 
+use serde::{Deserialize, Serialize};
+
 use crate::chance::Chance;
 use crate::engine::{Battle, Fault, Mark, Observer};
 use crate::ids::OutcomeId;
 use crate::model::Model;
 use crate::stats::{Distribution, Histogram, Weight};
 
-/// Each list follows the model's list of the same name.
-#[derive(Clone, Debug, PartialEq)]
+/// Each list follows the model's list of the same name. Shard files store these fields by name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub(crate) struct Tally<W: Weight> {
     pub(crate) outcomes: Vec<OutcomeTally<W>>,
     pub(crate) units: Vec<UnitTally<W>>,
@@ -19,7 +22,8 @@ pub(crate) struct Tally<W: Weight> {
     pub(crate) metrics: Vec<MetricTally<W>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub(crate) struct OutcomeTally<W: Weight> {
     pub(crate) rounds: Distribution<W>,
     /// The lowest battle number that ended so.
@@ -27,7 +31,8 @@ pub(crate) struct OutcomeTally<W: Weight> {
 }
 
 /// What a unit dealt in all is the sum of its deeds' `damage`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub(crate) struct UnitTally<W: Weight> {
     /// By battle. The solver may leave these two empty.
     pub(crate) dealt: Histogram<W>,
@@ -43,7 +48,8 @@ pub(crate) struct UnitTally<W: Weight> {
     pub(crate) overkill: W::Amount,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub(crate) struct DeedTally<W: Weight> {
     pub(crate) uses: W,
     pub(crate) fizzles: W,
@@ -55,7 +61,8 @@ pub(crate) struct DeedTally<W: Weight> {
     pub(crate) healing: W::Amount,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub(crate) struct MetricTally<W: Weight> {
     pub(crate) count: W,
     pub(crate) sum: W::Real,

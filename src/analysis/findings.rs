@@ -77,6 +77,12 @@ impl Report {
         &self.tables
     }
 
+    /// The warnings for a place that shows the notes too, where none should be told twice.
+    pub(crate) fn warnings_beside_notes(&self) -> Vec<Diagnostic> {
+        let is_told = |it: &Diagnostic| self.notes.iter().any(|note| note.starts_with(&it.message));
+        self.warnings.iter().filter(|warning| !is_told(warning)).cloned().collect()
+    }
+
     /// Things that are legal but are usually slips, a line each.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.warnings.iter().map(Diagnostic::to_string)

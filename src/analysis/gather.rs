@@ -2,6 +2,8 @@
 
 use indexmap::IndexSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::legend::Ending;
 use super::measured::{Basis, Discord, Measured};
 use super::rows::{LAYOUTS, Layout, Row};
@@ -12,7 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::stats::{Confidence, Interval};
 
 /// What is known of a report before any case is measured.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Outline {
     pub(super) run: RunRecord,
     pub(super) varied: Vec<String>,
@@ -81,9 +83,16 @@ impl Wanted {
         let rows = self.0.iter().map(|layout| {
             (layout.rows)(&case).into_iter().map(|row| [start.clone(), row].concat()).collect()
         });
+        let mut warnings = warnings::of_case(&case);
+        if case.lacks_histograms && self.0.iter().any(|layout| layout.name == TableName::Damage) {
+            let notice = Diagnostic::notice(
+                "the histograms of damage dealt and taken per battle are too large to solve, and are left out",
+            );
+            warnings.push(notice.help("everything else is exact; sample to get them"));
+        }
         Digest {
             rows: rows.collect(),
-            warnings: warnings::of_case(&case),
+            warnings,
             timeouts: Timeouts::of(&case),
             brief: Brief {
                 basis: case.basis,
@@ -108,9 +117,7 @@ pub(crate) struct Gatherer {
     pub(super) briefs: Vec<Brief>,
     /// The first case's first team, whose win rate is reported.
     pub(super) team: String,
-    /// The first few cases that time out too often.
-    pub(super) stalled: Vec<(String, Timeouts)>,
-    warnings: Warnings,
+    pub(super) warnings: Warnings,
     /// The most battles that any case played.
     battles: Option<u64>,
 }
@@ -133,12 +140,11 @@ impl Gatherer {
             story: Vec::new(),
             passed: true,
         };
-        let (briefs, team, stalled, warnings) = Default::default();
-        Self { report, briefs, team, stalled, warnings, battles: None }
+        let (briefs, team, warnings) = Default::default();
+        Self { report, briefs, team, warnings, battles: None }
     }
 
     pub(crate) fn add(&mut self, digest: Digest) {
-        const MOST_STALLED: usize = 3;
         let Digest { brief, rows, warnings, timeouts, title, team, story } = digest;
         if self.briefs.is_empty() {
             let file = self.report.run.files.first().cloned().unwrap_or_default();
@@ -148,9 +154,7 @@ impl Gatherer {
         for (table, rows) in self.report.tables.iter_mut().zip(rows) {
             table.rows.extend(rows);
         }
-        if let Some(timeouts) = timeouts.as_ref().filter(|_| self.stalled.len() < MOST_STALLED) {
-            self.stalled.push((brief.label.clone(), timeouts.clone()));
-        }
+
         self.warnings.add(&brief.label, warnings, timeouts);
         self.note_basis(brief.basis);
         self.briefs.push(brief);

@@ -1,9 +1,11 @@
 //! The names that go with a tally's sums. With them, tables can be made without the scenario.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{DeedOrigin, Model, Site};
 
 /// Each list follows the tally's list of the same name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Legend {
     pub(super) title: String,
     pub(super) max_rounds: u32,
@@ -17,7 +19,7 @@ pub(crate) struct Legend {
     pub(super) metrics: Vec<MetricLegend>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct UnitLegend {
     pub(super) label: String,
     pub(super) name: String,
@@ -25,7 +27,7 @@ pub(super) struct UnitLegend {
     pub(super) policy: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct DeedLegend {
     pub(super) unit: usize,
     pub(super) name: String,
@@ -35,14 +37,14 @@ pub(super) struct DeedLegend {
     pub(super) can_miss: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct RuleLegend {
     pub(super) unit: usize,
     pub(super) text: String,
     pub(super) site: Option<Site>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct MetricLegend {
     pub(super) name: String,
     pub(super) is_condition: bool,

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::legend::{Ending, Legend};
+use super::shard::{read_settings, write_settings};
 use super::{Case, Cell};
 use crate::diagnostic::Diagnostic;
 use crate::fight::Exact;
@@ -14,7 +17,7 @@ use crate::tally::Tally;
 pub(super) const DUST: f64 = 1e-14;
 
 /// How the sums were come by.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Basis {
     Sampled {
         battles: u64,
@@ -26,15 +29,17 @@ pub(super) enum Basis {
 }
 
 /// The battles that a case won and the first case did not, and the other way round.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Discord {
     pub(super) won_alone: u64,
     pub(super) lost_alone: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub(crate) struct Measured<W: Weight = f64> {
     pub(super) label: String,
+    #[serde(serialize_with = "write_settings", deserialize_with = "read_settings")]
     pub(super) settings: Vec<Cell>,
     pub(super) legend: Legend,
     pub(super) tally: Tally<W>,
@@ -42,6 +47,8 @@ pub(crate) struct Measured<W: Weight = f64> {
     pub(super) discord: Discord,
     /// Warnings and notices that the tally does not show.
     pub(super) remarks: Vec<Diagnostic>,
+    /// Whether damage per battle was wanted, but was too large to solve.
+    pub(super) lacks_histograms: bool,
     /// An example battle, if one was asked for.
     pub(super) story: Vec<String>,
 }
@@ -56,6 +63,7 @@ impl<W: Weight> Measured<W> {
             basis,
             discord: Discord::default(),
             remarks: model.warnings.clone(),
+            lacks_histograms: false,
             story: Vec::new(),
         }
     }
@@ -67,21 +75,47 @@ impl Measured<u64> {
     }
 
     pub(super) fn floats(self) -> Measured {
-        let Self { label, settings, legend, tally, basis, discord, remarks, story } = self;
-        Measured { label, settings, legend, tally: tally.floats(), basis, discord, remarks, story }
+        let Self {
+            label,
+            settings,
+            legend,
+            tally,
+            basis,
+            discord,
+            remarks,
+            lacks_histograms,
+            story,
+        } = self;
+        Measured {
+            label,
+            settings,
+            legend,
+            tally: tally.floats(),
+            basis,
+            discord,
+            remarks,
+            lacks_histograms,
+            story,
+        }
+    }
+
+    /// Adds other battles of the same case.
+    pub(super) fn merge(&mut self, other: &Self) {
+        self.tally.merge(&other.tally);
+        self.discord.won_alone += other.discord.won_alone;
+        self.discord.lost_alone += other.discord.lost_alone;
+        if let (Basis::Sampled { battles }, Basis::Sampled { battles: more }) =
+            (&mut self.basis, other.basis)
+        {
+            *battles += more;
+        }
     }
 }
 
 impl Measured {
     pub(crate) fn solved(case: &Case, model: &Model, exact: Exact) -> Self {
-        let mut measured = Self::new(case, model, exact.tally, Basis::Exact { error: exact.error });
-        if exact.lacks_histograms {
-            let notice = Diagnostic::notice(
-                "the histograms of damage dealt and taken per battle are too large to solve, and are left out",
-            );
-            measured.remarks.push(notice.help("everything else is exact; sample to get them"));
-        }
-        measured
+        let Exact { tally, error, lacks_histograms, .. } = exact;
+        Self { lacks_histograms, ..Self::new(case, model, tally, Basis::Exact { error }) }
     }
 
     pub(super) fn battles(&self) -> Option<u64> {

@@ -48,10 +48,7 @@ pub(super) fn range_of_rates(gathered: &Gatherer) -> String {
 
 /// Timeouts look like losses in a win rate, so the report itself says what they are.
 pub(super) fn explain_timeouts(gathered: &mut Gatherer) {
-    for (label, timeouts) in &gathered.stalled {
-        let case =
-            if gathered.briefs.len() > 1 { format!("With {label}, ") } else { String::new() };
-        let note = format!("{case}{}. Likely cause: {}.", timeouts.statement(), timeouts.cause);
-        gathered.report.notes.push(note);
+    if let Some((statement, cause)) = gathered.warnings.timeouts() {
+        gathered.report.notes.push(format!("{statement}. Likely cause: {cause}."));
     }
 }

@@ -1,11 +1,14 @@
 //! A question that is answered by measuring a fixed list of cases: run, compare, sweep and matrix.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::gather::{Gatherer, Outline, Wanted};
+use super::matrix::League;
 use super::measured::Measured;
-use super::{Case, Command, Method, Report, Study, compare, run};
+use super::{Case, Command, Method, Report, Study, TableName, compare, run};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Fight;
 
@@ -15,6 +18,7 @@ use crate::fight::Fight;
 pub(super) enum Question {
     Run,
     Compare,
+    Matrix(League),
 }
 
 impl Question {
@@ -22,7 +26,13 @@ impl Question {
         match self {
             Self::Run => run::conclude(gathered),
             Self::Compare => compare::conclude(gathered),
+            Self::Matrix(league) => league.conclude(gathered),
         }
+    }
+
+    /// Which of the wanted tables each case has rows in. A duel has none of its own.
+    pub(super) fn tables_of_cases(&self, wanted: &[TableName]) -> Vec<TableName> {
+        if matches!(self, Self::Matrix(_)) { Vec::new() } else { wanted.to_vec() }
     }
 }
 
@@ -53,6 +63,8 @@ impl Survey {
     }
 
     pub(crate) fn answer(self, study: &Study) -> Result<Report, Error> {
+        let study =
+            &Study { tables: self.question.tables_of_cases(&study.tables), ..study.clone() };
         self.validate(study)?;
         let wanted = Wanted::among(&study.tables);
         let mut gatherer = Gatherer::new(self.outline.clone(), &wanted);
@@ -63,10 +75,15 @@ impl Survey {
             })?;
             measured.into_iter().for_each(|case| gatherer.add(wanted.digest(case.floats())));
         } else {
-            let every: Vec<usize> = (0..self.cases).collect();
             self.announce(study, self.cases, study.method.fixed_battles());
-            let measure = |study: &Study, case: &Case, fight: &Fight| study.measure(case, fight);
-            self.one_by_one(study, &every, measure, |it| wanted.digest(it), |it| gatherer.add(it))?;
+            let measure = |study: &Study, _, case: &Case, fight: &Fight| study.measure(case, fight);
+            self.one_by_one(
+                study,
+                0..self.cases,
+                measure,
+                |it| wanted.digest(it),
+                |it| gatherer.add(it),
+            )?;
         }
         Ok(self.question.conclude(gatherer))
     }
@@ -98,17 +115,18 @@ impl Survey {
     pub(super) fn one_by_one<W: crate::stats::Weight, T: Send>(
         &self,
         study: &Study,
-        indices: &[usize],
-        measure: impl Fn(&Study, &Case, &Fight) -> Result<Measured<W>, Error> + Sync,
+        indices: Range<usize>,
+        measure: impl Fn(&Study, usize, &Case, &Fight) -> Result<Measured<W>, Error> + Sync,
         reduce: impl Fn(Measured<W>) -> T + Sync,
         mut take: impl FnMut(T),
     ) -> Result<(), Error> {
         let work = |study: &Study, position: usize| {
-            let case = (self.make)(indices[position])?;
+            let index = indices.start + position;
+            let case = (self.make)(index)?;
             let attempt = || {
                 let fight = study.fight(&case)?;
-                let mut measured = measure(study, &case, &fight)?;
-                if indices[position] == 0 {
+                let mut measured = measure(study, index, &case, &fight)?;
+                if index == 0 {
                     measured.story = study.story(&fight)?;
                 }
                 Ok(measured)

@@ -57,6 +57,8 @@ table_names! {
     Decisions = "decisions",
     /// Where a policy gives away most against perfect play.
     Mistakes = "mistakes",
+    /// The units of a matrix, strongest first.
+    Ranking = "ranking",
 }
 
 impl fmt::Display for TableName {

@@ -22,9 +22,11 @@ impl Timeouts {
         (share > TOLERATED).then(|| Self { share, max_rounds, cause: cause(case, share) })
     }
 
-    pub(super) fn statement(&self) -> String {
+    pub(super) fn statement(&self, of_case: &str) -> String {
         let (share, round) = (percent(self.share), count(self.max_rounds.into()));
-        format!("{share} of battles time out at round {round}, and are neither wins nor losses")
+        format!(
+            "{share} of the battles{of_case} time out at round {round}, and are neither wins nor losses"
+        )
     }
 }
 

@@ -101,22 +101,27 @@ impl Warnings {
         }
     }
 
+    /// What there is to say of timeouts, and their likely cause.
+    pub(super) fn timeouts(&self) -> Option<(String, &str)> {
+        let Seen { what, case, times } = self.timeouts.as_ref()?;
+        let place = if self.cases > 1 { format!(" of `{case}`") } else { String::new() };
+        let mut statement = what.statement(&place);
+        if *times > 1 {
+            statement += &format!("; over 1% do in {} too", counted(times - 1, "other case"));
+        }
+        Some((statement, &what.cause))
+    }
+
     pub(super) fn finish(self) -> Vec<Diagnostic> {
+        let timeouts = self.timeouts().map(|(statement, cause)| {
+            Diagnostic::warning(statement).help(format!("likely cause: {cause}"))
+        });
         let each = self.seen.into_values().map(|seen| match seen.times == self.cases {
             true => seen.what,
             false => {
                 let message = format!("{} (in {})", seen.what.message, seen.cases());
                 Diagnostic { message, ..seen.what }
             }
-        });
-        let timeouts = self.timeouts.map(|Seen { what, case, times }| {
-            let case = if self.cases > 1 { format!("in `{case}`, ") } else { String::new() };
-            let mut warning = Diagnostic::warning(case + &what.statement());
-            if times > 1 {
-                warning.message +=
-                    &format!("; over 1% do in {} too", counted(times - 1, "other case"));
-            }
-            warning.help(format!("likely cause: {}", what.cause))
         });
         each.chain(timeouts).collect()
     }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::options::{self, MethodArgs, ScenarioArgs};
-use super::output::{OutputArgs, Outputs};
-use super::{bar, warn};
+use super::output::{Format, OutputArgs, Outputs};
+use super::{bar, warn, watch};
 use crate::analysis::{Case, Command, Report, Study, TableName};
 use crate::diagnostic::{Diagnostic, Error, Severity};
 
@@ -20,6 +20,9 @@ pub(crate) struct SharedArgs {
     pub(crate) method: MethodArgs,
     #[command(flatten)]
     pub(crate) output: OutputArgs,
+    /// Run again each time the scenario or a roster is saved, and show what moved
+    #[arg(long, help_heading = "Output")]
+    watch: bool,
 }
 
 pub(crate) trait Analysis {
@@ -45,37 +48,68 @@ pub(crate) trait Analysis {
 }
 
 /// False if a check failed or a target was not reached.
-pub(crate) fn execute<A: Analysis>(analysis: &A) -> Result<bool, Error> {
-    let shared = analysis.shared();
-    let paths = analysis.files();
-    let files = paths.iter().map(|file| options::load(file));
-    let files = files.filter(|file| file.is_ok() || !analysis.survives_unreadable_files());
-    let files = files.collect::<Result<Vec<_>, _>>()?;
-    let inputs: Vec<PathBuf> = files.iter().flat_map(|case| case.blueprint.files.clone()).collect();
-    let outputs = Outputs::prepare(&shared.output, A::COMMAND, &inputs)?;
-    let mut arguments = vec![format!("{:?}", A::COMMAND).to_lowercase()];
-    arguments.extend(paths.iter().map(|path| path.to_string_lossy().into_owned()));
-    arguments.extend([analysis.words(), shared.scenario.words(), shared.method.words()].concat());
-    if shared.scenario.seed.is_random {
-        warn(&[Diagnostic::notice(format!("the seed is {}", shared.scenario.seed.value))]);
+pub(crate) fn execute(analysis: &impl Analysis) -> Result<bool, Error> {
+    if analysis.shared().watch {
+        watch::for_ever(analysis);
     }
-    let report = bar::showing(|progress| {
-        let study = Study {
-            method: shared.method.method(),
-            seed: shared.scenario.seed.value,
-            effort: shared.scenario.effort(),
+    Ok(once(analysis, &load(analysis)?)?.passed)
+}
+
+pub(super) fn load(analysis: &impl Analysis) -> Result<Vec<Case>, Error> {
+    let files = analysis.files().into_iter().map(|file| options::load(&file));
+    files.filter(|file| file.is_ok() || !analysis.survives_unreadable_files()).collect()
+}
+
+/// Every file that was named, or read because another includes it.
+pub(super) fn inputs(analysis: &impl Analysis, files: &[Case]) -> Vec<PathBuf> {
+    let read = files.iter().flat_map(|case| case.blueprint.files.clone());
+    analysis.files().into_iter().chain(read).collect()
+}
+
+pub(super) fn once<A: Analysis>(analysis: &A, files: &[Case]) -> Result<Report, Error> {
+    let outputs =
+        Outputs::prepare(&analysis.shared().output, A::COMMAND, &inputs(analysis, files))?;
+    let report = studying(analysis, |study| {
+        let (tables, tells_story) = (tables_for(&outputs), outputs.wants_story());
+        analysis.analyse(files, &Study { tables, tells_story, ..study })
+    })?;
+    deliver(&report, &analysis.shared().output, &outputs)?;
+    Ok(report)
+}
+
+pub(super) fn tables_for(outputs: &Outputs) -> Vec<TableName> {
+    TableName::ALL.iter().copied().filter(|&table| outputs.wants(table)).collect()
+}
+
+/// Does some work with the study that the options ask for, showing its progress.
+pub(super) fn studying<A: Analysis, T>(analysis: &A, work: impl FnOnce(Study) -> T) -> T {
+    let SharedArgs { scenario, method, .. } = analysis.shared();
+    let mut arguments = vec![format!("{:?}", A::COMMAND).to_lowercase()];
+    arguments.extend(analysis.files().iter().map(|path| path.to_string_lossy().into_owned()));
+    arguments.extend([analysis.words(), scenario.words(), method.words()].concat());
+    if scenario.seed.is_random {
+        warn(&[Diagnostic::notice(format!("the seed is {}", scenario.seed.value))]);
+    }
+    bar::showing(|progress| {
+        work(Study {
+            method: method.method(),
+            seed: scenario.seed.value,
+            effort: scenario.effort(),
             progress,
-            tables: TableName::ALL.iter().copied().filter(|&table| outputs.wants(table)).collect(),
-            tells_story: outputs.wants_story(),
             arguments,
             ..Study::default()
-        };
-        analysis.analyse(&files, &study)
-    })?;
-    warn(&report.warnings);
-    outputs.deliver(&report)?;
+        })
+    })
+}
+
+pub(super) fn deliver(report: &Report, asked: &OutputArgs, outputs: &Outputs) -> Result<(), Error> {
+    match (asked.format, &asked.table) {
+        (Format::Text, None) => warn(&report.warnings_beside_notes()),
+        _ => warn(&report.warnings),
+    }
+    outputs.deliver(report)?;
     if report.warnings.iter().any(|message| message.severity == Severity::Error) {
         return Err(Diagnostic::error("some files have errors, which are shown above").into());
     }
-    Ok(report.passed)
+    Ok(())
 }

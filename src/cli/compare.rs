@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::analyse::{Analysis, SharedArgs};
-use crate::analysis::{self, Case, Command, Report, Study};
+use super::analyse::SharedArgs;
+use super::shard::{ShardArgs, Surveying};
+use crate::analysis::{self, Case, Command, Study, Survey};
 use crate::diagnostic::Error;
 
 /// Which strategy is best, and is the difference real?
@@ -21,6 +22,8 @@ pub(super) struct CompareArgs {
     others: Vec<String>,
     #[command(flatten)]
     shared: SharedArgs,
+    #[command(flatten)]
+    shard: ShardArgs,
 }
 
 /// No policy has a dot or a slash in its name, though it may in its params.
@@ -29,11 +32,11 @@ fn is_file(word: &str) -> bool {
     word.to_lowercase().ends_with(".toml") || word.contains(['.', '/', '\\']) && !has_params
 }
 
-impl Analysis for CompareArgs {
+impl Surveying for CompareArgs {
     const COMMAND: Command = Command::Compare;
 
-    fn shared(&self) -> &SharedArgs {
-        &self.shared
+    fn options(&self) -> (&SharedArgs, &ShardArgs) {
+        (&self.shared, &self.shard)
     }
 
     fn files(&self) -> Vec<PathBuf> {
@@ -45,7 +48,7 @@ impl Analysis for CompareArgs {
         self.others.iter().filter(|word| !is_file(word)).cloned().collect()
     }
 
-    fn analyse(&self, files: &[Case], study: &Study) -> Result<Report, Error> {
+    fn survey(&self, files: &[Case], study: &Study) -> Result<Survey, Error> {
         let mut cases = Vec::new();
         for file in files {
             let chosen = self.shared.scenario.cases_of(file)?;
@@ -56,6 +59,6 @@ impl Analysis for CompareArgs {
                 _ => Case { label: format!("{} {}", case.file, case.label), ..case },
             }));
         }
-        analysis::compare(cases, &self.words(), study)?.answer(study)
+        analysis::compare(cases, &self.words(), study)
     }
 }

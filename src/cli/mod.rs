@@ -4,6 +4,8 @@ mod analyse;
 mod bar;
 mod check;
 mod compare;
+mod matrix;
+mod merge;
 mod new;
 mod numbers;
 mod options;
@@ -11,7 +13,9 @@ mod output;
 mod play;
 mod replay;
 mod run;
+mod shard;
 mod sweep;
+mod watch;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -39,10 +43,12 @@ enum Commands {
     Run(run::RunArgs),
     Compare(compare::CompareArgs),
     Sweep(sweep::SweepArgs),
+    Matrix(matrix::MatrixArgs),
     Check(check::CheckArgs),
     Replay(replay::ReplayArgs),
     Play(play::PlayArgs),
     New(new::NewArgs),
+    Merge(merge::MergeArgs),
     /// Print a script that completes commands and options in a shell
     #[command(after_help = "Examples:
   oddsmith completions bash > ~/.local/share/bash-completion/completions/oddsmith
@@ -61,9 +67,11 @@ impl Commands {
     /// False if a check failed or a target was not reached.
     fn execute(&self) -> Result<bool, Error> {
         match self {
-            Self::Run(args) => analyse::execute(args),
-            Self::Compare(args) => analyse::execute(args),
-            Self::Sweep(args) => analyse::execute(args),
+            Self::Run(args) => shard::execute(args),
+            Self::Compare(args) => shard::execute(args),
+            Self::Sweep(args) => shard::execute(args),
+            Self::Matrix(args) => shard::execute(args),
+            Self::Merge(args) => args.execute(),
             Self::Check(args) => analyse::execute(args),
             Self::Replay(args) => args.execute().map(|()| true),
             Self::Play(args) => args.execute().map(|()| true),

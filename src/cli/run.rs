@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::analyse::{Analysis, SharedArgs};
-use crate::analysis::{self, Case, Command, Report, Study};
+use super::analyse::SharedArgs;
+use super::shard::{ShardArgs, Surveying};
+use crate::analysis::{self, Case, Command, Study, Survey};
 use crate::diagnostic::Error;
 
 /// Who wins, how fast, and how hard do they hit?
@@ -18,20 +19,22 @@ pub(super) struct RunArgs {
     file: PathBuf,
     #[command(flatten)]
     shared: SharedArgs,
+    #[command(flatten)]
+    shard: ShardArgs,
 }
 
-impl Analysis for RunArgs {
+impl Surveying for RunArgs {
     const COMMAND: Command = Command::Run;
 
-    fn shared(&self) -> &SharedArgs {
-        &self.shared
+    fn options(&self) -> (&SharedArgs, &ShardArgs) {
+        (&self.shared, &self.shard)
     }
 
     fn files(&self) -> Vec<PathBuf> {
         vec![self.file.clone()]
     }
 
-    fn analyse(&self, files: &[Case], study: &Study) -> Result<Report, Error> {
-        analysis::run(self.shared.scenario.cases_of(&files[0])?, study).answer(study)
+    fn survey(&self, files: &[Case], study: &Study) -> Result<Survey, Error> {
+        Ok(analysis::run(self.shared.scenario.cases_of(&files[0])?, study))
     }
 }

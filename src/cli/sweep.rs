@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::analyse::{Analysis, SharedArgs};
+use super::analyse::SharedArgs;
 use super::options::VaryArgs;
-use crate::analysis::{self, Case, Command, Report, Study};
+use super::shard::{ShardArgs, Surveying};
+use crate::analysis::{self, Case, Command, Study, Survey};
 use crate::diagnostic::Error;
 
 /// What happens across this range, or this grid?
@@ -21,13 +22,15 @@ pub(super) struct SweepArgs {
     vary: VaryArgs,
     #[command(flatten)]
     shared: SharedArgs,
+    #[command(flatten)]
+    shard: ShardArgs,
 }
 
-impl Analysis for SweepArgs {
+impl Surveying for SweepArgs {
     const COMMAND: Command = Command::Sweep;
 
-    fn shared(&self) -> &SharedArgs {
-        &self.shared
+    fn options(&self) -> (&SharedArgs, &ShardArgs) {
+        (&self.shared, &self.shard)
     }
 
     fn files(&self) -> Vec<PathBuf> {
@@ -38,9 +41,9 @@ impl Analysis for SweepArgs {
         self.vary.words()
     }
 
-    fn analyse(&self, files: &[Case], study: &Study) -> Result<Report, Error> {
+    fn survey(&self, files: &[Case], study: &Study) -> Result<Survey, Error> {
         let cases = self.shared.scenario.cases_of(&files[0])?;
         let grid = self.vary.grid(&cases)?;
-        analysis::sweep(cases, grid, study).answer(study)
+        Ok(analysis::sweep(cases, grid, study))
     }
 }

@@ -10,6 +10,8 @@ pub(crate) use action::{Action, Cost, Op, Phrase, StatChange, Step, Steps};
 pub(crate) use effect::{Effect, Event, Events, Holding, Modifier, Trigger};
 pub(crate) use policy::{Mind, Plan, Rule, Weight};
 
+use serde::{Deserialize, Serialize};
+
 use crate::diagnostic::{Diagnostic, Place};
 use crate::formula::Formula;
 use crate::formula::number::Rounding;
@@ -168,7 +170,7 @@ pub(crate) struct Deed {
     pub(crate) can_fail: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum DeedOrigin {
     Listed,
     /// `pass`, or an action that steps `use`.
@@ -185,7 +187,7 @@ pub(crate) struct RuleRow {
 }
 
 /// A key of the scenario and where it is written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Site {
     pub(crate) key: String,
     pub(crate) place: Place,

@@ -83,6 +83,27 @@ impl Blueprint {
         lower::fitting_policies(&spec::read(self.tree()).0, template)
     }
 
+    /// The units that could be fielded.
+    pub(crate) fn fighters(&self) -> Vec<&str> {
+        self.draft.fighters()
+    }
+
+    /// Makes the policies that were handed to a team or to the first unit stay with those units.
+    pub(crate) fn pin_policies(&mut self, custom: &[&str]) -> Result<(), Error> {
+        if self.draft.gives_policies_by_seat() {
+            let model = self.build(custom)?;
+            self.draft.pin_policies(&model);
+        }
+        Ok(())
+    }
+
+    /// The same rules, with one unit against another.
+    pub(crate) fn duel(&self, units: [&str; 2], in_listed_order: bool) -> Self {
+        let mut duel = self.clone();
+        duel.draft.stage_duel(units, in_listed_order);
+        duel
+    }
+
     /// A warning for each action that only `random` and `optimal` could choose.
     pub(crate) fn unchosen_actions(&self, model: &Model) -> Vec<Diagnostic> {
         lower::unchosen_actions(&spec::read(self.tree()).0, model)

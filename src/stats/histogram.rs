@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::Weight;
 
 /// Values below this may be counted in a plain array.
@@ -103,6 +105,23 @@ impl<W: Weight, const ROWS: usize> Histogram<W, ROWS> {
 impl<W: Weight, const ROWS: usize> PartialEq for Histogram<W, ROWS> {
     fn eq(&self, other: &Self) -> bool {
         self.bins() == other.bins()
+    }
+}
+
+/// It is stored as its bins, each `[low, high, weight]`.
+impl<W: Weight, const ROWS: usize> Serialize for Histogram<W, ROWS> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.bins().iter().map(|bin| (bin.low, bin.high, bin.weight)))
+    }
+}
+
+impl<'de, W: Weight, const ROWS: usize> Deserialize<'de> for Histogram<W, ROWS> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut histogram = Self::default();
+        for (low, high, weight) in Vec::deserialize(deserializer)? {
+            histogram.add_bin(Bin { low, high, weight });
+        }
+        Ok(histogram)
     }
 }
 

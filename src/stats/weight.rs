@@ -4,12 +4,25 @@ use std::fmt::Debug;
 use std::ops::AddAssign;
 
 use ethnum::{AsI256, I256};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-pub(crate) trait Weight: Copy + Debug + Default + PartialEq + AddAssign + Send {
+/// Anything that is added up, and stored in shards.
+pub(crate) trait Sum:
+    Copy + Debug + Default + PartialEq + AddAssign + Send + Serialize + DeserializeOwned
+{
+}
+
+impl Sum for u64 {}
+impl Sum for u128 {}
+impl Sum for I256 {}
+impl Sum for f64 {}
+
+pub(crate) trait Weight: Sum {
     /// A sum of whole amounts.
-    type Amount: Copy + Debug + Default + PartialEq + AddAssign + Send;
+    type Amount: Sum;
     /// A sum of any numbers up to 10²⁴.
-    type Real: Copy + Debug + Default + PartialEq + AddAssign + Send;
+    type Real: Sum;
 
     fn times(self, amount: u64) -> Self::Amount;
     fn times_real(self, value: f64) -> Self::Real;

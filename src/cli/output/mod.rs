@@ -173,7 +173,8 @@ fn tables_of(command: Command) -> Vec<TableName> {
         Command::Compare => [&of_each_case[..], &[Differences]].concat(),
         Command::Solve => [&of_each_case[..], &[Differences, Mistakes, Decisions]].concat(),
         Command::Weigh => vec![Weights, Summary],
-        Command::Matrix | Command::Check | Command::Replay => vec![command.main_table()],
+        Command::Matrix => vec![Matrix, Ranking],
+        Command::Check | Command::Replay => vec![command.main_table()],
     }
 }
 

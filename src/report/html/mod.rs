@@ -81,7 +81,7 @@ fn page(out: &mut String, report: &Report) -> fmt::Result {
         method = Text(&method),
     )?;
     view::sections(report, &ROOM).iter().try_for_each(|one| section(out, one))?;
-    warnings(out, &report.warnings)?;
+    warnings(out, &report.warnings_beside_notes())?;
     story(out, report)?;
     writeln!(
         out,

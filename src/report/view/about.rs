@@ -35,14 +35,7 @@ pub(in crate::report) fn method(report: &Report) -> String {
 
 /// The command that gives this result again, quoted for a POSIX shell.
 pub(in crate::report) fn command_line(report: &Report) -> String {
-    let quoted = |word: &String| {
-        let is_safe = |letter: char| letter.is_alphanumeric() || "_-./:=,+%@".contains(letter);
-        match !word.is_empty() && !word.starts_with('=') && word.chars().all(is_safe) {
-            true => format!(" {word}"),
-            false => format!(" '{}'", word.replace('\'', r"'\''")),
-        }
-    };
-    "oddsmith".to_owned() + &report.run.arguments.iter().map(quoted).collect::<String>()
+    crate::analysis::words::command_line(&report.run.arguments)
 }
 
 pub(in crate::report) fn provenance(report: &Report) -> String {

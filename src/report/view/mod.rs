@@ -4,6 +4,7 @@ mod about;
 mod battle;
 mod bins;
 mod cases;
+mod league;
 mod rows;
 mod settings;
 mod verdicts;
@@ -38,7 +39,8 @@ pub(crate) fn shows(command: Command, table: TableName) -> bool {
         Command::Run | Command::Compare | Command::Solve => table != TableName::Decisions,
         Command::Sweep | Command::Tune => matches!(table, TableName::Summary | TableName::Metrics),
         Command::Weigh => matches!(table, TableName::Summary | TableName::Weights),
-        Command::Matrix | Command::Check | Command::Replay => table == command.main_table(),
+        Command::Matrix => matches!(table, TableName::Matrix | TableName::Ranking),
+        Command::Check | Command::Replay => table == command.main_table(),
     }
 }
 
@@ -53,7 +55,7 @@ pub(super) fn sections(report: &Report, room: &Room) -> Vec<Section> {
         Command::Sweep => view.sweep(),
         Command::Tune => (view.settings("Settings").into_iter().collect(), Vec::new()),
         Command::Weigh => (view.weights().into_iter().collect(), Vec::new()),
-        Command::Matrix => (view.matrix().into_iter().collect(), Vec::new()),
+        Command::Matrix => (view.ranking().into_iter().collect(), view.matrices()),
         Command::Check => (view.checks(), Vec::new()),
         Command::Replay => (Vec::new(), Vec::new()),
     };

@@ -1,4 +1,4 @@
-//! The views of `weigh`, `matrix` and `check`, which each have a table of their own.
+//! The views of `weigh` and `check`, which each have a table of their own.
 
 use super::View;
 use super::rows::{self, Row, field, fields, grouped, typed};
@@ -32,11 +32,6 @@ impl View<'_> {
         let title = format!("Win rate a step down (-) and up (+){now}");
         let figure = Figure::Grid(Grid::new(labels, Some(plot), values));
         Some(Section::new(title, figure).caption(jumps).omitting(more))
-    }
-
-    pub(super) fn matrix(&self) -> Option<Section> {
-        let title = "Win rate in % of each row against each column".to_owned();
-        self.heat_map(title, &self.rows(TableName::Matrix), ["unit", "opponent"], true)
     }
 
     /// A section for each file. No row is left out, since any may be the one that failed.

@@ -85,7 +85,7 @@ impl Overview {
         self.paragraph(&report.headline, &bold)?;
         self.paragraph(&view::method(report), &faint)?;
         report.notes.iter().try_for_each(|note| self.paragraph(note, &plain))?;
-        for words in view::warnings(&report.warnings, MOST_WARNINGS) {
+        for words in view::warnings(&report.warnings_beside_notes(), MOST_WARNINGS) {
             self.paragraph(&format!("Warning: {words}"), &warning)?;
         }
         for table in report.tables.iter().filter(|table| table.rows.len() > rows_a_sheet) {

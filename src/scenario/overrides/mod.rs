@@ -5,6 +5,7 @@
 mod cases;
 mod change;
 mod draft;
+mod duel;
 mod lookup;
 mod path;
 #[cfg(test)]
