@@ -1,0 +1,159 @@
+//! Scenarios with known answers, held against every way of getting one.
+//!
+//! Each folder of `tests/cases` has an `expected.csv`. A row gives a `file`, its `args`, a `metric` and the `expected`
+//! value. `only` keeps a row to `sampled` or `exact`, `tolerance` is for an answer that was itself sampled or rounded,
+//! and `spread` is about the standard deviation behind a mean. In `bad`, a row gives a word that the refusal `mentions`.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::support::{number, root, run_in};
+
+const BATTLES: f64 = 50_000.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    /// From a table, for each fight that is small enough for one.
+    Table,
+    Plain,
+    Exact,
+}
+
+impl Way {
+    fn options(self) -> String {
+        match self {
+            Self::Table => format!("-n {BATTLES}"),
+            Self::Plain => format!("-n {BATTLES} --plain-engine"),
+            Self::Exact => "--exact".to_owned(),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    file: String,
+    args: String,
+    metric: String,
+    expected: f64,
+    only: Option<String>,
+    tolerance: Option<f64>,
+    spread: Option<f64>,
+}
+
+impl Answer {
+    fn is_for(&self, way: Way) -> bool {
+        self.only.as_deref() != Some(if way == Way::Exact { "sampled" } else { "exact" })
+    }
+
+    fn slack(&self, way: Way) -> f64 {
+        let error = if way == Way::Exact {
+            1e-8 * self.expected.abs().max(1.0)
+        } else if self.metric.contains("mean") {
+            8.0 * self.spread.expect("a mean has a spread") / BATTLES.sqrt() + 1e-8
+        } else {
+            5.0 * (self.expected * (1.0 - self.expected) / BATTLES).sqrt() + 1e-9
+        };
+        error + self.tolerance.unwrap_or(0.0)
+    }
+
+    fn found_in(&self, tables: &Value) -> f64 {
+        let rows = |table: &str| tables[table].as_array().unwrap().iter();
+        match self.metric.rsplit_once('.') {
+            None => number(&tables["summary"][0], &self.metric),
+            Some((outcome, "share")) => rows("outcomes")
+                .filter(|row| row["outcome"] == outcome)
+                .map(|row| number(row, "share"))
+                .sum(),
+            Some((unit, column)) => {
+                number(rows("units").find(|row| row["unit"] == unit).unwrap(), column)
+            }
+        }
+    }
+}
+
+fn cases<Row: DeserializeOwned>(name: &str) -> (PathBuf, Vec<Row>) {
+    let folder = root().join("tests/cases").join(name);
+    let mut reader = csv::Reader::from_path(folder.join("expected.csv")).unwrap();
+    let rows: Vec<Row> = reader.deserialize().map(Result::unwrap).collect();
+    assert!(!rows.is_empty());
+    (folder, rows)
+}
+
+fn holds(name: &str, way: Way) {
+    let (folder, answers) = cases::<Answer>(name);
+    let mut runs = HashMap::new();
+    let mut faults = Vec::new();
+    for answer in answers.iter().filter(|answer| answer.is_for(way)) {
+        let line = format!("run {} {} {} --format json", answer.file, answer.args, way.options());
+        let run = runs.entry(line.clone()).or_insert_with(|| run_in(&folder, &line, ""));
+        if run.status != 0 {
+            faults.push(format!("{line}: status {}\n{}", run.status, run.stderr));
+            continue;
+        }
+        let found = answer.found_in(&run.json()["tables"]);
+        if (found - answer.expected).abs() > answer.slack(way) {
+            faults.push(format!("{line}: {} is {found}, not {}", answer.metric, answer.expected));
+        }
+    }
+    assert!(faults.is_empty(), "in {name}:\n{}", faults.join("\n"));
+}
+
+macro_rules! folders {
+    ($($folder:ident),*) => {$(
+        mod $folder {
+            #[test]
+            fn on_the_table_sampler() {
+                super::holds(stringify!($folder), super::Way::Table);
+            }
+
+            #[test]
+            fn on_the_plain_engine() {
+                super::holds(stringify!($folder), super::Way::Plain);
+            }
+
+            #[test]
+            fn solved_exactly() {
+                super::holds(stringify!($folder), super::Way::Exact);
+            }
+        }
+    )*};
+}
+
+folders!(games, published, rules);
+
+#[derive(Deserialize)]
+struct Refusal {
+    file: String,
+    mentions: String,
+}
+
+#[test]
+fn bad_files_are_refused_with_their_place() {
+    let (folder, refusals) = cases::<Refusal>("bad");
+    for Refusal { file, mentions } in &refusals {
+        for options in ["-n 1000", "-n 1000 --plain-engine", "--exact"] {
+            run_in(&folder, &format!("run {file} {options}"), "")
+                .is_refused(mentions)
+                .warns(&format!("{file}:"));
+        }
+    }
+}
+
+#[test]
+fn every_case_has_a_row() {
+    #[derive(Deserialize)]
+    struct Row {
+        file: String,
+    }
+    for name in ["bad", "games", "published", "rules"] {
+        let (folder, rows) = cases::<Row>(name);
+        let listed: BTreeSet<String> = rows.into_iter().map(|row| row.file).collect();
+        let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name());
+        let files = files.map(|file| file.into_string().unwrap());
+        assert_eq!(listed, files.filter(|file| file.ends_with(".toml")).collect());
+    }
+}
