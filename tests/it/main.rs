@@ -3,5 +3,6 @@
 mod corpus;
 mod fine_print;
 mod manual;
+mod properties;
 mod run;
 mod support;
