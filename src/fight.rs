@@ -63,6 +63,10 @@ impl Fight {
         &self.model
     }
 
+    pub(crate) fn perfect(&self) -> Option<&Perfect> {
+        self.perfect.as_ref()
+    }
+
     fn minds(&self) -> Minds<'_> {
         Minds {
             custom: &self.custom,

@@ -21,7 +21,7 @@ pub(crate) fn compare(
     study: &Study,
 ) -> Result<Survey, Error> {
     let entrants = match (&cases[..], policies) {
-        ([case], []) => fitting(case, study)?,
+        ([case], []) => fitting(case, None, study)?,
         ([case], [policy]) => vec![as_it_is(case, policy, study)?, following(case, policy)?],
         (_, []) => cases,
         _ => {
@@ -51,20 +51,27 @@ fn as_it_is(case: &Case, rival: &str, study: &Study) -> Result<Case, Error> {
     Ok(Case { label: own.map_or(&case.label, |kind| &kind.policy).clone(), ..case.clone() })
 }
 
-/// The first unit's own policy, then each other one that it can follow.
-pub(crate) fn fitting(case: &Case, study: &Study) -> Result<Vec<Case>, Error> {
+/// A unit's own policy, then each other one that it can follow. `whom` is a name for `--policy` and a
+/// unit that the name reaches; by default it is the first unit.
+pub(super) fn fitting(
+    case: &Case,
+    whom: Option<(&str, UnitId)>,
+    study: &Study,
+) -> Result<Vec<Case>, Error> {
     let model = study.build(case)?;
-    let mut entrants = vec![as_it_is(case, "", study)?];
-    let Some(kind) = model.unit_ids().next().map(|unit| model.kind_of(unit)) else {
-        return Ok(entrants);
-    };
+    if model.units.is_empty() {
+        return Ok(vec![case.clone()]);
+    }
+    let (prefix, unit) = whom.map(|(name, unit)| (format!("{name}="), unit)).unwrap_or_default();
+    let kind = model.kind_of(unit);
+    let mut entrants = vec![Case { label: kind.policy.clone(), ..case.clone() }];
     let mut seen = IndexSet::from([kind.policy.clone()]);
     let custom = study.custom_names.iter().map(|&name| name.to_owned());
     for policy in case.blueprint.policies_for(&kind.template).into_iter().chain(custom) {
-        let entrant = following(case, &policy)?;
         // A policy written for another unit may read stats that this one lacks.
+        let entrant = following(case, &format!("{prefix}{policy}"))?;
         if let Ok(model) = study.build(&entrant) {
-            let label = model.kind_of(UnitId(0)).policy.clone();
+            let label = model.kind_of(unit).policy.clone();
             entrants.extend(seen.insert(label.clone()).then_some(Case { label, ..entrant }));
         }
     }

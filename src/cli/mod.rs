@@ -14,6 +14,7 @@ mod play;
 mod replay;
 mod run;
 mod shard;
+mod solve;
 mod sweep;
 mod watch;
 
@@ -44,6 +45,7 @@ enum Commands {
     Compare(compare::CompareArgs),
     Sweep(sweep::SweepArgs),
     Matrix(matrix::MatrixArgs),
+    Solve(solve::SolveArgs),
     Check(check::CheckArgs),
     Replay(replay::ReplayArgs),
     Play(play::PlayArgs),
@@ -76,6 +78,7 @@ impl Commands {
             Self::Replay(args) => args.execute().map(|()| true),
             Self::Play(args) => args.execute().map(|()| true),
             Self::New(args) => args.execute().map(|()| true),
+            Self::Solve(args) => analyse::execute(args),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut Cli::command(), "oddsmith", &mut script);

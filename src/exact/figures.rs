@@ -154,7 +154,7 @@ impl Solver<'_> {
         )
     }
 
-    fn refuse(self, stop: Stop) -> Unsolved {
+    pub(super) fn refuse(self, stop: Stop) -> Unsolved {
         refusal::explain(stop, self.model, self.graph, self.limits)
     }
 

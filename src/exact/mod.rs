@@ -9,6 +9,7 @@ mod flow;
 mod induction;
 mod perfect;
 mod refusal;
+mod study;
 
 pub(crate) use figures::Exact;
 pub(crate) use perfect::Perfect;

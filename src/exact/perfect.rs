@@ -34,7 +34,7 @@ pub(crate) struct Perfect {
     pub(super) graph: Graph,
     pub(super) chain: Chain,
     /// The first plays for its win less the second's.
-    teams: Vec<TeamId>,
+    pub(super) teams: Vec<TeamId>,
     /// By place and then rounds left. Until its first turning, a place takes its first option.
     turnings: Vec<Turning>,
     /// Where each place's turnings start, and then where the last one's end.

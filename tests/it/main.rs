@@ -5,4 +5,5 @@ mod fine_print;
 mod manual;
 mod properties;
 mod run;
+mod solve;
 mod support;

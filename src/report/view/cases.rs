@@ -95,7 +95,10 @@ impl View<'_> {
         let (rows, more) = self.first_rows(TableName::Mistakes)?;
         let mut labels = fields(&rows, &[("situation", "situation")]);
         for (cell, row) in labels[0].cells.iter_mut().zip(&rows) {
-            let round = row.number("round").map(|round| format!(", round {round}"));
+            let round = row.number("round").map(|round| match row.number("last_round") {
+                Some(last) if last > round => format!(", rounds {round} to {last}"),
+                _ => format!(", round {round}"),
+            });
             *cell = format!("{}{}: {cell}", row.text("unit"), round.unwrap_or_default());
         }
         let lost = rows.iter().map(|row| {
