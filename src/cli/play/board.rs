@@ -40,14 +40,14 @@ pub(super) fn draw(game: &mut Game<'_>) -> Vec<String> {
     lines
 }
 
-/// Health, the stats that can differ from what the introduction said, and effects.
+/// Health, the stats that can be spent or that effects have moved, and effects.
 fn condition(game: &mut Game<'_>, unit: UnitId) -> String {
     let (model, hp) = (game.model, game.state.hp(unit));
     if hp == 0.0 {
         return format!("{} fallen", bar(0.0));
     }
     let kind = model.kind_of(unit);
-    let modifiable = !kind.holdings.iter().all(|holding| holding.modifiers.is_empty());
+
     let (mut most, mut stats) = (hp, Vec::new());
     for stat in &kind.sheet {
         match (&*stat.name, &stat.reading) {
@@ -55,9 +55,9 @@ fn condition(game: &mut Game<'_>, unit: UnitId) -> String {
             ("max_hp", Reading::Value { effective, .. }) => {
                 most = game.read(effective, unit).unwrap_or(hp);
             }
-            (_, Reading::Value { base, effective }) => {
+            _ => {
                 let changes = stat.column.is_some_and(|it| model.layout.changing.contains(&it));
-                if changes || (modifiable && effective.code.len() > base.code.len()) {
+                if changes || cast::is_modified(game, unit, stat) {
                     stats.push(cast::stat(game, unit, stat));
                 }
             }

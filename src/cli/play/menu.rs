@@ -58,6 +58,9 @@ impl<'m> Menu<'m> {
         for action in kind.actions.iter().filter(is_shown) {
             let own = offers.iter().filter(|offer| offer.choice.action == action.position);
             let own: Vec<Offer> = own.copied().collect();
+            if own.is_empty() && action.position == kind.pass {
+                continue;
+            }
             let offers = if own.is_empty() { Err(excuse(game, action)?) } else { Ok(own) };
             items.push(Item { action, offers, price: price(game, action) });
         }
@@ -202,10 +205,7 @@ fn excuse(game: &mut Game<'_>, action: &Action) -> Result<String, Fault> {
         return Ok("it works only in combat".into());
     }
     Ok(match game.why_unusable(action.position)? {
-        None => {
-            "with hints or an `optimal` unit, you pass only if `pass` is in your actions".into()
-        }
-        Some(Obstacle::NoTarget) => "it finds no target".into(),
+        None | Some(Obstacle::NoTarget) => "it finds no target".into(),
         Some(Obstacle::Blocked(effect)) => format!("{} blocks it", effect_name(model, effect)),
         Some(Obstacle::Requires) => {
             let site = action.requires.as_ref().map_or(action.site, |formula| formula.site);

@@ -29,7 +29,7 @@ type Game<'m> = Battle<'m, Seeded, Chronicle<'m>>;
 #[command(after_help = "Examples:
   oddsmith play dragon.toml --seed random
   oddsmith play dragon.toml --hints
-  oddsmith play dragon.toml --as dragon --policy hero=optimal
+  oddsmith play classes.toml --as archer --policy mage=optimal
   oddsmith play party.toml --as cleric --as wizard")]
 pub(super) struct PlayArgs {
     /// The scenario
