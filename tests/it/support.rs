@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use oddsmith::{Report, TableName};
 use serde_json::Value;
 
 /// The project's top folder.
@@ -112,6 +113,18 @@ fn flowed(text: &str) -> String {
 #[track_caller]
 pub(crate) fn number(row: &Value, column: &str) -> f64 {
     row[column].as_f64().unwrap_or_else(|| panic!("no number `{column}` in {row}"))
+}
+
+/// A number in the first row whose cells after `case` begin with these names.
+#[track_caller]
+pub(crate) fn figure(report: &Report, table: TableName, names: &[&str], column: &str) -> f64 {
+    let found = report.table(table).and_then(|table| {
+        let row = table.rows().position(|row| {
+            names.iter().zip(&row[1..]).all(|(name, cell)| cell.text() == Some(name))
+        })?;
+        table.cell(row, column)?.number()
+    });
+    found.unwrap_or_else(|| panic!("no {column} of {names:?} in {table}"))
 }
 
 #[track_caller]

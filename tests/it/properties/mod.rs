@@ -22,8 +22,12 @@ const EXACT: &str = "--exact --max-memory 16MB";
 
 /// Tries a property on `cases` tapes, and shows the simplest game found to break it.
 fn for_all(cases: u32, property: impl Fn(&[u8]) -> TestCaseResult) {
-    let mut config =
-        Config { failure_persistence: None, max_shrink_iters: 2_000, max_shrink_time: 60_000, ..Config::default() };
+    let mut config = Config {
+        failure_persistence: None,
+        max_shrink_iters: 2_000,
+        max_shrink_time: 60_000,
+        ..Config::default()
+    };
     if std::env::var_os("PROPTEST_CASES").is_none() {
         config.cases = cases;
     }
@@ -114,14 +118,14 @@ const FIGURES: [(&str, &[&str], &str, f64); 14] = [
 fn agree(exact: &Tables, sampled: &Tables, way: &str) -> TestCaseResult {
     let histograms = exact.sums("damage", &["unit", "measure"], "share");
     let counts = sampled.sums("damage", &["unit", "measure"], "count");
-for (table, keys, column, most) in FIGURES {
+    for (table, keys, column, most) in FIGURES {
         let [truth, found] = [exact, sampled].map(|tables| tables.sums(table, keys, column));
         for key in truth.keys().chain(found.keys()) {
             let [truth, found] = [&truth, &found].map(|sums| sums.get(key).copied().unwrap_or(0.0));
             let is_blow = key.contains("\"blow\"");
             let histogram = key.rsplit_once(' ').map_or("", |(start, _)| start);
-// The solver leaves out a histogram that costs too much.
-if table == "damage" && !is_blow && !histograms.contains_key(histogram) {
+            // The solver leaves out a histogram that costs too much.
+            if table == "damage" && !is_blow && !histograms.contains_key(histogram) {
                 continue;
             }
             // A blow's share is of however few blows there were.
