@@ -1,4 +1,17 @@
 //! A Monte Carlo balance analyzer for turn-based combat.
+//!
+//! Load a [`Scenario`], change it, and run it to get a [`Report`] of [`Table`]s. A [`Policy`] written in Rust
+//! can choose a unit's actions, and an [`Encounter`] gives single battles to step through.
+//!
+//! ```
+//! use oddsmith::{Options, Scenario, TableName};
+//!
+//! let scenario = Scenario::load("scenarios/dragon.toml")?.policy("hero", "potion-threshold:300")?;
+//! let report = scenario.run(&Options::exact())?;
+//! let win_rate = report.table(TableName::Summary).and_then(|table| table.cell(0, "win_rate")?.number());
+//! assert!(win_rate.is_some_and(|rate| (rate - 0.8839676766).abs() < 1e-9));
+//! # Ok::<(), oddsmith::Error>(())
+//! ```
 
 mod analysis;
 mod chance;
@@ -27,3 +40,7 @@ pub use analysis::{Cell, Column, ColumnKind, Report, Table, TableName};
 pub use diagnostic::Error;
 pub use library::{Battle, Encounter, Options, Scenario, Step};
 pub use policy::{Decision, Policy, Turn};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;

@@ -11,6 +11,24 @@ use crate::model::{Model, Reading};
 ///
 /// Such a policy is opaque to the analyzer, so its battles run on the plain engine and cannot be solved
 /// exactly. For results to repeat, a decision must depend only on what the [`Turn`] shows.
+///
+/// ```
+/// use oddsmith::{Decision, Options, Policy, Scenario, Turn};
+///
+/// struct Thirsty;
+///
+/// impl Policy for Thirsty {
+///     fn choose(&self, turn: &mut Turn<'_>) -> Decision {
+///         let is_low = turn.stat(turn.unit(), "hp").is_some_and(|hp| hp <= 300.0);
+///         Decision::action(if is_low && turn.can_use("potion") { "potion" } else { "attack" })
+///     }
+/// }
+///
+/// let scenario = Scenario::load("scenarios/dragon.toml")?.register("thirsty", Thirsty);
+/// println!("{}", scenario.compare(&["always-attack", "thirsty"], &Options::sampled(10_000))?);
+/// assert!(scenario.policy("hero", "thirsty")?.run(&Options::exact()).is_err());
+/// # Ok::<(), oddsmith::Error>(())
+/// ```
 pub trait Policy: Send + Sync {
     /// What the unit does in its turn.
     fn choose(&self, turn: &mut Turn<'_>) -> Decision;
