@@ -34,8 +34,20 @@ impl Encounter {
         if number == 0 {
             return Err(Diagnostic::error("battles are numbered from 1").into());
         }
+        self.start(on_a_deep_stack(|| Ok(self.fight.sampler().rolls(seed, number)))?)
+    }
+
+    /// Battles 1, 2, 3 and so on of a seed. For many, this is much quicker than [`Self::battle`].
+    pub fn battles(
+        &self,
+        seed: u64,
+    ) -> Result<impl Iterator<Item = Result<Battle<'_>, Error>>, Error> {
+        let sampler = on_a_deep_stack(|| Ok(self.fight.sampler()))?;
+        Ok((1..).map(move |number| self.start(sampler.rolls(seed, number))))
+    }
+
+    fn start(&self, rolls: Rolls) -> Result<Battle<'_>, Error> {
         let (fight, model) = (&self.fight, self.fight.model());
-        let rolls = on_a_deep_stack(|| Ok(fight.sampler().rolls(seed, number)))?;
         let mut battle = engine::Battle::new(model, rolls, Chronicle::new(model));
         story::advance(fight, &mut battle)?;
         Ok(Battle { fight, battle: battle.into(), narrator: Narrator::new(model), failure: None })

@@ -90,13 +90,13 @@ fn mistakes_are_errors_that_say_what_was_meant() {
 fn the_stepped_battles_are_those_that_were_counted() {
     let encounter = dragon().build().unwrap();
     let (mut wins, mut left) = (0.0, 0.0);
-    for number in 1..=50 {
-        let mut battle = encounter.battle(3, number).unwrap();
+    for battle in encounter.battles(3).unwrap().take(499).chain([encounter.battle(3, 500)]) {
+        let mut battle = battle.unwrap();
         while battle.step().unwrap().is_some() {}
         wins += f64::from(battle.outcome() == Some("heroes"));
         left += battle.stat("hero", "hp").unwrap();
     }
-    let report = dragon().run(&Options::sampled(50).seed(3)).unwrap();
+    let report = dragon().run(&Options::sampled(500).seed(3)).unwrap();
     assert_eq!(figure(&report, Outcomes, &["heroes"], "count"), wins);
-    assert_near(figure(&report, Units, &["hero"], "mean_hp_left"), left / 50.0, 1e-9);
+    assert_near(figure(&report, Units, &["hero"], "mean_hp_left"), left / 500.0, 1e-9);
 }
