@@ -107,12 +107,18 @@ impl Grid {
         steps
     }
 
-    /// A case at one point, labelled `dragon.hp=1750 hero.hp=900`.
+    /// `dragon.hp=1750 hero.hp=900`.
+    pub(crate) fn label(&self, point: usize) -> String {
+        let settings = self.axes.iter().zip(self.steps(point));
+        settings.map(|(axis, step)| axis.setting(step)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// A case at one point, under the point's label.
     pub(crate) fn case(&self, base: &Case, point: usize) -> Result<Case, Error> {
         let steps = self.steps(point);
         let mut settings: Vec<(&Axis, usize)> = self.axes.iter().zip(steps).collect();
         let cells = settings.iter().map(|(axis, step)| axis.cell(*step)).collect();
-        let label: Vec<String> = settings.iter().map(|(axis, step)| axis.setting(*step)).collect();
+
         // A policy's params come after the policy, or `X:300` would undo them.
         settings.sort_by_key(|(axis, _)| axis.key.first().is_some_and(|key| key == "policies"));
         let edits = settings.iter().map(|(axis, step)| {
@@ -120,7 +126,7 @@ impl Grid {
             Ok(Edit { change: Change::set(FLAG, &text)?, option: ["--set".to_owned(), text] })
         });
         let edits = edits.collect::<Result<Vec<_>, Diagnostic>>()?;
-        Ok(Case { label: label.join(" "), settings: cells, ..base.edited(&edits)? })
+        Ok(Case { label: self.label(point), settings: cells, ..base.edited(&edits)? })
     }
 }
 

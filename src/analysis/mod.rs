@@ -6,6 +6,7 @@
 mod case;
 mod check;
 mod compare;
+mod dial;
 mod expect;
 mod findings;
 mod gather;
@@ -26,8 +27,10 @@ mod survey;
 mod sweep;
 mod table;
 mod timeouts;
+mod tune;
 mod values;
 mod warnings;
+mod weigh;
 pub(crate) mod words;
 
 pub(crate) use case::{Case, Edit};
@@ -45,3 +48,5 @@ pub(crate) use study::{DEFAULT_BATTLES, MOST_BATTLES, Method, Study};
 pub(crate) use survey::Survey;
 pub(crate) use sweep::sweep;
 pub use table::{Cell, Column, ColumnKind, Table, TableName};
+pub(crate) use tune::Tuning;
+pub(crate) use weigh::weigh;

@@ -93,16 +93,16 @@ fn range(first: &str, last: &str, step: &str) -> Result<Vec<String>, Diagnostic>
     Ok((0..count).map(value).collect())
 }
 
-#[derive(Clone, Copy)]
-struct Decimal {
-    digits: i128,
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Decimal {
+    pub(super) digits: i128,
     /// How many of them follow the point.
-    places: u32,
-    is_percent: bool,
+    pub(super) places: u32,
+    pub(super) is_percent: bool,
 }
 
 impl Decimal {
-    fn read(text: &str) -> Option<Self> {
+    pub(super) fn read(text: &str) -> Option<Self> {
         let text = text.trim().replace('_', "");
         let bare = text.strip_suffix('%').unwrap_or(&text);
         // A float prints as the shortest decimal that gives it, and never with an exponent.
@@ -114,7 +114,7 @@ impl Decimal {
         fits.then_some(Self { digits, places, is_percent: bare.len() < text.len() })
     }
 
-    fn text(self) -> String {
+    pub(super) fn text(self) -> String {
         let (size, unit) = (self.digits.abs(), 10i128.pow(self.places));
         let places = self.places as usize;
         let digits = format!("{}.{:0places$}", size / unit, size % unit);

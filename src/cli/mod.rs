@@ -16,7 +16,9 @@ mod run;
 mod shard;
 mod solve;
 mod sweep;
+mod tune;
 mod watch;
+mod weigh;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -46,6 +48,8 @@ enum Commands {
     Sweep(sweep::SweepArgs),
     Matrix(matrix::MatrixArgs),
     Solve(solve::SolveArgs),
+    Tune(tune::TuneArgs),
+    Weigh(weigh::WeighArgs),
     Check(check::CheckArgs),
     Replay(replay::ReplayArgs),
     Play(play::PlayArgs),
@@ -74,6 +78,11 @@ impl Commands {
             Self::Sweep(args) => shard::execute(args),
             Self::Matrix(args) => shard::execute(args),
             Self::Merge(args) => args.execute(),
+            Self::Run(args) => analyse::execute(args),
+            Self::Compare(args) => analyse::execute(args),
+            Self::Sweep(args) => analyse::execute(args),
+            Self::Tune(args) => args.execute(),
+            Self::Weigh(args) => analyse::execute(args),
             Self::Check(args) => analyse::execute(args),
             Self::Replay(args) => args.execute().map(|()| true),
             Self::Play(args) => args.execute().map(|()| true),

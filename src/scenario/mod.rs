@@ -2,6 +2,7 @@
 
 mod lower;
 mod overrides;
+mod patch;
 mod schema;
 mod source;
 mod spec;
@@ -10,6 +11,7 @@ mod tree;
 use std::path::{Path, PathBuf};
 
 pub(crate) use overrides::{CaseSpec, Change, value};
+pub(crate) use patch::Patch;
 pub(crate) use schema::json_schema;
 pub(crate) use tree::{Node, Value};
 
@@ -65,6 +67,11 @@ impl Blueprint {
     /// The value in force at a PATH, unless it is left to one of the format's defaults.
     pub(crate) fn current(&self, path: &str) -> Option<Node> {
         self.draft.current(path)
+    }
+
+    /// The names of a policy's params.
+    pub(crate) fn params_of(&self, policy: &str) -> Vec<&str> {
+        overrides::params_of(self.tree(), policy).unwrap_or_default()
     }
 
     pub(crate) fn cases(&self) -> Result<Vec<CaseSpec>, Error> {

@@ -147,7 +147,11 @@ impl Figure {
             interval,
             is_unanimous: interval.value == 0.0 || interval.value == 1.0,
         };
-        let point = |value| Reading { interval: Interval::around(value, 0.0), is_unanimous: false };
+        // The ends of the win rate's interval close in on it as battles go on.
+        let win_end = |value: f64| {
+            let Interval { low, high, .. } = case.rate(case.ending_weight(Ending::Win), sure);
+            Reading { interval: Interval { value, low, high }, is_unanimous: false }
+        };
         let mean_of = |lengths: Lengths| {
             Some(Reading::of_mean(case.mean(lengths.spread(), sure)?, case, lengths.total, sure))
         };
@@ -155,8 +159,8 @@ impl Figure {
             Self::Ending(ending) => rate(case.rate(case.ending_weight(ending), sure)),
             Self::Outcome(outcome) => rate(case.rate(case.outcome_weight(outcome), sure)),
             Self::Survival(unit) => rate(case.rate(case.tally.units[unit].survived, sure)),
-            Self::WinLow => point(case.win_rate().low),
-            Self::WinHigh => point(case.win_rate().high),
+            Self::WinLow => win_end(case.win_rate().low),
+            Self::WinHigh => win_end(case.win_rate().high),
             Self::MeanRounds => mean_of(case.lengths(|_| true))?,
             Self::MeanWinRounds => mean_of(case.lengths(|ending| ending == Ending::Win))?,
             Self::Quantile(share) => quantile(case, share, sure)?,

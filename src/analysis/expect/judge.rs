@@ -75,11 +75,12 @@ impl Target {
             low = if self.least.is_some_and(|end| end.is_at(value)) { value } else { low };
             high = if self.most.is_some_and(|end| end.is_at(value)) { value } else { high };
         }
-        let verdict = match self.figure {
-            Figure::WinLow | Figure::WinHigh if !is_final => Verdict::Undecided,
-            _ if self.is_under(high) || self.is_over(low) => Verdict::Fail,
-            _ if self.is_under(low) || self.is_over(high) => Verdict::Undecided,
-            _ => Verdict::Pass,
+        let verdict = if self.is_under(high) || self.is_over(low) {
+            Verdict::Fail
+        } else if self.is_under(low) || self.is_over(high) {
+            Verdict::Undecided
+        } else {
+            Verdict::Pass
         };
         finding(Some(interval), verdict)
     }
@@ -90,14 +91,18 @@ impl Finding {
     /// otherwise as a share of the bound.
     pub(in crate::analysis) fn miss(&self) -> f64 {
         let Some(Interval { value, .. }) = self.found else { return -1.0 };
-        let Target { least, most, is_rate, .. } = self.target;
+        let Target { least, most, .. } = self.target;
         let (end, sign) = match (least, most) {
             (Some(end), _) if self.target.is_under(value) => (end.value, -1.0),
             (_, Some(end)) if self.target.is_over(value) => (end.value, 1.0),
             _ => return 0.0,
         };
-        let size = if is_rate { 1.0 } else { end.abs().max(1.0) };
-        sign * ((value - end).abs() / size).max(SHARP)
+        sign * ((value - end).abs() / self.target.size()).max(SHARP)
+    }
+
+    /// How far off [`Self::miss`] may be.
+    pub(in crate::analysis) fn doubt(&self) -> f64 {
+        self.found.map_or(0.0, |found| found.margin() / self.target.size()).max(SHARP)
     }
 
     /// "win_rate 75.44% (75.31% to 75.57%)".

@@ -138,6 +138,15 @@ impl Target {
         self.most.is_some_and(|most| !most.admits(value, Ordering::Less))
     }
 
+    /// What a miss is measured against, so that misses of different figures can be added up.
+    fn size(&self) -> f64 {
+        if self.is_rate {
+            1.0
+        } else {
+            self.ends().fold(1.0, |size, end| end.value.abs().max(size))
+        }
+    }
+
     fn ends(&self) -> impl Iterator<Item = End> {
         self.least.into_iter().chain(self.most)
     }

@@ -169,7 +169,8 @@ fn tables_of(command: Command) -> Vec<TableName> {
     use TableName::*;
     let of_each_case = [Summary, Outcomes, Rounds, Damage, Health, Units, Actions, Rules, Metrics];
     match command {
-        Command::Run | Command::Sweep | Command::Tune => of_each_case.to_vec(),
+        Command::Run | Command::Sweep => of_each_case.to_vec(),
+        Command::Tune => [&of_each_case[..], &[Checks]].concat(),
         Command::Compare => [&of_each_case[..], &[Differences]].concat(),
         Command::Solve => [&of_each_case[..], &[Differences, Mistakes, Decisions]].concat(),
         Command::Weigh => vec![Weights, Summary],

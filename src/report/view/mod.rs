@@ -53,7 +53,7 @@ pub(super) fn sections(report: &Report, room: &Room) -> Vec<Section> {
         Command::Run | Command::Compare => (view.standings(), view.several_cases()),
         Command::Solve => (view.standings(), view.perfect_play()),
         Command::Sweep => view.sweep(),
-        Command::Tune => (view.settings("Settings").into_iter().collect(), Vec::new()),
+        Command::Tune => (view.tuning(), Vec::new()),
         Command::Weigh => (view.weights().into_iter().collect(), Vec::new()),
         Command::Matrix => (view.ranking().into_iter().collect(), view.matrices()),
         Command::Check => (view.checks(), Vec::new()),

@@ -1,14 +1,16 @@
 //! The views of `weigh` and `check`, which each have a table of their own.
 
-use super::View;
-use super::rows::{self, Row, field, fields, grouped, typed};
+use super::rows::{self, Row, field, fields, grouped};
+use super::{Room, View, cut};
 use crate::analysis::TableName;
 use crate::report::figure::{Field, FieldKind, Figure, Grid, Plot, Section};
 use crate::report::number::{self, Quantity};
 
 impl View<'_> {
     pub(super) fn weights(&self) -> Option<Section> {
-        let (rows, more) = self.first_rows(TableName::Weights)?;
+        let mut rows = self.rows(TableName::Weights);
+        rows.retain(|&row| matters(row));
+        let (rows, more) = cut(rows, self.room.rows, TableName::Weights)?;
         let summary = self.rows(TableName::Summary);
         let one_case = grouped(&rows, Row::case).len() == 1;
         let now = summary.first().filter(|_| one_case).and_then(|row| row.number("win_rate"));
@@ -18,15 +20,32 @@ impl View<'_> {
         if !one_case {
             labels.insert(0, field(&rows, "case", "case"));
         }
-        let steps = typed(&rows, "", "step").cells;
-        let values = typed(&rows, "", "value").cells.into_iter().zip(steps);
-        let mut values =
-            vec![Field::numbers("value", values.map(|(at, step)| format!("{at} ± {step}")))];
-        values.extend(fields(&rows, &[("down", "win_rate_down"), ("up", "win_rate_up")]));
-        values.push(typed(&rows, "below", "breakpoint_below"));
-        values.push(typed(&rows, "above", "breakpoint_above"));
-        let jumps = values[3..].iter().any(Field::has_content);
-        let jumps = jumps.then(|| "Below and above: the nearest values where it jumps.".to_owned());
+        let value =
+            |&row: &Row| format!("{} ± {}", as_written(row, "value"), as_written(row, "step"));
+        let mut values = vec![Field::numbers("value", rows.iter().map(value))];
+        let mut key = Vec::new();
+        for way in ["down", "up"] {
+            let mut rates = field(&rows, way, &format!("win_rate_{way}"));
+            for (rate, row) in rates.cells.iter_mut().zip(&rows) {
+                match row.text(&format!("effect_{way}")) {
+                    "same" => *rate = "same".to_owned(),
+                    "unclear" => *rate = "?".to_owned(),
+                    _ => {}
+                }
+            }
+            values.push(Field { kind: FieldKind::Numbers, ..rates });
+        }
+        for side in ["below", "above"] {
+            let jump = |&row: &Row| as_written(row, &format!("breakpoint_{side}"));
+            values.push(Field::numbers(side, rows.iter().map(jump)));
+        }
+        if values[3..].iter().any(Field::has_content) {
+            key.push("Below and above: the nearest values at which the win rate jumps.");
+        }
+        if values[1..3].iter().any(|rates| rates.cells.iter().any(|rate| rate == "?")) {
+            key.push("? is too small a change to tell from noise.");
+        }
+        let jumps = (!key.is_empty()).then(|| key.join(" "));
         let now =
             now.map(|rate| format!(", from {} now", number::percent(rate))).unwrap_or_default();
         let title = format!("Win rate a step down (-) and up (+){now}");
@@ -37,18 +56,44 @@ impl View<'_> {
     /// A section for each file. No row is left out, since any may be the one that failed.
     pub(super) fn checks(&self) -> Vec<Section> {
         let all = self.rows(TableName::Checks);
-        let section = |(file, rows): (&str, Vec<Row>)| {
-            let verdicts =
-                Field { kind: FieldKind::Verdicts, ..field(&rows, "verdict", "verdict") };
-            let mut labels = vec![verdicts];
-            labels.extend(fields(&rows, &[("case", "case"), ("wanted", "expect")]));
-            let columns = ["value", "low", "high"];
-            let mut values = rows::with_intervals(self.report, &rows, "found", columns, quantity);
-            // `check` splits the error rate over its looks, so these are not 95% intervals.
-            values[1].heading = "interval".to_owned();
-            Section::new(file, Figure::Grid(Grid::new(labels, None, values)))
+        let files = grouped(&all, |row| row.text("file")).into_iter();
+        files.map(|(file, rows)| self.verdicts(file, &rows)).collect()
+    }
+
+    /// The settings, and what was found of each target at the best of them or at the nearest misses.
+    pub(super) fn tuning(&self) -> Vec<Section> {
+        let mut checks = self.rows(TableName::Checks);
+        let setting = |row: &Row| -> Vec<_> {
+            self.report.varied.iter().map(|path| row.cell(path).clone()).collect()
         };
-        grouped(&all, |row| row.text("file")).into_iter().map(section).collect()
+        let (title, details) = if self.report.passed {
+            let best = checks.first().map(setting);
+            checks.retain(|row| Some(setting(row)) == best);
+            ("Settings that will do, nearest to the file's own first", "At the first of them")
+        } else {
+            ("Nearest misses", "Against the targets")
+        };
+        let room = Room { rows: self.room.rows / 4, ..*self.room };
+        let mut sections = Vec::from_iter(View { room: &room, ..*self }.settings(title));
+        // The headline has the figure of a lone target.
+        if grouped(&checks, |row| setting(&row).iter().map(rows::as_typed).collect::<Vec<_>>())
+            .len()
+            < checks.len()
+        {
+            sections.push(self.verdicts(details, &checks));
+        }
+        sections
+    }
+
+    fn verdicts(&self, title: &str, rows: &[Row]) -> Section {
+        let verdicts = Field { kind: FieldKind::Verdicts, ..field(rows, "verdict", "verdict") };
+        let mut labels = vec![verdicts];
+        labels.extend(fields(rows, &[("case", "case"), ("wanted", "expect")]));
+        let columns = ["value", "low", "high"];
+        let mut values = rows::with_intervals(self.report, rows, "found", columns, quantity);
+        // `check` splits the error rate over its looks, so these are not 95% intervals.
+        values[1].heading = "interval".to_owned();
+        Section::new(title, Figure::Grid(Grid::new(labels, None, values)))
     }
 }
 
@@ -58,4 +103,24 @@ fn quantity(check: Row) -> Quantity {
     let is_share = check.number("value").is_some_and(|value| (0.0..=1.0).contains(&value));
     let speaks_of_rates = ["%", "_rate", ".share"].iter().any(|sign| expect.contains(sign));
     if is_share && speaks_of_rates { Quantity::Rate } else { Quantity::Amount }
+}
+
+/// The notes name the stats that have nothing to show.
+fn matters(weight: Row) -> bool {
+    let is_still = |effect| ["same", "unclear", "refused"].contains(&weight.text(effect));
+    let jumps = ["breakpoint_below", "breakpoint_above"].map(|name| weight.number(name));
+    !(is_still("effect_down") && is_still("effect_up")) || jumps != [None, None]
+}
+
+/// A value of a stat, in percent if the scenario has it so, or its dice.
+fn as_written(weight: Row, column: &str) -> String {
+    let written = weight.text("written");
+    match weight.number(column) {
+        Some(value) if written.ends_with('%') && weight.number("value").is_some() => {
+            format!("{}%", number::without_dust(value * 100.0))
+        }
+        Some(value) => number::in_full(value),
+        None if column == "value" => written.to_owned(),
+        None => String::new(),
+    }
 }

@@ -70,7 +70,7 @@ fn stat_names<'a>(tables: impl Iterator<Item = &'a Node>) -> Vec<&'a str> {
 }
 
 /// A policy's params, or nothing if it is neither in the file nor a built-in with a param.
-pub(super) fn params_of<'a>(tree: &'a Node, policy: &str) -> Option<Vec<&'a str>> {
+pub(in crate::scenario) fn params_of<'a>(tree: &'a Node, policy: &str) -> Option<Vec<&'a str>> {
     match written(tree, &["policies", policy]) {
         Some(policy) => Some(keys(policy.get("params")).collect()),
         None => THRESHOLD_POLICIES.contains(&policy).then(|| vec![THRESHOLD]),

@@ -14,3 +14,4 @@ mod tests;
 pub(crate) use cases::{CaseSpec, cases};
 pub(crate) use change::{Change, value};
 pub(crate) use draft::{Assignment, Draft};
+pub(super) use lookup::params_of;

@@ -126,7 +126,7 @@ fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut Report) {
 }
 
 /// One step alone is written as a table, but is replaced whole like the list that it stands for.
-fn holds_steps(path: &[&str]) -> bool {
+pub(in crate::scenario) fn holds_steps(path: &[&str]) -> bool {
     matches!(path, ["actions", _, "steps" | "before" | "after" | "miss"] | ["effects", _, "on", _])
 }
 

@@ -12,7 +12,7 @@ pub(super) mod tests;
 use std::path::{Path, PathBuf};
 
 pub(super) use document::toml_value;
-pub(super) use merge::{STEP_KEYS, formula_name};
+pub(super) use merge::{STEP_KEYS, formula_name, holds_steps};
 
 use super::tree::Node;
 use crate::diagnostic::{Diagnostic, Error, Place};

@@ -1,0 +1,138 @@
+//! The numbers of a scenario that a designer can turn up and down.
+
+use indexmap::IndexMap;
+
+use super::values::{self, Decimal};
+use super::{Case, Edit};
+use crate::chance::{Seeded, Stream};
+use crate::diagnostic::Error;
+use crate::engine::Battle;
+use crate::formula::number::show;
+use crate::ids::UnitId;
+use crate::model::{Model, Reading};
+use crate::scenario::{Blueprint, Node, Value};
+
+/// A stat or a param. It turns in notches: 1 for a whole number, and else its last decimal place.
+#[derive(Clone, Debug)]
+pub(super) struct Dial {
+    pub(super) path: String,
+    /// As the scenario has it.
+    pub(super) written: String,
+    /// Nothing for a stat that is rolled, which is turned by adding to it.
+    value: Option<Decimal>,
+}
+
+impl Dial {
+    /// Every param, every stat of a fielded unit and every param of a policy in use, and apart from
+    /// those the PATHs that have no one number to turn.
+    pub(super) fn all(blueprint: &Blueprint, model: &Model) -> (Vec<Self>, Vec<String>) {
+        let (mut dials, mut others) = (Vec::new(), Vec::new());
+        let mut add = |short: String, key: &[&str], is_one: bool| {
+            let is_clear = blueprint.full_key(&short).is_ok();
+            let path = if is_clear { short } else { key.join(".") };
+            match Self::at(&path, blueprint, model).filter(|_| is_one) {
+                Some(dial) => dials.push(dial),
+                None => others.push(path),
+            }
+        };
+        let tree = blueprint.tree();
+        for (name, param) in tree.get("params").and_then(Node::table).into_iter().flatten() {
+            let Value::List(items) = &param.value else {
+                add(name.clone(), &["params", name], true);
+                continue;
+            };
+            for item in (1..=items.len()).map(|item| item.to_string()) {
+                add(format!("{name}.{item}"), &["params", name, &item], true);
+            }
+        }
+        let units: IndexMap<&str, _> = model.kinds.iter().map(|it| (&*it.template, it)).collect();
+        for (unit, kind) in units {
+            let node = |stat: &str| blueprint.current(&format!("units.{unit}.stats.{stat}"));
+            let place = |stat: &str| node(stat).map(|it| (it.place.to_string(), it.place.span));
+            let is_implied = |stat: &str| stat == "max_hp" && place("max_hp") == place("hp");
+            for stat in kind.sheet.iter().map(|stat| &*stat.name).filter(|it| !is_implied(it)) {
+                add(format!("{unit}.{stat}"), &["units", unit, "stats", stat], true);
+            }
+        }
+        let mut policies = IndexMap::<&str, Vec<&str>>::new();
+        for label in model.kinds.iter().map(|kind| &*kind.policy) {
+            policies
+                .entry(label.split(':').next().unwrap_or(label).trim())
+                .or_default()
+                .push(label);
+        }
+        for (policy, labels) in policies {
+            // Setting a param would level the different values that units have for it.
+            let is_one = labels.iter().all(|label| *label == labels[0]);
+            for param in blueprint.params_of(policy) {
+                add(format!("{policy}.{param}"), &["policies", policy, "params", param], is_one);
+            }
+        }
+        (dials, others)
+    }
+
+    pub(super) fn at(path: &str, blueprint: &Blueprint, model: &Model) -> Option<Self> {
+        let written = match blueprint.current(path)?.value {
+            Value::Number(number) => show(number),
+            Value::Flag(flag) => u8::from(flag).to_string(),
+            Value::Text(text) => text.trim().to_owned(),
+            _ => return None,
+        };
+        let key = blueprint.full_key(path).ok()?;
+        let value = match (Decimal::read(&written), &key[..]) {
+            (Some(value), _) => Some(value),
+            (None, [units, unit, stats, stat]) if units == "units" && stats == "stats" => {
+                starting_value(model, unit, stat).and_then(|it| Decimal::read(&format!("{it:.4}")))
+            }
+            (None, _) => return None,
+        };
+        // 0.5 turns in hundredths, as 50% does.
+        let finer = |value: Decimal| match value.places {
+            1 if !value.is_percent => Decimal { digits: value.digits * 10, places: 2, ..value },
+            _ => value,
+        };
+        Some(Self { path: path.to_owned(), written, value: value.map(finer) })
+    }
+
+    /// Its value when turned by so many notches.
+    pub(super) fn value(&self, notches: i64) -> Option<f64> {
+        values::number(&self.text(notches)).filter(|_| self.value.is_some())
+    }
+
+    fn text(&self, notches: i64) -> String {
+        match self.value {
+            Some(value) => Decimal { digits: value.digits + i128::from(notches), ..value }.text(),
+            None => format!("({}) + {notches}", self.written),
+        }
+    }
+
+    /// How many notches it is from 0.
+    pub(super) fn notches(&self) -> Option<i64> {
+        self.value.map(|value| value.digits as i64)
+    }
+
+    /// What so many notches come to.
+    pub(super) fn size_of(&self, notches: i64) -> Option<f64> {
+        let Some(value) = self.value else { return Some(notches as f64) };
+        values::number(&Decimal { digits: notches.into(), ..value }.text())
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.value.is_none_or(|value| value.places == 0 && !value.is_percent)
+    }
+
+    pub(super) fn turned(&self, case: &Case, notches: i64) -> Result<Case, Error> {
+        let setting = format!("{}={}", self.path, self.text(notches));
+        Ok(Case { label: setting.clone(), ..case.edited(&[Edit::set(&setting)?])? })
+    }
+}
+
+/// What a stat's formula comes to, unless dice may have a part in it.
+fn starting_value(model: &Model, template: &str, stat: &str) -> Option<f64> {
+    let unit: UnitId = model.unit_ids().find(|&unit| model.kind_of(unit).template == template)?;
+    let kind = Some(model.kind_of(unit)).filter(|kind| kind.setup.is_empty())?;
+    let Reading::Value { base, .. } = &kind.sheet.iter().find(|it| it.name == stat)?.reading else {
+        return None;
+    };
+    Battle::new(model, Seeded::new(Stream::new(1), 1), ()).read(base, unit).ok()
+}

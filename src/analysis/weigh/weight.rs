@@ -1,0 +1,169 @@
+//! What was found of each stat, as rows and in words.
+
+use super::probe::{Edge, Shift};
+use crate::analysis::ColumnKind::{Number, Rate, Text};
+use crate::analysis::dial::Dial;
+use crate::analysis::rows::{Row, row};
+use crate::analysis::words::{list, percent};
+use crate::analysis::{Table, TableName};
+
+/// What one step does to the win rate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Effect {
+    /// With the new win rate.
+    Real(f64),
+    None,
+    /// Too little to tell from noise.
+    Unclear,
+    /// The scenario has errors with that value.
+    Refused,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Side {
+    pub(super) effect: Effect,
+    /// Nothing for a stat that is rolled.
+    pub(super) edge: Option<Edge>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Weight {
+    pub(super) dial: Dial,
+    /// In notches.
+    pub(super) step: i64,
+    /// The win rate as things stand.
+    pub(super) now: f64,
+    /// Down, then up.
+    pub(super) sides: [Side; 2],
+}
+
+pub(super) fn table() -> Table {
+    let columns = [
+        ("case", Text),
+        ("path", Text),
+        ("value", Number),
+        ("step", Number),
+        ("win_rate_down", Rate),
+        ("win_rate_up", Rate),
+        ("breakpoint_below", Number),
+        ("breakpoint_above", Number),
+        ("effect_down", Text),
+        ("effect_up", Text),
+        ("win_rate_below", Rate),
+        ("win_rate_above", Rate),
+        ("written", Text),
+    ];
+    Table::new(TableName::Weights, columns)
+}
+
+impl Weight {
+    /// An estimate that may be noise is left out.
+    fn rates(&self) -> [Option<f64>; 2] {
+        self.sides.map(|side| match side.effect {
+            Effect::Real(rate) => Some(rate),
+            Effect::None => Some(self.now),
+            Effect::Unclear | Effect::Refused => None,
+        })
+    }
+
+    /// How far apart the lowest and the highest win rate are, from a step down to a step up.
+    fn swing(&self) -> f64 {
+        let rates = || self.rates().into_iter().flatten();
+        rates().fold(self.now, f64::max) - rates().fold(self.now, f64::min)
+    }
+
+    /// Higher comes first.
+    pub(super) fn rank(&self) -> f64 {
+        match self.swing() {
+            swing if swing > 0.0 => swing,
+            _ if self.breakpoints().iter().any(Option::is_some) => -1.0,
+            _ if self.is_idle() => -3.0,
+            _ => -2.0,
+        }
+    }
+
+    /// Each with the win rate there, if that was solved.
+    fn breakpoints(&self) -> [Option<(f64, Option<f64>)>; 2] {
+        let moves_at_once = |side: &Side| {
+            side.edge.is_some_and(|edge| edge.notches.abs() == 1 && edge.shift != Shift::None)
+        };
+        // A chance or a factor that tells at every notch makes a slope, and no jump.
+        let is_smooth = !self.dial.is_whole() && self.sides.iter().all(moves_at_once);
+        self.sides.map(|side| match side.edge.filter(|_| !is_smooth)? {
+            Edge { notches, shift: Shift::Real(rate) } => Some((self.dial.value(notches)?, rate)),
+            _ => None,
+        })
+    }
+
+    /// Whether nothing that was tried changed anything.
+    fn is_idle(&self) -> bool {
+        let is_idle = |side: &Side| {
+            matches!(side.effect, Effect::None | Effect::Refused)
+                && side.edge.is_none_or(|edge| matches!(edge.shift, Shift::None | Shift::Unknown))
+        };
+        self.sides.iter().all(is_idle) && self.has(Effect::None)
+    }
+
+    fn has(&self, effect: Effect) -> bool {
+        self.sides.iter().any(|side| side.effect == effect)
+    }
+
+    pub(super) fn row(&self, case: &str) -> Row {
+        let ([down, up], [below, above]) = (self.rates(), self.breakpoints());
+        let [effect_down, effect_up] = self.sides.map(|side| match side.effect {
+            Effect::Real(rate) if rate > self.now => "better",
+            Effect::Real(_) => "worse",
+            Effect::None => "same",
+            Effect::Unclear => "unclear",
+            Effect::Refused => "refused",
+        });
+        row![
+            case,
+            &*self.dial.path,
+            self.dial.value(0),
+            self.dial.size_of(self.step),
+            down,
+            up,
+            below.map(|(value, _)| value),
+            above.map(|(value, _)| value),
+            effect_down,
+            effect_up,
+            below.and_then(|(_, rate)| rate),
+            above.and_then(|(_, rate)| rate),
+            &*self.dial.written,
+        ]
+    }
+}
+
+/// The weights must be in order of rank.
+pub(super) fn headline(weights: &[Weight], team: &str) -> String {
+    let Some(first) = weights.first().filter(|first| first.swing() > 0.0) else {
+        return format!("No step of any stat clearly changes the win rate for {team}.");
+    };
+    let moves = ["down", "up"].into_iter().zip(first.sides).filter_map(|(way, side)| {
+        let Effect::Real(rate) = side.effect else { return None };
+        Some(format!("{} a step {way}", percent(rate)))
+    });
+    let (path, now) = (&first.dial.path, percent(first.now));
+    format!("{path} matters most: the win rate for {team} goes from {now} to {}.", list(moves))
+}
+
+pub(super) fn notes(weights: &[Weight], left_out: &[String]) -> Vec<String> {
+    let those = |fits: &dyn Fn(&Weight) -> bool| {
+        list(weights.iter().filter(|weight| fits(weight)).map(|weight| &*weight.dial.path))
+    };
+    let is_still = |weight: &Weight| weight.rank() == -2.0;
+    let notes = [
+        ("No effect at any value tried", those(&Weight::is_idle), ""),
+        ("No effect within a step", those(&|it| is_still(it) && !it.has(Effect::Unclear)), ""),
+        (
+            "Too small an effect to tell from noise",
+            those(&|it| is_still(it) && it.has(Effect::Unclear)),
+            " More battles (-n) or a larger --step may show it.",
+        ),
+        ("A step would be an error in the scenario", those(&|it| it.has(Effect::Refused)), ""),
+        ("Not weighed, being formulas or different for each unit", list(left_out), ""),
+    ];
+    let notes = notes.into_iter().filter(|(_, paths, _)| !paths.is_empty());
+    notes.map(|(start, paths, end)| format!("{start}: {paths}.{end}")).collect()
+}

@@ -1,0 +1,122 @@
+//! Writes a scenario file that includes another and changes some of it.
+
+use indexmap::IndexMap;
+
+use super::source::holds_steps;
+use super::tree::Map;
+use super::{Blueprint, Change, Node, Value};
+
+/// The tables whose entries are tables, which get a header each.
+const OF_TABLES: [&str; 5] = ["units", "actions", "effects", "policies", "cases"];
+
+/// Values as TOML, by their full keys.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Patch(IndexMap<Vec<String>, String>);
+
+impl Patch {
+    /// Adds what `wanted` has and `original` lacks, short of the policies that it hands out.
+    pub(crate) fn lay_over(&mut self, original: &Blueprint, wanted: &Blueprint) {
+        self.differences(&[], Some(original.tree()), wanted.tree());
+    }
+
+    /// Whether two scenarios differ in nothing but their cases and the policies of their units.
+    pub(crate) fn is_same_game(one: &Blueprint, other: &Blueprint) -> bool {
+        is_same(&[], one.tree(), other.tree())
+    }
+
+    /// Lists and steps replace those of an included file whole, so they are written whole.
+    fn differences(&mut self, key: &[&str], before: Option<&Node>, after: &Node) {
+        if before.is_some_and(|before| before.fingerprint() == after.fingerprint()) {
+            return;
+        }
+        match after.table().filter(|table| !table.is_empty() && !holds_steps(key)) {
+            Some(table) => table.iter().for_each(|(name, node)| {
+                self.differences(&[key, &[name]].concat(), before.and_then(|it| it.get(name)), node)
+            }),
+            None => self.put(key, inline(after)),
+        }
+    }
+
+    fn put(&mut self, key: &[&str], value: String) {
+        self.0.insert(key.iter().map(|&part| part.to_owned()).collect(), value);
+    }
+
+    pub(crate) fn put_text(&mut self, key: &[&str], text: &str) {
+        self.put(key, quoted(text));
+    }
+
+    pub(crate) fn expect<'a>(&mut self, case: &str, texts: impl Iterator<Item = &'a str>) {
+        let texts: Vec<String> = texts.map(quoted).collect();
+        self.put(&["cases", case, "expect"], format!("[{}]", texts.join(", ")));
+    }
+
+    /// Adds a change to a case, unless it hands out a policy.
+    pub(crate) fn change_case(&mut self, case: &str, change: &Change) {
+        match change {
+            Change::Set { path, value } if !path.ends_with(".policy") => {
+                self.put(&["cases", case, "set", path], inline(value));
+            }
+            Change::Team { team, members } => {
+                self.put(&["cases", case, "team", team], inline(members));
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn text(&self, include: &str) -> String {
+        let top = format!("include = {}\n", quoted(include));
+        let mut tables = IndexMap::from([(&[][..], top)]);
+        for (key, value) in &self.0 {
+            let depth = if OF_TABLES.contains(&&*key[0]) { 2 } else { 1 };
+            let (header, rest) = key.split_at(depth.min(key.len() - 1));
+            let table = tables.entry(header).or_insert_with(|| format!("\n[{}]\n", dotted(header)));
+            *table += &format!("{} = {value}\n", dotted(rest));
+        }
+        tables.into_values().collect()
+    }
+}
+
+fn is_same(key: &[&str], one: &Node, other: &Node) -> bool {
+    let (Some(one), Some(other)) = (one.table(), other.table()) else {
+        return one.fingerprint() == other.fingerprint();
+    };
+    let counts = |name: &str| !matches!((key, name), ([], "cases") | (["units", _], "policy"));
+    // The order of the top-level tables means nothing. Elsewhere it may.
+    let names = |table: &Map| {
+        let mut names: Vec<String> = table.keys().filter(|name| counts(name)).cloned().collect();
+        if key.is_empty() {
+            names.sort_unstable();
+        }
+        names
+    };
+    let is_same_at = |name: &String| is_same(&[key, &[name]].concat(), &one[name], &other[name]);
+    names(one) == names(other) && names(one).iter().all(is_same_at)
+}
+
+fn inline(node: &Node) -> String {
+    let joined = |items: Vec<String>| items.join(", ");
+    match &node.value {
+        Value::Number(number) => number.to_string(),
+        Value::Flag(flag) => flag.to_string(),
+        Value::Text(text) => quoted(text),
+        Value::List(items) => format!("[{}]", joined(items.iter().map(inline).collect())),
+        Value::Table(table) => {
+            let entry = |(name, node): (&String, _)| format!("{} = {}", bare(name), inline(node));
+            format!("{{ {} }}", joined(table.iter().map(entry).collect()))
+        }
+    }
+}
+
+fn dotted(key: &[String]) -> String {
+    key.iter().map(|part| bare(part)).collect::<Vec<_>>().join(".")
+}
+
+fn bare(name: &str) -> String {
+    let is_bare = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+    if !name.is_empty() && name.bytes().all(is_bare) { name.to_owned() } else { quoted(name) }
+}
+
+/// A JSON string is a TOML string on one line, but for the delete character.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+}
