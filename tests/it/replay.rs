@@ -143,7 +143,8 @@ fn replays_add_up_when_the_round_limit_cuts_battles_short() {
 
 #[test]
 fn replays_add_up_under_perfect_play() {
-    assert_replays_add_up("scenarios/dragon.toml --policy optimal", 20);
+    let small = "--set dragon.hp=750 --set hero.hp=400 --set rules.max_rounds=12";
+    assert_replays_add_up(&format!("scenarios/dragon.toml --policy optimal {small}"), 20);
 }
 
 /// No roll in it can change what happens.

@@ -72,12 +72,12 @@ pub(crate) fn advance<C: Chance>(
 pub(crate) fn note_modified_stats<C: Chance>(battle: &mut Battle<'_, C, Chronicle<'_>>) {
     let model = battle.model;
     for unit in std::mem::take(&mut battle.observer.modified) {
-        let stats = model.kind_of(unit).sheet.iter().filter_map(|stat| {
-            cast::is_modified(battle, unit, stat).then(|| cast::stat(battle, unit, stat))
-        });
-        let stats = stats.collect::<Vec<_>>().join(", ");
+        let mut moved: Vec<_> = model.kind_of(unit).sheet.iter().collect();
+        moved.retain(|stat| cast::is_modified(battle, unit, stat));
+        let stats: Vec<String> = moved.iter().map(|stat| cast::stat(battle, unit, stat)).collect();
         if !stats.is_empty() {
-            let (round, happening) = (battle.state.round, Happening::Modified { unit, stats });
+            let (round, happening) =
+                (battle.state.round, Happening::Modified { unit, stats: stats.join(", ") });
             battle.observer.keep(Entry { round, depth: 1, deed: None, happening });
         }
     }
