@@ -76,6 +76,7 @@ impl Outcome {
 
     /// Status 2, with these words in the message.
     #[track_caller]
+    #[allow(clippy::wrong_self_convention, reason = "it is one of a chain of assertions")]
     pub(crate) fn is_refused(self, words: &str) -> Self {
         self.exits(2).warns(words)
     }
