@@ -32,6 +32,12 @@ pub(crate) trait Chance {
     /// Whether an action stops between its targets and repeats, so that equal states can be merged there.
     const PAUSES: bool = false;
 
+    /// 64 random bits, from a source that has them. Any other is asked for each roll.
+    #[inline(always)]
+    fn draw(&mut self) -> Option<u64> {
+        None
+    }
+
     /// One of `0..count`, all equally likely. `count` is at least 1.
     fn below(&mut self, count: u64) -> u64;
 

@@ -69,6 +69,11 @@ impl Seeded {
 }
 
 impl Chance for Seeded {
+    #[inline(always)]
+    fn draw(&mut self) -> Option<u64> {
+        Some(self.generator.next_u64())
+    }
+
     /// Lemire's multiply-and-reject, which has no bias.
     #[inline(always)]
     fn below(&mut self, count: u64) -> u64 {

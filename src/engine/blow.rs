@@ -13,12 +13,12 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         self.model.rounding.apply(if amount > 0.0 { amount } else { 0.0 })
     }
 
-    /// Deals damage to the frame's target, and returns the `hp` that it really took.
+    /// Deals a whole amount of damage to the frame's target, and returns the `hp` that it really took.
     #[inline(always)]
-    pub(super) fn blow(&mut self, frame: &Frame, amount: f64) -> Flow<f64> {
+    pub(super) fn blow(&mut self, frame: &Frame, mut amount: f64) -> Flow<f64> {
         let (dealer, victim) = (frame.unit(Role::Source), frame.unit(Role::Target));
         let heard = self.model.heard;
-        let mut amount = self.whole_amount(amount);
+
         if heard.has(Event::Incoming) && amount > 0.0 && self.state.is_alive(victim) {
             amount = self.fire(Event::Incoming, victim, dealer, amount)?;
         }

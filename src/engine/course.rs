@@ -7,7 +7,32 @@ use crate::ids::{OutcomeId, TeamId, UnitId};
 use crate::model::{Event, Initiative};
 
 impl<C: Chance, O: Observer> Battle<'_, C, O> {
+    /// Goes straight through the usual course of a turn, which spares it a jump that is hard to predict.
     #[inline(always)]
+    pub(super) fn advance_until_asked(&mut self) -> Flow<Phase> {
+        let mut phase = self.state.phase;
+        loop {
+            while phase == Phase::Turn {
+                phase = self.start_turn()?;
+                if phase == Phase::Choose {
+                    phase = self.choose()?;
+                }
+                if phase == Phase::TurnEnd {
+                    phase = self.end_turn()?;
+                }
+            }
+            if phase == Phase::RoundEnd {
+                phase = self.end_round()?;
+            }
+            phase = match phase {
+                Phase::NewRound => self.start_round()?,
+                Phase::Ask => return Ok(phase),
+                _ => self.advance(phase)?,
+            };
+        }
+    }
+
+    #[inline(never)]
     pub(super) fn advance(&mut self, phase: Phase) -> Flow<Phase> {
         match phase {
             Phase::Setup => self.set_up(),

@@ -85,7 +85,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, register: Register) -> f64 {
+    pub(crate) fn get(&self, register: Register) -> f64 {
         self.registers[register.index()]
     }
 

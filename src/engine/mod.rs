@@ -10,6 +10,7 @@ mod choose;
 mod course;
 mod effects;
 mod evaluate;
+mod fate;
 mod fault;
 mod key;
 mod observer;
@@ -129,12 +130,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     /// Plays until the battle is over, or until it waits for a choice (`None`).
     pub(crate) fn play(&mut self) -> Result<Option<OutcomeId>, Fault> {
-        let mut next = Ok(self.state.phase);
-        while let Ok(phase) = next
-            && phase != Phase::Ask
-        {
-            next = self.advance(phase);
-        }
+        let next = self.advance_until_asked();
         self.arrive(next)?;
         Ok(self.state.outcome())
     }

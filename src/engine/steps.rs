@@ -5,21 +5,19 @@ use std::ops::Range;
 use super::{Battle, Cause, Flow, Frame, Mark, Note, Observer};
 use crate::chance::Chance;
 use crate::formula::{Binary, Role, Selector, number};
-use crate::model::{Op, Phrase, StatChange, Step};
+use crate::model::{Op, Phrase, Reached, StatChange, Step};
 
 const MOST_STEPS: u64 = 100_000_000;
-
-/// How far a step got with one unit.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Reached {
-    End,
-    Skipped,
-    Missed,
-}
 
 impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     #[inline(never)]
     pub(super) fn run(&mut self, steps: &'m [Step], frame: &mut Frame) -> Flow {
+        self.run_in_line(steps, frame)
+    }
+
+    /// For an action's main steps, where a call would cost as much as the rest.
+    #[inline(always)]
+    pub(super) fn run_in_line(&mut self, steps: &'m [Step], frame: &mut Frame) -> Flow {
         for step in steps {
             match &step.to {
                 Some(selector) => self.run_on_each(step, selector, frame)?,
@@ -49,12 +47,12 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         let (target, dealt_before) = (frame.unit(Role::Target), frame.dealt);
         let start = self.select(selector, frame)?;
         let end = self.state.picked.len();
-        let mut dealt = (step.deals_damage && start == end).then_some(0.0);
+        let mut dealt = (step.damage.is_some() && start == end).then_some(0.0);
         for place in start..end {
             frame.cast(Role::Target, self.state.picked[place].unit);
             frame.dealt = dealt_before;
             let reached = self.run_on_target(step, frame)?;
-            if reached == Reached::Missed || (reached == Reached::End && step.deals_damage) {
+            if reached == Reached::Missed || (reached == Reached::End && step.damage.is_some()) {
                 dealt = Some(dealt.unwrap_or(0.0) + frame.dealt);
             }
         }
@@ -70,38 +68,47 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         if self.steps_run > MOST_STEPS {
             return Err(self.fail(step.site, Cause::TooManySteps));
         }
+        let (reached, damage) = match self.draw_fate(step, frame) {
+            Some(fate) => fate,
+            None => self.work_out_fate(step, frame)?,
+        };
+        if reached == Reached::Skipped {
+            return Ok(reached);
+        }
+        if step.hit.is_some() {
+            let (target, hit) = (frame.unit(Role::Target), reached == Reached::End);
+            self.mark(Mark::Tried { deed: frame.deed, target, hit });
+        }
+        if reached == Reached::Missed {
+            let total = frame.total;
+            if !step.miss.is_empty() {
+                frame.dealt = 0.0;
+                self.run(&step.miss, frame)?;
+            }
+            frame.dealt = frame.total - total;
+            return Ok(reached);
+        }
+        if O::NARRATES
+            && let Some(phrases) = &step.say
+        {
+            self.say(phrases, frame);
+        }
+        if step.damage.is_some() {
+            frame.dealt = self.blow(frame, damage)?;
+            frame.total += frame.dealt;
+        }
+        if !step.ops.is_empty() {
+            self.follow_through(&step.ops, frame)?;
+        }
+        Ok(reached)
+    }
+
+    #[inline(never)]
+    fn follow_through(&mut self, ops: &'m [Op], frame: &Frame) -> Flow {
         let (actor, target) = (frame.unit(Role::Actor), frame.unit(Role::Target));
-        for op in &step.ops {
+        for op in ops {
             match op {
-                Op::Let(register, formula) => {
-                    let value = self.value(formula, frame)?;
-                    self.put(*register, value);
-                }
-                Op::When(condition) => {
-                    if !self.holds(Some(condition), frame)? {
-                        return Ok(Reached::Skipped);
-                    }
-                }
-                Op::Hit { chance, watch, miss } => {
-                    let hit = self.test(chance, *watch, frame)?;
-                    self.mark(Mark::Tried { deed: frame.deed, target, hit });
-                    if !hit {
-                        let total = frame.total;
-                        if !miss.is_empty() {
-                            frame.dealt = 0.0;
-                            self.run(miss, frame)?;
-                        }
-                        frame.dealt = frame.total - total;
-                        return Ok(Reached::Missed);
-                    }
-                }
-                Op::Say(phrases) if O::NARRATES => self.say(phrases, frame),
-                Op::Say(_) => {}
-                Op::Damage(amount) => {
-                    let amount = self.value(amount, frame)?;
-                    frame.dealt = self.blow(frame, amount)?;
-                    frame.total += frame.dealt;
-                }
+                Op::Let(register, formula) => self.set(*register, formula, frame)?,
                 Op::Heal { amount, cap } => self.heal(frame, amount, cap.as_ref())?,
                 Op::Store(changes) => self.store(changes, frame)?,
                 Op::Remove(effect, stacks) => {
@@ -120,7 +127,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
                 Op::End(outcome) => return Err(self.finish(*outcome)),
             }
         }
-        Ok(Reached::End)
+        Ok(())
     }
 
     /// Every value is worked out, and waits in its register, before any is stored.

@@ -3,6 +3,7 @@
 //! Constants and variables already sit in registers, so reading them costs no instruction. Every
 //! intermediate value has a register of its own, so a result stays put until its formula runs again.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -16,6 +17,8 @@ pub(crate) struct Formula {
     pub(crate) code: Box<[Instruction]>,
     pub(crate) result: Register,
     pub(crate) site: SiteId,
+    /// Those that it reads and does not set itself.
+    pub(crate) variables: Box<[Register]>,
 }
 
 /// The first register of each is where its result goes. The commonest operators have a variant
@@ -51,6 +54,22 @@ pub(crate) enum Instruction {
     Fail(Problem),
 }
 
+impl Instruction {
+    /// False if it reads only registers and dice.
+    pub(crate) fn reads_battle(&self) -> bool {
+        use Instruction::*;
+        match self {
+            Stat(..) | Modify(..) | Stacks(..) | Kind(..) | Gauge(..) | Aggregate(..) => true,
+            Copy(..) | Add(..) | Subtract(..) | Multiply(..) | Compare(..) | Both(..)
+            | Either(..) => false,
+            Binary(..) | Unary(..) | Die(..) | Roll(..) | Random(..) | Item(..) | Large(..) => {
+                false
+            }
+            Jump(..) | JumpIf(..) | Switch(..) | Fail(..) => false,
+        }
+    }
+}
+
 /// The registers of one model, with the values that they start with.
 #[derive(Debug, Default)]
 pub(crate) struct Registers {
@@ -72,15 +91,25 @@ impl Registers {
     }
 
     pub(crate) fn compile(&mut self, expr: &Expr, site: SiteId) -> Formula {
-        let mut writer = Writer { registers: self, code: Vec::new() };
+        let (code, read, bound) = Default::default();
+        let mut writer = Writer { registers: self, code, read, bound };
         let result = writer.value(expr);
-        Formula { code: writer.code.into(), result, site }
+        let variables = writer.read.difference(&writer.bound).copied().collect();
+        Formula { code: writer.code.into(), result, site, variables }
+    }
+
+    pub(crate) fn constant_of(&self, formula: &Formula) -> Option<f64> {
+        (formula.code.is_empty() && formula.variables.is_empty())
+            .then(|| self.values[formula.result.index()])
     }
 }
 
 struct Writer<'a> {
     registers: &'a mut Registers,
     code: Vec<Instruction>,
+    /// Variables.
+    read: BTreeSet<Register>,
+    bound: BTreeSet<Register>,
 }
 
 impl Writer<'_> {
@@ -88,7 +117,10 @@ impl Writer<'_> {
     fn value(&mut self, expr: &Expr) -> Register {
         match *expr {
             Expr::Constant(value) => self.registers.constant(value),
-            Expr::Variable(register) => register,
+            Expr::Variable(register) => {
+                self.read.insert(register);
+                register
+            }
             _ => {
                 let to = self.registers.fresh();
                 self.store(to, expr);
@@ -124,6 +156,7 @@ impl Writer<'_> {
             Expr::If(parts) => return self.either(to, parts),
             Expr::Choose(index, options) => return self.choose(to, index, options),
             Expr::Bind(register, pair) => {
+                self.bound.insert(*register);
                 self.store(*register, &pair[0]);
                 return self.store(to, &pair[1]);
             }

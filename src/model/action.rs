@@ -1,7 +1,9 @@
 //! Actions and their steps, compiled for one kind of unit.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use super::Urn;
 use crate::formula::{Formula, Role, Selector};
 use crate::ids::{ActionId, Column, EffectId, MoveId, OddsId, OutcomeId, Register, SiteId};
 
@@ -39,27 +41,46 @@ pub(crate) struct Cost {
 
 pub(crate) type Steps = Box<[Step]>;
 
-#[derive(Debug)]
+/// Its keys take effect in the order of the fields.
+#[derive(Debug, Default)]
 pub(crate) struct Step {
-    pub(crate) to: Option<Selector>,
-    /// The step's keys, in the order in which they take effect.
-    pub(crate) ops: Box<[Op]>,
-    pub(crate) deals_damage: bool,
     pub(crate) site: SiteId,
+    pub(crate) to: Option<Selector>,
+    pub(crate) lets: Vec<(Register, Formula)>,
+    pub(crate) when: Option<Formula>,
+    pub(crate) hit: Option<(Formula, Option<OddsId>)>,
+    pub(crate) miss: Steps,
+    pub(crate) say: Option<Vec<Phrase>>,
+    pub(crate) damage: Option<Damage>,
+    pub(crate) ops: Vec<Op>,
+    /// A shortcut through [`Self::opening`], which the sampler may provide.
+    pub(crate) urn: OnceLock<Urn>,
 }
 
+impl Step {
+    /// The formulas that decide its fate, in order, each with the variable that it sets.
+    pub(crate) fn opening(&self) -> impl Iterator<Item = (Option<Register>, &Formula)> {
+        let checks = self.when.iter().chain(self.hit.iter().map(|(chance, _)| chance));
+        let damage = self.damage.iter().flat_map(|Damage { untyped, amount }| {
+            untyped.iter().map(|(to, formula)| (Some(*to), formula)).chain([(None, amount)])
+        });
+        let lets = self.lets.iter().map(|(variable, formula)| (Some(*variable), formula));
+        lets.chain(checks.map(|check| (None, check))).chain(damage)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Damage {
+    /// With a damage type: the step's own value, and where the type's formula reads it.
+    pub(crate) untyped: Option<(Register, Formula)>,
+    pub(crate) amount: Formula,
+}
+
+/// The keys that follow `damage`.
 #[derive(Debug)]
 #[repr(u8)]
 pub(crate) enum Op {
     Let(Register, Formula),
-    When(Formula),
-    Hit {
-        chance: Formula,
-        watch: Option<OddsId>,
-        miss: Steps,
-    },
-    Say(Vec<Phrase>),
-    Damage(Formula),
     /// With no cap, it overheals.
     Heal {
         amount: Formula,

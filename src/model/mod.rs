@@ -3,12 +3,14 @@
 mod action;
 mod effect;
 mod policy;
+mod urn;
 
 use std::ops::Range;
 
-pub(crate) use action::{Action, Cost, Op, Phrase, StatChange, Step, Steps};
+pub(crate) use action::{Action, Cost, Damage, Op, Phrase, StatChange, Step, Steps};
 pub(crate) use effect::{Effect, Event, Events, Holding, Modifier, Trigger};
 pub(crate) use policy::{Mind, Plan, Rule, Weight};
+pub(crate) use urn::{Fate, Lot, Reached, Trace, Tray, Urn};
 
 use serde::{Deserialize, Serialize};
 

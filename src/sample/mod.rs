@@ -1,12 +1,14 @@
 //! Many battles.
 //!
-//! A fight with few states is played from a [`table`], and any other on the engine itself. Which one depends
-//! only on the case, so battle N of a seed is the same battle whatever asks for it.
+//! A fight with few states is played from a [`table`], and any other on the engine itself, with [`urns`].
+//! Which one depends only on the case, so battle N of a seed is the same battle whatever asks for it.
 
+mod alias;
 mod parallel;
 mod plain;
 mod rolls;
 mod table;
+mod urns;
 
 use std::ops::Range;
 
@@ -41,7 +43,11 @@ trait Worker {
 impl<'a> Sampler<'a> {
     pub(crate) fn new(model: &'a Model, minds: Minds<'a>, plain_only: bool) -> Self {
         let may_table = !plain_only && model.minds().next().is_none();
-        Self { model, minds, table: may_table.then(|| table::build(model)).flatten() }
+        let table = may_table.then(|| table::build(model)).flatten();
+        if table.is_none() {
+            urns::fill(model);
+        }
+        Self { model, minds, table }
     }
 
     /// The rolls of one battle, for the engine to play it again.

@@ -21,6 +21,7 @@ macro_rules! forward {
 
 impl Chance for Rolls {
     forward! {
+        draw() -> Option<u64>;
         below(count: u64) -> u64;
         happens(probability: f64) -> bool;
         roll(pool: Pool) -> u64;

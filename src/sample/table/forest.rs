@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::alias::{self, Slot};
 use crate::graph::{Graph, START};
 use crate::ids::NodeId;
+use crate::sample::alias::{self, Slot};
 
 /// The most edges in one hop. It keeps a cycle without dice finite.
 pub(super) const DEEPEST_PATH: usize = 64;
@@ -125,14 +125,11 @@ impl Forest {
     }
 
     fn plant(&mut self, node: NodeId, leaves: &[(u32, f64)]) {
-        let width = leaves.len().max(2).next_power_of_two();
-        let padded =
-            leaves.iter().copied().chain(std::iter::repeat((leaves[0].0, 0.0))).take(width);
-        let (twigs, mut probabilities): (Vec<u32>, Vec<f64>) = padded.unzip();
-        self.doors[node.index()] =
-            Door { first: self.slots.len() as u32, shift: u64::BITS - width.ilog2() };
+        let ((twigs, shift, slots), first) =
+            (alias::build(leaves.to_vec()), self.slots.len() as u32);
+        self.doors[node.index()] = Door { first, shift };
         self.leaves.extend(twigs);
-        alias::append(&mut self.slots, &mut probabilities);
+        self.slots.extend(slots.into_iter().map(|slot| Slot { alias: first + slot.alias, ..slot }));
     }
 
     pub(super) fn door(&self, node: NodeId) -> Door {

@@ -4,7 +4,6 @@
 //! paths of several edges, one draw picks a path by the alias method, and hundreds of battles are interleaved
 //! so that nothing waits. Only hops are counted on the way; what happened along them is added up at the end.
 
-mod alias;
 mod forest;
 mod script;
 mod walk;

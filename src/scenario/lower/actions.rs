@@ -73,6 +73,7 @@ impl<'s> Lowerer<'s> {
         self.reads_dealt = false;
         let after = self.run(&spec.after, &mut Run::new(kind, opening.scope), false);
         let after_reads_dealt = self.reads_dealt;
+        let repeat = spec.repeat.as_ref().map(|repeat| self.count(repeat, &scope));
 
         Action {
             id: Some(id),
@@ -89,7 +90,7 @@ impl<'s> Lowerer<'s> {
                 .map(|turns| (self.column(Kept::Cooldown(id)), self.count(turns, &scope))),
             success: spec.success.as_ref().map(|success| self.check(success, &scope)),
             before,
-            repeat: spec.repeat.as_ref().map(|repeat| self.count(repeat, &scope)),
+            repeat: repeat.filter(|repeat| self.registers.constant_of(repeat) != Some(1.0)),
             steps,
             after,
             anywhere: spec.anywhere,

@@ -8,7 +8,7 @@ use super::scope::{Party, Scope};
 use crate::diagnostic::nearest;
 use crate::formula::{Expr, Formula, Gauge, Leaf, Role, Who};
 use crate::ids::{EffectId, KindId, MoveId, OddsId, OutcomeId, Register};
-use crate::model::{Op, Phrase, StatChange, Step, Steps};
+use crate::model::{Damage, Op, Phrase, StatChange, Step, Steps};
 use crate::scenario::spec::{Entry, Expression, Name, PhraseSpec, StepSpec};
 
 /// One list of steps being compiled.
@@ -55,15 +55,14 @@ impl<'s> Lowerer<'s> {
                     run.scope.define(&name.text, Expr::Variable(register));
                 }
                 if let Some(start) = outer.or(is_doubtful.then_some(Expr::Constant(0.0))) {
-                    prelude.push(Op::Let(register, self.compile(&start, &name.site)));
+                    prelude.push((register, self.compile(&start, &name.site)));
                 }
             }
         }
         let prelude = specs.first().filter(|_| !prelude.is_empty()).map(|first| Step {
-            to: None,
-            ops: prelude.into(),
-            deals_damage: false,
+            lets: prelude,
             site: self.site(&first.site),
+            ..Step::default()
         });
         prelude.into_iter().chain(specs.iter().map(|spec| self.step(spec, run))).collect()
     }
@@ -75,48 +74,42 @@ impl<'s> Lowerer<'s> {
             run.scope.target = Some(Party::new(Role::Target, lowered.finds));
             lowered.selector
         });
-        let mut ops = Vec::new();
+        let mut step = Step { to, ..Step::default() };
         for Entry { name, value } in &spec.lets {
             let formula = self.formula(value, &run.scope);
             if let Some(&register) = run.registers.get(&name.text) {
                 run.scope.define(&name.text, Expr::Variable(register));
-                ops.push(Op::Let(register, formula));
+                step.lets.push((register, formula));
             }
         }
-        ops.extend(self.optional(&spec.when, &run.scope).map(Op::When));
+        step.when = self.optional(&spec.when, &run.scope);
         if let Some(hit) = &spec.hit {
-            let (chance, watch) = self.check(hit, &run.scope);
+            step.hit = Some(self.check(hit, &run.scope));
             let variables = run.scope.variables.len();
-            let miss = spec.miss.iter().map(|step| self.step(step, run)).collect();
+            step.miss = spec.miss.iter().map(|step| self.step(step, run)).collect();
             run.scope.variables.truncate(variables);
-            ops.push(Op::Hit { chance, watch, miss });
         }
-        self.deeds(spec, run, &mut ops);
+        self.deeds(spec, run, &mut step);
         run.scope.target = outer_target;
-        Step {
-            to,
-            ops: ops.into(),
-            deals_damage: spec.damage.is_some(),
-            site: self.site(&spec.site),
-        }
+        Step { site: self.site(&spec.site), ..step }
     }
 
     /// The keys of a step from `say` on.
-    fn deeds(&mut self, spec: &'s StepSpec, run: &Run, ops: &mut Vec<Op>) {
-        let scope = &run.scope;
+    fn deeds(&mut self, spec: &'s StepSpec, run: &Run, step: &mut Step) {
+        let (scope, ops) = (&run.scope, &mut step.ops);
         let target = scope.target.clone().unwrap_or_else(|| self.field.party(None));
         if let Some(phrases) = &spec.say {
             let quiet = scope.without_dice();
-            ops.push(Op::Say(self.aside(|lowerer| {
+            step.say = Some(self.aside(|lowerer| {
                 phrases.iter().map(|phrase| lowerer.phrase(phrase, &quiet)).collect()
-            })));
+            }));
         }
         if let Some(damage) = &spec.damage {
-            let amount = self.amount(damage, spec.damage_type.as_ref(), scope, ops);
-            ops.push(Op::Damage(amount));
+            step.damage = Some(self.amount(damage, spec.damage_type.as_ref(), scope));
         }
         if let Some(heal) = &spec.heal {
-            let amount = self.amount(heal, spec.damage_type.as_ref(), scope, ops);
+            let Damage { untyped, amount } = self.amount(heal, spec.damage_type.as_ref(), scope);
+            ops.extend(untyped.map(|(register, value)| Op::Let(register, value)));
             let cap = (!spec.overheal).then(|| self.cap(&target, "hp", heal)).flatten();
             ops.push(Op::Heal { amount, cap });
         }
@@ -166,26 +159,22 @@ impl<'s> Lowerer<'s> {
     }
 
     /// Damage or healing, through its type.
-    fn amount(
-        &mut self,
-        value: &Expression,
-        damage_type: Option<&Name>,
-        scope: &Scope,
-        ops: &mut Vec<Op>,
-    ) -> Formula {
+    fn amount(&mut self, value: &Expression, damage_type: Option<&Name>, scope: &Scope) -> Damage {
         let (mut amount, types) = (self.expression(value, scope), &self.spec.damage_types);
         let Some(through) = damage_type.and_then(|name| self.find(name, "damage type", types))
         else {
-            return self.compile(&amount, &value.site);
+            return Damage { untyped: None, amount: self.compile(&amount, &value.site) };
         };
+        let mut untyped = None;
         if amount.constant().is_none() {
             let register = self.registers.fresh();
-            ops.push(Op::Let(register, self.compile(&amount, &value.site)));
+            untyped = Some((register, self.compile(&amount, &value.site)));
             amount = Expr::Variable(register);
         }
         let dealer =
             scope.source.clone().or(scope.me.clone()).unwrap_or_else(|| self.field.party(None));
-        self.through_type(&types[through], amount, &dealer, scope.target.clone())
+        let amount = self.through_type(&types[through], amount, &dealer, scope.target.clone());
+        Damage { untyped, amount }
     }
 
     pub(super) fn through_type(

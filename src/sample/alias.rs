@@ -7,24 +7,27 @@ pub(super) struct Slot {
     pub(super) alias: u32,
 }
 
-/// Appends a slot for each probability. Their number is a power of two, at least 2.
-pub(super) fn append(slots: &mut Vec<Slot>, probabilities: &mut [f64]) {
-    let (first, count) = (slots.len(), probabilities.len());
+/// Pads the items to a power of two, and gives them with the shift from a draw to a slot, and a slot for each.
+pub(super) fn build<T: Copy>(mut items: Vec<(T, f64)>) -> (Vec<T>, u32, Vec<Slot>) {
+    let count = items.len().max(2).next_power_of_two();
+    items.resize(count, (items[0].0, 0.0));
+    let (items, mut shares): (Vec<T>, Vec<f64>) = items.into_iter().unzip();
     let shift = u64::BITS - count.ilog2();
-    slots.extend((first..first + count).map(|own| Slot { threshold: 0, alias: own as u32 }));
-    let scale = count as f64 / probabilities.iter().sum::<f64>();
-    probabilities.iter_mut().for_each(|share| *share *= scale);
+    let mut slots: Vec<Slot> =
+        (0..count as u32).map(|alias| Slot { threshold: 0, alias }).collect();
+    let scale = count as f64 / shares.iter().sum::<f64>();
+    shares.iter_mut().for_each(|share| *share *= scale);
     let (mut light, mut heavy): (Vec<usize>, Vec<usize>) =
-        (0..count).partition(|&slot| probabilities[slot] < 1.0);
+        (0..count).partition(|&slot| shares[slot] < 1.0);
     while let (Some(slot), Some(&donor)) = (light.pop(), heavy.last()) {
-        let kept = (probabilities[slot] * (1u64 << shift) as f64) as u64;
-        slots[first + slot] =
-            Slot { threshold: ((slot as u64) << shift) + kept, alias: (first + donor) as u32 };
-        probabilities[donor] = (probabilities[donor] + probabilities[slot]) - 1.0;
-        if probabilities[donor] < 1.0 {
+        let kept = (shares[slot] * (1u64 << shift) as f64) as u64;
+        slots[slot] = Slot { threshold: ((slot as u64) << shift) + kept, alias: donor as u32 };
+        shares[donor] = (shares[donor] + shares[slot]) - 1.0;
+        if shares[donor] < 1.0 {
             light.extend(heavy.pop());
         }
     }
+    (items, shift, slots)
 }
 
 #[cfg(test)]
@@ -34,8 +37,7 @@ mod tests {
     #[test]
     fn the_slots_add_up_to_the_probabilities() {
         let wanted = [0.5, 0.0, 1e-9, 0.125, 0.3, 0.0, 0.05, 0.025 - 1e-9];
-        let mut slots = Vec::new();
-        append(&mut slots, &mut wanted.clone());
+        let (_, _, slots) = build(wanted.map(|share| ((), share)).to_vec());
         let mut found = [0.0; 8];
         for (own, slot) in slots.iter().enumerate() {
             let kept = slot.threshold.saturating_sub((own as u64) << 61) as f64 / 2f64.powi(64);

@@ -1,0 +1,68 @@
+//! Every fate that a step can have, worked out beforehand, so that one draw stands for all its dice and formulas.
+
+use crate::formula::Role;
+use crate::ids::{EffectId, OddsId, Register, UnitId};
+
+/// How far a step got with one unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reached {
+    End,
+    Skipped,
+    Missed,
+}
+
+/// One way for a step's `let`, `when`, `hit` and amount of damage to come out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Fate {
+    pub(crate) reached: Reached,
+    pub(crate) damage: u32,
+    /// Which of the urn's traces, from 1; 0 for none.
+    pub(crate) trace: u16,
+}
+
+/// What working a fate out would have left behind.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Trace {
+    /// Each variable, as its value's bits.
+    pub(crate) variables: Vec<(Register, u64)>,
+    /// Each watched probability, and whether it was above 1.
+    pub(crate) odds: Vec<(OddsId, bool)>,
+}
+
+/// A slot of the alias method: a draw below the threshold takes the first fate, and any other the second.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lot {
+    pub(crate) threshold: u64,
+    pub(crate) fates: [Fate; 2],
+}
+
+/// The lots that apply to one target.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tray {
+    pub(crate) first: u32,
+    /// Shifts a draw down to a lot.
+    pub(crate) shift: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Urn {
+    /// For each unit as the target.
+    pub(crate) trays: Vec<Option<Tray>>,
+    pub(crate) lots: Vec<Lot>,
+    pub(crate) traces: Vec<Trace>,
+    /// While one of these units holds its effect, the step must be worked out.
+    pub(crate) spoilers: Vec<(Role, EffectId)>,
+}
+
+impl Urn {
+    #[inline(always)]
+    pub(crate) fn tray(&self, target: UnitId) -> Option<Tray> {
+        *self.trays.get(target.index())?
+    }
+
+    #[inline(always)]
+    pub(crate) fn fate(&self, tray: Tray, draw: u64) -> Fate {
+        let lot = &self.lots[tray.first as usize + (draw >> tray.shift) as usize];
+        lot.fates[usize::from(draw >= lot.threshold)]
+    }
+}

@@ -1,0 +1,205 @@
+//! Fills the urns of a fight that is too large for a table.
+//!
+//! Most of such a fight's time would go on the formulas of its attacks, which usually read only dice and stats that
+//! never change. The engine works each out here for every way that the dice can fall, once for each sort of target.
+//! Which steps get an urn depends only on the model and a counted budget, so battle N is always the same battle.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::alias;
+use crate::chance::Every;
+use crate::engine::{Battle, Mark};
+use crate::formula::{Instruction, Role, Who};
+use crate::ids::{Column, EffectId, KindId, Register, StatId, UnitId};
+use crate::model::{Fate, Lot, Model, Phrase, Step, Trace, Tray, Urn};
+
+/// Instructions run, and units looked at, for all steps together: about 10 ms.
+const WORK: usize = 2_000_000;
+/// For one step and one sort of target.
+const MOST_PATHS: usize = 8192;
+const MOST_FATES: usize = 1024;
+/// Multiplications for the odds of dice pools.
+const DICE: f64 = 1e7;
+
+pub(super) fn fill(model: &Model) {
+    let modifiers = model.kinds.iter().flat_map(|kind| &kind.holdings).flat_map(|holding| {
+        holding.modifiers.iter().map(|modifier| (modifier.stat, holding.effect))
+    });
+    let battle = Battle::new(model, Every::new(DICE), Vec::new());
+    let mut filler = Filler { battle, modifiers: modifiers.collect(), work_left: WORK };
+    let mut seen = IndexSet::new();
+    for actor in model.unit_ids().filter(|&unit| seen.insert(model.unit(unit).kind)) {
+        let kind = model.kind_of(actor);
+        for action in &kind.actions {
+            filler.run(&action.steps, actor, false);
+            filler.run(&action.before, actor, true);
+            filler.run(&action.after, actor, false);
+        }
+        for trigger in kind.holdings.iter().flat_map(|holding| &holding.triggers) {
+            filler.run(&trigger.steps, actor, true);
+        }
+    }
+}
+
+struct Filler<'m> {
+    battle: Battle<'m, Every, Vec<Mark>>,
+    modifiers: IndexSet<(StatId, EffectId)>,
+    work_left: usize,
+}
+
+/// What a step's fate hangs on, besides its dice.
+#[derive(Default)]
+struct Inputs {
+    /// Of the target.
+    columns: IndexSet<Column>,
+    reads_kind: bool,
+    spoilers: Vec<(Role, EffectId)>,
+    instructions: usize,
+}
+
+impl Filler<'_> {
+    /// `outlives` is for steps whose variables may be read after the last of them.
+    fn run(&mut self, steps: &[Step], actor: UnitId, outlives: bool) {
+        for (position, step) in steps.iter().enumerate() {
+            let shows_values = step.say.iter().flatten().any(|it| matches!(it, Phrase::Value(_)));
+            let is_last =
+                position + 1 == steps.len() && step.miss.is_empty() && step.ops.is_empty();
+            if let Some(urn) = self.urn(step, actor, outlives || shows_values || !is_last) {
+                // Another sampler of the same model makes the same urn.
+                let _ = step.urn.set(urn);
+            }
+            self.run(&step.miss, actor, true);
+        }
+    }
+
+    fn urn(&mut self, step: &Step, actor: UnitId, keeps_variables: bool) -> Option<Urn> {
+        let model = self.battle.model;
+        let inputs = self.inputs(step).filter(|inputs| inputs.instructions > 0)?;
+        self.spend(model.units.len() * (1 + inputs.columns.len()))?;
+        let mut urn = Urn { spoilers: inputs.spoilers, ..Urn::default() };
+        let mut sorts = FxHashMap::<(Option<KindId>, Vec<u64>), Option<Tray>>::default();
+        let mut traces = IndexSet::new();
+        for target in model.unit_ids() {
+            let cell = |&column: &Column| self.battle.state.cell(target, column).to_bits();
+            let kind = inputs.reads_kind.then_some(model.unit(target).kind);
+            let sort = sorts.entry((kind, inputs.columns.iter().map(cell).collect()));
+            urn.trays.push(*sort.or_insert_with(|| {
+                let opening = Opening { step, actor, target, keeps_variables };
+                Some(lay_out(self.fates(opening, inputs.instructions, &mut traces)?, &mut urn.lots))
+            }));
+        }
+        urn.traces = traces.into_iter().collect();
+        (!urn.lots.is_empty()).then_some(urn)
+    }
+
+    /// `None` if it reads anything that can change, other than through effects.
+    fn inputs(&mut self, step: &Step) -> Option<Inputs> {
+        let (mut inputs, mut known) = (Inputs::default(), IndexSet::<Register>::new());
+        let part_of = |who: Who| -> Option<Role> {
+            [Role::Actor, Role::Target].into_iter().find(|&role| who == Who::Role(role))
+        };
+        for (variable, formula) in step.opening() {
+            self.spend(formula.code.len() + 1)?;
+            if !formula.variables.iter().all(|variable| known.contains(variable)) {
+                return None;
+            }
+            known.extend(variable);
+            inputs.instructions += formula.code.len();
+            for instruction in &formula.code {
+                match *instruction {
+                    Instruction::Stat(_, _, column)
+                        if self.battle.model.layout.changing.contains(&column) =>
+                    {
+                        return None;
+                    }
+                    Instruction::Stat(_, Who::Unit(_), _) => {}
+                    Instruction::Stat(_, who, column) => {
+                        inputs.columns.extend((part_of(who)? == Role::Target).then_some(column));
+                    }
+                    Instruction::Kind(_, who) => inputs.reads_kind |= part_of(who)? == Role::Target,
+                    Instruction::Stacks(_, who, effect) => {
+                        inputs.spoilers.push((part_of(who)?, effect));
+                    }
+                    Instruction::Modify(_, who, stat, _) => {
+                        self.spend(self.modifiers.len())?;
+                        let (role, effects) = (part_of(who)?, self.modifiers.iter());
+                        let effects = effects.filter(|(modified, _)| *modified == stat);
+                        inputs.spoilers.extend(effects.map(|&(_, effect)| (role, effect)));
+                    }
+                    ref other if other.reads_battle() => return None,
+                    _ => {}
+                }
+            }
+        }
+        inputs.spoilers.sort_by_key(|&(role, effect)| (role as u8, effect));
+        inputs.spoilers.dedup();
+        Some(inputs)
+    }
+
+    /// `None` if there are too many, or one is an error, which the engine must then come upon itself.
+    fn fates(
+        &mut self,
+        Opening { step, actor, target, keeps_variables }: Opening<'_>,
+        instructions: usize,
+        traces: &mut IndexSet<Trace>,
+    ) -> Option<Fates> {
+        let mut fates = Fates::default();
+        self.battle.chance.first_path();
+        for _ in 0..MOST_PATHS {
+            self.spend(instructions + 4)?;
+            let battle = &mut self.battle;
+            battle.observer.clear();
+            let (reached, damage) = battle.try_opening(step, actor, target).ok()?;
+            let mut trace = Trace::default();
+            if keeps_variables {
+                let value =
+                    |&(register, _): &(Register, _)| (register, battle.get(register).to_bits());
+                trace.variables.extend(step.lets.iter().map(value));
+            }
+            trace.odds.extend(battle.observer.iter().filter_map(|mark| match *mark {
+                Mark::Odds { odds, above_one } => Some((odds, above_one)),
+                _ => None,
+            }));
+            let trace = if trace == Trace::default() { 0 } else { 1 + traces.insert_full(trace).0 };
+            let (damage, trace) = (u32::try_from(damage as u64).ok()?, u16::try_from(trace).ok()?);
+            *fates.entry(Fate { reached, damage, trace }).or_default() +=
+                battle.chance.probability();
+            let is_hopeless = battle.chance.breadth() > 100.0 * MOST_PATHS as f64;
+            if battle.chance.is_overwhelmed() || is_hopeless || fates.len() > MOST_FATES {
+                return None;
+            }
+            if !battle.chance.next_path() {
+                return Some(fates);
+            }
+        }
+        None
+    }
+
+    fn spend(&mut self, work: usize) -> Option<()> {
+        self.work_left = self.work_left.checked_sub(work)?;
+        Some(())
+    }
+}
+
+/// One step, by one unit on another.
+#[derive(Clone, Copy)]
+struct Opening<'a> {
+    step: &'a Step,
+    actor: UnitId,
+    target: UnitId,
+    keeps_variables: bool,
+}
+
+/// Each with its probability.
+type Fates = IndexMap<Fate, f64, FxBuildHasher>;
+
+fn lay_out(fates: Fates, lots: &mut Vec<Lot>) -> Tray {
+    let (fates, shift, slots) = alias::build(fates.into_iter().collect());
+    let tray = Tray { first: lots.len() as u32, shift };
+    lots.extend(slots.iter().zip(&fates).map(|(slot, &own)| Lot {
+        threshold: slot.threshold,
+        fates: [own, fates[slot.alias as usize]],
+    }));
+    tray
+}
