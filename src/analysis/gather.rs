@@ -169,6 +169,9 @@ impl Gatherer {
 
     pub(crate) fn finish(self, headline: String) -> Report {
         let mut report = Report { headline, ..self.report };
+        if let ([heading, ..], [first, _, ..]) = (&mut report.story[..], &self.briefs[..]) {
+            *heading += &format!(", in the case {}", first.label);
+        }
         report.warnings.extend(self.warnings.finish());
         report.run.seed = self.battles.and(report.run.seed);
         report.run.battles = self.battles.and(report.run.battles.or(self.battles));

@@ -175,6 +175,7 @@ impl League {
             gathered.report.notes.extend(notes(&standings).map(|note| start.clone() + &note));
         }
         gathered.report.tables.extend([matrix, ranking]);
+        gathered.warnings.excuse_idle_rules();
         run::explain_timeouts(&mut gathered);
         gathered.finish(headlines.join(" "))
     }

@@ -16,6 +16,11 @@ use crate::tally::Tally;
 /// Sums of probabilities may be this far off from rounding alone.
 pub(super) const DUST: f64 = 1e-14;
 
+/// Whether two figures differ by no more than rounding.
+pub(super) fn is_same(this: f64, that: f64) -> bool {
+    (this - that).abs() <= 100.0 * DUST * this.abs().max(that.abs())
+}
+
 /// How the sums were come by.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Basis {

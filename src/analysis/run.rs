@@ -1,8 +1,9 @@
 //! Who wins, how fast, and how hard do they hit?
 
 use super::gather::{Brief, Gatherer};
+use super::measured::is_same;
 use super::survey::Question;
-use super::words::{amount, percent, with_interval};
+use super::words::{amount, count, percent, with_interval};
 use super::{Case, Command, Report, Study, Survey};
 
 /// There must be at least one case.
@@ -43,7 +44,13 @@ pub(super) fn range_of_rates(gathered: &Gatherer) -> String {
     if low == high {
         return format!("Win rate for {team}: {low} in every case.");
     }
-    format!("Win rate for {team}: from {low} ({}) to {high} ({}).", lowest.label, highest.label)
+    let [lowest, highest] = [lowest, highest].map(|end| {
+        match cases().filter(|case| is_same(case.win.value, end.win.value)).count() - 1 {
+            0 => end.label.clone(),
+            more => format!("{} and {} more", end.label, count(more as u64)),
+        }
+    });
+    format!("Win rate for {team}: from {low} ({lowest}) to {high} ({highest}).")
 }
 
 /// Timeouts look like losses in a win rate, so the report itself says what they are.

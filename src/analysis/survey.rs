@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::gather::{Gatherer, Outline, Wanted};
 use super::matrix::League;
 use super::measured::Measured;
-use super::{Case, Command, Method, Report, Study, TableName, compare, run};
+use super::{Case, Command, Method, Report, Study, TableName, compare, run, sweep};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Fight;
 
@@ -18,6 +18,7 @@ use crate::fight::Fight;
 pub(super) enum Question {
     Run,
     Compare,
+    Sweep { sides: Vec<usize> },
     Matrix(League),
 }
 
@@ -26,6 +27,7 @@ impl Question {
         match self {
             Self::Run => run::conclude(gathered),
             Self::Compare => compare::conclude(gathered),
+            Self::Sweep { sides } => sweep::conclude(sides, gathered),
             Self::Matrix(league) => league.conclude(gathered),
         }
     }

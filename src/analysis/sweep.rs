@@ -1,15 +1,18 @@
 //! What happens across this range, or this grid?
 
-use super::gather::Outline;
+use super::gather::{Gatherer, Outline};
+use super::measured::is_same;
 use super::survey::Question;
-use super::{Case, Command, Grid, Study, Survey};
+use super::{Case, Command, Grid, Report, Study, Survey, run};
 
 /// Each of the cases, of which there must be at least one, at every point of the grid.
 pub(crate) fn sweep(mut cases: Vec<Case>, grid: Grid, study: &Study) -> Survey {
     super::case::label_apart(&mut cases);
     let points = grid.points();
     Survey {
-        question: Question::Run,
+        question: Question::Sweep {
+            sides: grid.axes.iter().map(|axis| axis.values.len()).collect(),
+        },
         outline: Outline { varied: grid.columns(), ..Outline::new(Command::Sweep, &cases, study) },
         cases: cases.len() * points,
         make: Box::new(move |index| {
@@ -21,4 +24,23 @@ pub(crate) fn sweep(mut cases: Vec<Case>, grid: Grid, study: &Study) -> Survey {
             Ok(case)
         }),
     }
+}
+
+/// `sides` counts the values of each varied PATH. One that does nothing is usually a slip, so it is named.
+pub(super) fn conclude(sides: &[usize], mut gathered: Gatherer) -> Report {
+    let (cases, mut stride) = (&gathered.briefs, sides.iter().product::<usize>());
+    for (path, &side) in gathered.report.varied.iter().zip(sides) {
+        stride /= side;
+        let is_idle = cases.iter().enumerate().all(|(index, case)| {
+            let at_first_value = &cases[index - index / stride % side * stride];
+            is_same(case.win.value, at_first_value.win.value)
+                && is_same(case.mean_rounds, at_first_value.mean_rounds)
+        });
+        if is_idle && side > 1 {
+            gathered.report.notes.push(format!(
+                "Varying {path} changed neither the win rate nor the length of battles."
+            ));
+        }
+    }
+    run::conclude(gathered)
 }

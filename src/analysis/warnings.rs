@@ -8,6 +8,8 @@ use super::words::counted;
 use crate::diagnostic::Diagnostic;
 use crate::model::{DeedOrigin, Site};
 
+const NEVER_FIRED: &str = "this rule never fired";
+
 /// Everything that there is to say about one case, but for its timeouts.
 pub(super) fn of_case(case: &Measured) -> Vec<Diagnostic> {
     let Measured { legend, tally, .. } = case;
@@ -26,7 +28,7 @@ pub(super) fn of_case(case: &Measured) -> Vec<Diagnostic> {
     {
         let cause =
             "its condition never held, its action was not usable, or an earlier rule came first";
-        warnings.push(site.warning("this rule never fired").help(cause));
+        warnings.push(site.warning(NEVER_FIRED).help(cause));
     }
 
     let attacks = legend.deeds.iter().zip(&tally.deeds).filter(|(deed, tally)| {
@@ -99,6 +101,11 @@ impl Warnings {
                 (worst.what, worst.case) = (what, case.to_owned());
             }
         }
+    }
+
+    /// For cases that the policies were not written for.
+    pub(super) fn excuse_idle_rules(&mut self) {
+        self.seen.retain(|_, seen| !seen.what.message.ends_with(NEVER_FIRED));
     }
 
     /// What there is to say of timeouts, and their likely cause.

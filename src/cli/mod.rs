@@ -131,5 +131,6 @@ fn complain(error: &Error) {
 fn warn(warnings: &[Diagnostic]) {
     if !warnings.is_empty() {
         complain(&warnings.to_vec().into());
+        let _ = writeln!(io::stderr());
     }
 }

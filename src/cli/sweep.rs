@@ -14,7 +14,8 @@ use crate::diagnostic::Error;
   oddsmith sweep dragon.toml --vary dragon.hp=1500..3000:250
   oddsmith sweep dragon.toml --vary dragon.hp=1500..3000:250 --vary hero.potions=0..3 --exact
   oddsmith sweep dragon.toml --vary hero.policy=always-attack,random --vary dragon.str=150,200
-  oddsmith sweep dragon.toml --policy potion-threshold --vary potion-threshold.threshold=10%..90%:10%")]
+  oddsmith sweep classes.toml --vary healer.threshold=10..60:10 --vary archer.hp=80..120:10
+  oddsmith sweep dragon.toml --vary actions.attack.hit=50%..90%:5% -o sweep.xlsx")]
 pub(super) struct SweepArgs {
     /// The scenario
     file: PathBuf,

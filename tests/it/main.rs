@@ -1,14 +1,21 @@
 //! The integration tests, in one binary so that the crate is linked once.
 
+mod compare;
 mod corpus;
 mod fine_print;
 mod games;
 mod library;
 mod manual;
+mod matrix;
 mod new;
+mod outputs;
 mod play;
 mod properties;
 mod replay;
 mod run;
+mod shards;
 mod solve;
+mod stored;
 mod support;
+mod sweep;
+mod watch;

@@ -7,6 +7,14 @@ use std::process::{Command, Stdio};
 use oddsmith::{Report, TableName};
 use serde_json::Value;
 
+/// One hit ends it. With chances `p` and `q` to hit, `a` wins `p / (p + q - pq)` of battles.
+pub(crate) const COIN_DUEL: &str = r#"
+teams = { left = "a", right = "b" }
+units.a = { stats = { hp = 1, aim = 0.5 }, actions = "attack" }
+units.b = { stats = { hp = 1, aim = 0.5 }, actions = "attack" }
+actions.attack = { hit = "aim", damage = 1 }
+"#;
+
 /// The project's top folder.
 pub(crate) fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -128,6 +136,12 @@ pub(crate) fn figure(report: &Report, table: TableName, names: &[&str], column: 
     found.unwrap_or_else(|| panic!("no {column} of {names:?} in {table}"))
 }
 
+/// A column of text.
+#[track_caller]
+pub(crate) fn column<'a>(rows: &'a [Value], name: &str) -> Vec<&'a str> {
+    rows.iter().map(|row| row[name].as_str().expect("the cell is text")).collect()
+}
+
 #[track_caller]
 pub(crate) fn assert_near(found: f64, expected: f64, tolerance: f64) {
     assert!((found - expected).abs() <= tolerance, "{found} is not {expected} ± {tolerance}");
@@ -139,6 +153,19 @@ pub(crate) struct Folder(tempfile::TempDir);
 impl Folder {
     pub(crate) fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With a copy of each shipped scenario in it.
+    pub(crate) fn with_scenarios() -> Self {
+        let folder = Self::new();
+        for file in std::fs::read_dir(root().join("scenarios")).unwrap().map(Result::unwrap) {
+            std::fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+        }
+        folder
+    }
+
+    pub(crate) fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path().join(name)).unwrap()
     }
 
     pub(crate) fn path(&self) -> &Path {

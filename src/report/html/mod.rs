@@ -121,7 +121,19 @@ fn caption(out: &mut String, words: &str) -> fmt::Result {
 
 fn list(out: &mut String, class: &str, items: &[String]) -> fmt::Result {
     writeln!(out, r#"<ul class="{class}">"#)?;
-    items.iter().try_for_each(|item| writeln!(out, "<li>{}</li>", Text(item)))?;
+    for item in items {
+        // Messages put the scenario's names between backticks.
+        let parts = if item.matches('`').count() % 2 == 0 {
+            item.split('`').collect()
+        } else {
+            vec![&item[..]]
+        };
+        let marked = parts.iter().enumerate().map(|(index, part)| match index % 2 {
+            0 => Text(part).to_string(),
+            _ => format!("<code>{}</code>", Text(part)),
+        });
+        writeln!(out, "<li>{}</li>", marked.collect::<String>())?;
+    }
     writeln!(out, "</ul>")
 }
 

@@ -29,7 +29,8 @@ pub(super) fn plotted(page: &mut Page, grid: &Grid) {
         Plot::Differences(differences) => difference(page, differences[row].value, scale, width),
         Plot::Swings { now, ends } => swing(page, *now, ends[row], scale, width),
     };
-    let drawing = Drawing { least: 9, most: 31, heading: &|_| String::new(), row: &row };
+    let drawing =
+        Drawing { least: 9, most: 31, is_optional: true, heading: &|_| String::new(), row: &row };
     grid::draw(page, &grid.labels, Some(&drawing), &grid.values);
 }
 
@@ -173,5 +174,10 @@ pub(super) fn spreads(page: &mut Page, Spreads { histograms, values }: &Spreads)
     };
     let least = bins.len().max(8);
     let most = (bins.len() * 4).clamp(least, 32);
-    grid::draw(page, &labels, Some(&Drawing { least, most, heading: &heading, row: &row }), values);
+    grid::draw(
+        page,
+        &labels,
+        Some(&Drawing { least, most, is_optional: false, heading: &heading, row: &row }),
+        values,
+    );
 }

@@ -17,6 +17,8 @@ const WIDEST_LABELS: usize = 46;
 pub(super) struct Drawing<'a> {
     pub(super) least: usize,
     pub(super) most: usize,
+    /// Whether the columns beside it say all that it shows.
+    pub(super) is_optional: bool,
     /// Given the width.
     pub(super) heading: &'a dyn Fn(usize) -> String,
     /// Given the row and the width, which it must fill.
@@ -96,6 +98,12 @@ pub(super) fn draw(page: &mut Page, labels: &[Field], drawing: Option<&Drawing>,
             slots[labels.len()].width = (drawing.least + spare).min(drawing.most);
         }
         return block(page, &slots.iter().collect::<Vec<_>>(), height);
+    }
+
+    // One table without its bars reads better than two halves.
+    let texts = slots.iter().filter(|slot| matches!(slot.content, Content::Text(..)));
+    if drawing.is_some_and(|it| it.is_optional) && span(texts.map(Slot::narrowest)) <= INNER {
+        return draw(page, labels, None, values);
     }
 
     let fit = |&count: &usize| span(slots[..count].iter().map(Slot::narrowest)) <= WIDEST_LABELS;

@@ -25,7 +25,14 @@ pub(in crate::report) fn method(report: &Report) -> String {
         }
         _ if matches!(report.run.command, Command::Check | Command::Replay) => {}
         _ => parts.push(match report.run.battles {
-            Some(battles) if summary.is_empty() => counted(battles, "battle") + " a case",
+            Some(battles) if summary.is_empty() => {
+                let is_most = report.run.arguments.iter().any(|word| word == "--precision");
+                format!(
+                    "{}{} a duel",
+                    if is_most { "up to " } else { "" },
+                    counted(battles, "battle")
+                )
+            }
             _ => "solved exactly".to_owned(),
         }),
     }

@@ -188,6 +188,14 @@ impl<'a> View<'a> {
         Some(Section::new("Units, in an average battle", Figure::Grid(grid)).omitting(more))
     }
 
+    /// The `unit` column under the names that the other figures use.
+    fn unit_names(&self, rows: &[Row]) -> Field {
+        let units = grouped(&self.rows(TableName::Units), |row| row.text("unit"));
+        let name =
+            |row: &Row| display_name(units.get(row.text("unit")).map_or(*row, |unit| unit[0]));
+        Field::words("unit", rows.iter().map(name))
+    }
+
     fn actions(&self) -> Option<Section> {
         let columns = [
             ("uses", "uses_per_battle"),
@@ -198,14 +206,15 @@ impl<'a> View<'a> {
         let mut used = self.rows(TableName::Actions);
         used.retain(|row| columns.iter().any(|(_, name)| row.number(name).unwrap_or(0.0) != 0.0));
         let (rows, more) = cut(used, self.room.rows, TableName::Actions)?;
-        let labels = fields(&rows, &[("unit", "unit"), ("action", "action")]);
+        let labels = vec![self.unit_names(&rows), rows::field(&rows, "action", "action")];
         let grid = Grid::new(labels, None, fields_in_use(&rows, &columns));
         Some(Section::new("Actions, in an average battle", Figure::Grid(grid)).omitting(more))
     }
 
     fn rules(&self) -> Option<Section> {
         let (rows, more) = self.first_rows(TableName::Rules)?;
-        let labels = fields(&rows, &[("unit", "unit"), ("policy", "policy"), ("rule", "rule")]);
+        let mut labels = fields(&rows, &[("policy", "policy"), ("rule", "rule")]);
+        labels.insert(0, self.unit_names(&rows));
         let grid = Grid::new(labels, None, fields(&rows, &[("uses", "uses_per_battle")]));
         Some(Section::new("Policy rules, in an average battle", Figure::Grid(grid)).omitting(more))
     }

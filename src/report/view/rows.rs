@@ -39,6 +39,13 @@ impl<'a> Row<'a> {
         self.text("case")
     }
 
+    /// A varied value as it was typed. Its cell holds `30%` as 0.3, which a threshold takes otherwise.
+    pub(super) fn setting(self, path: &str) -> String {
+        let typed = self.case().split(' ').find_map(|it| it.strip_prefix(path)?.strip_prefix('='));
+        let percent = typed.filter(|typed| typed.ends_with('%') && self.number(path).is_some());
+        percent.map_or_else(|| as_typed(self.cell(path)), str::to_owned)
+    }
+
     pub(super) fn estimate(self, [value, low, high]: Columns) -> Option<Estimate> {
         let value = self.number(value)?;
         let end = |name| self.number(name).unwrap_or(value);
@@ -82,6 +89,7 @@ pub(super) fn field(rows: &[Row], heading: &str, name: &str) -> Field {
     let values = rows.iter().filter_map(|row| row.number(name));
     let decimals = number::decimals_for(values.clone());
     let cells = rows.iter().map(|row| match (kind, row.cell(name)) {
+        (Some(ColumnKind::Setting), _) => row.setting(name),
         (Some(ColumnKind::Rate), &Cell::Number(rate)) => number::percent(rate),
         (Some(ColumnKind::Number), &Cell::Number(value)) => number::fixed(value, decimals),
         (Some(ColumnKind::Count), &Cell::Count(count)) => number::count(count),

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::View;
-use super::rows::{self, Columns, Row, WIN_RATE, as_typed, field, grouped};
+use super::rows::{self, Columns, Row, WIN_RATE, field, grouped};
 use crate::analysis::TableName;
 use crate::report::figure::{Axis, Curve, Field, Figure, HeatMap, Point, Scale, Section};
 use crate::report::number::{self, Quantity, count};
@@ -60,7 +60,7 @@ impl View<'_> {
     fn sweeps<'r, 'a>(&self, rows: &'r [Row<'a>]) -> Vec<&'r [Row<'a>]> {
         let mut seen = IndexSet::new();
         let is_new = |row: &&Row| {
-            let setting = self.report.varied.iter().map(|path| as_typed(row.cell(path)));
+            let setting = self.report.varied.iter().map(|path| row.setting(path));
             seen.insert(setting.collect::<Vec<_>>())
         };
         rows.chunks(rows.iter().take_while(is_new).count().max(1)).collect()
@@ -102,7 +102,7 @@ impl View<'_> {
     ) -> Option<Section> {
         let labels = |name: &str| -> IndexSet<String> {
             let names = if square { &names[..] } else { &[name][..] };
-            names.iter().flat_map(|name| rows.iter().map(|row| as_typed(row.cell(name)))).collect()
+            names.iter().flat_map(|name| rows.iter().map(|row| row.setting(name))).collect()
         };
         let all = names.map(labels);
         let [down, across] = [0, 1].map(|side| {
@@ -115,7 +115,7 @@ impl View<'_> {
         let places = [&down, &across].map(|axis| axis.labels.iter().collect::<IndexSet<_>>());
         let mut cells = vec![vec![None; across.labels.len()]; down.labels.len()];
         for row in rows {
-            let place = |side: usize| places[side].get_index_of(&as_typed(row.cell(names[side])));
+            let place = |side: usize| places[side].get_index_of(&row.setting(names[side]));
             if let (Some(down), Some(across)) = (place(0), place(1)) {
                 cells[down][across] = row.estimate(WIN_RATE);
             }
@@ -139,9 +139,11 @@ fn curve(
     columns: Columns,
     quantity: Quantity,
 ) -> Option<Section> {
+    let in_percent = |row: &Row| row.setting(path).strip_suffix('%')?.parse::<f64>().ok();
+    let is_percent = rows.iter().all(|row| in_percent(row).is_some());
     let mut points = Vec::new();
     for row in rows {
-        let at = row.number(path)?;
+        let at = if is_percent { in_percent(row) } else { row.number(path) }?;
         let point = |estimate| Point { at, estimate, reading: quantity.reading(estimate) };
         points.extend(row.estimate(columns).map(point));
     }
@@ -150,13 +152,10 @@ fn curve(
     if points.len() > MOST_POINTS {
         points = extremes(&points);
     }
+    let path = if is_percent { format!("{path}, in %") } else { path.to_owned() };
     let is_rate = matches!(quantity, Quantity::Rate);
-    let curve = (points.len() > 1).then(|| Curve {
-        across: path.to_owned(),
-        is_rate,
-        horizontal,
-        points,
-    })?;
+    let curve =
+        (points.len() > 1).then(|| Curve { across: path.clone(), is_rate, horizontal, points })?;
     Some(Section::new(format!("{of} by {path}"), Figure::Curve(curve)))
 }
 

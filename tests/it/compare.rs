@@ -1,0 +1,41 @@
+//! `compare`: policies, cases and files.
+
+use crate::support::{COIN_DUEL, Folder, assert_near, column, number, oddsmith};
+
+#[test]
+fn a_policy_differs_from_itself_by_exactly_nothing() {
+    for method in ["-n 10007", "-n 1007 --plain-engine", "--exact"] {
+        let line = format!("compare scenarios/dragon.toml random random {method} --format json");
+        let difference = &oddsmith(&line).rows("differences")[0];
+        assert_eq!(number(difference, "win_diff"), 0.0);
+        assert_eq!(difference["verdict"], "same");
+    }
+}
+
+#[test]
+fn with_no_policy_named_every_one_that_fits_is_judged() {
+    let line = "compare scenarios/dragon.toml -n 20k";
+    oddsmith(line).says("potion-threshold is best for heroes");
+    let rows = oddsmith(&format!("{line} --format json")).rows("differences");
+    assert_eq!(column(&rows, "case"), ["defend-low-hp", "potion-threshold", "random"]);
+    assert_eq!(column(&rows, "verdict"), ["worse", "better", "worse"]);
+    assert_near(number(&rows[1], "win_diff"), 0.8839676766 - 0.6289415583, 0.02);
+}
+
+#[test]
+fn cases_and_files_are_compared_like_policies() {
+    let folder = Folder::new();
+    folder.write("old.toml", &format!("{COIN_DUEL}cases.sharp.set = {{ \"a.aim\" = 0.75 }}"));
+    folder.write("new.toml", "include = \"old.toml\"\nunits.a.stats.aim = 0.75");
+    for (what, labels) in [
+        ("old.toml --case base --case sharp", ["sharp", "base"]),
+        ("old.toml new.toml", ["new.toml", "old.toml"]),
+    ] {
+        for (method, near) in [("--exact", 1e-9), ("-n 20k", 0.02)] {
+            let line = format!("compare {what} {method} --format json");
+            let row = &folder.oddsmith(&line).rows("differences")[0];
+            assert_eq!([&row["case"], &row["baseline"]], labels);
+            assert_near(number(row, "win_diff"), 6.0 / 7.0 - 2.0 / 3.0, near);
+        }
+    }
+}
