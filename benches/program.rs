@@ -1,0 +1,75 @@
+//! Time and peak memory of the whole program, and each target as a ratio within one run.
+
+mod common;
+
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use wait4::Wait4;
+
+use common::by_hand;
+
+const DRAGON: &str = "scenarios/dragon.toml --policy potion-threshold:300";
+const GRID: &str = "--vary dragon.hp=1000..5750:250 --vary hero.hp=500..";
+
+#[derive(Clone, Copy)]
+struct Cost {
+    seconds: f64,
+    megabytes: f64,
+}
+
+fn once(arguments: &str) -> Cost {
+    let started = Instant::now();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_oddsmith"));
+    command.args(arguments.split(' ')).stdout(Stdio::null()).stderr(Stdio::null());
+    let usage = command.spawn().and_then(|child| child.wait4()).unwrap();
+    assert!(usage.status.success(), "oddsmith {arguments} failed");
+    Cost { seconds: started.elapsed().as_secs_f64(), megabytes: usage.rusage.maxrss as f64 / 1e6 }
+}
+
+/// The quickest of three.
+fn cost(arguments: &str) -> Cost {
+    let runs = (0..3).map(|_| once(arguments));
+    let best = runs.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap();
+    println!("{:8.3} s {:7.1} MB  oddsmith {arguments}", best.seconds, best.megabytes);
+    best
+}
+
+fn by_hand(what: &str, play: impl Fn() -> f64) -> f64 {
+    let runs = (0..3).map(|_| (Instant::now(), std::hint::black_box(play())).0.elapsed());
+    let seconds = runs.min().unwrap().as_secs_f64();
+    println!("{seconds:8.3} s {:10}  {what} by hand", "");
+    seconds
+}
+
+fn ratio(what: &str, value: f64) {
+    println!("{value:>21.2}  = {what}\n");
+}
+
+fn main() {
+    let run = |options: &str| -> Cost { cost(&format!("run {options} --format json")) };
+    let looped = by_hand("10M dragon battles", || by_hand::win_rate(10_000_000, by_hand::dragon));
+    ratio("times as fast", looped / run(&format!("{DRAGON} -n 10M --threads 1")).seconds);
+    let party = by_hand("200k party battles", || by_hand::win_rate(200_000, by_hand::party));
+    ratio("times as fast", party / run("scenarios/party.toml -n 200k --threads 1").seconds);
+
+    let [one, two] = [1, 2].map(|threads| run(&format!("{DRAGON} -n 100M --threads {threads}")));
+    ratio("times as fast on 2 threads", one.seconds / two.seconds);
+    let few = run(&format!("{DRAGON} -n 1M --threads 2"));
+    ratio("times the memory for 100 times the battles", two.megabytes / few.megabytes);
+
+    let pig = "tests/cases/published/pig.toml --policy ann=optimal --policy bob=optimal --exact";
+    ratio("of the time of 150M dragon battles by hand", run(pig).seconds / (15.0 * looped));
+
+    let long = run("scenarios/dragon.toml -n 400M");
+    let grid = cost(&format!("sweep scenarios/dragon.toml {GRID}1450:50"));
+    ratio("of the battles per second of one long run", long.seconds / grid.seconds);
+    let finer = cost(&format!("sweep scenarios/dragon.toml {GRID}1495:5"));
+    ratio("times the time for ten times the grid", finer.seconds / grid.seconds);
+
+    let folder = tempfile::tempdir().unwrap();
+    let [none, small, large] = [2, 1_000, 10_000].map(|rows| {
+        run(&format!("{} -n 1", common::roster(folder.path(), rows).display())).megabytes
+    });
+    ratio("times the added memory for ten times the roster", (large - none) / (small - none));
+}
