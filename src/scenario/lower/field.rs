@@ -170,11 +170,7 @@ impl<'s> Lowerer<'s> {
         let (key, unit) = self.spec.units.get_index(template).expect("the template was looked up");
         let unit = WholeUnit::new(self.spec, key, unit);
         if !unit.stats.contains_key("hp") {
-            self.say(
-                unit.site
-                    .error("this unit has no `hp`")
-                    .help("add it, as in `stats = { hp = 30 }`"),
-            );
+            self.say(unit.site.error("this unit has no `hp`").help(unit.how_to_add("hp")));
         }
         self.field.kinds.push(FieldedKind {
             unit,

@@ -49,6 +49,15 @@ impl<'s> WholeUnit<'s> {
         }
     }
 
+    /// The remedy for a stat that it lacks.
+    pub(super) fn how_to_add(&self, stat: &str) -> String {
+        let own = match self.site.place.source.has_lines {
+            true => format!("add `{stat}` to `units.{}.stats`", self.key),
+            false => format!("fill in `{stat}` for the unit in {}", self.site.place),
+        };
+        own + ", or give every unit one under `[defaults]`"
+    }
+
     pub(super) fn has_action(&self, name: &str) -> bool {
         self.actions.iter().any(|action| action.text == name)
     }

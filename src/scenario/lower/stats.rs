@@ -147,11 +147,7 @@ impl<'s> Lowerer<'s> {
             Some(near) => error.help(format!("did you mean `{near}`?")),
             None => error,
         };
-        let remedy = format!(
-            "add `{name}` to `units.{}.stats`, or give every unit one under `[defaults]`",
-            unit.key
-        );
-        self.say(error.help(remedy));
+        self.say(error.help(unit.how_to_add(name)));
     }
 
     /// Every kind that the party could be must have the stat.

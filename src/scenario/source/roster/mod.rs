@@ -9,6 +9,7 @@ mod delimited;
 mod header;
 mod names;
 mod number;
+mod open_layout;
 mod sheet;
 mod units;
 mod workbook;

@@ -47,6 +47,8 @@ impl Spellings {
 #[derive(Default)]
 pub(in crate::scenario::source) struct Names {
     pub(super) units: Spellings,
+    /// The units that `[teams]` names.
+    fielded: Spellings,
     pub(super) stats: Spellings,
     pub(super) defaults: Vec<String>,
     /// Whatever a stat's formula can read, the columns of every roster included.
@@ -57,12 +59,20 @@ pub(in crate::scenario::source) struct Names {
 }
 
 impl Names {
+    pub(super) fn is_unit(&self, name: &str) -> bool {
+        self.units.find(name).or_else(|| self.fielded.find(name)).is_some()
+    }
     pub(in crate::scenario::source) fn learn(&mut self, file: &Map) {
         let section = |name| keys(file.get(name));
         section("units").for_each(|name| self.units.add(name));
         section("actions").chain(["pass"]).for_each(|name| self.actions.add(name));
         section("effects").for_each(|name| self.effects.add(name));
         section("policies").for_each(|name| self.policies.add(name));
+        let teams = file.get("teams").and_then(Node::table).into_iter().flat_map(Map::values);
+        let members = teams.flat_map(Node::items).flat_map(Node::items).filter_map(Node::text);
+        members
+            .filter_map(|member| member.split('*').next())
+            .for_each(|name| self.fielded.add(name.trim()));
         self.defaults.extend(section("defaults").map(str::to_owned));
         let units = file.get("units").and_then(Node::table).into_iter().flatten();
         let stats = units.flat_map(|(_, unit)| keys(unit.get("stats")));

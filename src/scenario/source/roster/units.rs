@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use super::columns::{self, Column, Role};
 use super::names::{Names, Spellings, identifier};
-use super::sheet::{Row, Sheet, place};
+use super::sheet::{Cell, Row, Sheet, place};
 use super::{content, header};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scenario::tree::{Map, Node, Value};
 
-const TOTALS: [&str; 7] = ["total", "totals", "sum", "average", "итого", "всего", "среднее"];
+/// What people call a row that sums up those above it, as identifiers.
+const TOTALS: &str = "total totals subtotal grand_total sum average avg mean median \
+                      итого итог общий_итог всего сумма среднее summe gesamt mittelwert moyenne";
 
 /// A roster's units, each with the cell that names it as its `key_place`. Faults go to `messages`.
 pub(in crate::scenario::source) fn units(
@@ -23,6 +25,11 @@ pub(in crate::scenario::source) fn units(
         row.cells.iter().map(|cell| &cell.text).eq(header.cells.iter().map(|cell| &cell.text))
     };
     let mut rows: Vec<&Row> = rows.iter().filter(|row| !repeats_header(row)).collect();
+    rows.retain(|row| {
+        let total = total(row, names);
+        messages.extend(total.map(|cell| skipped(&sheet.place(row, cell))));
+        total.is_none()
+    });
     if rows.is_empty() {
         let message = format!("the roster `{}` has no units below its headers", sheet.name);
         return Err(Diagnostic::error(message).at(&sheet.place(header, &header.cells[0])));
@@ -36,11 +43,27 @@ pub(in crate::scenario::source) fn units(
     let mut units = Map::new();
     for row in rows {
         let unit = Unit::read(sheet, row, &mut columns, names, messages);
-        if let Err(error) = unit.add_to(&mut units, names, messages) {
+        if let Err(error) = unit.add_to(&mut units, names) {
             messages.push(error);
         }
     }
     Ok(units)
+}
+
+/// The cell that marks a row of totals, whose numbers belong to no unit and say nothing about their columns.
+fn total<'a>(row: &'a Row, names: &Names) -> Option<&'a Cell> {
+    let label = row.cells.first()?;
+    let id = identifier(&label.text);
+    (TOTALS.split_whitespace().any(|word| word == id) && !names.is_unit(&id)).then_some(label)
+}
+
+fn skipped(label: &Place) -> Diagnostic {
+    let (typed, id) = (label.text(), identifier(label.text()));
+    Diagnostic::notice(format!("the row `{typed}` seems to sum up the others, and is skipped"))
+        .at(label)
+        .help(format!(
+            "if it is a unit, put it on a team, or add `[units.\"{id}\"]` to the scenario"
+        ))
 }
 
 struct Unit {
@@ -88,12 +111,7 @@ impl Unit {
         unit
     }
 
-    fn add_to(
-        mut self,
-        units: &mut Map,
-        names: &Names,
-        messages: &mut Vec<Diagnostic>,
-    ) -> Result<(), Diagnostic> {
+    fn add_to(mut self, units: &mut Map, names: &Names) -> Result<(), Diagnostic> {
         let typed = self.id.text();
         let is_only_a_note = typed.is_empty() && self.keys.is_empty() && self.stats.is_empty();
         if self.is_faulty || is_only_a_note {
@@ -105,12 +123,6 @@ impl Unit {
             return Err(Diagnostic::error(format!("the unit `{id}` is repeated"))
                 .at(&self.id)
                 .help(format!("it is also in {}: rename or delete one", first.key_place)));
-        }
-        if TOTALS.contains(&&*id) {
-            let warning = Diagnostic::warning(format!("the row `{typed}` is read as a unit"));
-            messages.push(
-                warning.at(&self.id).help("if it sums up the others, move it to another sheet"),
-            );
         }
         if !self.stats.is_empty() {
             self.keys

@@ -8,6 +8,7 @@ use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Xlsx, Xls
 use zip::ZipArchive;
 
 use super::header;
+use super::open_layout::{self, Layout};
 use super::sheet::{Cell, MOST_CELLS, Row, Sheet, Stored, too_many_cells};
 use crate::diagnostic::Diagnostic;
 use crate::scenario::source::file::{MOST_BYTES, too_large};
@@ -17,7 +18,7 @@ type Grid = BTreeMap<(usize, usize), Cell>;
 
 enum Book<'a> {
     Excel { book: Box<Xlsx<Cursor<&'a [u8]>>>, asks_to_recalculate: bool },
-    Open(Box<Ods<Cursor<&'a [u8]>>>),
+    Open { book: Box<Ods<Cursor<&'a [u8]>>>, layouts: Vec<Layout> },
 }
 
 /// The sheet named `wanted`, or else the only one that can be the roster.
@@ -27,7 +28,7 @@ pub(super) fn read(
     wanted: Option<&str>,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Sheet, Diagnostic> {
-    let mut book = Book::open(name, bytes, notices)?;
+    let mut book = Book::open(name, bytes)?;
     let tabs = book.tabs();
     if let Some(wanted) = wanted {
         let is_wanted = |tab: &str| tab.trim().to_lowercase() == wanted.trim().to_lowercase();
@@ -65,11 +66,10 @@ fn damaged(name: &str, cause: impl Display) -> Diagnostic {
 }
 
 impl<'a> Book<'a> {
-    fn open(
-        name: &str,
-        bytes: &'a [u8],
-        notices: &mut Vec<Diagnostic>,
-    ) -> Result<Self, Diagnostic> {
+    fn open(name: &str, bytes: &'a [u8]) -> Result<Self, Diagnostic> {
+        if bytes.is_empty() {
+            return Err(damaged(name, "it is empty"));
+        }
         if !bytes.starts_with(b"PK") {
             return Err(damaged(name, "it has a password, or is another kind of file renamed"));
         }
@@ -79,39 +79,38 @@ impl<'a> Book<'a> {
             let asks_to_recalculate = xml.contains("fullCalcOnLoad=\"1\"");
             return Ok(Self::Excel { book: Box::new(book), asks_to_recalculate });
         }
-        if xml.split("<table:table ").map(cells_spanned).fold(0, usize::saturating_add) > MOST_CELLS
-        {
+        let layouts = open_layout::read(&xml).map_err(|cause| damaged(name, cause))?;
+        if layouts.iter().map(Layout::area).fold(0, u64::saturating_add) > MOST_CELLS as u64 {
             return Err(too_many_cells(name));
         }
-        if xml.split('<').any(|tag| count(tag, "number-rows-spanned=") > 1) {
-            notices.push(
-                Diagnostic::warning(format!("`{name}` has cells merged across rows"))
-                    .help("only the top row gets such a value: unmerge them, or save as .xlsx"),
-            );
-        }
         let book = Ods::new(Cursor::new(bytes)).map_err(|cause| damaged(name, cause))?;
-        Ok(Self::Open(Box::new(book)))
+        Ok(Self::Open { book: Box::new(book), layouts })
     }
 
     fn tabs(&self) -> Vec<calamine::Sheet> {
         let tabs = match self {
             Self::Excel { book, .. } => book.sheets_metadata(),
-            Self::Open(book) => book.sheets_metadata(),
+            Self::Open { book, .. } => book.sheets_metadata(),
         };
         tabs.iter().filter(|tab| tab.typ == SheetType::WorkSheet).cloned().collect()
     }
 
     fn sheet(&mut self, name: &str, tab: &str) -> Result<Sheet, Diagnostic> {
-        let grid = match self {
+        let (mut grid, merged) = match self {
             Self::Excel { book, asks_to_recalculate } => {
                 let damaged = |cause| damaged(name, cause);
-                let mut grid = excel_grid(book, tab, *asks_to_recalculate).map_err(damaged)?;
-                let merged = book.merge_cells_by_sheet_name(tab).map_err(damaged)?;
-                spread(&mut grid, &merged).ok_or_else(|| too_many_cells(name))?;
-                grid
+                let grid = excel_grid(book, tab, *asks_to_recalculate).map_err(damaged)?;
+                (grid, book.merge_cells_by_sheet_name(tab).map_err(damaged)?)
             }
-            Self::Open(book) => open_grid(book, tab).map_err(|cause| damaged(name, cause))?,
+            Self::Open { book, layouts } => {
+                let mut grid = open_grid(book, tab).map_err(|cause| damaged(name, cause))?;
+                let layouts = || layouts.iter().filter(|layout| layout.name == tab);
+                let formulas = layouts().flat_map(|layout| &layout.uncalculated);
+                grid.extend(formulas.map(|(at, formula)| (*at, uncalculated(at.1, formula))));
+                (grid, layouts().flat_map(|layout| layout.merged.clone()).collect())
+            }
         };
+        spread(&mut grid, &merged).ok_or_else(|| too_many_cells(name))?;
         let mut rows: Vec<Row> = Vec::new();
         for ((row, _), cell) in grid {
             match rows.last_mut() {
@@ -143,29 +142,6 @@ fn main_part(name: &str, bytes: &[u8]) -> Result<(&'static str, String), Diagnos
         }
     }
     Ok(main)
-}
-
-/// The area from A1 to the last filled cell of an OpenDocument table, which is read all at once.
-fn cells_spanned(table: &str) -> usize {
-    let (mut rows, mut columns, mut height, mut width) = (0_usize, 0_usize, 0, 0);
-    for tag in table.split('<') {
-        if tag.starts_with("table:table-row") {
-            (rows, columns) = (rows.saturating_add(count(tag, "number-rows-repeated=")), 0);
-        } else if tag.starts_with("table:table-cell") || tag.starts_with("table:covered-table-cell")
-        {
-            columns = columns.saturating_add(count(tag, "number-columns-repeated="));
-            if tag.contains("value") || tag.contains("formula") {
-                (height, width) = (rows, width.max(columns));
-            }
-        }
-    }
-    height.saturating_mul(width)
-}
-
-/// The number in an attribute of an XML tag, or 1 without it.
-fn count(tag: &str, attribute: &str) -> usize {
-    let value = tag.split_once(attribute).and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
-    value.and_then(|value| value.parse().ok()).unwrap_or(1)
 }
 
 fn excel_grid(

@@ -189,7 +189,20 @@ fn likely_slips_get_a_warning() {
     assert_mentions(&notices("unit,action\norc,bite", ""), &["skipped", "did you mean `actions`"]);
     assert_mentions(&notices("unit,armor\norc,1", "defaults.armour = 0"), &["mean `armour`"]);
     assert_mentions(&notices("unit,hp,x\norc,1", ""), &["only 2 cells", "row 2"]);
-    assert_mentions(&notices("unit,hp\norc,1\nTotal,1", ""), &["`Total` is read as a unit"]);
+}
+
+#[test]
+fn a_row_of_totals_is_no_unit_unless_the_scenario_says_so() {
+    let roster = "unit,hp,sword\norc,1,1d6\nTotal:,1,0\nAverage,1,#DIV/0!";
+    assert_eq!(
+        tree(with_roster("r.csv", roster, ""))["units"],
+        json!({"orc": {"name": "orc", "stats": {"hp": 1, "sword": "1d6"}}})
+    );
+    assert_mentions(&notices(roster, ""), &["`Total:` seems to sum up", "row 3", "`Average`"]);
+    for mention in ["[units.average]", "teams.a = [['orc'], ['average * 2']]"] {
+        let loaded = with_roster("r.csv", "unit,hp\norc,1\nAverage,5", mention);
+        assert_eq!(tree(loaded)["units"]["average"]["stats"]["hp"], 5);
+    }
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn archive(parts: &[(&str, &[u8])]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// A sheet like that of [`book`], with the attributes of the orc's row and of its `x` left open.
+/// A sheet with an orc and an elf, and the attributes of the orc's row and of its `x` left open.
 fn ods(row: &str, x: &str) -> Vec<u8> {
     let text = |text| {
         format!(
@@ -44,10 +44,12 @@ fn ods(row: &str, x: &str) -> Vec<u8> {
          <table:table-row table:number-rows-repeated='2'><table:table-cell/></table:table-row>\
          <table:table-row>{}{}</table:table-row>\
          <table:table-row {row}>{}<table:table-cell {x}/></table:table-row>\
+         <table:table-row>{}<table:covered-table-cell/></table:table-row>\
          </table:table></office:document-content>",
         text("Unit"),
         text("X"),
         text("Orc"),
+        text("Elf"),
     );
     archive(&[
         ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
@@ -131,7 +133,15 @@ fn open_document_sheets_are_read_too() {
         &["date", "Monsters, row 4, column B"],
     );
     let merged = ods("", &format!("{quarter} table:number-rows-spanned='2'"));
-    assert_mentions(&lines(&with_roster("b.ods", merged, "").unwrap().notices), &["merged"]);
+    assert_eq!(tree(with_roster("b.ods", merged, ""))["units"]["elf"]["stats"]["x"], 0.25);
+    let uncalculated = ods("", "table:formula='of:=3*4'");
+    assert_mentions(
+        &errors(with_roster("b.ods", uncalculated, "")),
+        &["without its result", "row 4, column B: =3*4"],
+    );
+    // As LibreOffice saves a formula whose result is empty text.
+    let blank = ods("", "table:formula='of:=T(1)'><text:p/></table:table-cell><table:table-cell");
+    assert_eq!(tree(with_roster("b.ods", blank, ""))["units"]["orc"], json!({"name": "Orc"}));
     let wide = format!("{quarter} table:number-columns-repeated='90'");
     let vast = ods("table:number-rows-repeated='1000000'", &wide);
     assert_mentions(&errors(with_roster("b.ods", vast, "")), &["limit of 4000000 cells"]);
@@ -140,7 +150,7 @@ fn open_document_sheets_are_read_too() {
 #[test]
 fn damaged_and_oversized_workbooks_are_refused() {
     let whole = xlsx(|sheet| Ok(sheet));
-    for bytes in [&whole[..whole.len() / 2], b"unit,hp\norc,7", &archive(&[("a.txt", b"a")])] {
+    for bytes in [&whole[..whole.len() / 2], b"unit,hp\norc,7", b"", &archive(&[("a.txt", b"a")])] {
         assert_mentions(&errors(with_roster("b.xlsx", bytes, "")), &["b.xlsx", "main.toml:1"]);
     }
     let half = vec![0; (32 << 20) + 1];

@@ -1,0 +1,104 @@
+//! What the workbook library does not tell of an OpenDocument file: its size, its merged cells, and the
+//! formulas that have no result.
+
+use calamine::Dimensions;
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
+
+/// One sheet. Rows and columns count from 0.
+#[derive(Default)]
+pub(super) struct Layout {
+    pub(super) name: String,
+    pub(super) merged: Vec<Dimensions>,
+    /// A formula that is repeated stands here once.
+    pub(super) uncalculated: Vec<((usize, usize), String)>,
+    /// From A1 to the last filled cell, all of which the library holds at once.
+    height: u32,
+    width: u32,
+}
+
+impl Layout {
+    pub(super) fn area(&self) -> u64 {
+        u64::from(self.height) * u64::from(self.width)
+    }
+
+    /// Takes in a cell that is written once for the whole of `cells`.
+    fn add(&mut self, tag: &BytesStart<'_>, cells: Dimensions) {
+        let has_key = |test: fn(&str) -> bool| tag.attributes().flatten().any(|it| test(it.key.0));
+        let has_value = has_key(|key| key.starts_with("office:") && key.ends_with("value"))
+            || attribute(tag, "office:value-type").is_some_and(|kind| kind == "string");
+        let formula = attribute(tag, "table:formula");
+        if !has_value && formula.is_none() {
+            return;
+        }
+        self.height = self.height.max(cells.end.0);
+        self.width = self.width.max(cells.end.1);
+        let (top, left) = cells.start;
+
+        if let Some(formula) = formula.filter(|_| !has_value) {
+            let formula = formula.split_once('=').map_or(&*formula, |(_, formula)| formula);
+            self.uncalculated.push(((top as usize, left as usize), formula.to_owned()));
+        }
+        let [down, across] = ["table:number-rows-spanned", "table:number-columns-spanned"]
+            .map(|key| count(tag, key));
+        if down > 1 || across > 1 {
+            let bottom = top.saturating_add(down - 1);
+            let right = left.saturating_add(across - 1);
+            self.merged.push(Dimensions::new(cells.start, (bottom, right)));
+        }
+    }
+}
+
+/// Each sheet of a `content.xml`.
+pub(super) fn read(xml: &str) -> Result<Vec<Layout>, quick_xml::Error> {
+    let mut reader = Reader::from_str(xml);
+    reader.config_mut().check_end_names = false;
+    reader.config_mut().allow_unmatched_ends = true;
+    let mut sheets: Vec<Layout> = Vec::new();
+    // The cells last read, whose `bottom` and `right` are one past their end.
+    let [mut top, mut left, mut bottom, mut right] = [0_u32; 4];
+    loop {
+        let tag = match reader.read_event()? {
+            // A result of empty text has no value either, but it has an empty paragraph.
+            Event::Empty(tag) if tag.name().0 == "text:p" => {
+                if let Some(sheet) = sheets.last_mut() {
+                    sheet.uncalculated.pop_if(|(at, _)| *at == (top as usize, left as usize));
+                }
+                continue;
+            }
+            Event::Start(tag) | Event::Empty(tag) => tag,
+            Event::Eof => return Ok(sheets),
+            _ => continue,
+        };
+        match tag.name().0 {
+            "table:table" => {
+                let name = attribute(&tag, "table:name").unwrap_or_default();
+                sheets.push(Layout { name, ..Layout::default() });
+                bottom = 0;
+            }
+            "table:table-row" => {
+                (top, right) = (bottom, 0);
+                bottom = top.saturating_add(count(&tag, "table:number-rows-repeated"));
+            }
+            "table:table-cell" | "table:covered-table-cell" => {
+                left = right;
+                right = left.saturating_add(count(&tag, "table:number-columns-repeated"));
+                if let Some(sheet) = sheets.last_mut() {
+                    sheet.add(&tag, Dimensions { start: (top, left), end: (bottom, right) });
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn attribute(tag: &BytesStart<'_>, key: &str) -> Option<String> {
+    let value = tag.try_get_attribute(key).ok()??.normalized_value(XmlVersion::Implicit1_0);
+    Some(value.ok()?.into_owned())
+}
+
+/// At least 1.
+fn count(tag: &BytesStart<'_>, key: &str) -> u32 {
+    let count = attribute(tag, key).and_then(|count| count.parse::<u64>().ok());
+    count.map_or(1, |count| count.clamp(1, u32::MAX.into()) as u32)
+}
