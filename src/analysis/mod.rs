@@ -36,6 +36,8 @@ pub(crate) mod words;
 pub(crate) use case::{Case, Edit};
 pub(crate) use check::{Subject, check};
 pub(crate) use compare::compare;
+#[cfg(any(fuzzing, test))]
+pub(crate) use expect::Expect;
 pub use findings::Report;
 pub(crate) use findings::{Command, RunRecord};
 pub(crate) use grid::Grid;

@@ -4,6 +4,8 @@ mod analyse;
 mod bar;
 mod check;
 mod compare;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod matrix;
 mod merge;
 mod new;
