@@ -41,7 +41,16 @@ impl Place {
 
     /// Narrows to `part` of `value`, the string written here, unless escapes hide where that is.
     pub(crate) fn within(&self, value: &str, part: Range<usize>) -> Self {
-        let span = match self.text().find(value) {
+        const LONGEST_SOUGHT: usize = 1000;
+        let written = self.text();
+        let start = match written.len().checked_sub(value.len()) {
+            _ if value.len() <= LONGEST_SOUGHT => written.find(value),
+            // A search for each part of a huge formula would take minutes. Go by the quotes round it.
+            Some(0) => Some(0),
+            Some(2) => Some(1),
+            _ => None,
+        };
+        let span = match start {
             Some(at) => self.span.start + at + part.start..self.span.start + at + part.end,
             None => self.span.clone(),
         };
@@ -124,7 +133,8 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
             Severity::Notice => Level::NOTE,
         };
-        let mut group = Group::with_title(level.primary_title(printable(&self.message)));
+        let mut group =
+            Group::with_title(level.primary_title(printable(&cut(&self.message, 2000))));
         match &self.place {
             Some(Place { source, span }) if source.has_lines => {
                 let text = &source.text;
@@ -133,8 +143,7 @@ impl Diagnostic {
                 group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));
             }
             Some(Place { source, .. }) => {
-                let text: String = source.text.chars().take(200).collect();
-                let origin = printable(&format!("{}: {text}", source.name));
+                let origin = printable(&format!("{}: {}", source.name, cut(&source.text, 200)));
                 group = group.element(Level::NOTE.with_name("in").message(origin));
             }
             None => {}
@@ -142,6 +151,14 @@ impl Diagnostic {
         let remedies = self.help.iter().map(|remedy| Level::HELP.message(printable(remedy)));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group.elements(remedies)])
+    }
+}
+
+/// The start of a text that may quote any amount of input.
+fn cut(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
     }
 }
 

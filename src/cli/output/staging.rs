@@ -210,6 +210,10 @@ pub(super) fn cannot_write(path: &Path, cause: &io::Error) -> Diagnostic {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
             ("the disk is full".to_owned(), "free some space; earlier results are as they were")
         }
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => (
+            cause.to_string(),
+            "choose a place where you may write, or close any program that has it open",
+        ),
         _ => (cause.to_string(), "close any program that has it open, or choose another path"),
     };
     Diagnostic::error(format!("cannot write `{}`: {reason}", path.display())).help(remedy)

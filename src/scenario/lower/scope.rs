@@ -52,13 +52,25 @@ pub(super) struct Scope {
     pub(super) variables: Vec<(String, Expr)>,
     /// Of named formulas. They hide every other meaning.
     pub(super) arguments: Vec<(String, Expr)>,
+    /// The most times that this is worked out for one reading of the whole formula, as groups go through their units.
+    pub(super) rereadings: u64,
 }
 
 impl Scope {
     pub(super) fn new(realm: Realm) -> Self {
         let (variables, arguments) = (Vec::new(), Vec::new());
         let dice = matches!(realm, Realm::Stat(_) | Realm::Battle);
-        Self { realm, dice, me: None, target: None, source: None, it: None, variables, arguments }
+        Self {
+            realm,
+            dice,
+            me: None,
+            target: None,
+            source: None,
+            it: None,
+            variables,
+            arguments,
+            rereadings: 1,
+        }
     }
 
     pub(super) fn of(me: &Party) -> Self {

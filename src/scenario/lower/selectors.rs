@@ -9,6 +9,9 @@ use crate::ids::{TeamId, TemplateId};
 use crate::model::Site;
 use crate::scenario::spec::Written;
 
+/// Each group inside another multiplies the work, and takes no step that the battle would count.
+const MOST_REREADINGS: u64 = 100_000_000;
+
 /// A selector, and what it could find.
 pub(super) struct Lowered {
     pub(super) selector: Selector,
@@ -181,6 +184,12 @@ impl Lowerer<'_> {
         if let Some(stand_in) = self.confined(&part.text[part.syntax.span.clone()], part, scope) {
             return stand_in;
         }
+        let rereadings = scope.rereadings * self.field.units.len() as u64;
+        if rereadings > MOST_REREADINGS {
+            let error = part.site().error("these groups within groups could look at units past the limit of 100,000,000 times");
+            return self.refuse(error.help("work out an inner group once, with `let`"));
+        }
+        let scope = &Scope { rereadings, ..scope.clone() };
         let Lowered { selector, finds } = self.selector_in(selector, part, None, scope);
         let value = value.map(|value| {
             let value = self.resolve(

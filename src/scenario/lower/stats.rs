@@ -92,7 +92,8 @@ impl<'s> Lowerer<'s> {
             // Only `max_hp` is left undeclared.
             None => lowerer.starting_stat(kind, "hp", site),
         });
-        let start = start.unwrap_or(Expr::Constant(1.0));
+        // Past the limit, each stat on the way would keep its own copy of a huge formula.
+        let start = start.filter(|_| self.spend(0, site)).unwrap_or(Expr::Constant(1.0));
         self.stats.starts.insert((kind, name), start.clone());
         start
     }

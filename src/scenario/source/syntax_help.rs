@@ -45,6 +45,10 @@ fn plain(complaint: &str, line: &str) -> Diagnostic {
     let error = Diagnostic::error(format!("this is not valid TOML: {complaint}"));
     if line.starts_with("```") {
         error.help("this marks code in a chat or on a web page: delete the line")
+    } else if complaint.contains("cannot extend") {
+        error.help(
+            "an earlier line gives the whole of this value: add the key there, inside its braces",
+        )
     } else if complaint.contains("key") && !complaint.contains("duplicate") {
         error.help("write `key = value`, with `_` in place of spaces in the key")
     } else if complaint.contains("unclosed table") {
