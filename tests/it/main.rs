@@ -4,6 +4,8 @@ mod compare;
 mod corpus;
 mod fine_print;
 mod games;
+#[cfg(target_os = "linux")]
+mod hard_use;
 mod library;
 mod manual;
 mod matrix;

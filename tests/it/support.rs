@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use oddsmith::{Report, TableName};
 use serde_json::Value;
@@ -37,17 +37,11 @@ pub(crate) fn run_in(folder: &Path, line: &str, input: &str) -> Outcome {
     let mut child = command(folder, line).spawn().unwrap();
     // It may have ended without reading.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    Outcome {
-        line: line.to_owned(),
-        status: output.status.code().unwrap_or(-1),
-        stdout: String::from_utf8(output.stdout).unwrap(),
-        stderr: String::from_utf8(output.stderr).unwrap(),
-    }
+    Outcome::of(line, child)
 }
 
 /// Splits at spaces outside single or double quotes.
-fn words(line: &str) -> Vec<String> {
+pub(crate) fn words(line: &str) -> Vec<String> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     for letter in line.chars() {
         match quote {
@@ -71,6 +65,16 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
+    /// Waits for its end. The status is -1 if a signal ended it.
+    pub(crate) fn of(line: &str, child: Child) -> Self {
+        let output = child.wait_with_output().unwrap();
+        Self {
+            line: line.to_owned(),
+            status: output.status.code().unwrap_or(-1),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
     #[track_caller]
     pub(crate) fn exits(self, status: i32) -> Self {
         assert_eq!(self.status, status, "oddsmith {}\n{}{}", self.line, self.stdout, self.stderr);
