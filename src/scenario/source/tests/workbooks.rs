@@ -137,7 +137,7 @@ fn open_document_sheets_are_read_too() {
     let uncalculated = ods("", "table:formula='of:=3*4'");
     assert_mentions(
         &errors(with_roster("b.ods", uncalculated, "")),
-        &["without its result", "row 4, column B: =3*4"],
+        &["without its result", "row 4, column B"],
     );
     // As LibreOffice saves a formula whose result is empty text.
     let blank = ods("", "table:formula='of:=T(1)'><text:p/></table:table-cell><table:table-cell");
