@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = oddsmith::cli::fuzzing::selector(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    oddsmith::cli::fuzzing::selector(input);
+});
