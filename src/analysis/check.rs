@@ -41,7 +41,12 @@ pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Err
                     gatherer.note_basis(digest.brief.basis);
                     of_file.add(digest);
                     table.rows.extend(found.iter().map(|finding| finding.row(case)));
-                    findings.extend(found.into_iter().map(|found| (case.label.clone(), found)));
+                    let of = if outline.run.files.len() > 1 {
+                        format!(" of {file}")
+                    } else {
+                        String::new()
+                    };
+                    findings.extend(found.into_iter().map(|it| (case.label.clone() + &of, it)));
                 }
                 let warnings = of_file.finish(String::new()).warnings.into_iter();
                 gatherer.report.warnings.extend(warnings.map(|it| naming(&file, it)));

@@ -99,10 +99,17 @@ impl Dial {
         values::number(&self.text(notches)).filter(|_| self.value.is_some())
     }
 
-    fn text(&self, notches: i64) -> String {
+    /// The same as the user would type it.
+    pub(super) fn text(&self, notches: i64) -> String {
         match self.value {
             Some(value) => Decimal { digits: value.digits + i128::from(notches), ..value }.text(),
-            None => format!("({}) + {notches}", self.written),
+            None if notches == 0 => self.written.clone(),
+            None => format!(
+                "({}) {} {}",
+                self.written,
+                if notches < 0 { '-' } else { '+' },
+                notches.abs()
+            ),
         }
     }
 

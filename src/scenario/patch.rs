@@ -53,13 +53,32 @@ impl Patch {
     /// Adds a change to a case, unless it hands out a policy.
     pub(crate) fn change_case(&mut self, case: &str, change: &Change) {
         match change {
-            Change::Set { path, value } if !path.ends_with(".policy") => {
+            Change::Set { path, value } if !Self::hands_out_policy(change) => {
                 self.put(&["cases", case, "set", path], inline(value));
             }
             Change::Team { team, members } => {
                 self.put(&["cases", case, "team", team], inline(members));
             }
             _ => {}
+        }
+    }
+
+    pub(crate) fn hands_out_policy(change: &Change) -> bool {
+        match change {
+            Change::Set { path, .. } => path.ends_with(".policy"),
+            Change::Policy { .. } => true,
+            Change::Team { .. } => false,
+        }
+    }
+
+    /// Makes a case set back each value of this patch that `wanted` has otherwise than `written`.
+    pub(crate) fn restore_in_case(&mut self, case: &str, written: &Blueprint, wanted: &Blueprint) {
+        let keys = self.0.keys().filter(|key| key[0] != "cases").map(|key| key.join("."));
+        for path in keys.collect::<Vec<_>>() {
+            let now = written.current(&path).map(|node| node.fingerprint());
+            if let Some(value) = wanted.current(&path).filter(|it| Some(it.fingerprint()) != now) {
+                self.change_case(case, &Change::Set { path, value });
+            }
         }
     }
 

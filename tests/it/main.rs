@@ -1,7 +1,9 @@
 //! The integration tests, in one binary so that the crate is linked once.
 
+mod check;
 mod compare;
 mod corpus;
+mod coverage;
 mod fine_print;
 mod games;
 #[cfg(target_os = "linux")]
@@ -20,4 +22,7 @@ mod solve;
 mod stored;
 mod support;
 mod sweep;
+mod tune;
+mod tuned_file;
 mod watch;
+mod weigh;

@@ -50,6 +50,13 @@ impl Tuning {
             writer.patch = Patch::default();
         }
         let mut is_true = true;
+        let is_tuned = |name: &Option<String>| cases.iter().any(|case| case.name == *name);
+        for other in original.all_named().unwrap_or_default() {
+            if let Some(name) = other.name.as_ref().filter(|_| !is_tuned(&other.name)) {
+                // Its own faults are no reason to withhold the file, and `check` will show them.
+                let _ = writer.shield_case(name, &options);
+            }
+        }
         for case in &cases {
             is_true &= match &case.name {
                 Some(name) => writer.mend_case(name, &options, &case.blueprint)?,
@@ -107,9 +114,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// The file as it is so far, or one of its cases.
     fn read_back(&self, case: Option<&str>) -> Result<Blueprint, Error> {
-        let file = Blueprint::parse("the tuned file", &self.patch.text(&self.original.file))?;
-        let spec = file.cases()?.into_iter().find(|spec| Some(&*spec.name) == case);
-        file.with(spec.iter().flat_map(|spec| &spec.changes))
+        in_case(&Blueprint::parse("the tuned file", &self.patch.text(&self.original.file))?, case)
     }
 
     fn model(&self, blueprint: &Blueprint) -> Result<Model, Error> {
@@ -130,10 +135,9 @@ impl Writer<'_> {
         for _ in 0..=model.kinds.len() {
             let written = self.read_back(None)?;
             let mut units = model.kinds.iter().map(|kind| (&*kind.template, &*kind.policy));
-            let Some((unit, policy)) = units.find(|&(unit, policy)| {
-                let own = written.current(&format!("units.{unit}.policy"));
-                own.as_ref().and_then(|own| own.text()).unwrap_or("always-attack") != policy
-            }) else {
+            let Some((unit, policy)) =
+                units.find(|&(unit, policy)| own_policy(&written, unit) != policy)
+            else {
                 break;
             };
             self.patch.put_text(&["units", unit, "policy"], policy);
@@ -151,18 +155,46 @@ impl Writer<'_> {
         if !self.gives(Some(name), wanted)? {
             changes.iter().for_each(|change| self.patch.change_case(name, change));
         }
-        if !self.gives(Some(name), wanted)? {
-            let model = self.model(wanted)?;
+        self.mend_policies(name, wanted)?;
+        self.gives(Some(name), wanted)
+    }
+
+    /// A case that was not tuned gets the new values, but keeps its policies and is spared what the
+    /// tuned case itself changed.
+    fn shield_case(&mut self, name: &str, changes: &[Change]) -> Result<(), Error> {
+        let values = changes.iter().filter(|change| !Patch::hands_out_policy(change));
+        let wanted = in_case(&self.original.blueprint.with(values)?, Some(name))?;
+        self.patch.restore_in_case(name, &self.read_back(Some(name))?, &wanted);
+        self.mend_policies(name, &wanted)
+    }
+
+    fn mend_policies(&mut self, name: &str, wanted: &Blueprint) -> Result<(), Error> {
+        let (model, written) = (self.model(wanted)?, self.read_back(Some(name))?);
+        let own = wanted.cases()?.into_iter().filter(|case| case.name == name);
+        let has_own = own.flat_map(|case| case.changes).any(|it| Patch::hands_out_policy(&it));
+        if !self.model(&written).is_ok_and(|other| policies(&other).eq(policies(&model))) {
             let mut of_units = IndexMap::new();
             let is_by_unit = policies(&model)
                 .all(|(_, unit, policy)| *of_units.entry(unit).or_insert(policy) == policy);
             for (team, unit, policy) in policies(&model) {
                 let who = if is_by_unit { unit } else { team };
-                self.patch.put_text(&["cases", name, "policy", who], policy);
+                if has_own || !is_by_unit || own_policy(&written, unit) != policy {
+                    self.patch.put_text(&["cases", name, "policy", who], policy);
+                }
             }
         }
-        self.gives(Some(name), wanted)
+        Ok(())
     }
+}
+
+fn in_case(file: &Blueprint, case: Option<&str>) -> Result<Blueprint, Error> {
+    let spec = file.cases()?.into_iter().find(|spec| Some(&*spec.name) == case);
+    file.with(spec.iter().flat_map(|spec| &spec.changes))
+}
+
+fn own_policy(file: &Blueprint, unit: &str) -> String {
+    let own = file.current(&format!("units.{unit}.policy"));
+    own.as_ref().and_then(|own| own.text()).unwrap_or("always-attack").to_owned()
 }
 
 /// The team, the key in `[units]` and the policy of each unit on the field.

@@ -46,18 +46,24 @@ impl Outcome<'_> {
             [only] => format!("{}, with {}", self.setting(heard.trial.point), only.reading()),
             _ => self.setting(heard.trial.point),
         };
-        if self.is_met() {
-            return format!("The nearest setting that meets {wanted} is {}.", gives(best));
-        }
         let tried = if self.tried.len() < self.tuning.grid.points() { " tried" } else { "" };
+        if self.is_met() && best.trial.distance == 0.0 {
+            return format!("Nothing need change to meet {wanted}: keep {}.", gives(best));
+        } else if self.is_met() {
+            return format!("The nearest setting{tried} that meets {wanted} is {}.", gives(best));
+        }
         let meets = if self.undecided().is_empty() { "meets" } else { "is sure to meet" };
         let nearest: Vec<String> = self.listed.iter().map(gives).collect();
         format!("No setting{tried} {meets} {wanted}. Nearest: {}.", nearest.join("; "))
     }
 
     pub(super) fn notes(&self, space: &Space) -> Vec<String> {
-        let mut notes = vec![if self.is_met() { self.extent() } else { self.advice(space) }];
-        let undecided = self.undecided();
+        let (undecided, mut notes) = (self.undecided(), Vec::new());
+        if self.is_met() {
+            notes.push(self.extent());
+        } else if undecided.is_empty() {
+            notes.extend(self.advice(space));
+        }
         if !undecided.is_empty() {
             let settings = self.settings(undecided);
             notes.push(format!(
@@ -78,7 +84,7 @@ impl Outcome<'_> {
             let more = counted(self.passed_over.len() as u64, "more setting");
             notes.push(format!("{more} looked promising, and went unconfirmed to save time."));
         }
-        notes.retain(|note| !note.is_empty());
+
         notes
     }
 
@@ -87,7 +93,7 @@ impl Outcome<'_> {
         let points: Vec<usize> = self.listed.iter().map(|heard| heard.trial.point).collect();
         let number = counted(points.len() as u64, "setting");
         match self.tuning.grid.axes.len() {
-            _ if points.len() == 1 => "No other setting was found to do so.".to_owned(),
+            _ if points.len() == 1 => "It is the only one found.".to_owned(),
             1 => format!("{number} will do: {}.", self.settings(points)),
             _ => format!("{number} will do."),
         }
@@ -114,7 +120,7 @@ impl Outcome<'_> {
         format!("{} {}", axis.path, list(runs))
     }
 
-    fn advice(&self, space: &Space) -> String {
+    fn advice(&self, space: &Space) -> Option<String> {
         let trials = || self.listed.iter().map(|heard| &heard.trial);
         let jump = trials().find_map(|one| {
             let is_beside = |point| space.neighbours(one.point).contains(&point);
@@ -123,7 +129,7 @@ impl Outcome<'_> {
         });
         let first = self.listed[0].trial.side();
         let is_one_sided = self.tried.values().all(|trial| trial.side() == first);
-        match (jump, first) {
+        Some(match (jump, first) {
             (Some([before, after]), _) => format!(
                 "The figure jumps past the target between {before} and {after}. Vary something \
                  else as well, or widen the target."
@@ -133,7 +139,7 @@ impl Outcome<'_> {
                 Self::findings(&self.listed[0])[target].wanted(),
                 if is_high { "high" } else { "low" }
             ),
-            _ => String::new(),
-        }
+            _ => return None,
+        })
     }
 }

@@ -140,12 +140,14 @@ pub(super) fn headline(weights: &[Weight], team: &str) -> String {
     let Some(first) = weights.first().filter(|first| first.swing() > 0.0) else {
         return format!("No step of any stat clearly changes the win rate for {team}.");
     };
-    let moves = ["down", "up"].into_iter().zip(first.sides).filter_map(|(way, side)| {
-        let Effect::Real(rate) = side.effect else { return None };
-        Some(format!("{} a step {way}", percent(rate)))
-    });
+    let moves =
+        [-first.step, first.step].into_iter().zip(first.sides).filter_map(|(notches, side)| {
+            let Effect::Real(rate) = side.effect else { return None };
+            Some(format!("{} at {}", percent(rate), first.dial.text(notches)))
+        });
     let (path, now) = (&first.dial.path, percent(first.now));
-    format!("{path} matters most: the win rate for {team} goes from {now} to {}.", list(moves))
+    let (value, moves) = (first.dial.text(0), list(moves));
+    format!("{path} matters most: the win rate for {team} is {now} at {value}, but {moves}.")
 }
 
 pub(super) fn notes(weights: &[Weight], left_out: &[String]) -> Vec<String> {

@@ -21,7 +21,7 @@ impl View<'_> {
             labels.insert(0, field(&rows, "case", "case"));
         }
         let value =
-            |&row: &Row| format!("{} ± {}", as_written(row, "value"), as_written(row, "step"));
+            |&row: &Row| format!("{} ±{}", as_written(row, "value"), as_written(row, "step"));
         let mut values = vec![Field::numbers("value", rows.iter().map(value))];
         let mut key = Vec::new();
         for way in ["down", "up"] {
@@ -89,11 +89,29 @@ impl View<'_> {
         let verdicts = Field { kind: FieldKind::Verdicts, ..field(rows, "verdict", "verdict") };
         let mut labels = vec![verdicts];
         labels.extend(fields(rows, &[("case", "case"), ("wanted", "expect")]));
+        let is_one_setting = !self.report.varied.is_empty() && grouped(rows, Row::case).len() == 1;
+        if is_one_setting || !labels[1].has_content() {
+            labels.remove(1);
+        }
         let columns = ["value", "low", "high"];
         let mut values = rows::with_intervals(self.report, rows, "found", columns, quantity);
         // `check` splits the error rate over its looks, so these are not 95% intervals.
         values[1].heading = "interval".to_owned();
-        Section::new(title, Figure::Grid(Grid::new(labels, None, values)))
+        let method = |row: &Row| row.text("method") == "exact" && row.number("value").is_some();
+        let solved = values[1]
+            .cells
+            .iter_mut()
+            .zip(rows)
+            .filter(|(cell, row)| cell.is_empty() && method(row));
+        solved.for_each(|(cell, _)| *cell = "exact".to_owned());
+        let played = || rows.iter().filter_map(|row| row.number("battles")).map(|it| it as u64);
+        let played = played().min().zip(played().max()).map(|(least, most)| match least == most {
+            true => format!("Sampled in {}.", number::counted(most, "battle")),
+            false => {
+                format!("Sampled in {} to {} battles.", number::count(least), number::count(most))
+            }
+        });
+        Section::new(title, Figure::Grid(Grid::new(labels, None, values))).caption(played)
     }
 }
 

@@ -1,0 +1,120 @@
+//! `weigh`, against a duel that is worked out on paper.
+
+use serde_json::Value;
+
+use crate::check::SAMPLED;
+use crate::support::{Folder, assert_near, number, oddsmith};
+
+/// `ann` needs two hits and `bob` one. `fidget` changes which rolls hit, but not how many.
+const DUEL: &str = r#"
+params = { aim = "60%", fidget = 3 }
+teams = { left = "ann", right = "bob" }
+units.ann = { stats = { hp = 10, power = 5, charm = 7 }, actions = "attack" }
+units.bob = { stats = { hp = "2 * 5", power = 10 }, actions = "smash" }
+actions.attack = { hit = "aim", damage = "power" }
+actions.smash = { hit = "if(fidget > 3, d10 <= 5, d10 > 5)", damage = "power" }
+"#;
+
+/// Her chance when she needs so many hits: the last as first to strike, each other before he lands one.
+fn needing(hits: i32, aim: f64) -> f64 {
+    let decided = 1.0 - (1.0 - aim) * 0.5;
+    aim / decided * (aim * 0.5 / decided).powi(hits - 1)
+}
+
+/// When each needs two hits: (0.3 × 0.75 + 0.3 × 0.9375 + 0.2 × 0.28125) / 0.8.
+const TWO_EACH: f64 = 0.703125;
+
+fn folder(text: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("duel.toml", text);
+    folder
+}
+
+fn weights(text: &str, options: &str) -> Vec<Value> {
+    let line = format!("weigh duel.toml {options} --format json");
+    folder(text).oddsmith(&line).succeeds().rows("weights")
+}
+
+fn row<'a>(rows: &'a [Value], path: &str) -> &'a Value {
+    rows.iter().find(|row| row["path"] == path).unwrap_or_else(|| panic!("no `{path}` in {rows:?}"))
+}
+
+fn breakpoints(row: &Value) -> [Option<f64>; 2] {
+    ["breakpoint_below", "breakpoint_above"].map(|side| row[side].as_f64())
+}
+
+#[test]
+fn steps_and_breakpoints_are_those_on_paper() {
+    let (now, three) = (needing(2, 0.6), needing(3, 0.6));
+    let methods = [("--exact", 1e-9), ("-n 50k", 0.01), (&format!("-n 50k {SAMPLED}"), 0.01)];
+    for (options, tolerance) in methods {
+        let rows = weights(DUEL, options);
+        for (path, value, step, down, up, jumps) in [
+            ("bob.power", 10.0, 1.0, TWO_EACH, now, [Some(9.0), None]),
+            ("ann.power", 5.0, 1.0, three, now, [Some(4.0), Some(10.0)]),
+            ("bob.hp", 10.0, 1.0, now, three, [Some(5.0), Some(11.0)]),
+            ("aim", 0.6, 0.06, needing(2, 0.54), needing(2, 0.66), [None, None]),
+            ("ann.charm", 7.0, 1.0, now, now, [None, None]),
+        ] {
+            let row = row(&rows, path);
+            assert_eq!([number(row, "value"), number(row, "step")], [value, step]);
+            assert_near(number(row, "win_rate_down"), down, tolerance);
+            assert_near(number(row, "win_rate_up"), up, tolerance);
+            assert_eq!(breakpoints(row), jumps, "{path} {options}");
+        }
+        let place = |path| rows.iter().position(|row| row["path"] == path).unwrap();
+        assert!(["ann.hp", "ann.power", "aim", "ann.charm"].map(place).is_sorted());
+    }
+}
+
+#[test]
+fn stats_without_effect_are_named() {
+    let outcome = folder(DUEL).oddsmith("weigh duel.toml --exact").succeeds();
+    outcome.says("No effect at any value tried: fidget and ann.charm.");
+    oddsmith("weigh scenarios/dragon.toml -n 5000")
+        .says("No effect at any value tried: hero.shield, hero.potions and hero.potion_power.");
+}
+
+#[test]
+fn noise_is_not_shown_as_an_effect() {
+    let shows_effect = |seed: &u32| {
+        let rows = weights(DUEL, &format!("-n 2000 --plain-engine {SAMPLED} --seed {seed}"));
+        let row = row(&rows, "fidget");
+        assert_ne!(row["effect_up"], "same", "the battles do differ");
+        !row["win_rate_up"].is_null() || breakpoints(row) != [None, None]
+    };
+    // Under one seed in a hundred is expected to.
+    assert!((1..=20).filter(shows_effect).count() <= 2);
+}
+
+#[test]
+fn the_dragon_jumps_where_one_more_hit_is_needed() {
+    let line = "weigh scenarios/dragon.toml --exact --policy potion-threshold:300 --format json";
+    let rows = oddsmith(line).succeeds().rows("weights");
+    // Eight blows of 250 kill it. Seven would do at 1,750 hp, or if each did 286.
+    assert_eq!(breakpoints(row(&rows, "dragon.hp")), [Some(1750.0), Some(2001.0)]);
+    assert_eq!(breakpoints(row(&rows, "hero.weapon")), [Some(249.0), Some(286.0)]);
+    assert_near(number(row(&rows, "dragon.hp"), "win_rate_up"), 0.8249, 5e-5);
+    assert_near(number(row(&rows, "hero.potions"), "win_rate_down"), 0.6289415583, 1e-9);
+    assert_eq!(number(row(&rows, "potion-threshold.threshold"), "step"), 30.0);
+}
+
+#[test]
+fn dice_are_stepped_and_a_value_that_is_an_error_is_left_out() {
+    let text = DUEL.replace("power = 10", r#"power = "d2 + 9", parts = 1"#);
+    let text = text.replace(r#"5)", damage = "power""#, r#"5)", damage = "power / parts""#);
+    for options in ["--exact", "-n 20k"] {
+        let rows = weights(&text, options);
+        let (power, parts) = (row(&rows, "bob.power"), row(&rows, "bob.parts"));
+        assert_eq!([&power["effect_down"], &power["effect_up"]], ["better", "same"]);
+        assert_eq!(parts["effect_down"], "refused");
+        assert_near(number(parts, "win_rate_up"), TWO_EACH, 0.02);
+    }
+}
+
+#[test]
+fn the_step_can_be_chosen() {
+    let rows = weights(DUEL, "--exact --step 50%");
+    assert_near(number(row(&rows, "bob.hp"), "win_rate_down"), 0.75, 1e-9);
+    folder(DUEL).oddsmith("weigh duel.toml --step 10").is_refused("give a share");
+}
