@@ -32,8 +32,9 @@ pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Err
     let (mut table, mut findings, mut unsound) = (checks_table(&[]), Vec::new(), Vec::new());
     for Subject { file, cases } in subjects {
         // Each file gathers its own warnings, which then need not name the cases if all have them.
-        let outline = Outline { notices: Vec::new(), ..outline.clone() };
-        let mut of_file = Gatherer::new(outline, &Wanted::among(&[]));
+        let bare = Outline { notices: Vec::new(), ..outline.clone() };
+        let mut of_file = Gatherer::new(bare, &Wanted::among(&[]));
+        let of = if outline.run.files.len() > 1 { format!(" of {file}") } else { String::new() };
         let judged = cases.and_then(|cases| Ok((judge_all(&cases, study)?, cases)));
         match judged {
             Ok((judged, cases)) => {
@@ -41,11 +42,6 @@ pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Err
                     gatherer.note_basis(digest.brief.basis);
                     of_file.add(digest);
                     table.rows.extend(found.iter().map(|finding| finding.row(case)));
-                    let of = if outline.run.files.len() > 1 {
-                        format!(" of {file}")
-                    } else {
-                        String::new()
-                    };
                     findings.extend(found.into_iter().map(|it| (case.label.clone() + &of, it)));
                 }
                 let warnings = of_file.finish(String::new()).warnings.into_iter();
