@@ -18,8 +18,10 @@ pub(super) struct Dial {
     pub(super) path: String,
     /// As the scenario has it.
     pub(super) written: String,
-    /// Nothing for a stat that is rolled, which is turned by adding to it.
+    /// Nothing for a stat that is rolled.
     value: Option<Decimal>,
+    /// A formula is turned by adding to it, since heirs may get other values from it.
+    is_formula: bool,
 }
 
 impl Dial {
@@ -79,19 +81,28 @@ impl Dial {
             _ => return None,
         };
         let key = blueprint.full_key(path).ok()?;
-        let value = match (Decimal::read(&written), &key[..]) {
-            (Some(value), _) => Some(value),
-            (None, [units, unit, stats, stat]) if units == "units" && stats == "stats" => {
-                starting_value(model, unit, stat).and_then(|it| Decimal::read(&format!("{it:.4}")))
+        let stat = match &key[..] {
+            [units, unit, stats, stat] if units == "units" && stats == "stats" => {
+                Some((unit, stat))
             }
-            (None, _) => return None,
+            _ => None,
         };
-        // 0.5 turns in hundredths, as 50% does.
-        let finer = |value: Decimal| match value.places {
-            1 if !value.is_percent => Decimal { digits: value.digits * 10, places: 2, ..value },
-            _ => value,
+        let Some(value) = Decimal::read(&written) else {
+            let value = stat.map(|(unit, stat)| starting_value(model, unit, stat))?;
+            let value = value.and_then(|value| Decimal::read(&format!("{value:.4}")));
+            let (path, value) = (path.to_owned(), value.map(finer));
+            return Some(Self { path, written, value, is_formula: true });
         };
-        Some(Self { path: path.to_owned(), written, value: value.map(finer) })
+        // A resistance of 0 or 1 beside one of 25% is a share too, and not a count.
+        let is_share = stat.is_some_and(|(_, stat)| is_ever_percent(blueprint.tree(), stat));
+        let (value, written) = match value {
+            Decimal { digits: digits @ (0 | 1), places: 0, is_percent: false } if is_share => {
+                let value = Decimal { digits: digits * 100, places: 0, is_percent: true };
+                (value, value.text())
+            }
+            _ => (finer(value), written),
+        };
+        Some(Self { path: path.to_owned(), written, value: Some(value), is_formula: false })
     }
 
     /// Its value when turned by so many notches.
@@ -103,14 +114,31 @@ impl Dial {
     pub(super) fn text(&self, notches: i64) -> String {
         match self.value {
             Some(value) => Decimal { digits: value.digits + i128::from(notches), ..value }.text(),
-            None if notches == 0 => self.written.clone(),
-            None => format!(
-                "({}) {} {}",
-                self.written,
-                if notches < 0 { '-' } else { '+' },
-                notches.abs()
-            ),
+            None => self.added_to(notches),
         }
+    }
+
+    fn added_to(&self, notches: i64) -> String {
+        let (formula, size) = (&self.written, self.amount(notches.abs()).text());
+        match notches {
+            0 => formula.clone(),
+            ..0 => format!("({formula}) - {size}"),
+            _ => format!("({formula}) + {size}"),
+        }
+    }
+
+    fn amount(&self, notches: i64) -> Decimal {
+        let whole = Decimal { digits: 0, places: 0, is_percent: false };
+        Decimal { digits: notches.into(), ..self.value.unwrap_or(whole) }
+    }
+
+    /// The notches in a share of its value. For a percentage that is 0, it is a share of 100%.
+    pub(super) fn step(&self, share: f64) -> i64 {
+        let whole = match self.value {
+            Some(Decimal { digits: 0, is_percent: true, .. }) => 100,
+            _ => self.notches().unwrap_or(0).abs(),
+        };
+        ((whole as f64 * share).round() as i64).max(1)
     }
 
     /// How many notches it is from 0.
@@ -120,8 +148,7 @@ impl Dial {
 
     /// What so many notches come to.
     pub(super) fn size_of(&self, notches: i64) -> Option<f64> {
-        let Some(value) = self.value else { return Some(notches as f64) };
-        values::number(&Decimal { digits: notches.into(), ..value }.text())
+        values::number(&self.amount(notches).text())
     }
 
     pub(super) fn is_whole(&self) -> bool {
@@ -129,9 +156,33 @@ impl Dial {
     }
 
     pub(super) fn turned(&self, case: &Case, notches: i64) -> Result<Case, Error> {
-        let setting = format!("{}={}", self.path, self.text(notches));
+        let value = if self.is_formula { self.added_to(notches) } else { self.text(notches) };
+        let setting = format!("{}={value}", self.path);
         Ok(Case { label: setting.clone(), ..case.edited(&[Edit::set(&setting)?])? })
     }
+}
+
+/// 0.5 turns in hundredths, as 50% does.
+fn finer(value: Decimal) -> Decimal {
+    match value.places {
+        1 if !value.is_percent => Decimal { digits: value.digits * 10, places: 2, ..value },
+        _ => value,
+    }
+}
+
+/// Whether any unit has a stat, or any effect adds to it, as a percentage or a fraction of 1.
+fn is_ever_percent(tree: &Node, stat: &str) -> bool {
+    let holders =
+        [("units", "stats"), ("effects", "add")].into_iter().flat_map(|(section, key)| {
+            let entries = tree.get(section).and_then(Node::table).into_iter().flatten();
+            entries.filter_map(move |(_, entry)| entry.get(key))
+        });
+    let mut values = holders.chain(tree.get("defaults")).filter_map(|stats| stats.get(stat));
+    values.any(|node| match &node.value {
+        Value::Number(number) => *number != 0.0 && number.abs() < 1.0,
+        Value::Text(text) => Decimal::read(text).is_some_and(|value| value.is_percent),
+        _ => false,
+    })
 }
 
 /// What a stat's formula comes to, unless dice may have a part in it.

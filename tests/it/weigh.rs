@@ -70,9 +70,9 @@ fn steps_and_breakpoints_are_those_on_paper() {
 #[test]
 fn stats_without_effect_are_named() {
     let outcome = folder(DUEL).oddsmith("weigh duel.toml --exact").succeeds();
-    outcome.says("No effect at any value tried: fidget and ann.charm.");
+    outcome.says("No effect on the win rate at any value tried: fidget and ann.charm.");
     oddsmith("weigh scenarios/dragon.toml -n 5000")
-        .says("No effect at any value tried: hero.shield, hero.potions and hero.potion_power.");
+        .says("No effect on the win rate at any value tried: hero.shield, hero.potions and hero.potion_power.");
 }
 
 #[test]
@@ -110,6 +110,19 @@ fn dice_are_stepped_and_a_value_that_is_an_error_is_left_out() {
         assert_eq!(parts["effect_down"], "refused");
         assert_near(number(parts, "win_rate_up"), TWO_EACH, 0.02);
     }
+}
+
+#[test]
+fn a_formula_keeps_working_for_heirs_and_a_share_of_0_is_no_count() {
+    let text = DUEL.replace(r#"hp = "2 * 5""#, r#"hp = "3 * size", size = 3, ward = 0"#);
+    let text = text.replace(r#"right = "bob""#, r#"right = ["bob", "giant"]"#)
+        + r#"units.giant = { extends = "bob", stats = { size = 7, ward = "25%" } }"#;
+    let rows = weights(&text, "--exact");
+    // She needs 2 hits for 9 or 10 hp, and 5 for 21 or 22, but only 4 for 20.
+    let hp = row(&rows, "bob.hp");
+    assert_eq!([&hp["effect_down"], &hp["effect_up"]], ["better", "same"]);
+    assert_eq!(breakpoints(hp), [Some(8.0), Some(11.0)]);
+    assert_eq!(number(row(&rows, "bob.ward"), "step"), 0.1);
 }
 
 #[test]

@@ -47,7 +47,7 @@ impl Outcome<'_> {
             _ => self.setting(heard.trial.point),
         };
         let tried = if self.tried.len() < self.tuning.grid.points() { " tried" } else { "" };
-        if self.is_met() && best.trial.distance == 0.0 {
+        if self.is_met() && best.trial.distance == 0.0 && best.cases.len() == 1 {
             return format!("Nothing need change to meet {wanted}: keep {}.", gives(best));
         } else if self.is_met() {
             return format!("The nearest setting{tried} that meets {wanted} is {}.", gives(best));

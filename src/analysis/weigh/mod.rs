@@ -42,7 +42,7 @@ pub(crate) fn weigh(mut cases: Vec<Case>, share: f64, study: &Study) -> Result<R
         let study = Study { method, ..study.clone() };
         let scales = Scales { case, fight: &fight, now: &now, study: &study };
         let mut weights = scales.weights(dials, share).map_err(|error| in_case(case, error))?;
-        weights.sort_by(|a, b| b.rank().total_cmp(&a.rank()));
+        weights.sort_by(|a, b| b.swing().total_cmp(&a.swing()).then(a.sort().cmp(&b.sort())));
 
         table.rows.extend(weights.iter().map(|weight| weight.row(&case.label)));
         let start = if cases.len() > 1 { format!("In {}: ", case.label) } else { String::new() };
@@ -65,9 +65,7 @@ struct Scales<'a> {
 
 impl Scales<'_> {
     fn weights(&self, dials: Vec<Dial>, share: f64) -> Result<Vec<Weight>, Error> {
-        let step = |dial: &Dial| {
-            dial.notches().map_or(1, |now| ((now.abs() as f64 * share).round() as i64).max(1))
-        };
+        let step = |dial: &Dial| dial.step(share);
         let turns: Vec<(&Dial, i64)> =
             dials.iter().flat_map(|dial| [(dial, -step(dial)), (dial, step(dial))]).collect();
         self.study.progress.expect_cases(2 * turns.len() as u64);

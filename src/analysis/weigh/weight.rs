@@ -37,6 +37,17 @@ pub(super) struct Weight {
     pub(super) sides: [Side; 2],
 }
 
+/// In order of interest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Sort {
+    Matters,
+    /// A step changes some battles, but not clearly the win rate.
+    Faint,
+    /// A step changes nothing, though a larger turn may.
+    Still,
+    Idle,
+}
+
 pub(super) fn table() -> Table {
     let columns = [
         ("case", Text),
@@ -67,18 +78,20 @@ impl Weight {
     }
 
     /// How far apart the lowest and the highest win rate are, from a step down to a step up.
-    fn swing(&self) -> f64 {
+    pub(super) fn swing(&self) -> f64 {
         let rates = || self.rates().into_iter().flatten();
         rates().fold(self.now, f64::max) - rates().fold(self.now, f64::min)
     }
 
-    /// Higher comes first.
-    pub(super) fn rank(&self) -> f64 {
-        match self.swing() {
-            swing if swing > 0.0 => swing,
-            _ if self.breakpoints().iter().any(Option::is_some) => -1.0,
-            _ if self.is_idle() => -3.0,
-            _ => -2.0,
+    pub(super) fn sort(&self) -> Sort {
+        if self.swing() > 0.0 || self.breakpoints().iter().any(Option::is_some) {
+            Sort::Matters
+        } else if self.has(Effect::Unclear) {
+            Sort::Faint
+        } else if self.is_idle() {
+            Sort::Idle
+        } else {
+            Sort::Still
         }
     }
 
@@ -154,13 +167,13 @@ pub(super) fn notes(weights: &[Weight], left_out: &[String]) -> Vec<String> {
     let those = |fits: &dyn Fn(&Weight) -> bool| {
         list(weights.iter().filter(|weight| fits(weight)).map(|weight| &*weight.dial.path))
     };
-    let is_still = |weight: &Weight| weight.rank() == -2.0;
+    let of_sort = |sort| those(&|weight| weight.sort() == sort);
     let notes = [
-        ("No effect at any value tried", those(&Weight::is_idle), ""),
-        ("No effect within a step", those(&|it| is_still(it) && !it.has(Effect::Unclear)), ""),
+        ("No effect on the win rate at any value tried", of_sort(Sort::Idle), ""),
+        ("No effect within a step", of_sort(Sort::Still), ""),
         (
             "Too small an effect to tell from noise",
-            those(&|it| is_still(it) && it.has(Effect::Unclear)),
+            of_sort(Sort::Faint),
             " More battles (-n) or a larger --step may show it.",
         ),
         ("A step would be an error in the scenario", those(&|it| it.has(Effect::Refused)), ""),

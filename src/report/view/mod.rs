@@ -54,7 +54,7 @@ pub(super) fn sections(report: &Report, room: &Room) -> Vec<Section> {
         Command::Solve => (view.standings(), view.perfect_play()),
         Command::Sweep => view.sweep(),
         Command::Tune => (view.tuning(), Vec::new()),
-        Command::Weigh => (view.weights().into_iter().collect(), Vec::new()),
+        Command::Weigh => (view.weights(), Vec::new()),
         Command::Matrix => (view.ranking().into_iter().collect(), view.matrices()),
         Command::Check => (view.checks(), Vec::new()),
         Command::Replay => (Vec::new(), Vec::new()),

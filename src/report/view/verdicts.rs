@@ -7,19 +7,28 @@ use crate::report::figure::{Field, FieldKind, Figure, Grid, Plot, Section};
 use crate::report::number::{self, Quantity};
 
 impl View<'_> {
-    pub(super) fn weights(&self) -> Option<Section> {
-        let mut rows = self.rows(TableName::Weights);
+    /// A section for each case.
+    pub(super) fn weights(&self) -> Vec<Section> {
+        let cases = grouped(&self.rows(TableName::Weights), Row::case);
+        let is_alone = cases.len() == 1;
+        let sections = cases.into_iter().filter_map(|(case, rows)| {
+            let section = self.weights_of(case, rows)?;
+            let title =
+                if is_alone { section.title } else { format!("{}, in {case}", section.title) };
+            Some(Section { title, ..section })
+        });
+        sections.collect()
+    }
+
+    fn weights_of(&self, case: &str, mut rows: Vec<Row>) -> Option<Section> {
         rows.retain(|&row| matters(row));
         let (rows, more) = cut(rows, self.room.rows, TableName::Weights)?;
         let summary = self.rows(TableName::Summary);
-        let one_case = grouped(&rows, Row::case).len() == 1;
-        let now = summary.first().filter(|_| one_case).and_then(|row| row.number("win_rate"));
+        let now =
+            summary.iter().find(|row| row.case() == case).and_then(|row| row.number("win_rate"));
         let ends = |row: &Row| ["win_rate_down", "win_rate_up"].map(|name| row.number(name));
         let plot = Plot::Swings { now, ends: rows.iter().map(ends).collect() };
-        let mut labels = fields(&rows, &[("stat", "path")]);
-        if !one_case {
-            labels.insert(0, field(&rows, "case", "case"));
-        }
+        let labels = fields(&rows, &[("stat", "path")]);
         let value =
             |&row: &Row| format!("{} ±{}", as_written(row, "value"), as_written(row, "step"));
         let mut values = vec![Field::numbers("value", rows.iter().map(value))];
