@@ -17,7 +17,7 @@ const USUAL_POINTS: u64 = 2_000;
 /// setting as a scenario that includes the original.
 #[derive(Clone, Debug, clap::Args)]
 #[command(after_help = "Examples:
-  oddsmith tune dragon.toml --vary dragon.hp=1500..3000:50 --target win_rate=55%+-3%
+  oddsmith tune dragon.toml --vary dragon.hp=1500..3000:50 --target win_rate=50%+-3%
   oddsmith tune dragon.toml --vary dragon.hp=1500..3000:250 --vary dragon.str=120..200:5 \\
       --target '70% <= win_rate <= 80%' --target 'mean_rounds < 10' -o tuned.toml
   oddsmith tune dragon.toml --vary hero.hp=800..1500:10 --case easy --case hard")]
