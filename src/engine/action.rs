@@ -4,7 +4,7 @@ use super::state::Progress;
 use super::{Battle, Cause, Flow, Frame, Mark, Note, Observer, Phase};
 use crate::chance::Chance;
 use crate::formula::{Role, number};
-use crate::ids::{Column, DeedId, EffectId, MoveId, UnitId};
+use crate::ids::{Column, EffectId, MoveId, UnitId};
 use crate::model::{Action, Cost, DEEPEST_CHAIN, Event, HP, MOST_REPEATS};
 
 /// Why an action is not usable.
@@ -21,6 +21,15 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// Anything but the lack of a target.
     #[inline(always)]
     pub(super) fn obstacle(&mut self, action: &Action, frame: &Frame) -> Flow<Option<Obstacle>> {
+        if action.is_simple && !self.model.has_blocks {
+            Ok(None)
+        } else {
+            self.find_obstacle(action, frame)
+        }
+    }
+
+    #[inline(never)]
+    fn find_obstacle(&mut self, action: &Action, frame: &Frame) -> Flow<Option<Obstacle>> {
         let user = frame.unit(Role::Actor);
         if self.model.has_blocks
             && let Some(effect) = self.blocker(user, action)
@@ -50,11 +59,10 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     /// Starts the actor's own action, on the targets in `picked`.
     #[inline(always)]
-    pub(super) fn act(&mut self, action: &'m Action) -> Flow<Phase> {
+    pub(super) fn act(&mut self, action: &'m Action, frame: &mut Frame) -> Flow<Phase> {
         (self.state.acting, self.state.again) = (true, false);
-        let mut frame = self.frame_for(self.state.actor, action);
-        let progress = self.begin(action, &mut frame, 0)?;
-        self.carry_on(action, &mut frame, progress)
+        let progress = self.begin(action, frame, 0)?;
+        self.carry_on(action, frame, progress)
     }
 
     /// Takes the actor's own action up again between two targets.
@@ -132,10 +140,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     #[inline(always)]
     fn frame_for(&self, user: UnitId, action: &Action) -> Frame {
-        Frame {
-            deed: DeedId(self.model.unit(user).first_deed.0 + action.position.0),
-            ..Frame::of(user)
-        }
+        Frame { deed: self.model.unit(user).deed(action), ..Frame::of(user) }
     }
 
     /// Everything before the first target. Gives `None` if the cast fails.
@@ -147,6 +152,19 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         first_target: usize,
     ) -> Flow<Option<Progress>> {
         self.mark(Mark::Used(frame.deed));
+        let repeats = if action.is_simple { Some(1) } else { self.prepare(action, frame)? };
+        Ok(repeats.map(|repeats_left| Progress {
+            action: action.position,
+            first_target,
+            next_target: first_target,
+            repeats_left,
+            total: 0.0,
+        }))
+    }
+
+    /// Gives the number of repeats, unless the cast fails.
+    #[inline(never)]
+    fn prepare(&mut self, action: &'m Action, frame: &mut Frame) -> Flow<Option<u32>> {
         if !action.costs.is_empty() {
             self.pay(&action.costs, frame)?;
         }
@@ -163,24 +181,15 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         if !action.before.is_empty() {
             self.run(&action.before, frame)?;
         }
-        let mut repeats_left = 1;
-        if let Some(repeat) = &action.repeat {
-            repeats_left = self.count(repeat, frame)?;
-            if repeats_left > MOST_REPEATS.into() {
-                return Err(self.fail(repeat.site, Cause::TooManyRepeats));
+        let Some(repeat) = &action.repeat else { return Ok(Some(1)) };
+        match self.count(repeat, frame)? {
+            repeats if repeats > MOST_REPEATS.into() => {
+                Err(self.fail(repeat.site, Cause::TooManyRepeats))
             }
+            repeats => Ok(Some(repeats as u32)),
         }
-        let repeats_left = repeats_left as u32;
-        Ok(Some(Progress {
-            action: action.position,
-            first_target,
-            next_target: first_target,
-            repeats_left,
-            total: 0.0,
-        }))
     }
 
-    #[inline(never)]
     fn pay(&mut self, costs: &[Cost], frame: &Frame) -> Flow {
         let unit = frame.unit(Role::Actor);
         for cost in costs {
@@ -216,7 +225,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         let target = pick.unit;
         let is_there = |battle: &Self| -> bool { battle.state.is_alive(target) || !pick.stood };
         if is_there(self) {
-            self.note(Note::Aimed { deed: frame.deed, target });
+            self.note(Note::Aimed(target));
             if self.provokes(Event::Targeted, user, target) {
                 self.fire(Event::Targeted, target, user, 0.0)?;
                 if !is_there(self) || !self.state.is_awake(user) {
@@ -265,7 +274,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// Counts a turn off the cooldowns that were not started in it.
     #[inline(always)]
     pub(super) fn cool_down(&mut self, unit: UnitId) {
-        for column in &self.model.layout.cooldowns {
+        for column in &self.model.kind_of(unit).cooldowns {
             let cell = &mut self.state.cells[column.index() + unit.index()];
             if *cell != 0.0 && *cell as i64 % 2 == 0 {
                 *cell -= 2.0;

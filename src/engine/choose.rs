@@ -5,7 +5,7 @@ use super::{Battle, Cause, Fault, Flow, Frame, Mark, Note, Observer, Phase};
 use crate::chance::Chance;
 use crate::formula::Role;
 use crate::ids::{MoveId, RuleId, UnitId};
-use crate::model::{Action, Kind, MOST_REPEATS, Plan, Rule, Weight};
+use crate::model::{Action, Kind, MOST_REPEATS, Plan, Rule, Unit, Weight};
 
 /// An answer to [`Phase::Ask`]. At rest, `pass` ends the unit's rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,30 +18,31 @@ pub(crate) struct Choice {
 impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     #[inline(always)]
     pub(super) fn choose(&mut self) -> Flow<Phase> {
-        if self.model.unit(self.state.actor).mind.is_some() {
+        let (unit, mut frame) = (self.model.unit(self.state.actor), Frame::of(self.state.actor));
+        if unit.mind.is_some() {
             return Ok(Phase::Ask);
         }
-        let (action, rule) = self.follow_plan()?;
-        self.take(action, rule)
+        let (action, rule) = self.follow_plan(unit, &frame)?;
+        self.take(unit, action, rule, &mut frame)
     }
 
     /// What the actor's plan would answer to [`Phase::Ask`].
     pub(crate) fn consult(&mut self) -> Result<Choice, Fault> {
-        let (action, _) = self.inspect(Self::follow_plan)?;
+        let (unit, frame) = (self.model.unit(self.state.actor), Frame::of(self.state.actor));
+        let (action, _) = self.inspect(|battle| battle.follow_plan(unit, &frame))?;
         let target = self.state.picked.drain(..).next().filter(|_| action.leaves_choice);
         Ok(Choice { action: action.position, target: target.map(|pick| pick.unit) })
     }
 
     /// The action and the rule that chose it. Its targets are left on `picked`.
     #[inline(always)]
-    fn follow_plan(&mut self) -> Flow<(&'m Action, Option<RuleId>)> {
-        let kind = self.model.kind_of(self.state.actor);
+    fn follow_plan(&mut self, unit: &Unit, frame: &Frame) -> Flow<(&'m Action, Option<RuleId>)> {
+        let kind = &self.model.kinds[unit.kind.index()];
         let Plan { rules, weights, rest } = &kind.plan;
-        let mut frame = Frame::of(self.state.actor);
         let rules = if self.state.resting { rest } else { rules };
         for rule in rules {
             let action = &kind.actions[rule.action.index()];
-            if self.applies(rule, action, &mut frame)? {
+            if self.applies(rule, action, frame)? {
                 if self.state.resting && self.actions_taken == MOST_REPEATS && action.id.is_some() {
                     return Err(self.fail(rule.site, Cause::EndlessRest));
                 }
@@ -53,14 +54,16 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     /// If the rule applies, its targets are left on `picked`.
     #[inline(always)]
-    fn applies(&mut self, rule: &Rule, action: &Action, frame: &mut Frame) -> Flow<bool> {
+    fn applies(&mut self, rule: &Rule, action: &Action, frame: &Frame) -> Flow<bool> {
         if self.obstacle(action, frame)?.is_some() {
             return Ok(false);
         }
         self.select(rule.on.as_ref().unwrap_or(&action.target), frame)?;
         let Some(first) = self.state.picked.first() else { return Ok(false) };
+        let Some(condition) = &rule.condition else { return Ok(true) };
+        let mut frame = *frame;
         frame.cast(Role::Target, first.unit);
-        let holds = self.holds(rule.condition.as_ref(), frame)?;
+        let holds = self.holds(Some(condition), &frame)?;
         if !holds {
             self.state.picked.clear();
         }
@@ -98,14 +101,19 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     /// The actor takes the action, on the targets in `picked`.
     #[inline(always)]
-    fn take(&mut self, action: &'m Action, rule: Option<RuleId>) -> Flow<Phase> {
-        let actor = self.state.actor;
+    fn take(
+        &mut self,
+        unit: &Unit,
+        action: &'m Action,
+        rule: Option<RuleId>,
+        frame: &mut Frame,
+    ) -> Flow<Phase> {
         let stops_resting = self.state.resting && action.id.is_none();
         if self.state.resting && !stops_resting {
-            self.note(Note::Rest(actor));
+            self.note(Note::Rest);
         }
         if let Some(row) = rule {
-            self.mark(Mark::Ruled(RuleId(self.model.unit(actor).first_rule.0 + row.0)));
+            self.mark(Mark::Ruled(RuleId(unit.first_rule.0 + row.0)));
         }
         if stops_resting {
             self.state.picked.clear();
@@ -116,7 +124,8 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             return Err(self.fail(action.site, cause));
         }
         self.actions_taken += 1;
-        self.act(action)
+        frame.deed = unit.deed(action);
+        self.act(action, frame)
     }
 
     /// Everything that the actor could do now, in listed order. At rest, stopping comes first.
@@ -162,14 +171,15 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// Answers [`Phase::Ask`] with one of [`Self::options`], or with `pass`.
     pub(crate) fn decide(&mut self, choice: Choice) -> Result<(), Fault> {
         let action = &self.model.kind_of(self.state.actor).actions[choice.action.index()];
+        let (unit, mut frame) = (self.model.unit(self.state.actor), Frame::of(self.state.actor));
         let aimed = match choice.target {
-            Some(unit) => {
-                self.pick(unit);
+            Some(target) => {
+                self.pick(target);
                 Ok(0)
             }
-            None => self.select(&action.target, &Frame::of(self.state.actor)),
+            None => self.select(&action.target, &frame),
         };
-        let next = aimed.and_then(|_| self.take(action, None));
+        let next = aimed.and_then(|_| self.take(unit, action, None, &mut frame));
         self.arrive(next)
     }
 }

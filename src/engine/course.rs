@@ -179,7 +179,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         };
         (self.state.actor, self.state.in_turn, self.actions_taken) = (unit, true, 0);
         self.change_of_turn();
-        self.note(Note::Turn(unit));
+        if !self.model.heard.has(Event::AnyTurnStart) && self.state.held[unit.index()].is_empty() {
+            return Ok(Phase::Choose);
+        }
         self.moment_for_all(Event::AnyTurnStart)?;
         self.moment_for_actor(Event::TurnStart)?;
         Ok(if self.state.is_awake(unit) { Phase::Choose } else { Phase::TurnEnd })
@@ -187,9 +189,11 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
 
     #[inline(always)]
     fn end_turn(&mut self) -> Flow<Phase> {
-        self.moment_for_actor(Event::TurnEnd)?;
         let unit = self.state.actor;
-        self.state.held[unit.index()].iter_mut().for_each(|held| held.fresh = false);
+        if !self.state.held[unit.index()].is_empty() {
+            self.moment_for_actor(Event::TurnEnd)?;
+            self.state.held[unit.index()].iter_mut().for_each(|held| held.fresh = false);
+        }
         self.cool_down(unit);
         self.change_of_turn();
         self.state.in_turn = false;

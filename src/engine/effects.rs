@@ -36,7 +36,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         for _ in 0..copies {
             self.hold(unit, effect, source, stacks, false)?;
         }
-        self.note(Note::Applied { unit, effect, source });
+        self.note(Note::Applied { unit, effect });
         Ok(())
     }
 
@@ -119,17 +119,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     }
 
     /// A stat as it reads under the unit's effects.
-    #[inline(always)]
     pub(super) fn modify(&mut self, unit: UnitId, stat: StatId, base: f64) -> Flow<f64> {
-        if self.state.held[unit.index()].is_empty() {
-            Ok(base)
-        } else {
-            self.modify_slowly(unit, stat, base)
-        }
-    }
-
-    #[inline(never)]
-    fn modify_slowly(&mut self, unit: UnitId, stat: StatId, base: f64) -> Flow<f64> {
         let mut value = base;
         for multiplies in [false, true] {
             for place in 0..self.state.effects(unit).len() {

@@ -3,7 +3,7 @@
 use super::{Battle, Fault, Flow, Frame, Mark, Observer};
 use crate::chance::Chance;
 use crate::formula::{Formula, Role};
-use crate::ids::{Register, UnitId};
+use crate::ids::{EffectId, Register, UnitId};
 use crate::model::{Damage, Reached, Step, Trace, Urn};
 
 impl<C: Chance, O: Observer> Battle<'_, C, O> {
@@ -61,9 +61,13 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
 
     #[inline(always)]
     fn is_spoiled(&self, urn: &Urn, frame: &Frame) -> bool {
-        urn.spoilers.iter().any(|&(role, effect)| {
-            self.state.held[frame.unit(role).index()].iter().any(|held| held.effect == effect)
-        })
+        let spoils = |role: Role, effects: &[EffectId]| -> bool {
+            !effects.is_empty()
+                && self.state.held[frame.unit(role).index()]
+                    .iter()
+                    .any(|held| effects.contains(&held.effect))
+        };
+        spoils(Role::Actor, &urn.spoilers.actor) || spoils(Role::Target, &urn.spoilers.target)
     }
 
     #[inline(never)]

@@ -157,7 +157,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
                 [standing.owed_turn, standing.just_fell] = input.flags();
             }
             let cooldowns =
-                model.layout.cooldowns.iter().map(|column| column.index() + unit.index());
+                model.kind_of(unit).cooldowns.iter().map(|column| column.index() + unit.index());
             state.just_used.extend(cooldowns.filter(|&cell| state.cells[cell] as u64 % 2 == 1));
             let holdings = &model.kind_of(unit).holdings;
             if holdings.is_empty() {

@@ -43,9 +43,9 @@ pub(crate) enum Note<'a> {
     Round,
     /// Initiative was rolled; the state has the order.
     Initiative,
-    Turn(UnitId),
-    /// The unit is about to act at rest.
-    Rest(UnitId),
+
+    /// The actor is about to act at rest.
+    Rest,
     Wave(TeamId),
     /// The deed that is marked as used next is this trigger.
     Triggered {
@@ -60,12 +60,8 @@ pub(crate) enum Note<'a> {
     /// The innermost action or trigger is over.
     Done,
     /// The action is about to run its steps on a target.
-    Aimed {
-        deed: DeedId,
-        target: UnitId,
-    },
+    Aimed(UnitId),
     Said {
-        deed: DeedId,
         target: UnitId,
         text: &'a str,
     },
@@ -79,7 +75,6 @@ pub(crate) enum Note<'a> {
     Applied {
         unit: UnitId,
         effect: EffectId,
-        source: UnitId,
     },
     /// Another effect blocks it, or it has all the copies that it can have.
     Resisted {

@@ -59,7 +59,8 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
                 units[self.chance.below(units.len() as u64) as usize]
             });
         };
-        let rank = |unit: UnitId| -> f64 { extreme.sign() * self.state.cell(unit, column) };
+        let (sign, cells) = (extreme.sign(), &self.state.cells[column.index()..]);
+        let rank = |unit: UnitId| -> f64 { sign * cells[unit.index()] };
         let (mut best, mut best_rank) = (first, rank(first));
         for &unit in &units[1..] {
             let rank = rank(unit);

@@ -166,6 +166,6 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
                 }
             }
         }
-        self.note(Note::Said { deed: frame.deed, target: frame.unit(Role::Target), text: &text });
+        self.note(Note::Said { target: frame.unit(Role::Target), text: &text });
     }
 }

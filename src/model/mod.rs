@@ -10,7 +10,7 @@ use std::ops::Range;
 pub(crate) use action::{Action, Cost, Damage, Op, Phrase, StatChange, Step, Steps};
 pub(crate) use effect::{Effect, Event, Events, Holding, Modifier, Trigger};
 pub(crate) use policy::{Mind, Plan, Rule, Weight};
-pub(crate) use urn::{Fate, Lot, Reached, Trace, Tray, Urn};
+pub(crate) use urn::{Fate, Lot, Reached, Spoilers, Trace, Tray, Urn};
 
 use serde::{Deserialize, Serialize};
 
@@ -92,6 +92,13 @@ pub(crate) struct Unit {
     pub(crate) first_rule: RuleId,
 }
 
+impl Unit {
+    #[inline(always)]
+    pub(crate) fn deed(&self, action: &Action) -> DeedId {
+        DeedId(self.first_deed.0 + action.position.0)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Kind {
     /// The key in `[units]`.
@@ -104,6 +111,8 @@ pub(crate) struct Kind {
     pub(crate) actions: Vec<Action>,
     pub(crate) listed: usize,
     pub(crate) pass: MoveId,
+    /// Those of its actions.
+    pub(crate) cooldowns: Vec<Column>,
     /// The effects that it could hold.
     pub(crate) holdings: Vec<Holding>,
     /// The effects with triggers whose source it could be.
@@ -148,7 +157,6 @@ pub(crate) struct Layout {
     pub(crate) changing: Vec<Column>,
     /// Those of them that anything reads: the ones that tell two states apart.
     pub(crate) telling: Vec<Column>,
-    pub(crate) cooldowns: Vec<Column>,
     pub(crate) registers: Vec<f64>,
 }
 

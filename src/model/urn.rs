@@ -50,8 +50,21 @@ pub(crate) struct Urn {
     pub(crate) trays: Vec<Option<Tray>>,
     pub(crate) lots: Vec<Lot>,
     pub(crate) traces: Vec<Trace>,
-    /// While one of these units holds its effect, the step must be worked out.
-    pub(crate) spoilers: Vec<(Role, EffectId)>,
+    pub(crate) spoilers: Spoilers,
+}
+
+/// While the unit holds one of these effects, the step must be worked out.
+#[derive(Debug, Default)]
+pub(crate) struct Spoilers {
+    pub(crate) actor: Vec<EffectId>,
+    pub(crate) target: Vec<EffectId>,
+}
+
+impl Spoilers {
+    pub(crate) fn add(&mut self, role: Role, effect: EffectId) {
+        let effects = if role == Role::Actor { &mut self.actor } else { &mut self.target };
+        effects.extend((!effects.contains(&effect)).then_some(effect));
+    }
 }
 
 impl Urn {

@@ -12,7 +12,7 @@ use crate::chance::Every;
 use crate::engine::{Battle, Mark};
 use crate::formula::{Instruction, Role, Who};
 use crate::ids::{Column, EffectId, KindId, Register, StatId, UnitId};
-use crate::model::{Fate, Lot, Model, Phrase, Step, Trace, Tray, Urn};
+use crate::model::{Fate, Lot, Model, Phrase, Spoilers, Step, Trace, Tray, Urn};
 
 /// Instructions run, and units looked at, for all steps together: about 10 ms.
 const WORK: usize = 2_000_000;
@@ -54,7 +54,7 @@ struct Inputs {
     /// Of the target.
     columns: IndexSet<Column>,
     reads_kind: bool,
-    spoilers: Vec<(Role, EffectId)>,
+    spoilers: Spoilers,
     instructions: usize,
 }
 
@@ -119,21 +119,20 @@ impl Filler<'_> {
                     }
                     Instruction::Kind(_, who) => inputs.reads_kind |= part_of(who)? == Role::Target,
                     Instruction::Stacks(_, who, effect) => {
-                        inputs.spoilers.push((part_of(who)?, effect));
+                        inputs.spoilers.add(part_of(who)?, effect);
                     }
                     Instruction::Modify(_, who, stat, _) => {
                         self.spend(self.modifiers.len())?;
                         let (role, effects) = (part_of(who)?, self.modifiers.iter());
                         let effects = effects.filter(|(modified, _)| *modified == stat);
-                        inputs.spoilers.extend(effects.map(|&(_, effect)| (role, effect)));
+                        effects.for_each(|&(_, effect)| inputs.spoilers.add(role, effect));
                     }
                     ref other if other.reads_battle() => return None,
                     _ => {}
                 }
             }
         }
-        inputs.spoilers.sort_by_key(|&(role, effect)| (role as u8, effect));
-        inputs.spoilers.dedup();
+
         Some(inputs)
     }
 

@@ -234,8 +234,7 @@ impl Observer for Chronicle<'_> {
 
     fn note(&mut self, note: Note<'_>, state: &State) {
         let happening = match note {
-            Note::Turn(_) => return,
-            Note::Rest(_) => return self.at_rest = true,
+            Note::Rest => return self.at_rest = true,
             Note::Triggered { holder, event } => return self.trigger = Some((holder, event)),
             Note::Done => {
                 self.under_way.pop();
@@ -250,12 +249,12 @@ impl Observer for Chronicle<'_> {
                 let first = state.present(self.model, team).next().unwrap_or_default();
                 Happening::Wave(team, waves.partition_point(|wave| wave.start < first.0))
             }
-            Note::Aimed { target, .. } => Happening::Aimed(target),
-            Note::Said { target, text, .. } => Happening::Said { target, text: text.to_owned() },
+            Note::Aimed(target) => Happening::Aimed(target),
+            Note::Said { target, text } => Happening::Said { target, text: text.to_owned() },
             Note::Stored { unit, column, was, paid } => {
                 Happening::Stored { unit, column, was, now: state.cell(unit, column), paid }
             }
-            Note::Applied { unit, effect, .. } => {
+            Note::Applied { unit, effect } => {
                 let holdings = &self.model.kind_of(unit).holdings;
                 if holdings.iter().any(|it| it.effect == effect && !it.modifiers.is_empty()) {
                     self.modified.insert(unit);

@@ -167,6 +167,10 @@ impl Lowerer<'_> {
             pass: MoveId::new(
                 actions.iter().position(|action| action.id.is_none()).unwrap_or_default(),
             ),
+            cooldowns: actions
+                .iter()
+                .filter_map(|action| Some(action.cooldown.as_ref()?.0))
+                .collect(),
             actions,
             listed,
             holdings: held.into_iter().map(|effect| self.holding(effect, Some(kind))).collect(),

@@ -292,7 +292,7 @@ impl<'s> Lowerer<'s> {
                 }
             }
             let is_cooldown = matches!(kept, Kept::Cooldown(_));
-            layout.cooldowns.extend(is_cooldown.then_some(column));
+
             layout.changing.extend(changes.then_some(column));
             let is_read = column == HP || is_cooldown || self.columns_read.contains(&column);
             layout.telling.extend((changes && is_read).then_some(column));
