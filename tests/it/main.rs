@@ -17,6 +17,7 @@ mod play;
 mod properties;
 mod replay;
 mod run;
+mod samplers;
 mod shards;
 mod solve;
 mod stored;

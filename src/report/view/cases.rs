@@ -92,7 +92,8 @@ impl View<'_> {
     }
 
     fn mistakes(&self) -> Option<Section> {
-        let (rows, more) = self.first_rows(TableName::Mistakes)?;
+        let (rows, more) =
+            super::cut(self.rows(TableName::Mistakes), self.room.rows / 4, TableName::Mistakes)?;
         let mut labels = fields(&rows, &[("situation", "situation")]);
         for (cell, row) in labels[0].cells.iter_mut().zip(&rows) {
             let round = row.number("round").map(|round| match row.number("last_round") {
