@@ -13,6 +13,7 @@ macro_rules! ids {
             }
 
             #[inline(always)]
+            #[allow(dead_code, reason = "some ids are only compared")]
             pub(crate) fn index(self) -> usize {
                 self.0 as usize
             }

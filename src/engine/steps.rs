@@ -5,9 +5,7 @@ use std::ops::Range;
 use super::{Battle, Cause, Flow, Frame, Mark, Note, Observer};
 use crate::chance::Chance;
 use crate::formula::{Binary, Role, Selector, number};
-use crate::model::{Op, Phrase, Reached, StatChange, Step};
-
-const MOST_STEPS: u64 = 100_000_000;
+use crate::model::{MOST_STEPS, Op, Phrase, Reached, StatChange, Step};
 
 impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     #[inline(never)]

@@ -43,8 +43,16 @@ pub(crate) struct Perfect {
     horizon: u32,
     /// The best score that any play could reach, and how far off that may be.
     best: (f64, f64),
-    /// The latest answer of [`Self::chances`] for all branches, and for which team and rounds left it holds.
-    hints: Mutex<Option<(TeamId, Range<u32>, Vec<f64>)>>,
+    /// The latest that [`Self::chances`] worked out.
+    hints: Mutex<Option<Hints>>,
+}
+
+#[derive(Debug)]
+struct Hints {
+    team: TeamId,
+    rounds_left: Range<u32>,
+    /// For each branch.
+    chances: Vec<f64>,
 }
 
 /// Takes the best option.
@@ -295,21 +303,17 @@ impl Perfect {
         let (rounds_left, mut hints) = (model.max_rounds - round, self.hints.lock().ok()?);
         if !hints
             .as_ref()
-            .is_some_and(|(known, span, _)| *known == team && span.contains(&rounds_left))
+            .is_some_and(|it| it.team == team && it.rounds_left.contains(&rounds_left))
         {
             self.look_ahead(model, team, rounds_left, |span, induction| {
                 if span.contains(&rounds_left) {
-                    *hints = Some((
-                        team,
-                        span,
-                        (0..self.chain.branch_count())
-                            .map(|branch| induction.of_branch(branch).score)
-                            .collect(),
-                    ));
+                    let all = 0..self.chain.branch_count();
+                    let chances = all.map(|branch| induction.of_branch(branch).score).collect();
+                    *hints = Some(Hints { team, rounds_left: span, chances });
                 }
             });
         }
-        Some(hints.as_ref()?.2[branches].to_vec())
+        Some(hints.as_ref()?.chances[branches].to_vec())
     }
 }
 

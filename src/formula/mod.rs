@@ -1,4 +1,4 @@
-//! The formula language: text to [`Syntax`], resolved and folded to an [`Expr`], compiled to a [`Formula`].
+//! The formula language: text to [`syntax`], resolved and folded to an [`Expr`], compiled to a [`Formula`].
 
 mod code;
 mod expr;

@@ -184,6 +184,7 @@ impl<'m> Explorer<'m> {
                 return Err(Stop::TooLarge(Excess::Dice));
             }
             played?;
+            self.graph.most_steps = self.graph.most_steps.max(battle.steps_run());
             self.work += 1 + battle.steps_run() / 4 + key.len() as u64 / 32;
             let is_hopeless = paths >= self.budget.patience
                 && battle.chance.breadth() > 100.0 * self.budget.paths as f64;

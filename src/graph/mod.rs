@@ -16,7 +16,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 pub(crate) use explore::{Budget, Excess, Explorer, Stop};
-pub(crate) use order::Order;
+
 pub(crate) use stretch::Prober;
 
 use crate::chance::Scripted;
@@ -54,6 +54,8 @@ pub(crate) struct Graph {
     branch_ends: Vec<u32>,
     pub(crate) edges: Vec<Edge>,
     pub(crate) marks: IndexSet<Box<[Mark]>, FxBuildHasher>,
+    /// The most steps run along one edge.
+    pub(crate) most_steps: u64,
     /// In a study, for each branch: the probability that the unit's own plan takes it.
     pub(crate) habits: Vec<f64>,
     /// In a study: branches that the plan takes but perfect play may not. Each is its node's last.

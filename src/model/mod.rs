@@ -28,6 +28,8 @@ pub(crate) const HP: Column = Column(0);
 pub(crate) const MOST_TURNS: u32 = 1_000_000;
 /// The limit on `repeat`, and on actions in one turn or one rest.
 pub(crate) const MOST_REPEATS: u32 = 10_000;
+/// The limit on steps in one battle.
+pub(crate) const MOST_STEPS: u64 = 100_000_000;
 /// The limit on the depth of `extends`, `use` and triggers.
 pub(crate) const DEEPEST_CHAIN: usize = 64;
 
@@ -177,7 +179,6 @@ pub(crate) struct Deed {
     pub(crate) origin: DeedOrigin,
     pub(crate) deals_damage: bool,
     pub(crate) can_miss: bool,
-    pub(crate) can_fail: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -58,11 +58,6 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    #[cfg(test)]
-    pub(crate) fn has_table(&self) -> bool {
-        self.table.is_some()
-    }
-
     fn worker(&self) -> Box<dyn Worker + '_> {
         match &self.table {
             Some(table) => table.worker(),

@@ -10,7 +10,7 @@ mod tree;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use overrides::{CaseSpec, Change, value};
+pub(crate) use overrides::{CaseSpec, Change};
 pub(crate) use patch::Patch;
 pub(crate) use schema::json_schema;
 pub(crate) use tree::{Node, Value};

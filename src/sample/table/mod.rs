@@ -10,8 +10,9 @@ mod walk;
 
 use super::Worker;
 use crate::chance::{Scripted, Stream};
+use crate::engine::Phase;
 use crate::graph::{Budget, Explorer, Graph, Measure};
-use crate::model::Model;
+use crate::model::{MOST_STEPS, Model};
 use forest::{DEEPEST_PATH, Door, Forest};
 
 /// About 20 ms of work.
@@ -76,6 +77,10 @@ impl<'m, const LANES: usize> Hops<'m, LANES> {
     fn new(model: &'m Model, graph: Graph, measures: Vec<Measure>) -> Option<Self> {
         let longest = longest_round(&graph).filter(|&edges| edges <= MOST_EDGES_IN_A_ROUND)?;
         let most_edges = longest * (u64::from(model.max_rounds) + 1) + DEEPEST_PATH as u64;
+        // Only the engine counts steps against their limit.
+        if graph.most_steps * most_edges > MOST_STEPS {
+            return None;
+        }
         let mut by_marks = vec![[0; LANES]; graph.marks.len()];
         for (lane, measure) in (1..LANES).zip(&measures) {
             for (gains, gain) in by_marks.iter_mut().zip(measure.gains(&graph)) {
@@ -89,9 +94,7 @@ impl<'m, const LANES: usize> Hops<'m, LANES> {
         for twig in &forest.twigs {
             gains.push(twig.link().map_or([0; LANES], |(parent, edge)| {
                 let mut sum = add(gains[parent], by_marks[graph.edges[edge].marks as usize]);
-                sum[0] += u32::from(
-                    graph.phase(forest.twigs[parent].node) == crate::engine::Phase::NewRound,
-                );
+                sum[0] += u32::from(graph.phase(forest.twigs[parent].node) == Phase::NewRound);
                 sum
             }));
         }

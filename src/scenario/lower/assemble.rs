@@ -268,23 +268,18 @@ impl Lowerer<'_> {
             let (unit, kind) = (UnitId::new(index), &kinds[fielded.kind.index()]);
             (fielded.first_deed, fielded.first_rule) =
                 (DeedId::new(deeds.len()), RuleId::new(rules.len()));
-            let deed = |name: &str,
-                        site: SiteId,
-                        origin: DeedOrigin,
-                        steps: Vec<&StepSpec>,
-                        can_fail: bool|
-             -> Deed {
-                let deals_damage = steps.iter().any(|step| step.damage.is_some());
-                Deed {
-                    unit,
-                    name: name.to_owned(),
-                    site,
-                    origin,
-                    deals_damage,
-                    can_miss: steps.iter().any(|step| step.hit.is_some()),
-                    can_fail,
-                }
-            };
+            let deed =
+                |name: &str, site: SiteId, origin: DeedOrigin, steps: Vec<&StepSpec>| -> Deed {
+                    let deals_damage = steps.iter().any(|step| step.damage.is_some());
+                    Deed {
+                        unit,
+                        name: name.to_owned(),
+                        site,
+                        origin,
+                        deals_damage,
+                        can_miss: steps.iter().any(|step| step.hit.is_some()),
+                    }
+                };
             for action in &kind.actions {
                 let origin = if action.position.index() < kind.listed {
                     DeedOrigin::Listed
@@ -293,13 +288,7 @@ impl Lowerer<'_> {
                 };
                 let steps =
                     action.id.iter().flat_map(|id| spec.actions[id.index()].all_steps()).collect();
-                deeds.push(deed(
-                    &action.name,
-                    action.site,
-                    origin,
-                    steps,
-                    action.success.is_some(),
-                ));
+                deeds.push(deed(&action.name, action.site, origin, steps));
             }
             for effect in &kind.inflicts {
                 let steps = spec.effects[effect.index()]
@@ -308,7 +297,7 @@ impl Lowerer<'_> {
                     .flat_map(|(_, steps)| all_steps(steps))
                     .collect();
                 let Effect { name, site, .. } = &effects[effect.index()];
-                deeds.push(deed(name, *site, DeedOrigin::Effect, steps, false));
+                deeds.push(deed(name, *site, DeedOrigin::Effect, steps));
             }
             rules.extend(rule_rows[fielded.kind.index()].iter().map(|(text, site)| RuleRow {
                 unit,

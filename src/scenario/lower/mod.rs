@@ -1,4 +1,4 @@
-//! Turns a [`Spec`] into a [`Model`]: looks every name up, and compiles the rules once for each kind of unit,
+//! Turns a [`Spec`] into a model: looks every name up, and compiles the rules once for each kind of unit,
 //! so that stats that never change become constants.
 //!
 //! Rules that no fielded unit can reach are compiled too, for nobody, only to find their mistakes.

@@ -12,6 +12,6 @@ mod path;
 mod tests;
 
 pub(crate) use cases::{CaseSpec, cases};
-pub(crate) use change::{Change, value};
-pub(crate) use draft::{Assignment, Draft};
+pub(crate) use change::Change;
+pub(crate) use draft::Draft;
 pub(super) use lookup::params_of;

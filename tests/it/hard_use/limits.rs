@@ -168,8 +168,8 @@ fn the_dice_in_a_roll() {
 
 #[test]
 fn the_steps_in_a_battle() {
-    // A table and the solver run each step once, however often a battle comes back to it.
-    holds_by(&["-n 1 --plain-engine"], 100_000_000, 0.0, |steps| {
+    // The solver runs each step once, however often a battle comes back to it.
+    holds_by(&["-n 1"], 100_000_000, 0.0, |steps| {
         let game = damage("1") + "actions.attack.repeat = 10000\nactions.attack.when = 'hp > 1'\n";
         let one_more = "actions.attack.before = { when = 'hp > 1', damage = 1 }";
         let game = if steps > 100_000_000 { game + one_more } else { game };
