@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::content::{self, Content};
-use super::header::{IDENTIFIERS, KEYS};
+use super::header::{KEYS, identifying};
 use super::names::{Names, identifier};
 use super::number::{self, Numeral, Verdict};
 use super::sheet::{Cell, Row, Sheet, letters, place};
@@ -58,10 +58,8 @@ pub(super) fn read(
     let title = |at: usize| header.cell(at).map_or("", |cell| &cell.text);
     // `#` and `№` head a column that only numbers the rows.
     let numbers_rows = |at: usize| ["#", "№"].contains(&title(at));
-    let positions = || cells.keys().copied();
-    let identifying = (IDENTIFIERS.iter())
-        .find_map(|name| positions().find(|&at| identifier(title(at)) == *name))
-        .or_else(|| positions().find(|&at| !numbers_rows(at)));
+    let identifying =
+        identifying(header).or_else(|| cells.keys().copied().find(|&at| !numbers_rows(at)));
 
     let mut columns = BTreeMap::new();
     let mut stats = Vec::new();

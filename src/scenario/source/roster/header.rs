@@ -19,6 +19,12 @@ pub(super) fn familiar_cells(row: &Row) -> usize {
     row.cells.iter().filter(is_familiar).count()
 }
 
+/// The column whose header says that it names the unit.
+pub(super) fn identifying(header: &Row) -> Option<usize> {
+    let headed = |name: &&str| header.cells.iter().find(|cell| identifier(&cell.text) == *name);
+    IDENTIFIERS.iter().find_map(headed).map(|cell| cell.column)
+}
+
 fn has_number(row: &Row) -> bool {
     let is_number = |cell: &Cell| match cell.stored {
         Stored::Text => Numeral::parse(&cell.text).is_some(),

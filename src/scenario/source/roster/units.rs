@@ -25,8 +25,9 @@ pub(in crate::scenario::source) fn units(
         row.cells.iter().map(|cell| &cell.text).eq(header.cells.iter().map(|cell| &cell.text))
     };
     let mut rows: Vec<&Row> = rows.iter().filter(|row| !repeats_header(row)).collect();
+    let identifying = header::identifying(header);
     rows.retain(|row| {
-        let total = total(row, names);
+        let total = total(row, identifying, names);
         messages.extend(total.map(|cell| skipped(&sheet.place(row, cell))));
         total.is_none()
     });
@@ -51,8 +52,8 @@ pub(in crate::scenario::source) fn units(
 }
 
 /// The cell that marks a row of totals, whose numbers belong to no unit and say nothing about their columns.
-fn total<'a>(row: &'a Row, names: &Names) -> Option<&'a Cell> {
-    let label = row.cells.first()?;
+fn total<'a>(row: &'a Row, identifying: Option<usize>, names: &Names) -> Option<&'a Cell> {
+    let label = identifying.and_then(|column| row.cell(column)).or(row.cells.first())?;
     let id = identifier(&label.text);
     (TOTALS.split_whitespace().any(|word| word == id) && !names.is_unit(&id)).then_some(label)
 }

@@ -199,6 +199,8 @@ fn a_row_of_totals_is_no_unit_unless_the_scenario_says_so() {
         json!({"orc": {"name": "orc", "stats": {"hp": 1, "sword": "1d6"}}})
     );
     assert_mentions(&notices(roster, ""), &["`Total:` seems to sum up", "row 3", "`Average`"]);
+    let sized = tree(with_roster("r.csv", "size,unit,hp\nAverage,orc,1\nTotal,,1", ""));
+    assert_eq!(sized["units"], json!({"orc": {"name": "orc", "stats": {"hp": 1}}}));
     for mention in ["[units.average]", "teams.a = [['orc'], ['average * 2']]"] {
         let loaded = with_roster("r.csv", "unit,hp\norc,1\nAverage,5", mention);
         assert_eq!(tree(loaded)["units"]["average"]["stats"]["hp"], 5);
