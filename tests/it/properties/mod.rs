@@ -53,7 +53,7 @@ impl Tables {
         let folder = Folder::new();
         folder.write("game.toml", &game.text);
         let run = folder.oddsmith(&format!("run game.toml {options} --format json --threads 1"));
-        prop_assume!(!(run.status == 2 && run.stderr.contains("--max-memory")));
+        prop_assume!(!(run.status == 2 && run.stderr.contains("too large to solve")));
         prop_assert!(
             run.status == 0,
             "`run {options}` gave status {}:\n{}",
