@@ -4,7 +4,7 @@ use std::io::Read;
 
 use calamine::{Data, Reader, Xlsx};
 
-use crate::support::{COIN_DUEL, Folder, command};
+use crate::support::{COIN_DUEL, Folder, command, root};
 
 #[test]
 fn a_bad_output_path_fails_before_the_run() {
@@ -76,4 +76,24 @@ fn names_stay_text_and_every_format_gives_the_same_bytes_twice() {
     let last: Vec<&Data> = sheet.rows().skip(1).filter_map(<[_]>::last).collect();
     assert_eq!(last, names.map(|name| Data::String(name.to_owned())).each_ref());
     assert!(book.worksheet_formula("units").unwrap().is_empty());
+}
+
+#[test]
+fn the_manual_names_every_column_of_every_table() {
+    let manual = std::fs::read_to_string(root().join("docs/results.md")).unwrap();
+    let folder = Folder::new();
+    let more = "metrics.length = \"round\"\ncases.aim.expect = \"win_rate > 0\"";
+    folder.write("coin.toml", &format!("{COIN_DUEL}{more}"));
+    for command in ["compare", "matrix", "weigh", "solve", "check", "replay --battle 1"] {
+        folder.oddsmith(&format!("{command} coin.toml -o tables")).succeeds();
+        let files = folder.path().join("tables").read_dir().unwrap();
+        let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
+        for table in names.filter_map(|name| Some(name.strip_suffix(".csv")?.to_owned())) {
+            let line = manual.lines().rfind(|line| line.starts_with(&format!("| `{table}` |")));
+            let text = folder.read(&format!("tables/{table}.csv"));
+            for column in text.lines().next().unwrap().split(',').skip(1) {
+                assert!(line.unwrap_or("").contains(&format!("`{column}`")), "{table}: {column}");
+            }
+        }
+    }
 }

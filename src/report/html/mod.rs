@@ -77,7 +77,7 @@ fn page(out: &mut String, report: &Report) -> fmt::Result {
 </header>
 <main>"#,
         style = include_str!("style.css"),
-        headline = Text(&report.headline),
+        headline = sentence(&report.headline),
         method = Text(&method),
     )?;
     view::sections(report, &ROOM).iter().try_for_each(|one| section(out, one))?;
@@ -119,21 +119,21 @@ fn caption(out: &mut String, words: &str) -> fmt::Result {
     writeln!(out, r#"<p class="caption">{}</p>"#, Text(words))
 }
 
+/// Sentences put the scenario's names between backticks.
+fn sentence(words: &str) -> String {
+    if words.matches('`').count() % 2 == 1 {
+        return Text(words).to_string();
+    }
+    let marked = words.split('`').enumerate().map(|(index, part)| match index % 2 {
+        0 => Text(part).to_string(),
+        _ => format!("<code>{}</code>", Text(part)),
+    });
+    marked.collect()
+}
+
 fn list(out: &mut String, class: &str, items: &[String]) -> fmt::Result {
     writeln!(out, r#"<ul class="{class}">"#)?;
-    for item in items {
-        // Messages put the scenario's names between backticks.
-        let parts = if item.matches('`').count() % 2 == 0 {
-            item.split('`').collect()
-        } else {
-            vec![&item[..]]
-        };
-        let marked = parts.iter().enumerate().map(|(index, part)| match index % 2 {
-            0 => Text(part).to_string(),
-            _ => format!("<code>{}</code>", Text(part)),
-        });
-        writeln!(out, "<li>{}</li>", marked.collect::<String>())?;
-    }
+    items.iter().try_for_each(|item| writeln!(out, "<li>{}</li>", sentence(item)))?;
     writeln!(out, "</ul>")
 }
 

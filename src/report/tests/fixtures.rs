@@ -75,7 +75,8 @@ impl Sample<'_> {
         let mut report = report(command, Vec::new());
         report.varied = (0..paths).map(|path| self.named(path) + ".hp").collect();
         for case in 0..cases {
-            let mut start = row![self.named(case)];
+            // The rows of a matrix are all of one case.
+            let mut start = row![self.named(if command == Command::Matrix { 0 } else { case })];
             let digit = |path: usize| case / self.size.pow((paths - 1 - path) as u32) % self.size;
             start.extend((0..paths).map(|path| Cell::from(1000.0 + 250.0 * digit(path) as f64)));
             let rate = (case as f64 + 1.0) / (cases as f64 + 1.0);
