@@ -1,6 +1,7 @@
 use serde_json::{Value as Json, json};
 
-use super::{Change, Draft, cases, value};
+use super::change::value;
+use super::{Change, Draft, cases};
 use crate::diagnostic::Diagnostic;
 use crate::scenario::source::parse;
 use crate::scenario::source::tests::{assert_mentions, lines, plain};
