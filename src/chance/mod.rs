@@ -1,5 +1,6 @@
 //! The source of every roll. The engine asks; a source draws at random, tries every value or reads a script.
 
+mod alias;
 mod every;
 mod odds;
 mod scripted;
@@ -7,9 +8,10 @@ mod seeded;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use alias::Alias;
 pub(crate) use every::Every;
 pub(crate) use scripted::Scripted;
-pub(crate) use seeded::{Seeded, Stream};
+pub(crate) use seeded::{Seeded, Stream, fraction};
 
 pub(crate) const MOST_DICE: u32 = 10_000;
 

@@ -17,6 +17,12 @@ fn mix(mut bits: u64) -> u64 {
     bits ^ (bits >> 31)
 }
 
+/// From 0 up to, but not including, 1.
+#[inline]
+pub(crate) fn fraction(generator: &mut Pcg64Mcg) -> f64 {
+    (generator.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+}
+
 /// The generators of all the battles of one seed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stream(u64);
@@ -50,12 +56,6 @@ impl Seeded {
         self.generator = stream.battle(battle);
     }
 
-    /// From 0 up to, but not including, 1.
-    #[inline]
-    pub(crate) fn fraction(&mut self) -> f64 {
-        (self.generator.next_u64() >> 11) as f64 / (1u64 << 53) as f64
-    }
-
     #[inline(never)]
     fn roll_and_keep(&mut self, pool: Pool, kept: std::ops::Range<u32>) -> u64 {
         self.faces.clear();
@@ -87,7 +87,7 @@ impl Chance for Seeded {
 
     #[inline]
     fn happens(&mut self, probability: f64) -> bool {
-        self.fraction() < probability
+        fraction(&mut self.generator) < probability
     }
 
     #[inline(always)]
@@ -104,7 +104,7 @@ impl Chance for Seeded {
     }
 
     fn weighted(&mut self, weights: &[f64]) -> usize {
-        let mark = self.fraction() * weights.iter().sum::<f64>();
+        let mark = fraction(&mut self.generator) * weights.iter().sum::<f64>();
         let (mut so_far, mut passed) = (0.0, 0);
         for weight in &weights[..weights.len() - 1] {
             so_far += weight;

@@ -1,5 +1,6 @@
 //! Every fate that a step can have, worked out beforehand, so that one draw stands for all its dice and formulas.
 
+use crate::chance::Alias;
 use crate::formula::Role;
 use crate::ids::{EffectId, OddsId, Register, UnitId};
 
@@ -29,26 +30,18 @@ pub(crate) struct Trace {
     pub(crate) odds: Vec<(OddsId, bool)>,
 }
 
-/// A slot of the alias method: a draw below the threshold takes the first fate, and any other the second.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Lot {
-    pub(crate) threshold: u64,
-    pub(crate) fates: [Fate; 2],
-}
-
 /// The lots that apply to one target.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tray {
     pub(crate) first: u32,
-    /// Shifts a draw down to a lot.
-    pub(crate) shift: u32,
+    pub(crate) count: u32,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Urn {
     /// For each unit as the target.
     pub(crate) trays: Vec<Option<Tray>>,
-    pub(crate) lots: Vec<Lot>,
+    pub(crate) lots: Vec<Alias<Fate>>,
     pub(crate) traces: Vec<Trace>,
     pub(crate) spoilers: Spoilers,
 }
@@ -75,7 +68,7 @@ impl Urn {
 
     #[inline(always)]
     pub(crate) fn fate(&self, tray: Tray, draw: u64) -> Fate {
-        let lot = &self.lots[tray.first as usize + (draw >> tray.shift) as usize];
-        lot.fates[usize::from(draw >= lot.threshold)]
+        let (place, rest) = Alias::<Fate>::split(draw, tray.count);
+        self.lots[(tray.first + place) as usize].pick(rest)
     }
 }

@@ -3,7 +3,6 @@
 //! A fight with few states is played from a [`table`], and any other on the engine itself, with [`urns`].
 //! Which one depends only on the case, so battle N of a seed is the same battle whatever asks for it.
 
-mod alias;
 mod parallel;
 mod plain;
 mod rolls;

@@ -7,12 +7,11 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::alias;
-use crate::chance::Every;
+use crate::chance::{Alias, Every};
 use crate::engine::{Battle, Mark};
 use crate::formula::{Instruction, Role, Who};
 use crate::ids::{Column, EffectId, KindId, Register, StatId, UnitId};
-use crate::model::{Fate, Lot, Model, Phrase, Spoilers, Step, Trace, Tray, Urn};
+use crate::model::{Fate, Model, Phrase, Spoilers, Step, Trace, Tray, Urn};
 
 /// Instructions run, and units looked at, for all steps together: about 10 ms.
 const WORK: usize = 2_000_000;
@@ -193,12 +192,8 @@ struct Opening<'a> {
 /// Each with its probability.
 type Fates = IndexMap<Fate, f64, FxBuildHasher>;
 
-fn lay_out(fates: Fates, lots: &mut Vec<Lot>) -> Tray {
-    let (fates, shift, slots) = alias::build(fates.into_iter().collect());
-    let tray = Tray { first: lots.len() as u32, shift };
-    lots.extend(slots.iter().zip(&fates).map(|(slot, &own)| Lot {
-        threshold: slot.threshold,
-        fates: [own, fates[slot.alias as usize]],
-    }));
+fn lay_out(fates: Fates, lots: &mut Vec<Alias<Fate>>) -> Tray {
+    let tray = Tray { first: lots.len() as u32, count: fates.len() as u32 };
+    lots.extend(Alias::table(fates.into_iter()));
     tray
 }

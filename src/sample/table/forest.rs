@@ -1,138 +1,191 @@
-//! For each state that a hop can land on, a tree of its likeliest paths, whose leaves are drawn among.
+//! For each state that a hop can land on, the likeliest paths from it, whose ends are drawn among.
+//!
+//! Paths that do the same things in another order end alike in every table, so they are merged: a hit and then
+//! a miss is a miss and then a hit. That lets one hop cover most of a duel.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
 
+use rand::Rng;
+use rand_pcg::Pcg64Mcg;
+use rustc_hash::FxHashMap;
+
+use crate::chance::{Alias, Stream, fraction};
+use crate::engine::Phase;
 use crate::graph::{Graph, START};
 use crate::ids::NodeId;
-use crate::sample::alias::{self, Slot};
 
 /// The most edges in one hop. It keeps a cycle without dice finite.
 pub(super) const DEEPEST_PATH: usize = 64;
 
-/// A state gets about this many leaves times its chance of being landed on, so that the table is
-/// widest where battles pass and still fits the processor's cache.
-const LEAVES_PER_LANDING: f64 = 8192.0;
-const FEWEST_LEAVES: usize = 4;
-const MOST_LEAVES: usize = 2048;
+/// A path goes on while at least this share of all battles takes it, so that the table is widest where
+/// battles pass and still fits the processor's cache.
+const LEAST_TRAFFIC: f64 = 1.0 / 8192.0;
+/// However rare its state, a path this likely goes on.
+const LIKELY: f64 = 0.3;
 
-/// Past this many slots, further states get the fewest leaves.
-const AMPLE_SLOTS: usize = 100_000;
-const MOST_TWIGS: usize = 600_000;
+/// Past this many links, paths are cut ever shorter.
+const AMPLE_LINKS: usize = 40_000;
+const MOST_LINKS: usize = 600_000;
 
 /// How to hop from a state.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Door {
     /// Its first slot or, where the battle stops, its node.
     pub(super) first: u32,
-    /// Shifts a draw down to a slot; 0 where the battle stops.
-    pub(super) shift: u32,
+    /// How many slots it has; 0 where the battle stops.
+    pub(super) width: u32,
 }
 
 impl Door {
     /// The slot that a draw takes.
     #[inline(always)]
-    pub(super) fn hop(self, slots: &[Slot], draw: u64) -> u32 {
-        let own = self.first + (draw >> self.shift) as u32;
-        let Slot { threshold, alias } = slots[own as usize];
-        std::hint::select_unpredictable(draw < threshold, own, alias)
+    pub(super) fn hop(self, slots: &[Alias<u32>], draw: u64) -> u32 {
+        let (place, rest) = Alias::<u32>::split(draw, self.width);
+        slots[(self.first + place) as usize].pick(rest)
     }
 }
 
-/// The end of a path from a root.
+/// The end of some merged paths from a root.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Twig {
     pub(super) node: NodeId,
-    pub(super) parent: u32,
+    /// The last of its links.
+    link: u32,
+}
+
+/// One way to reach a twig.
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    /// An earlier twig.
+    parent: u32,
     edge: u32,
+    /// The same twig's link before this one.
+    earlier: u32,
+    /// Its share of the probability of itself and all earlier links.
+    share: f64,
 }
 
-const ROOT: u32 = u32::MAX;
+/// No link: a root has none, and no link is earlier than a twig's first.
+const NONE: u32 = u32::MAX;
 
-impl Twig {
-    /// Its parent, which is an earlier twig, and the edge from there.
-    pub(super) fn link(&self) -> Option<(usize, usize)> {
-        (self.parent != ROOT).then_some((self.parent as usize, self.edge as usize))
-    }
-}
-
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Forest {
     pub(super) twigs: Vec<Twig>,
-    pub(super) slots: Vec<Slot>,
+    links: Vec<Link>,
+    pub(super) slots: Vec<Alias<u32>>,
     /// The twig of each slot.
     pub(super) leaves: Vec<u32>,
     doors: Vec<Door>,
 }
 
-/// Its probability's bits, which sort as it does; then the older twig first; then its depth.
-type Bud = (u64, Reverse<u32>, u32);
+#[derive(Clone, Copy)]
+struct Bud {
+    twig: u32,
+    probability: f64,
+    /// The sum of a random number for each round begun and each list of marks. Equal sums mean equal deeds.
+    history: u128,
+}
 
 impl Forest {
     pub(super) fn grow(graph: &Graph) -> Option<Self> {
-        let doors = graph.node_ids().map(|node| Door { first: node.0, shift: 0 }).collect();
-        let mut forest = Self { twigs: Vec::new(), slots: Vec::new(), leaves: Vec::new(), doors };
+        let doors = graph.node_ids().map(|node| Door { first: node.0, width: 0 }).collect();
+        let mut forest = Self { doors, ..Self::default() };
+        let mut generator = Stream::new(0).battle(0);
+        let random = |_| u128::from(generator.next_u64()) << 64 | u128::from(generator.next_u64());
+        let tokens: Vec<u128> = (0..=graph.marks.len()).map(random).collect();
         // Nodes are numbered round by round, so most ways to one are known by the time that it is planted.
         let mut landings = BTreeMap::from([(START, 1.0)]);
-        let (mut buds, mut leaves) = (BinaryHeap::new(), Vec::new());
         while let Some((node, chance)) = landings.pop_first() {
-            let ample = if forest.slots.len() < AMPLE_SLOTS { MOST_LEAVES } else { FEWEST_LEAVES };
-            let wanted = ((chance * LEAVES_PER_LANDING) as usize).clamp(FEWEST_LEAVES, ample);
-            let width = wanted.max(graph.edges_from(node).len()).next_power_of_two();
-            forest.branch_out(graph, node, width, &mut buds, &mut leaves);
+            let leaves = forest.branch_out(graph, node, chance, &tokens)?;
             forest.plant(node, &leaves);
-            for (twig, probability) in leaves.drain(..) {
+            for Bud { twig, probability, .. } in leaves {
                 let next = forest.twigs[twig as usize].node;
-                if forest.door(next).shift == 0 && !graph.edges_from(next).is_empty() {
+                if forest.door(next).width == 0 && !graph.edges_from(next).is_empty() {
                     *landings.entry(next).or_default() += chance * probability;
                 }
             }
-            if forest.twigs.len() > MOST_TWIGS {
-                return None;
-            }
         }
-
         Some(forest)
     }
 
-    /// Splits the likeliest leaf again and again, while there is room.
+    /// Lengthens the paths from a root, which battles land on with this `chance`, and gives their ends.
     fn branch_out(
         &mut self,
         graph: &Graph,
         root: NodeId,
-        width: usize,
-        buds: &mut BinaryHeap<Bud>,
-        leaves: &mut Vec<(u32, f64)>,
-    ) {
-        buds.push((1f64.to_bits(), Reverse(self.twigs.len() as u32), 0));
-        self.twigs.push(Twig { node: root, parent: ROOT, edge: 0 });
-        while let Some((bits, Reverse(parent), depth)) = buds.pop() {
-            let (probability, edges) =
-                (f64::from_bits(bits), graph.edges_from(self.twigs[parent as usize].node));
-            if edges.is_empty()
-                || depth as usize == DEEPEST_PATH
-                || leaves.len() + buds.len() + edges.len() > width
-            {
-                leaves.push((parent, probability));
-                continue;
+        chance: f64,
+        tokens: &[u128],
+    ) -> Option<Vec<Bud>> {
+        let mut buds = vec![Bud { twig: self.twigs.len() as u32, probability: 1.0, history: 0 }];
+        self.twigs.push(Twig { node: root, link: NONE });
+        let (mut leaves, mut next, mut known) =
+            (Vec::new(), Vec::<Bud>::new(), FxHashMap::default());
+        for _ in 0..DEEPEST_PATH {
+            for bud in buds.drain(..) {
+                let node = self.twigs[bud.twig as usize].node;
+                let (edges, crowding) = (graph.edges_from(node), self.links.len() / AMPLE_LINKS);
+                let least = LEAST_TRAFFIC * (edges.len() << (2 * crowding)) as f64 / 2.0;
+                let is_likely = bud.probability >= if crowding < 4 { LIKELY } else { 1.0 };
+                if edges.is_empty() || !(is_likely || chance * bud.probability >= least) {
+                    leaves.push(bud);
+                    continue;
+                }
+                let round = tokens[0] * u128::from(graph.phase(node) == Phase::NewRound);
+                for (edge, step) in edges.clone().zip(&graph.edges[edges]) {
+                    let deeds = tokens[1 + step.marks as usize];
+                    let history = bud.history.wrapping_add(round).wrapping_add(deeds);
+                    let place = *known.entry((step.to, history)).or_insert_with(|| {
+                        next.push(Bud { twig: self.twigs.len() as u32, probability: 0.0, history });
+                        self.twigs.push(Twig { node: step.to, link: NONE });
+                        next.len() - 1
+                    });
+                    self.join(&mut next[place], bud.twig, edge, bud.probability * step.probability);
+                }
+                if self.links.len() > MOST_LINKS {
+                    return None;
+                }
             }
-            for edge in edges {
-                let further = probability * graph.edges[edge].probability;
-                buds.push((further.to_bits(), Reverse(self.twigs.len() as u32), depth + 1));
-                self.twigs.push(Twig { node: graph.edges[edge].to, parent, edge: edge as u32 });
+            known.clear();
+            std::mem::swap(&mut buds, &mut next);
+            if buds.is_empty() {
+                break;
             }
         }
+        leaves.append(&mut buds);
+        Some(leaves)
     }
 
-    fn plant(&mut self, node: NodeId, leaves: &[(u32, f64)]) {
-        let ((twigs, shift, slots), first) =
-            (alias::build(leaves.to_vec()), self.slots.len() as u32);
-        self.doors[node.index()] = Door { first, shift };
-        self.leaves.extend(twigs);
-        self.slots.extend(slots.into_iter().map(|slot| Slot { alias: first + slot.alias, ..slot }));
+    fn join(&mut self, bud: &mut Bud, parent: u32, edge: usize, probability: f64) {
+        bud.probability += probability;
+        let latest = &mut self.twigs[bud.twig as usize].link;
+        let earlier = std::mem::replace(latest, self.links.len() as u32);
+        let share = probability / bud.probability;
+        self.links.push(Link { parent, edge: edge as u32, earlier, share });
+    }
+
+    fn plant(&mut self, node: NodeId, leaves: &[Bud]) {
+        let first = self.slots.len() as u32;
+        self.doors[node.index()] = Door { first, width: leaves.len() as u32 };
+        self.leaves.extend(leaves.iter().map(|leaf| leaf.twig));
+        self.slots.extend(Alias::table((first..).zip(leaves.iter().map(|leaf| leaf.probability))));
     }
 
     pub(super) fn door(&self, node: NodeId) -> Door {
         self.doors[node.index()]
+    }
+
+    /// One of a twig's parents and the edge from there. For adding up, any will do.
+    pub(super) fn any_way_to(&self, twig: usize) -> Option<(usize, usize)> {
+        let link = self.links.get(self.twigs[twig].link as usize)?;
+        Some((link.parent as usize, link.edge as usize))
+    }
+
+    /// The same, drawn as likely as it is that a battle came that way.
+    pub(super) fn way_to(&self, twig: usize, generator: &mut Pcg64Mcg) -> Option<(usize, usize)> {
+        let mut link = self.links.get(self.twigs[twig].link as usize)?;
+        while link.earlier != NONE && fraction(generator) >= link.share {
+            link = &self.links[link.earlier as usize];
+        }
+        Some((link.parent as usize, link.edge as usize))
     }
 }

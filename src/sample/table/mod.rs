@@ -8,6 +8,8 @@ mod forest;
 mod script;
 mod walk;
 
+use rand_pcg::Pcg64Mcg;
+
 use super::Worker;
 use crate::chance::{Scripted, Stream};
 use crate::engine::Phase;
@@ -91,8 +93,8 @@ impl<'m, const LANES: usize> Hops<'m, LANES> {
         }
         let forest = Forest::grow(&graph)?;
         let mut gains: Vec<Gains<LANES>> = Vec::with_capacity(forest.twigs.len());
-        for twig in &forest.twigs {
-            gains.push(twig.link().map_or([0; LANES], |(parent, edge)| {
+        for twig in 0..forest.twigs.len() {
+            gains.push(forest.any_way_to(twig).map_or([0; LANES], |(parent, edge)| {
                 let mut sum = add(gains[parent], by_marks[graph.edges[edge].marks as usize]);
                 sum[0] += u32::from(graph.phase(forest.twigs[parent].node) == Phase::NewRound);
                 sum
@@ -111,13 +113,20 @@ impl<'m, const LANES: usize> Hops<'m, LANES> {
         })
     }
 
-    /// Where a battle stops whose last hop took it past `max_rounds`, to `total`: the twig, and the gains there.
-    fn cut(&self, hop: usize, total: Gains<LANES>) -> (usize, Gains<LANES>) {
+    /// Where a battle stops if its last hop took it past `max_rounds`, to `total`: the twig, and the gains there.
+    fn cut(
+        &self,
+        hop: usize,
+        total: Gains<LANES>,
+        generator: &mut Pcg64Mcg,
+    ) -> (usize, Gains<LANES>) {
         let before: Gains<LANES> =
             std::array::from_fn(|lane| total[lane] - self.hops[hop].gains[lane]);
         let mut twig = self.forest.leaves[hop] as usize;
-        while before[0] + self.gains[twig][0] > self.model.max_rounds {
-            twig = self.forest.twigs[twig].parent as usize;
+        while before[0] + self.gains[twig][0] > self.model.max_rounds
+            && let Some((parent, _)) = self.forest.way_to(twig, generator)
+        {
+            twig = parent;
         }
         (twig, add(before, self.gains[twig]))
     }

@@ -47,16 +47,20 @@ fn route<const LANES: usize>(
     battle: u64,
 ) -> (Vec<(NodeId, Edge)>, u64) {
     let (forest, mut generator) = (&table.forest, stream.battle(battle));
-    let (mut route, mut door, mut gains) = (Vec::new(), forest.door(START), [0; LANES]);
-    while door.shift != 0 && gains[0] <= table.model.max_rounds {
+    let (mut ends, mut door, mut gains) = (Vec::new(), forest.door(START), [0; LANES]);
+    while door.width != 0 && gains[0] <= table.model.max_rounds {
         let slot = door.hop(&forest.slots, generator.next_u64()) as usize;
         (door, gains) = (table.hops[slot].next, add(gains, table.hops[slot].gains));
-        let (mut twig, start) = (table.cut(slot, gains).0, route.len());
-        while let Some((parent, edge)) = forest.twigs[twig].link() {
+        ends.push(table.cut(slot, gains, &mut generator).0);
+    }
+    // Sampling stops here. Which of each hop's merged paths was taken is left to the draws that follow.
+    let mut route = Vec::new();
+    for mut twig in ends.into_iter().rev() {
+        while let Some((parent, edge)) = forest.way_to(twig, &mut generator) {
             route.push((forest.twigs[parent].node, table.graph.edges[edge]));
             twig = parent;
         }
-        route[start..].reverse();
     }
+    route.reverse();
     (route, generator.next_u64())
 }

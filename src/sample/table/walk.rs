@@ -98,7 +98,7 @@ impl<'a, const LANES: usize> Walker<'a, LANES> {
                 taken[slot as usize] += 1;
                 (runner.gains, runner.door, runner.last_hop) =
                     (add(runner.gains, hop.gains), hop.next, slot);
-                *goes_on = (hop.next.shift != 0) & (runner.gains[0] <= max_rounds);
+                *goes_on = (hop.next.width != 0) & (runner.gains[0] <= max_rounds);
             }
             let were_going = going;
             for (&index, &goes_on) in were_going[..std::mem::take(&mut left)].iter().zip(&goes_on) {
@@ -119,7 +119,7 @@ impl<'a, const LANES: usize> Walker<'a, LANES> {
         let (mut node, last_hop) = (NodeId(door.first), last_hop as usize);
         if gains[0] > self.table.model.max_rounds {
             let twig;
-            (twig, gains) = self.table.cut(last_hop, gains);
+            (twig, gains) = self.table.cut(last_hop, gains, &mut self.runners[runner].generator);
             node = self.table.forest.twigs[twig].node;
             self.hops_taken[last_hop] -= 1;
             self.hops_cut[twig] += 1;
@@ -151,8 +151,8 @@ impl<'a, const LANES: usize> Walker<'a, LANES> {
             .iter()
             .zip(&self.hops_taken)
             .for_each(|(&leaf, taken)| passed[leaf as usize] += taken);
-        for (index, twig) in forest.twigs.iter().enumerate().rev() {
-            if let Some((parent, edge)) = twig.link() {
+        for index in (0..forest.twigs.len()).rev() {
+            if let Some((parent, edge)) = forest.any_way_to(index) {
                 passed[parent] += passed[index];
                 weights[graph.edges[edge].marks as usize] += passed[index];
             }
