@@ -62,6 +62,10 @@ pub(crate) struct Model {
     pub(crate) has_rest: bool,
     /// True if any effect blocks an action.
     pub(crate) has_blocks: bool,
+    /// Where rules that a fielded unit can reach, or metrics, name a team.
+    pub(crate) team_mentions: Vec<SiteId>,
+    /// What each param comes to: one number, or a list of them.
+    pub(crate) params: Vec<(String, Vec<f64>)>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -167,6 +171,8 @@ pub(crate) struct Metric {
     pub(crate) name: String,
     pub(crate) value: Formula,
     pub(crate) when: Option<Formula>,
+    /// The same as it was written.
+    pub(crate) when_text: Option<String>,
     /// Its value is 0 or 1, so its mean is a rate.
     pub(crate) is_condition: bool,
 }

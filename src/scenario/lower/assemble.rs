@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Lowerer;
+use super::names::ParamValue;
 use super::policies::Follower;
 use super::policy_names::Behaviour;
 use super::reach::Reach;
@@ -43,6 +44,7 @@ pub(in crate::scenario) fn lower(
         odds: Vec::new(),
         odds_ids: Default::default(),
         outcomes: spec.teams.keys().cloned().chain(["draw".into(), "timeout".into()]).collect(),
+        team_mentions: Vec::new(),
         matters: true,
         columns_read: BTreeSet::new(),
         reads_round: false,
@@ -93,7 +95,16 @@ impl Lowerer<'_> {
             holding.triggers.iter().for_each(|trigger| heard.add(trigger.event));
             holding.turns.iter().for_each(|_| heard.add(effects[holding.effect.index()].countdown));
         }
+        let params = spec.params.keys().filter_map(|name| {
+            let values = match self.params.get(name.as_str())? {
+                ParamValue::One(value) => vec![*value],
+                ParamValue::List(values) => values.to_vec(),
+            };
+            Some((name.clone(), values))
+        });
         let mut model = Model {
+            params: params.collect(),
+            team_mentions: self.team_mentions,
             title: spec.title.clone().unwrap_or_default(),
             max_rounds,
             initiative: spec.rules.initiative,
@@ -202,6 +213,7 @@ impl Lowerer<'_> {
                 is_condition: value.is_condition(),
                 value: self.compile(&value, &spec.value.site),
                 when: self.optional(&spec.when, &scope),
+                when_text: spec.when.as_ref().map(|when| when.text.clone()),
             }
         });
         metrics.collect()

@@ -62,6 +62,7 @@ struct Lowerer<'s> {
     odds: Vec<Option<SiteId>>,
     odds_ids: FxHashMap<Spot, OddsId>,
     outcomes: IndexSet<String>,
+    team_mentions: Vec<SiteId>,
     /// False while compiling what cannot affect a battle: narration, stat sheets, unreachable rules.
     matters: bool,
     columns_read: BTreeSet<Column>,
@@ -114,6 +115,13 @@ impl<'s> Lowerer<'s> {
             self.sites.push(site.clone());
             SiteId::new(self.sites.len() - 1)
         })
+    }
+
+    fn mention_team(&mut self, site: &Site) {
+        if self.matters {
+            let site = self.site(site);
+            self.team_mentions.push(site);
+        }
     }
 
     fn formula(&mut self, expression: &'s Expression, scope: &scope::Scope) -> Formula {

@@ -144,7 +144,10 @@ impl Lowerer<'_> {
                         .help("rename one of them"),
                 );
             }
-            (Some(team), _) => return Some(Group::Team(team)),
+            (Some(team), _) => {
+                self.mention_team(site);
+                return Some(Group::Team(team));
+            }
             (None, Some(template)) => return Some(Group::CopiesOf(template)),
             (None, None) => {
                 let known = spec.teams.keys().chain(spec.units.keys()).map(String::as_str);

@@ -216,6 +216,9 @@ impl<'s> Lowerer<'s> {
         if word.text == "win" {
             return OutcomeId(user.map_or(0, |kind| self.field.kinds[kind.index()].team.0));
         }
+        if self.spec.teams.contains_key(&word.text) {
+            self.mention_team(&word.site);
+        }
         let (outcome, is_new) = self.outcomes.insert_full(word.text.clone());
         let wins = self.spec.teams.keys().map(String::as_str).chain(["win"]);
         if is_new && let Some(near) = nearest(&word.text, wins) {
