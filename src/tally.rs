@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::chance::Chance;
 use crate::engine::{Battle, Fault, Mark, Observer};
+use crate::formula::number;
 use crate::ids::OutcomeId;
 use crate::model::Model;
 use crate::stats::{Distribution, Histogram, Weight};
@@ -237,7 +238,7 @@ impl Ending {
         (self.outcome, self.rounds) =
             (state.outcome().unwrap_or(battle.model.timeout()), state.round);
         self.hp.clear();
-        self.hp.extend(battle.model.unit_ids().map(|unit| state.hp(unit) as i64 as u64));
+        self.hp.extend(battle.model.unit_ids().map(|unit| number::count_of(state.hp(unit))));
         self.metrics.clear();
         battle.measure(|metric, value| self.metrics.push((metric, value)))
     }

@@ -80,6 +80,12 @@ pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Rep
         _ => {}
     }
     let report = &mut gathered.report;
+    if team != TeamId(0) {
+        let first = &gathered.team;
+        report.notes.push(format!(
+            "The tables give the win rate of {first}, so for {team_name} lower is better."
+        ));
+    }
     report.notes.extend(shortfalls(&rivals, &wins));
     report.notes.extend(costliest.into_iter().chain(unused));
     report.tables.extend([differences(&gathered.briefs).0, mistakes].into_iter().chain(decisions));
@@ -122,7 +128,9 @@ fn unused_actions(model: &Model, units: &[UnitId], tally: &Tally<f64>) -> Vec<St
     let notes =
         [("never uses", never, ""), ("uses", rarely, " less than once in a million battles")];
     let notes = notes.into_iter().filter(|(_, names, _)| !names.is_empty());
-    notes.map(|(verb, names, end)| format!("Perfect play {verb} {names}{end}.")).collect()
+    notes
+        .map(|(verb, names, end)| format!("In its own battles, perfect play {verb} {names}{end}."))
+        .collect()
 }
 
 /// The table, and a sentence on its first row.

@@ -1,6 +1,6 @@
 //! Using an action: whether it can be used, paying for it, and running it on each target.
 
-use super::state::Progress;
+use super::state::{Pick, Progress};
 use super::{Battle, Cause, Flow, Frame, Mark, Note, Observer, Phase};
 use crate::chance::Chance;
 use crate::formula::{Role, number};
@@ -21,15 +21,6 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// Anything but the lack of a target.
     #[inline(always)]
     pub(super) fn obstacle(&mut self, action: &Action, frame: &Frame) -> Flow<Option<Obstacle>> {
-        if action.is_simple && !self.model.has_blocks {
-            Ok(None)
-        } else {
-            self.find_obstacle(action, frame)
-        }
-    }
-
-    #[inline(never)]
-    fn find_obstacle(&mut self, action: &Action, frame: &Frame) -> Flow<Option<Obstacle>> {
         let user = frame.unit(Role::Actor);
         if self.model.has_blocks
             && let Some(effect) = self.blocker(user, action)
@@ -59,10 +50,11 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     /// Starts the actor's own action, on the targets in `picked`.
     #[inline(always)]
-    pub(super) fn act(&mut self, action: &'m Action, frame: &mut Frame) -> Flow<Phase> {
-        (self.state.acting, self.state.again) = (true, false);
-        let progress = self.begin(action, frame, 0)?;
-        self.carry_on(action, frame, progress)
+    pub(super) fn act(&mut self, action: &'m Action) -> Flow<Phase> {
+        self.state.acting = true;
+        let mut frame = self.frame_for(self.state.actor, action);
+        let progress = self.begin(action, &mut frame, 0)?;
+        self.carry_on(action, &mut frame, progress)
     }
 
     /// Takes the actor's own action up again between two targets.
@@ -92,6 +84,11 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             self.conclude(action, frame)?;
         }
         self.state.picked.clear();
+        self.end_action()
+    }
+
+    #[inline(always)]
+    pub(super) fn end_action(&mut self) -> Flow<Phase> {
         self.state.acting = false;
         self.note(Note::Done);
         let wants_more = std::mem::take(&mut self.state.again) | self.state.resting;
@@ -152,7 +149,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         first_target: usize,
     ) -> Flow<Option<Progress>> {
         self.mark(Mark::Used(frame.deed));
-        let repeats = if action.is_simple { Some(1) } else { self.prepare(action, frame)? };
+        let repeats = self.prepare(action, frame)?;
         Ok(repeats.map(|repeats_left| Progress {
             action: action.position,
             first_target,
@@ -163,7 +160,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     }
 
     /// Gives the number of repeats, unless the cast fails.
-    #[inline(never)]
+    #[inline(always)]
     fn prepare(&mut self, action: &'m Action, frame: &mut Frame) -> Flow<Option<u32>> {
         if !action.costs.is_empty() {
             self.pay(&action.costs, frame)?;
@@ -222,27 +219,38 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             progress.next_target = progress.first_target;
             progress.repeats_left -= 1;
         }
-        let target = pick.unit;
-        let is_there = |battle: &Self| -> bool { battle.state.is_alive(target) || !pick.stood };
-        if is_there(self) {
-            self.note(Note::Aimed(target));
-            if self.provokes(Event::Targeted, user, target) {
-                self.fire(Event::Targeted, target, user, 0.0)?;
-                if !is_there(self) || !self.state.is_awake(user) {
-                    return Ok(progress.repeats_left > 0);
-                }
-            }
-            frame.cast(Role::Target, target);
-            frame.dealt = 0.0;
-            self.run_in_line(&action.steps, frame)?;
-            if self.provokes(Event::Attacked, user, target)
-                && self.state.is_alive(user)
-                && self.state.is_alive(target)
-            {
-                self.fire(Event::Attacked, target, user, 0.0)?;
-            }
+        if self.can_strike(user, pick) {
+            self.strike_at(action, frame, pick)?;
         }
         Ok(progress.repeats_left > 0)
+    }
+
+    /// False if the user has fallen, or the target has since it was chosen.
+    #[inline(always)]
+    pub(super) fn can_strike(&self, user: UnitId, pick: Pick) -> bool {
+        self.state.is_awake(user) && (self.state.is_alive(pick.unit) || !pick.stood)
+    }
+
+    #[inline(always)]
+    pub(super) fn strike_at(&mut self, action: &'m Action, frame: &mut Frame, pick: Pick) -> Flow {
+        let (user, target) = (frame.unit(Role::Actor), pick.unit);
+        self.note(Note::Aimed(target));
+        if self.provokes(Event::Targeted, user, target) {
+            self.fire(Event::Targeted, target, user, 0.0)?;
+            if !self.can_strike(user, pick) {
+                return Ok(());
+            }
+        }
+        frame.cast(Role::Target, target);
+        frame.dealt = 0.0;
+        self.run_in_line(&action.steps, frame)?;
+        if self.provokes(Event::Attacked, user, target)
+            && self.state.is_alive(user)
+            && self.state.is_alive(target)
+        {
+            self.fire(Event::Attacked, target, user, 0.0)?;
+        }
+        Ok(())
     }
 
     /// An action used inside a trigger provokes nothing, so two counter-attackers cannot loop.

@@ -28,7 +28,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         }
         let taken = if amount < hp { amount } else { hp };
         self.state.cells[victim.index()] = hp - taken;
-        let (deed, whole) = (frame.deed, |value: f64| -> u64 { value as i64 as u64 });
+        let (deed, whole) = (frame.deed, number::count_of);
         self.mark(Mark::Blow { deed, dealer, victim, amount: whole(amount), taken: whole(taken) });
         let mut felled = false;
         if taken == hp {

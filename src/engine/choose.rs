@@ -5,7 +5,7 @@ use super::{Battle, Cause, Fault, Flow, Frame, Mark, Note, Observer, Phase};
 use crate::chance::Chance;
 use crate::formula::Role;
 use crate::ids::{MoveId, RuleId, UnitId};
-use crate::model::{Action, Kind, MOST_REPEATS, Plan, Rule, Unit, Weight};
+use crate::model::{Action, Kind, MOST_REPEATS, Plan, Rule, Weight};
 
 /// An answer to [`Phase::Ask`]. At rest, `pass` ends the unit's rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,52 +18,70 @@ pub(crate) struct Choice {
 impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     #[inline(always)]
     pub(super) fn choose(&mut self) -> Flow<Phase> {
-        let (unit, mut frame) = (self.model.unit(self.state.actor), Frame::of(self.state.actor));
-        if unit.mind.is_some() {
-            return Ok(Phase::Ask);
+        match self.routines[self.state.actor.index()] {
+            Some(routine) if !C::PAUSES && !self.state.resting && self.actions_taken == 0 => {
+                self.follow_routine(routine)
+            }
+            _ if self.model.unit(self.state.actor).mind.is_some() => Ok(Phase::Ask),
+            _ => self.deliberate(0),
         }
-        let (action, rule) = self.follow_plan(unit, &frame)?;
-        self.take(unit, action, rule, &mut frame)
+    }
+
+    /// Follows the actor's plan, whose first few rules are known not to apply.
+    #[inline(never)]
+    pub(super) fn deliberate(&mut self, rules_tried: usize) -> Flow<Phase> {
+        let (action, rule) = self.follow_plan(rules_tried)?;
+        self.take(action, rule)
     }
 
     /// What the actor's plan would answer to [`Phase::Ask`].
     pub(crate) fn consult(&mut self) -> Result<Choice, Fault> {
-        let (unit, frame) = (self.model.unit(self.state.actor), Frame::of(self.state.actor));
-        let (action, _) = self.inspect(|battle| battle.follow_plan(unit, &frame))?;
+        let (action, _) = self.inspect(|battle| battle.follow_plan(0))?;
         let target = self.state.picked.drain(..).next().filter(|_| action.leaves_choice);
         Ok(Choice { action: action.position, target: target.map(|pick| pick.unit) })
     }
 
     /// The action and the rule that chose it. Its targets are left on `picked`.
     #[inline(always)]
-    fn follow_plan(&mut self, unit: &Unit, frame: &Frame) -> Flow<(&'m Action, Option<RuleId>)> {
-        let kind = &self.model.kinds[unit.kind.index()];
+    fn follow_plan(&mut self, rules_tried: usize) -> Flow<(&'m Action, Option<RuleId>)> {
+        let kind = self.model.kind_of(self.state.actor);
         let Plan { rules, weights, rest } = &kind.plan;
-        let rules = if self.state.resting { rest } else { rules };
+        let (rules, weights) =
+            if self.state.resting { (rest, &[][..]) } else { (rules, &weights[..]) };
+        match self.first_that_applies(&rules[rules_tried..])? {
+            Some((action, row)) => Ok((action, Some(row))),
+            None => self.fall_back(kind, weights),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn first_that_applies(
+        &mut self,
+        rules: &[Rule],
+    ) -> Flow<Option<(&'m Action, RuleId)>> {
+        let (kind, mut frame) = (self.model.kind_of(self.state.actor), Frame::of(self.state.actor));
         for rule in rules {
             let action = &kind.actions[rule.action.index()];
-            if self.applies(rule, action, frame)? {
+            if self.applies(rule, action, &mut frame)? {
                 if self.state.resting && self.actions_taken == MOST_REPEATS && action.id.is_some() {
                     return Err(self.fail(rule.site, Cause::EndlessRest));
                 }
-                return Ok((action, Some(rule.row)));
+                return Ok(Some((action, rule.row)));
             }
         }
-        self.fall_back(kind, if self.state.resting { &[] } else { weights })
+        Ok(None)
     }
 
     /// If the rule applies, its targets are left on `picked`.
     #[inline(always)]
-    fn applies(&mut self, rule: &Rule, action: &Action, frame: &Frame) -> Flow<bool> {
+    fn applies(&mut self, rule: &Rule, action: &Action, frame: &mut Frame) -> Flow<bool> {
         if self.obstacle(action, frame)?.is_some() {
             return Ok(false);
         }
         self.select(rule.on.as_ref().unwrap_or(&action.target), frame)?;
         let Some(first) = self.state.picked.first() else { return Ok(false) };
-        let Some(condition) = &rule.condition else { return Ok(true) };
-        let mut frame = *frame;
         frame.cast(Role::Target, first.unit);
-        let holds = self.holds(Some(condition), &frame)?;
+        let holds = self.holds(rule.condition.as_ref(), frame)?;
         if !holds {
             self.state.picked.clear();
         }
@@ -100,20 +118,14 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     }
 
     /// The actor takes the action, on the targets in `picked`.
-    #[inline(always)]
-    fn take(
-        &mut self,
-        unit: &Unit,
-        action: &'m Action,
-        rule: Option<RuleId>,
-        frame: &mut Frame,
-    ) -> Flow<Phase> {
+    #[inline(never)]
+    pub(super) fn take(&mut self, action: &'m Action, rule: Option<RuleId>) -> Flow<Phase> {
         let stops_resting = self.state.resting && action.id.is_none();
         if self.state.resting && !stops_resting {
             self.note(Note::Rest);
         }
         if let Some(row) = rule {
-            self.mark(Mark::Ruled(RuleId(unit.first_rule.0 + row.0)));
+            self.mark(Mark::Ruled(self.model.unit(self.state.actor).rule(row)));
         }
         if stops_resting {
             self.state.picked.clear();
@@ -124,8 +136,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             return Err(self.fail(action.site, cause));
         }
         self.actions_taken += 1;
-        frame.deed = unit.deed(action);
-        self.act(action, frame)
+        self.act(action)
     }
 
     /// Everything that the actor could do now, in listed order. At rest, stopping comes first.
@@ -171,15 +182,15 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// Answers [`Phase::Ask`] with one of [`Self::options`], or with `pass`.
     pub(crate) fn decide(&mut self, choice: Choice) -> Result<(), Fault> {
         let action = &self.model.kind_of(self.state.actor).actions[choice.action.index()];
-        let (unit, mut frame) = (self.model.unit(self.state.actor), Frame::of(self.state.actor));
+
         let aimed = match choice.target {
             Some(target) => {
                 self.pick(target);
                 Ok(0)
             }
-            None => self.select(&action.target, &frame),
+            None => self.select(&action.target, &Frame::of(self.state.actor)),
         };
-        let next = aimed.and_then(|_| self.take(unit, action, None, &mut frame));
+        let next = aimed.and_then(|_| self.take(action, None));
         self.arrive(next)
     }
 }

@@ -78,6 +78,34 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         Ok(())
     }
 
+    /// Leaves the unit standing, with one stack of the effect and no other, for filling an urn. False if it cannot
+    /// hold that effect, or if what the effect does to its stats can vary.
+    pub(crate) fn suppose(&mut self, unit: UnitId, effect: Option<EffectId>) -> bool {
+        self.state.cells[unit.index()] = 1.0;
+        self.state.held[unit.index()].clear();
+        let Some(effect) = effect else { return true };
+        let is_steady = |holding: &Holding| -> bool {
+            holding.effect == effect && holding.modifiers.iter().all(|it| it.by.is_constant())
+        };
+        let Some(holding) = self.model.kind_of(unit).holdings.iter().position(is_steady) else {
+            return false;
+        };
+        let (turns, serial, fresh, innate, variables) = Default::default();
+        let held = Held {
+            effect,
+            holding,
+            stacks: 1,
+            turns,
+            source: unit,
+            serial,
+            fresh,
+            innate,
+            variables,
+        };
+        self.state.held[unit.index()].push(held);
+        true
+    }
+
     fn turns(&mut self, holding: &Holding, frame: &Frame) -> Flow<u32> {
         let Some(formula) = &holding.turns else { return Ok(0) };
         let turns = self.value(formula, frame)?;
@@ -119,7 +147,17 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     }
 
     /// A stat as it reads under the unit's effects.
+    #[inline(always)]
     pub(super) fn modify(&mut self, unit: UnitId, stat: StatId, base: f64) -> Flow<f64> {
+        if self.state.held[unit.index()].is_empty() {
+            Ok(base)
+        } else {
+            self.modify_slowly(unit, stat, base)
+        }
+    }
+
+    #[inline(never)]
+    fn modify_slowly(&mut self, unit: UnitId, stat: StatId, base: f64) -> Flow<f64> {
         let mut value = base;
         for multiplies in [false, true] {
             for place in 0..self.state.effects(unit).len() {

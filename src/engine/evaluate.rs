@@ -1,7 +1,5 @@
 //! Works out formulas against a battle.
 
-use std::slice::Iter;
-
 use super::{Battle, Fault, Flow, Frame, Mark, Observer};
 use crate::chance::{Chance, Keep, MOST_DICE, Pool};
 use crate::formula::{
@@ -96,98 +94,94 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         self.registers[register.index()] = value;
     }
 
-    #[inline(never)]
-    fn execute(&mut self, formula: &Formula, frame: &Frame) -> Flow {
-        let mut code = formula.code.iter();
-        loop {
-            match self.calculate(&formula.code, &mut code, frame) {
-                Ok(None) => return Ok(()),
-                Ok(Some(instruction)) => self.look_up(instruction, frame, formula.site)?,
-                Err(problem) => return Err(self.fail(formula.site, problem)),
-            }
-        }
+    #[inline(always)]
+    fn combine(
+        &mut self,
+        operator: Binary,
+        left: Register,
+        right: Register,
+        site: SiteId,
+    ) -> Flow<f64> {
+        self.checked(site, operator.apply(self.get(left), self.get(right)))
     }
 
-    /// Runs to the end, or to an instruction for [`Self::look_up`]. Calling nothing on the battle lets the
-    /// compiler keep the registers' address at hand.
-    #[inline(always)]
-    fn calculate<'a>(
-        &mut self,
-        all: &'a [Instruction],
-        code: &mut Iter<'a, Instruction>,
-        frame: &Frame,
-    ) -> Result<Option<&'a Instruction>, Problem> {
-        let (registers, state) = (&mut self.registers[..], &self.state);
+    #[inline(never)]
+    fn execute(&mut self, formula: &Formula, frame: &Frame) -> Flow {
+        let site = formula.site;
+        let mut code = formula.code.iter();
         while let Some(instruction) = code.next() {
-            let get = |register: Register| -> f64 { registers[register.index()] };
             let (to, value) = match *instruction {
-                Instruction::Copy(to, from) => (to, get(from)),
-                Instruction::Add(to, a, b) => (to, Binary::Add.apply(get(a), get(b))?),
-                Instruction::Subtract(to, a, b) => (to, Binary::Subtract.apply(get(a), get(b))?),
-                Instruction::Multiply(to, a, b) => (to, Binary::Multiply.apply(get(a), get(b))?),
-                Instruction::Compare(to, how, a, b) => (to, how.holds(get(a), get(b)).into()),
-                Instruction::Both(to, a, b) => (to, Binary::Both.apply(get(a), get(b))?),
-                Instruction::Either(to, a, b) => (to, Binary::Either.apply(get(a), get(b))?),
-                Instruction::Binary(to, operator, a, b) => (to, operator.apply(get(a), get(b))?),
-                Instruction::Unary(to, operator, a) => (to, operator.apply(get(a))?),
-                Instruction::Stat(to, who, column) => (to, state.cell(frame.who(who), column)),
-                Instruction::Modify(to, who, _, base)
-                    if state.held[frame.who(who).index()].is_empty() =>
-                {
-                    (to, get(base))
+                Instruction::Copy(to, from) => (to, self.get(from)),
+                Instruction::Add(to, a, b) => (to, self.combine(Binary::Add, a, b, site)?),
+                Instruction::Subtract(to, a, b) => {
+                    (to, self.combine(Binary::Subtract, a, b, site)?)
                 }
-                Instruction::Die(to, sides) => (to, (self.chance.below(sides) as i64 + 1) as f64),
-                Instruction::Roll(to, pool) => (to, self.chance.roll(pool) as i64 as f64),
+                Instruction::Multiply(to, a, b) => {
+                    (to, self.combine(Binary::Multiply, a, b, site)?)
+                }
+                Instruction::Compare(to, how, a, b) => {
+                    (to, self.combine(Binary::Compare(how), a, b, site)?)
+                }
+                Instruction::Both(to, a, b) => (to, self.combine(Binary::Both, a, b, site)?),
+                Instruction::Either(to, a, b) => (to, self.combine(Binary::Either, a, b, site)?),
+                Instruction::Binary(to, operator, a, b) => {
+                    (to, self.combine(operator, a, b, site)?)
+                }
+                Instruction::Unary(to, operator, a) => {
+                    (to, self.checked(site, operator.apply(self.get(a)))?)
+                }
+                Instruction::Stat(to, who, column) => (to, self.state.cell(frame.who(who), column)),
+                Instruction::Modify(to, who, stat, base) => {
+                    (to, self.modify(frame.who(who), stat, self.get(base))?)
+                }
+                Instruction::Stacks(to, who, effect) => {
+                    (to, self.state.stacks(frame.who(who), effect).into())
+                }
+                Instruction::Kind(to, who) => {
+                    (to, (self.model.unit(frame.who(who)).kind.0 + 1).into())
+                }
+                Instruction::Gauge(to, gauge) => (to, self.gauge(gauge, frame)),
+                Instruction::Die(to, sides, bonus) => {
+                    (to, (self.chance.below(sides) as i64 + 1 + i64::from(bonus)) as f64)
+                }
+                Instruction::Roll(to, pool, bonus) => {
+                    (to, (self.chance.roll(pool) as i64 + i64::from(bonus)) as f64)
+                }
+                Instruction::Random(to, random, a, b) => {
+                    let rolled = self.roll(random, self.get(a), self.get(b));
+                    (to, self.checked(site, rolled)?)
+                }
                 Instruction::Item(to, index, ref list) => {
-                    (to, list[position(get(index), list.len())?])
+                    (to, list[self.checked(site, position(self.get(index), list.len()))?])
+                }
+                Instruction::Large(to, k, ref values) => (to, self.large(k, values, site)?),
+                Instruction::Aggregate(to, ref aggregate) => {
+                    (to, self.aggregate(aggregate, frame, site)?)
                 }
                 Instruction::Jump(place) => {
-                    *code = all[place..].iter();
+                    code = formula.code[place..].iter();
                     continue;
                 }
                 Instruction::JumpIf(test, truth, place) => {
-                    if (get(test) != 0.0) == truth {
-                        *code = all[place..].iter();
+                    if (self.get(test) != 0.0) == truth {
+                        code = formula.code[place..].iter();
                     }
                     continue;
                 }
                 Instruction::Switch(index, ref places) => {
-                    *code = all[places[position(get(index), places.len())?]..].iter();
+                    let place =
+                        places[self.checked(site, position(self.get(index), places.len()))?];
+                    code = formula.code[place..].iter();
                     continue;
                 }
-                Instruction::Fail(problem) => return Err(problem),
-                _ => return Ok(Some(instruction)),
+                Instruction::Fail(problem) => return Err(self.fail(site, problem)),
             };
-            registers[to.index()] = value;
+            self.put(to, value);
         }
-        Ok(None)
-    }
-
-    #[inline(never)]
-    fn look_up(&mut self, instruction: &Instruction, frame: &Frame, site: SiteId) -> Flow {
-        let (to, value) = match *instruction {
-            Instruction::Modify(to, who, stat, base) => {
-                (to, self.modify(frame.who(who), stat, self.get(base))?)
-            }
-            Instruction::Stacks(to, who, effect) => {
-                (to, self.state.stacks(frame.who(who), effect).into())
-            }
-            Instruction::Kind(to, who) => (to, (self.model.unit(frame.who(who)).kind.0 + 1).into()),
-            Instruction::Gauge(to, gauge) => (to, self.gauge(gauge, frame)),
-            Instruction::Random(to, random, a, b) => {
-                let rolled = self.roll(random, self.get(a), self.get(b));
-                (to, self.checked(site, rolled)?)
-            }
-            Instruction::Large(to, k, ref values) => (to, self.large(k, values, site)?),
-            Instruction::Aggregate(to, ref aggregate) => {
-                (to, self.aggregate(aggregate, frame, site)?)
-            }
-            _ => unreachable!("`calculate` runs every other instruction"),
-        };
-        self.put(to, value);
         Ok(())
     }
 
+    #[inline(never)]
     fn gauge(&self, gauge: Gauge, frame: &Frame) -> f64 {
         match gauge {
             Gauge::Round => self.state.round.into(),
@@ -197,6 +191,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         }
     }
 
+    #[inline(never)]
     fn roll(&mut self, random: Random, first: f64, second: f64) -> Result<f64, Problem> {
         let dice = |count: f64| -> Result<u32, Problem> {
             let whole = Problem::check_count(count)?;

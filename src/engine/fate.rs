@@ -3,8 +3,8 @@
 use super::{Battle, Fault, Flow, Frame, Mark, Observer};
 use crate::chance::Chance;
 use crate::formula::{Formula, Role};
-use crate::ids::{EffectId, Register, UnitId};
-use crate::model::{Damage, Reached, Step, Trace, Urn};
+use crate::ids::{Register, UnitId};
+use crate::model::{Damage, Reached, Step, Sway, Trace, Trays, Urn};
 
 impl<C: Chance, O: Observer> Battle<'_, C, O> {
     /// How far the step gets, and its damage. It changes nothing but variables.
@@ -51,23 +51,40 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     /// The same as [`Self::work_out_fate`] in one draw, where the step's urn holds for these units.
     #[inline(always)]
     pub(super) fn draw_fate(&mut self, step: &Step, frame: &Frame) -> Option<(Reached, f64)> {
-        let urn = step.urn.get().filter(|urn| !self.is_spoiled(urn, frame))?;
-        let fate = urn.fate(urn.tray(frame.unit(Role::Target))?, self.chance.draw()?);
+        let urn = step.urn.get()?;
+        let [actor, target] = [Role::Actor, Role::Target].map(|role| frame.unit(role));
+        let is_bare = |unit: UnitId, sways: &[Sway]| -> bool {
+            sways.is_empty() || self.state.held[unit.index()].is_empty()
+        };
+        let trays = match is_bare(actor, &urn.actor_sways) && is_bare(target, &urn.target_sways) {
+            true => &urn.trays,
+            false => self.trays_under_effects(urn, actor, target)?,
+        };
+        let fate = urn.fate((*trays.get(target.index())?)?, self.chance.draw()?);
         if let Some(trace) = usize::from(fate.trace).checked_sub(1) {
             self.leave(&urn.traces[trace]);
         }
         Some((fate.reached, fate.damage.into()))
     }
 
-    #[inline(always)]
-    fn is_spoiled(&self, urn: &Urn, frame: &Frame) -> bool {
-        let spoils = |role: Role, effects: &[EffectId]| -> bool {
-            !effects.is_empty()
-                && self.state.held[frame.unit(role).index()]
-                    .iter()
-                    .any(|held| effects.contains(&held.effect))
-        };
-        spoils(Role::Actor, &urn.spoilers.actor) || spoils(Role::Target, &urn.spoilers.target)
+    #[inline(never)]
+    fn trays_under_effects<'a>(
+        &self,
+        urn: &'a Urn,
+        actor: UnitId,
+        target: UnitId,
+    ) -> Option<&'a Trays> {
+        let mut found = None;
+        for (unit, sways) in [(actor, &urn.actor_sways), (target, &urn.target_sways)] {
+            for held in self.state.effects(unit) {
+                if let Some(sway) = sways.iter().find(|sway| sway.effect == held.effect)
+                    && (found.replace(&sway.trays).is_some() || held.stacks > 1)
+                {
+                    return None;
+                }
+            }
+        }
+        found.or(Some(&urn.trays))
     }
 
     #[inline(never)]

@@ -14,6 +14,7 @@ mod fate;
 mod fault;
 mod key;
 mod observer;
+mod routine;
 mod select;
 mod state;
 mod steps;
@@ -29,6 +30,7 @@ use crate::chance::Chance;
 use crate::formula::{Role, Who};
 use crate::ids::{DeedId, OutcomeId, SiteId, UnitId};
 use crate::model::Model;
+use routine::Routine;
 
 /// The battle is over or has failed; [`State::phase`] says which.
 #[derive(Debug)]
@@ -53,6 +55,8 @@ pub(crate) struct Battle<'m, C, O> {
     /// In this turn or this unit's rest.
     actions_taken: u32,
     ranked: Vec<(f64, UnitId)>,
+    /// For each unit.
+    routines: Vec<Option<Routine<'m>>>,
 }
 
 /// What one run of steps knows.
@@ -106,6 +110,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             steps_run: 0,
             actions_taken: 0,
             ranked: Vec::new(),
+            routines: model.unit_ids().map(|unit| Routine::of(model, unit)).collect(),
         }
     }
 

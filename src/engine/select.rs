@@ -11,8 +11,8 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     #[inline(always)]
     pub(super) fn select(&mut self, selector: &Selector, frame: &Frame) -> Flow<usize> {
         let start = self.state.picked.len();
-        match (self.whole_team(selector), &selector.take) {
-            (Some(team), Take::One) if selector.by.is_some() == selector.by_column.is_some() => {
+        match selector.one_of_team() {
+            Some(team) if !self.state.resting => {
                 if let Some(unit) = self.one_of_team(selector, team) {
                     self.state.picked.push(Pick { unit, stood: true });
                 }
@@ -49,7 +49,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
 
     /// The common case of [`Self::select_slowly`], with no list made and no formula run.
     #[inline(always)]
-    fn one_of_team(&mut self, selector: &Selector, team: TeamId) -> Option<UnitId> {
+    pub(super) fn one_of_team(&mut self, selector: &Selector, team: TeamId) -> Option<UnitId> {
         let units = &self.state.living[team.index()];
         let &first = units.first()?;
         let (Some((extreme, _)), Some(column)) = (&selector.by, selector.by_column) else {

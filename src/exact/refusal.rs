@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::Phase;
 use crate::graph::{Excess, Graph, Stop, Viewer};
 use crate::ids::NodeId;
-use crate::model::Model;
+use crate::model::{Event, Model};
 
 /// How many states are looked at to find what varies.
 const SAMPLE: usize = 20_000;
@@ -55,6 +55,9 @@ fn what_rolls(model: &Model, graph: &Graph, node: NodeId) -> String {
     let state = &viewer.at(node).state;
     match state.phase {
         Phase::Setup => "the starting stats".into(),
+        Phase::NewRound if model.heard.has(Event::RoundStart) => {
+            "the dice at the start of a round".into()
+        }
         Phase::NewRound if state.order.is_empty() && model.initiative.is_some() => {
             format!(
                 "the initiative of {} units",

@@ -21,6 +21,12 @@ pub(crate) struct Formula {
     pub(crate) variables: Box<[Register]>,
 }
 
+impl Formula {
+    pub(crate) fn is_constant(&self) -> bool {
+        self.code.is_empty() && self.variables.is_empty()
+    }
+}
+
 /// The first register of each is where its result goes. The commonest operators have a variant
 /// each, which saves them a second dispatch.
 #[derive(Clone, Debug)]
@@ -40,8 +46,9 @@ pub(crate) enum Instruction {
     Stacks(Register, Who, EffectId),
     Kind(Register, Who),
     Gauge(Register, Gauge),
-    Die(Register, u64),
-    Roll(Register, Pool),
+    /// With a small whole number added, as in `d20 + 3`.
+    Die(Register, u64, i32),
+    Roll(Register, Pool, i32),
     Random(Register, Random, Register, Register),
     Item(Register, Register, Arc<[f64]>),
     Large(Register, Register, Box<[Register]>),
@@ -99,8 +106,7 @@ impl Registers {
     }
 
     pub(crate) fn constant_of(&self, formula: &Formula) -> Option<f64> {
-        (formula.code.is_empty() && formula.variables.is_empty())
-            .then(|| self.values[formula.result.index()])
+        formula.is_constant().then(|| self.values[formula.result.index()])
     }
 }
 
@@ -165,7 +171,16 @@ impl Writer<'_> {
     }
 
     fn chain(&mut self, to: Register, first: &Expr, rest: &[(Binary, Expr)]) {
-        let mut left = self.value(first);
+        let (mut left, rest) = match (first, rest) {
+            (
+                &Expr::Leaf(Leaf::Roll(pool)),
+                &[(Binary::Add, Expr::Constant(bonus)), ref rest @ ..],
+            ) if f64::from(bonus as i16) == bonus && pool.sides <= u16::MAX.into() => {
+                self.code.push(roll(to, pool, bonus as i32));
+                (to, rest)
+            }
+            _ => (self.value(first), rest),
+        };
         for (operator, term) in rest {
             let right = self.value(term);
             self.code.push(combine(to, *operator, left, right));
@@ -233,8 +248,15 @@ fn read(to: Register, leaf: Leaf) -> Instruction {
         Leaf::Stacks(who, effect) => Instruction::Stacks(to, who, effect),
         Leaf::Kind(who) => Instruction::Kind(to, who),
         Leaf::Gauge(gauge) => Instruction::Gauge(to, gauge),
-        Leaf::Roll(Pool { count: 1, sides, .. }) => Instruction::Die(to, sides),
-        Leaf::Roll(pool) => Instruction::Roll(to, pool),
+        Leaf::Roll(pool) => roll(to, pool, 0),
+    }
+}
+
+fn roll(to: Register, pool: Pool, bonus: i32) -> Instruction {
+    if pool.count == 1 {
+        Instruction::Die(to, pool.sides, bonus)
+    } else {
+        Instruction::Roll(to, pool, bonus)
     }
 }
 

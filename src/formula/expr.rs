@@ -7,7 +7,7 @@ use crate::chance::Pool;
 use crate::ids::{Column, EffectId, OddsId, Register, StatId, UnitId};
 
 /// A part that a unit plays in the steps under way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     Actor,
     Target,

@@ -28,6 +28,13 @@ fn closest_whole(value: f64) -> f64 {
     (value + SHIFT) - SHIFT
 }
 
+/// A whole number from 0 to [`LARGEST`], without the checks of `as`.
+#[inline(always)]
+pub(crate) fn count_of(whole: f64) -> u64 {
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    (whole + SHIFT).to_bits() - SHIFT.to_bits()
+}
+
 #[inline(always)]
 pub(crate) fn sum(left: f64, right: f64) -> f64 {
     let total = left + right;

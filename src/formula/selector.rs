@@ -63,6 +63,14 @@ pub(crate) struct Selector {
 }
 
 impl Selector {
+    /// The team, if it takes one of a team's living units and needs no formula to say which.
+    #[inline(always)]
+    pub(crate) fn one_of_team(&self) -> Option<TeamId> {
+        let is_simple =
+            matches!(self.take, Take::One) && self.by.is_some() == self.by_column.is_some();
+        self.whole_team.filter(|_| is_simple)
+    }
+
     pub(crate) fn just(who: Who) -> Self {
         Self {
             group: Group::Just(who),

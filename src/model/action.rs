@@ -31,8 +31,6 @@ pub(crate) struct Action {
     /// The variables of `before`, which last from one target to the next.
     pub(crate) lasting: Vec<Register>,
     pub(crate) after_reads_dealt: bool,
-    /// It has no key from `requires` to `repeat`, as most attacks have not.
-    pub(crate) is_simple: bool,
 }
 
 #[derive(Debug)]

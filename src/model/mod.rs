@@ -10,7 +10,7 @@ use std::ops::Range;
 pub(crate) use action::{Action, Cost, Damage, Op, Phrase, StatChange, Step, Steps};
 pub(crate) use effect::{Effect, Event, Events, Holding, Modifier, Trigger};
 pub(crate) use policy::{Mind, Plan, Rule, Weight};
-pub(crate) use urn::{Fate, Reached, Spoilers, Trace, Tray, Urn};
+pub(crate) use urn::{Fate, Reached, Sway, Trace, Tray, Trays, Urn};
 
 use serde::{Deserialize, Serialize};
 
@@ -99,6 +99,11 @@ pub(crate) struct Unit {
 }
 
 impl Unit {
+    #[inline(always)]
+    pub(crate) fn rule(&self, row: RuleId) -> RuleId {
+        RuleId(self.first_rule.0 + row.0)
+    }
+
     #[inline(always)]
     pub(crate) fn deed(&self, action: &Action) -> DeedId {
         DeedId(self.first_deed.0 + action.position.0)

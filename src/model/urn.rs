@@ -1,8 +1,7 @@
 //! Every fate that a step can have, worked out beforehand, so that one draw stands for all its dice and formulas.
 
 use crate::chance::Alias;
-use crate::formula::Role;
-use crate::ids::{EffectId, OddsId, Register, UnitId};
+use crate::ids::{EffectId, OddsId, Register};
 
 /// How far a step got with one unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,33 +38,26 @@ pub(crate) struct Tray {
 
 #[derive(Debug, Default)]
 pub(crate) struct Urn {
-    /// For each unit as the target.
-    pub(crate) trays: Vec<Option<Tray>>,
+    /// For each unit as the target, while no sway is held.
+    pub(crate) trays: Trays,
     pub(crate) lots: Vec<Alias<Fate>>,
     pub(crate) traces: Vec<Trace>,
-    pub(crate) spoilers: Spoilers,
+    pub(crate) actor_sways: Vec<Sway>,
+    pub(crate) target_sways: Vec<Sway>,
 }
 
-/// While the unit holds one of these effects, the step must be worked out.
-#[derive(Debug, Default)]
-pub(crate) struct Spoilers {
-    pub(crate) actor: Vec<EffectId>,
-    pub(crate) target: Vec<EffectId>,
-}
+/// Where one is lacking, the step must be worked out.
+pub(crate) type Trays = Vec<Option<Tray>>;
 
-impl Spoilers {
-    pub(crate) fn add(&mut self, role: Role, effect: EffectId) {
-        let effects = if role == Role::Actor { &mut self.actor } else { &mut self.target };
-        effects.extend((!effects.contains(&effect)).then_some(effect));
-    }
+/// An effect that changes what the step reads.
+#[derive(Debug)]
+pub(crate) struct Sway {
+    pub(crate) effect: EffectId,
+    /// These hold while one stack of it is the only sway.
+    pub(crate) trays: Trays,
 }
 
 impl Urn {
-    #[inline(always)]
-    pub(crate) fn tray(&self, target: UnitId) -> Option<Tray> {
-        *self.trays.get(target.index())?
-    }
-
     #[inline(always)]
     pub(crate) fn fate(&self, tray: Tray, draw: u64) -> Fate {
         let (place, rest) = Alias::<Fate>::split(draw, tray.count);

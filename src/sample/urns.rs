@@ -11,7 +11,7 @@ use crate::chance::{Alias, Every};
 use crate::engine::{Battle, Mark};
 use crate::formula::{Instruction, Role, Who};
 use crate::ids::{Column, EffectId, KindId, Register, StatId, UnitId};
-use crate::model::{Fate, Model, Phrase, Spoilers, Step, Trace, Tray, Urn};
+use crate::model::{Fate, Model, Phrase, Step, Sway, Trace, Tray, Trays, Urn};
 
 /// Instructions run, and units looked at, for all steps together: about 10 ms.
 const WORK: usize = 2_000_000;
@@ -53,7 +53,8 @@ struct Inputs {
     /// Of the target.
     columns: IndexSet<Column>,
     reads_kind: bool,
-    spoilers: Spoilers,
+    /// The effects that change what it reads, and on whom.
+    sways: IndexSet<(Role, EffectId)>,
     instructions: usize,
 }
 
@@ -73,23 +74,50 @@ impl Filler<'_> {
     }
 
     fn urn(&mut self, step: &Step, actor: UnitId, keeps_variables: bool) -> Option<Urn> {
-        let model = self.battle.model;
-        let inputs = self.inputs(step).filter(|inputs| inputs.instructions > 0)?;
-        self.spend(model.units.len() * (1 + inputs.columns.len()))?;
-        let mut urn = Urn { spoilers: inputs.spoilers, ..Urn::default() };
-        let mut sorts = FxHashMap::<(Option<KindId>, Vec<u64>), Option<Tray>>::default();
+        let inputs = &self.inputs(step).filter(|inputs| inputs.instructions > 0)?;
+        let (opening, mut urn) = (Opening { step, inputs, actor, keeps_variables }, Urn::default());
         let mut traces = IndexSet::new();
-        for target in model.unit_ids() {
-            let cell = |&column: &Column| self.battle.state.cell(target, column).to_bits();
-            let kind = inputs.reads_kind.then_some(model.unit(target).kind);
-            let sort = sorts.entry((kind, inputs.columns.iter().map(cell).collect()));
-            urn.trays.push(*sort.or_insert_with(|| {
-                let opening = Opening { step, actor, target, keeps_variables };
-                Some(lay_out(self.fates(opening, inputs.instructions, &mut traces)?, &mut urn.lots))
-            }));
+        urn.trays = self.trays(opening, None, &mut urn.lots, &mut traces);
+        for &(role, effect) in &inputs.sways {
+            // A unit may be its own target, so an effect that counts on both sides cannot be tried on one alone.
+            let is_one_sided = inputs.sways.iter().filter(|sway| sway.1 == effect).count() == 1;
+            let trays = match is_one_sided && self.work_left > WORK / 2 {
+                true => self.trays(opening, Some((role, effect)), &mut urn.lots, &mut traces),
+                false => Vec::new(),
+            };
+            let sways =
+                if role == Role::Actor { &mut urn.actor_sways } else { &mut urn.target_sways };
+            sways.push(Sway { effect, trays });
         }
         urn.traces = traces.into_iter().collect();
         (!urn.lots.is_empty()).then_some(urn)
+    }
+
+    fn trays(
+        &mut self,
+        opening: Opening<'_>,
+        sway: Option<(Role, EffectId)>,
+        lots: &mut Vec<Alias<Fate>>,
+        traces: &mut IndexSet<Trace>,
+    ) -> Trays {
+        let (model, Opening { inputs, actor, .. }) = (self.battle.model, opening);
+        if self.spend(model.units.len() * (1 + inputs.columns.len())).is_none() {
+            return Vec::new();
+        }
+        let is_on_target = matches!(sway, Some((Role::Target, _)));
+        let mut sorts = FxHashMap::<(Option<KindId>, Vec<u64>), Option<Tray>>::default();
+        let tray = |target: UnitId| -> Option<Tray> {
+            let cell = |&column: &Column| self.battle.state.cell(target, column).to_bits();
+            let kind = (inputs.reads_kind || is_on_target).then_some(model.unit(target).kind);
+            *sorts.entry((kind, inputs.columns.iter().map(cell).collect())).or_insert_with(|| {
+                let holder = if is_on_target { target } else { actor };
+                let is_possible = self.battle.suppose(holder, sway.map(|(_, effect)| effect));
+                let fates = is_possible.then(|| self.fates(opening, target, traces));
+                self.battle.suppose(holder, None);
+                Some(lay_out(fates??, lots))
+            })
+        };
+        model.unit_ids().map(tray).collect()
     }
 
     /// `None` if it reads anything that can change, other than through effects.
@@ -99,7 +127,7 @@ impl Filler<'_> {
             [Role::Actor, Role::Target].into_iter().find(|&role| who == Who::Role(role))
         };
         for (variable, formula) in step.opening() {
-            self.spend(formula.code.len() + 1)?;
+            self.spend(formula.code.len() + inputs.sways.len().pow(2) + 1)?;
             if !formula.variables.iter().all(|variable| known.contains(variable)) {
                 return None;
             }
@@ -118,13 +146,13 @@ impl Filler<'_> {
                     }
                     Instruction::Kind(_, who) => inputs.reads_kind |= part_of(who)? == Role::Target,
                     Instruction::Stacks(_, who, effect) => {
-                        inputs.spoilers.add(part_of(who)?, effect);
+                        inputs.sways.insert((part_of(who)?, effect));
                     }
                     Instruction::Modify(_, who, stat, _) => {
                         self.spend(self.modifiers.len())?;
                         let (role, effects) = (part_of(who)?, self.modifiers.iter());
                         let effects = effects.filter(|(modified, _)| *modified == stat);
-                        effects.for_each(|&(_, effect)| inputs.spoilers.add(role, effect));
+                        inputs.sways.extend(effects.map(|&(_, effect)| (role, effect)));
                     }
                     ref other if other.reads_battle() => return None,
                     _ => {}
@@ -138,14 +166,14 @@ impl Filler<'_> {
     /// `None` if there are too many, or one is an error, which the engine must then come upon itself.
     fn fates(
         &mut self,
-        Opening { step, actor, target, keeps_variables }: Opening<'_>,
-        instructions: usize,
+        Opening { step, inputs, actor, keeps_variables }: Opening<'_>,
+        target: UnitId,
         traces: &mut IndexSet<Trace>,
     ) -> Option<Fates> {
         let mut fates = Fates::default();
         self.battle.chance.first_path();
         for _ in 0..MOST_PATHS {
-            self.spend(instructions + 4)?;
+            self.spend(inputs.instructions + 4)?;
             let battle = &mut self.battle;
             battle.observer.clear();
             let (reached, damage) = battle.try_opening(step, actor, target).ok()?;
@@ -180,12 +208,12 @@ impl Filler<'_> {
     }
 }
 
-/// One step, by one unit on another.
+/// One step of one unit.
 #[derive(Clone, Copy)]
 struct Opening<'a> {
     step: &'a Step,
+    inputs: &'a Inputs,
     actor: UnitId,
-    target: UnitId,
     keeps_variables: bool,
 }
 

@@ -6,10 +6,10 @@ use crate::support::{Folder, assert_near, number, oddsmith};
 const RANGE: &str = r#"
 rules.max_rounds = 1
 teams = { us = "hero", them = ["soft", "hard"] }
-units.hero = { stats = { hp = 10, aim = 0, luck = "30%" }, actions = "attack" }
+units.hero = { stats = { hp = "d10", aim = 0 }, actions = "attack" }
 units.soft.stats = { hp = 1000, ac = 6 }
 units.hard.stats = { hp = 1000, ac = 16 }
-effects.keen.add = { aim = 5 }
+effects.keen = { add = { aim = 5 }, stacks = 2 }
 effects.exposed.add = { ac = -5 }
 [actions.attack]
 target = "enemies"
@@ -36,9 +36,17 @@ fn each_target_has_its_own_odds() {
 
 #[test]
 fn an_effect_on_either_side_changes_the_odds() {
-    let keen = format!(r#"steps = [{{ to = "self", apply = "keen" }}, {{ {SWING} }}]"#);
+    let keen = format!("before.apply = 'keen'\nsteps = [{{ {SWING} }}]");
     assert_posts_take(&keen, [10.0, 5.0]);
     assert_posts_take(&format!(r#"steps = [{{ apply = "exposed" }}, {{ {SWING} }}]"#), [10.0, 5.0]);
+}
+
+#[test]
+fn effects_and_their_stacks_add_up() {
+    let stacked = r#"before = { apply = { keen = 2 } }"#;
+    assert_posts_take(&format!("{stacked}\nsteps = [{{ {SWING} }}]"), [10.0, 7.5]);
+    let both = format!(r#"steps = [{{ apply = "exposed" }}, {{ {SWING} }}]"#);
+    assert_posts_take(&format!("before.apply = 'keen'\n{both}"), [10.0, 7.5]);
 }
 
 #[test]

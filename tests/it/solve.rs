@@ -50,7 +50,7 @@ fn it_tells_the_shortfall_the_costliest_decision_and_the_unused_actions() {
         .succeeds()
         .says("Perfect play wins 80% for us. The policy in use, always-attack, is 30")
         .says("hero chooses jab; lunge wins 30")
-        .says("Perfect play never uses jab and bow.");
+        .says("perfect play never uses jab and bow.");
     // `random` wins (0.5 + 0.8 + 0) / 3.
     let differences = solved(ONE_SHOT, "", "differences");
     let random = differences.iter().find(|row| row["case"] == "random").unwrap();

@@ -48,7 +48,6 @@ impl<'s> Lowerer<'s> {
             registers: 0..0,
             lasting: Vec::new(),
             after_reads_dealt: false,
-            is_simple: true,
         }
     }
 
@@ -76,7 +75,7 @@ impl<'s> Lowerer<'s> {
         let after_reads_dealt = self.reads_dealt;
         let repeat = spec.repeat.as_ref().map(|repeat| self.count(repeat, &scope));
 
-        let action = Action {
+        Action {
             id: Some(id),
             position,
             name: name.clone(),
@@ -98,12 +97,7 @@ impl<'s> Lowerer<'s> {
             registers: first_register..self.registers.values.len(),
             lasting: opening.registers.into_values().collect(),
             after_reads_dealt,
-            is_simple: false,
-        };
-        let Action { requires, costs, cooldown, success, before, repeat, .. } = &action;
-        let is_free = requires.is_none() && costs.is_empty() && cooldown.is_none();
-        let is_simple = is_free && success.is_none() && before.is_empty() && repeat.is_none();
-        Action { is_simple, ..action }
+        }
     }
 
     fn cost(&mut self, Entry { name, value }: &'s Entry, scope: &Scope) -> Cost {
