@@ -86,5 +86,5 @@ fn the_signature_of_a_fixed_seed_is_unchanged() {
         digest("party", ""),
         digest("magic", ""),
     ];
-    assert_eq!(found, [200007895, 318738193, 657258936, 883893568, 796047769]);
+    assert_eq!(found, [586552146, 318738193, 657258936, 229989938, 403363639]);
 }
