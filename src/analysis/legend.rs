@@ -15,7 +15,7 @@ pub(crate) struct Legend {
     pub(super) units: Vec<UnitLegend>,
     pub(super) deeds: Vec<DeedLegend>,
     pub(super) rules: Vec<RuleLegend>,
-    pub(super) odds: Vec<Option<Site>>,
+    pub(super) odds: Vec<Option<OddsLegend>>,
     pub(super) metrics: Vec<MetricLegend>,
 }
 
@@ -42,6 +42,14 @@ pub(super) struct RuleLegend {
     pub(super) unit: usize,
     pub(super) text: String,
     pub(super) site: Option<Site>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct OddsLegend {
+    #[serde(flatten)]
+    pub(super) site: Site,
+    /// The key of the unit that rolls it. A shard need not have it.
+    pub(super) unit: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,6 +83,9 @@ impl Legend {
             text: rule.text.clone(),
             site: rule.site.map(site),
         });
+        let odds = model.odds.iter().map(|odds| {
+            odds.as_ref().map(|it| OddsLegend { site: site(it.site), unit: it.unit.clone() })
+        });
         let metrics = (model.metrics.iter())
             .map(|it| MetricLegend { name: it.name.clone(), is_condition: it.is_condition });
         Self {
@@ -85,7 +96,7 @@ impl Legend {
             units: units.collect(),
             deeds: deeds.collect(),
             rules: rules.collect(),
-            odds: model.odds.iter().map(|odds| odds.map(site)).collect(),
+            odds: odds.collect(),
             metrics: metrics.collect(),
         }
     }

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use super::grid::{MOST_POINTS, too_many};
 use crate::diagnostic::Diagnostic;
+use crate::formula::TypedRange;
 
 const RANGE: &str = "a range is FIRST..LAST:STEP, as in 1500..3000:250 or 50%..90%:5%";
 
@@ -53,12 +54,23 @@ fn spell_out(item: &str) -> Result<Vec<String>, Diagnostic> {
             .help("commas separate values, so write 1000 and 0.05 without them"));
     }
     match item.split_once("..").filter(|_| !item.contains(['"', '(', '[', '{'])) {
-        None => Ok(vec![item.to_owned()]),
+        None => refuse_dash(item).map(|()| vec![item.to_owned()]),
         Some((first, rest)) => match rest.split_once(':') {
             Some((last, step)) => range(first, last, step),
             None => range(first, rest, "1"),
         },
     }
+}
+
+/// `1-4` would be one point, at -3.
+fn refuse_dash(item: &str) -> Result<(), Diagnostic> {
+    let (ends, step) = item.split_at(item.find(':').unwrap_or(item.len()));
+    let Some(range) = TypedRange::read(ends) else { return Ok(()) };
+    let [first, last] = range.ends;
+    let (low, high) = if range.rises() { (first, last) } else { (last, first) };
+    Err(Diagnostic::error(format!("`{ends}` is {first} minus {last}, not a range"))
+        .help(format!("to try each value, write {low}..{high}{step}"))
+        .help(range.remedy()))
 }
 
 /// Counts in whole numbers of the smallest decimal place, so that no value gathers dust.
@@ -136,6 +148,7 @@ mod tests {
             ("-0.5..0.5:0.5", "-0.5 0 0.5"),
             ("1..10:4", "1 5 9"),
             ("7..7", "7"),
+            ("-3,1e-3,d6-1", "-3 1e-3 d6-1"),
             ("0..10%:2.5%", "0% 2.5% 5% 7.5% 10%"),
             ("98%..100%", "98% 99% 100%"),
             ("1e3..2_000:500", "1000 1500 2000"),
@@ -159,6 +172,8 @@ mod tests {
             ("1..1e300", "not a number"),
             ("1..1000001", "1,000,001 points"),
             ("1,,2", "missing"),
+            ("1-4", "1 minus 4"),
+            ("0,60%-90%:10%", "60% minus 90%"),
             ("1,000", "end of a number"),
             ("1..3,2", "twice"),
         ] {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::measured::Measured;
 use super::timeouts::Timeouts;
-use super::words::counted;
+use super::words::{counted, list};
 use crate::diagnostic::Diagnostic;
 use crate::model::{DeedOrigin, Site};
 
@@ -17,15 +17,19 @@ pub(super) fn of_case(case: &Measured) -> Vec<Diagnostic> {
 
     let odds =
         legend.odds.iter().zip(&tally.odds).filter(|(_, [sound, above])| sound + above > 0.0);
-    for site in throughout(odds.filter_map(|(site, odds)| Some((site.as_ref()?, odds[0] == 0.0)))) {
-        let warning = site.warning("this probability was above 1 every time");
-        warnings
-            .push(warning.help("a probability runs from 0 to 1, so divide a percentage by 100"));
+    let odds = odds.filter_map(|(it, [sound, _])| {
+        it.as_ref().map(|it| (&it.site, it.unit.as_deref(), *sound == 0.0))
+    });
+    for (site, whom) in throughout(odds) {
+        let warning = site.warning(format!("this probability was above 1 every time{whom}"));
+        warnings.push(warning.help(
+            "a probability runs from 0 to 1, so write a percentage as \"80%\" or divide it by 100",
+        ));
     }
 
     let rules = legend.rules.iter().zip(&tally.rules);
-    for site in throughout(rules.filter_map(|(it, &fired)| Some((it.site.as_ref()?, fired == 0.0))))
-    {
+    let rules = rules.filter_map(|(it, &fired)| Some((it.site.as_ref()?, None, fired == 0.0)));
+    for (site, _) in throughout(rules) {
         let cause =
             "its condition never held, its action was not usable, or an earlier rule came first";
         warnings.push(site.warning(NEVER_FIRED).help(cause));
@@ -34,24 +38,40 @@ pub(super) fn of_case(case: &Measured) -> Vec<Diagnostic> {
     let attacks = legend.deeds.iter().zip(&tally.deeds).filter(|(deed, tally)| {
         deed.deals_damage && deed.origin != DeedOrigin::Effect && tally.uses > 0.0
     });
-    for site in
-        throughout(attacks.map(|(it, tally)| (&it.site, tally.damage + tally.self_harm == 0.0)))
-    {
-        let warning = site.warning("this attack was used but never did any damage");
+    let attacks = attacks.map(|(it, tally)| {
+        let unit = legend.units[it.unit].label.split('#').next();
+        (&it.site, unit, tally.damage + tally.self_harm == 0.0)
+    });
+    for (site, whom) in throughout(attacks) {
+        let warning = site.warning(format!("this attack was used but never did any damage{whom}"));
         warnings.push(warning.help("look at its `hit` and `damage`, and at the target's armour"));
     }
     warnings
 }
 
-/// The sites at which something held for every unit that they serve.
+/// The sites at which something held for every copy of a unit, with the words that name the unit.
+/// Findings without a unit are judged together.
 fn throughout<'a>(
-    findings: impl Iterator<Item = (&'a Site, bool)>,
-) -> impl Iterator<Item = &'a Site> {
+    findings: impl Iterator<Item = (&'a Site, Option<&'a str>, bool)>,
+) -> Vec<(&'a Site, String)> {
     let mut sites = IndexMap::new();
-    for (site, held) in findings {
-        sites.entry((&site.key, site.place.text())).or_insert((site, true)).1 &= held;
+    for (site, unit, held) in findings {
+        let key = (&site.key, site.place.text());
+        let (_, units) = sites.entry(key).or_insert_with(|| (site, IndexMap::new()));
+        *units.entry(unit).or_insert(true) &= held;
     }
-    sites.into_values().filter_map(|(site, held)| held.then_some(site))
+    let mut found = Vec::new();
+    for (site, mut units) in sites.into_values() {
+        units.retain(|_, held| *held);
+        let names: Vec<String> = units.keys().flatten().map(|unit| format!("`{unit}`")).collect();
+        match names.len() {
+            0 => found.extend(units.first().map(|_| (site, String::new()))),
+            // Apart, each is said once for all the duels of a matrix.
+            1 | 2 => found.extend(names.iter().map(|name| (site, format!(" for {name}")))),
+            _ => found.push((site, format!(" for {}", list(names)))),
+        }
+    }
+    found
 }
 
 /// The warnings of many cases.

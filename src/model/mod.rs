@@ -52,8 +52,8 @@ pub(crate) struct Model {
     pub(crate) deeds: Vec<Deed>,
     pub(crate) rules: Vec<RuleRow>,
     pub(crate) sites: Vec<Site>,
-    /// Where each watched probability is written, or `None` once it is known to be sound.
-    pub(crate) odds: Vec<Option<SiteId>>,
+    /// Each watched probability, or `None` once it is known to be sound.
+    pub(crate) odds: Vec<Option<Odds>>,
     /// The events at which any effect that can be held does something.
     pub(crate) heard: Events,
     /// True if what happens depends on the round's number.
@@ -206,6 +206,14 @@ pub(crate) struct RuleRow {
     pub(crate) text: String,
     /// Absent for a built-in rule or a weight.
     pub(crate) site: Option<SiteId>,
+}
+
+/// A probability that might be a percentage which lost its `%`.
+#[derive(Debug)]
+pub(crate) struct Odds {
+    pub(crate) site: SiteId,
+    /// The key of the unit that rolls it, if only one can.
+    pub(crate) unit: Option<String>,
 }
 
 /// A key of the scenario and where it is written.

@@ -19,6 +19,7 @@ mod replay;
 mod run;
 mod samplers;
 mod shards;
+mod slips;
 mod solve;
 mod stored;
 mod support;

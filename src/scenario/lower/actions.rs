@@ -82,7 +82,7 @@ impl<'s> Lowerer<'s> {
             site: self.site(&spec.site),
             leaves_choice: leaves_choice(spec, &target),
             target,
-            requires: self.optional(&spec.requires, &quiet),
+            requires: self.optional_condition(&spec.requires, &quiet),
             costs: spec.cost.iter().map(|entry| self.cost(entry, &quiet)).collect(),
             cooldown: spec
                 .cooldown

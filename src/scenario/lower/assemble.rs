@@ -39,6 +39,7 @@ pub(in crate::scenario) fn lower(
         depth: 0,
         effort: (0, 0),
         registers: Default::default(),
+        shares: Default::default(),
         sites: Vec::new(),
         site_ids: Default::default(),
         odds: Vec::new(),
@@ -65,6 +66,7 @@ impl Lowerer<'_> {
             .as_ref()
             .map_or(1000, |rounds| self.constant_count(rounds, 1, MOST_TURNS));
         self.check_units();
+        self.check_units_set();
         self.check_uses();
         self.reach = Reach::new(spec, &self.field);
         let effects: Vec<Effect> =
@@ -79,6 +81,7 @@ impl Lowerer<'_> {
         // A metric reads the round only once the battle is over, when that is known anyway.
         let reads_round = self.reads_round;
         let metrics = self.metrics();
+        self.check_stuns(&effects, &kinds);
         self.aside(Self::check_unreached);
         let (layout, setups) = self.lay_out(&self.top_site());
         if self.has_failed() {
@@ -212,7 +215,7 @@ impl Lowerer<'_> {
                 name: name.clone(),
                 is_condition: value.is_condition(),
                 value: self.compile(&value, &spec.value.site),
-                when: self.optional(&spec.when, &scope),
+                when: self.optional_condition(&spec.when, &scope),
                 when_text: spec.when.as_ref().map(|when| when.text.clone()),
             }
         });

@@ -135,6 +135,8 @@ impl Lowerer<'_> {
                 let (probability, odds) = self.probability(part.inner(argument), scope);
                 values.push(probability);
                 watch = odds;
+            } else if matches!(function, Function::If) && place == 0 {
+                values.push(self.condition(part.inner(argument), scope));
             } else {
                 values.push(self.resolve(part.inner(argument), scope));
             }

@@ -1,6 +1,7 @@
 //! Who is on the field: teams, waves, units, and the kinds that they come in.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::Lowerer;
 use super::inherit::WholeUnit;
@@ -48,6 +49,25 @@ impl Field<'_> {
         let mut kinds = self.nobody();
         kinds.insert(kind.index());
         kinds
+    }
+
+    /// Numbers the copies of a unit, and adds the key to a name that different units have.
+    fn tell_apart(&mut self) {
+        let mut bearers: FxHashMap<String, usize> = FxHashMap::default();
+        for first in self.copies.iter().filter_map(|copies| copies.first()) {
+            *bearers.entry(self.units[first.index()].name.clone()).or_default() += 1;
+        }
+        for copies in &self.copies {
+            for (number, unit) in (1..).zip(copies) {
+                let Unit { label, name, .. } = &mut self.units[unit.index()];
+                let number = if copies.len() > 1 { format!("#{number}") } else { String::new() };
+                *name += &match bearers[name.as_str()] > 1 && name != label {
+                    true => format!(" ({label}{number})"),
+                    false => number.clone(),
+                };
+                *label += &number;
+            }
+        }
     }
 
     /// A kind as `self`, or nobody for rules that are only being checked.
@@ -110,14 +130,7 @@ impl<'s> Lowerer<'s> {
         for (name, team) in &spec.teams {
             self.muster_team(name, team);
         }
-        let field = &mut self.field;
-        for copies in field.copies.iter().filter(|copies| copies.len() > 1) {
-            for (number, unit) in (1..).zip(copies) {
-                let Unit { label, name, .. } = &mut field.units[unit.index()];
-                *label += &format!("#{number}");
-                *name += &format!("#{number}");
-            }
-        }
+        self.field.tell_apart();
         if let Some(team) =
             spec.teams.values().next().filter(|_| self.field.units.is_empty() && !self.has_failed())
         {

@@ -20,7 +20,7 @@ pub(super) struct WholeUnit<'s> {
 }
 
 /// The unit and then its ancestors, cut off just past the limit in case they go round.
-fn line<'s>(spec: &'s Spec, unit: &'s UnitSpec) -> impl Iterator<Item = &'s UnitSpec> {
+pub(super) fn line<'s>(spec: &'s Spec, unit: &'s UnitSpec) -> impl Iterator<Item = &'s UnitSpec> {
     std::iter::successors(Some(unit), |unit| spec.units.get(&unit.extends.as_ref()?.text))
         .take(DEEPEST_CHAIN + 2)
 }

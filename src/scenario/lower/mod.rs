@@ -16,8 +16,10 @@ mod reach;
 mod resolve;
 mod scope;
 mod selectors;
+mod slips;
 mod stats;
 mod steps;
+mod stuns;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -32,8 +34,8 @@ use super::overrides::Draft;
 use super::spec::{Expression, Name, Named, Spec};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::formula::{Expr, Formula, Gauge, Leaf, Registers};
-use crate::ids::{Column, OddsId, SiteId};
-use crate::model::Site;
+use crate::ids::{Column, OddsId, Register, SiteId, TemplateId};
+use crate::model::{Odds, Site};
 
 /// Where a message or a probability is written: the source's address and the span.
 type Spot = (usize, usize, usize);
@@ -57,10 +59,12 @@ struct Lowerer<'s> {
     /// How many parts of formulas have been resolved, in all and as the formula under way began.
     effort: (usize, usize),
     registers: Registers,
+    /// The variables that were last given something that looks like a probability.
+    shares: FxHashSet<Register>,
     sites: Vec<Site>,
     site_ids: FxHashMap<Spot, SiteId>,
-    odds: Vec<Option<SiteId>>,
-    odds_ids: FxHashMap<Spot, OddsId>,
+    odds: Vec<Option<Odds>>,
+    odds_ids: FxHashMap<(Spot, Option<TemplateId>), OddsId>,
     outcomes: IndexSet<String>,
     team_mentions: Vec<SiteId>,
     /// False while compiling what cannot affect a battle: narration, stat sheets, unreachable rules.

@@ -209,7 +209,7 @@ impl<'s> Lowerer<'s> {
                 confine(lowered.selector, &action.target)
             });
         let condition = syntax.condition.as_ref().map(|condition| {
-            let condition = self.resolve(Part::of(written, condition), &scope.aimed_at(targets));
+            let condition = self.condition(Part::of(written, condition), &scope.aimed_at(targets));
             self.compile(&condition, &written.site)
         });
         let site = self.site(&written.site);

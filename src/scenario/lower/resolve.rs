@@ -3,9 +3,9 @@
 use super::scope::{Realm, Scope};
 use super::{Lowerer, spot};
 use crate::formula::syntax::{DEEPEST, Form, Syntax};
-use crate::formula::{Binary, Comparison, Expr, Leaf, Problem, number};
+use crate::formula::{Binary, Comparison, Expr, Leaf, Problem, Unary, number};
 use crate::ids::OddsId;
-use crate::model::Site;
+use crate::model::{Odds, Site};
 use crate::scenario::spec::Expression;
 
 /// Named formulas that each read the next twice would otherwise grow without bound.
@@ -46,6 +46,7 @@ impl<'a> Part<'a> {
 
 impl Lowerer<'_> {
     pub(super) fn expression(&mut self, expression: &Expression, scope: &Scope) -> Expr {
+        self.check_range(expression, scope);
         self.resolve(Part::of(expression, &expression.value), scope)
     }
 
@@ -137,6 +138,9 @@ impl Lowerer<'_> {
             Form::Aggregate(fold, selector, value) => {
                 self.aggregate(*fold, selector, value.as_deref(), part, scope)
             }
+            Form::Unary(Unary::Not, operand) => {
+                Expr::unary(Unary::Not, self.condition(part.inner(operand), scope))
+            }
             Form::Unary(operator, operand) => {
                 Expr::unary(*operator, self.resolve(part.inner(operand), scope))
             }
@@ -147,9 +151,14 @@ impl Lowerer<'_> {
                 })
             }
             Form::Compare(first, rest) => self.comparisons(first, rest, part, scope),
-            Form::All(terms) => Expr::logic(false, self.resolve_each(terms, part, scope)),
-            Form::Any(terms) => Expr::logic(true, self.resolve_each(terms, part, scope)),
+            Form::All(terms) => self.logic(false, terms, part, scope),
+            Form::Any(terms) => self.logic(true, terms, part, scope),
         }
+    }
+
+    fn logic(&mut self, stop_at: bool, terms: &[Syntax], part: Part<'_>, scope: &Scope) -> Expr {
+        let terms = terms.iter().map(|term| self.condition(part.inner(term), scope));
+        Expr::logic(stop_at, terms.collect())
     }
 
     pub(super) fn resolve_each(
@@ -217,16 +226,20 @@ impl Lowerer<'_> {
             Form::Number(_) | Form::Percent(_) => (expr, None),
             _ if expr.is_condition() || !self.matters => (expr, None),
             _ => {
+                self.check_others_odds(&expr, part, scope);
                 let site = part.site();
                 let site_id = self.site(&site);
-                let odds = *self.odds_ids.entry(spot(&site.place)).or_insert_with(|| {
-                    self.odds.push(Some(site_id));
+                let roller = scope.only_kind().map(|kind| &self.field.kinds[kind.index()]);
+                let key = (spot(&site.place), roller.map(|kind| kind.template));
+                let odds = *self.odds_ids.entry(key).or_insert_with(|| {
+                    let unit = roller.map(|kind| kind.unit.key.to_owned());
+                    self.odds.push(Some(Odds { site: site_id, unit }));
                     OddsId::new(self.odds.len() - 1)
                 });
                 if expr.constant().is_some_and(|value| !number::greater(value, 1.0)) {
                     self.odds[odds.index()] = None;
                 }
-                (expr, self.odds[odds.index()].map(|_| odds))
+                (expr, self.odds[odds.index()].as_ref().map(|_| odds))
             }
         }
     }

@@ -85,6 +85,15 @@ impl Scope {
         Self { target: Some(Party::new(Role::Target, kinds)), ..self.clone() }
     }
 
+    /// The kind that `self` is, if it can be only one.
+    pub(super) fn only_kind(&self) -> Option<KindId> {
+        if let Realm::Stat(kind) = self.realm {
+            return Some(kind);
+        }
+        let mut kinds = self.me.as_ref()?.each_kind();
+        kinds.next().filter(|_| kinds.next().is_none())
+    }
+
     pub(super) fn variable(&self, name: &str) -> Option<&Expr> {
         self.variables.iter().rfind(|(known, _)| known == name).map(|(_, value)| value)
     }

@@ -89,7 +89,8 @@ impl Lowerer<'_> {
             );
             self.say(warning.help("to take one, put `1` at the start of the selector"));
         }
-        let filter = syntax.filter.as_ref().map(|filter| self.resolve(part.inner(filter), &inside));
+        let filter =
+            syntax.filter.as_ref().map(|filter| self.condition(part.inner(filter), &inside));
         let by = syntax
             .by
             .as_ref()

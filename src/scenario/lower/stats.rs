@@ -60,6 +60,11 @@ impl<'s> Stats<'s> {
         }
     }
 
+    /// What a kind's stat starts as, unless that is rolled.
+    pub(super) fn plain_start(&self, kind: KindId, name: &'s str) -> Option<f64> {
+        self.starts.get(&(kind, name))?.constant()
+    }
+
     pub(super) fn column_count(&self) -> usize {
         self.columns.len()
     }
@@ -72,6 +77,13 @@ impl<'s> Stats<'s> {
 impl<'s> Lowerer<'s> {
     pub(super) fn column(&mut self, kept: Kept<'s>) -> Column {
         Column::new(self.stats.columns.insert_full(kept).0.saturating_mul(self.field.units.len()))
+    }
+
+    pub(super) fn stat_in(&self, column: Column) -> Option<&'s str> {
+        match self.stats.columns.get_index(column.index().checked_div(self.field.units.len())?)? {
+            Kept::Stat(name) => Some(name),
+            _ => None,
+        }
     }
 
     /// A stat of a kind as the battle starts. `site` is where it is read, or its own.

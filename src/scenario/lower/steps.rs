@@ -76,13 +76,15 @@ impl<'s> Lowerer<'s> {
         });
         let mut step = Step { to, ..Step::default() };
         for Entry { name, value } in &spec.lets {
-            let formula = self.formula(value, &run.scope);
+            let expr = self.expression(value, &run.scope);
+            let formula = self.compile(&expr, &value.site);
             if let Some(&register) = run.registers.get(&name.text) {
+                self.note_variable(register, &expr, &run.scope);
                 run.scope.define(&name.text, Expr::Variable(register));
                 step.lets.push((register, formula));
             }
         }
-        step.when = self.optional(&spec.when, &run.scope);
+        step.when = self.optional_condition(&spec.when, &run.scope);
         if let Some(hit) = &spec.hit {
             step.hit = Some(self.check(hit, &run.scope));
             let variables = run.scope.variables.len();
@@ -154,6 +156,7 @@ impl<'s> Lowerer<'s> {
         expression: &Expression,
         scope: &Scope,
     ) -> (Formula, Option<OddsId>) {
+        self.check_range(expression, scope);
         let (chance, watch) = self.probability(Part::of(expression, &expression.value), scope);
         (self.compile(&chance, &expression.site), watch)
     }

@@ -17,6 +17,15 @@ pub(crate) struct Draft {
     /// Policy, param and value, at most one for each param. They stay out of the tree because
     /// they also win over a value written earlier after the policy's name.
     pub(crate) policy_params: Vec<(String, String, Node)>,
+    pub(crate) units_set: Vec<UnitSet>,
+}
+
+/// Something of a unit's that was set, kept to see whether it reaches the field.
+#[derive(Clone, Debug)]
+pub(crate) struct UnitSet {
+    pub(crate) unit: String,
+    pub(crate) stat: Option<String>,
+    pub(crate) place: Place,
 }
 
 /// A policy handed to a unit or a team; without `who`, to the first unit of the first team.
@@ -30,7 +39,7 @@ pub(crate) struct Assignment {
 
 impl Draft {
     pub(crate) fn new(tree: Node) -> Self {
-        Self { tree, assignments: Vec::new(), policy_params: Vec::new() }
+        Self { tree, assignments: Vec::new(), policy_params: Vec::new(), units_set: Vec::new() }
     }
 
     pub(crate) fn apply(&mut self, change: &Change) -> Result<(), Diagnostic> {
@@ -102,6 +111,12 @@ impl Draft {
             _ => {}
         }
         *slot(&mut self.tree, &key, value)? = value.clone();
+        if let ["units", unit, ref rest @ ..] = key[..] {
+            let stat = if let ["stats", stat] = *rest { Some(stat.to_owned()) } else { None };
+            let place = value.key_place.clone();
+            self.units_set.retain(|set| set.unit != unit || set.stat != stat);
+            self.units_set.push(UnitSet { unit: unit.into(), stat, place });
+        }
         Ok(())
     }
 

@@ -45,6 +45,8 @@ impl Draft {
     /// the file's own fight.
     pub(crate) fn stage_duel(&mut self, units: [&str; 2], in_listed_order: bool) {
         self.forget_policies_of_others(units);
+        // Every unit has its turn on the field.
+        self.units_set.clear();
         let place = Place::detached("the duel", units.join(" against "));
         let mut names: Vec<&str> = keys(self.tree.get("teams")).collect();
         if names.len() < 2 {
@@ -66,7 +68,7 @@ impl Draft {
 
     /// Otherwise each would earn a warning that it changes nothing.
     fn forget_policies_of_others(&mut self, units: [&str; 2]) {
-        let Self { tree, assignments, policy_params } = self;
+        let Self { tree, assignments, policy_params, .. } = self;
         let policy_of = |unit: &str| {
             let given = assignments.iter().rfind(|given| given.who.as_deref() == Some(unit));
             let mention = given.map(|given| &given.policy);

@@ -13,14 +13,19 @@ use crate::scenario::tree::{Map, Node, Value};
 /// Far more than any scenario needs, and little enough for every later stage to recurse.
 const MOST_DEPTH: usize = 64;
 const LARGEST_EXACT: u64 = 1 << 53;
+/// A list of every syntax error can take 200 times the memory of the text.
+const MOST_BYTES_FOR_ALL_ERRORS: usize = 256 << 10;
 
 /// The top-level keys of a file, and the place that stands for the file as a whole.
 pub(super) fn parse(name: &str, text: String) -> Result<(Map, Place), Vec<Diagnostic>> {
     let source = Arc::new(Source { name: name.to_owned(), text, has_lines: true });
-    let (table, errors) = DeTable::parse_recoverable(&source.text);
-    if !errors.is_empty() {
-        return Err(syntax_help::explain(&source, &errors));
-    }
+    let table = if source.text.len() > MOST_BYTES_FOR_ALL_ERRORS {
+        DeTable::parse(&source.text).map_err(|first| vec![first])
+    } else {
+        let (table, errors) = DeTable::parse_recoverable(&source.text);
+        if errors.is_empty() { Ok(table) } else { Err(errors) }
+    };
+    let table = table.map_err(|errors| syntax_help::explain(&source, &errors))?;
     let mut reader = Reader { source: &source, offset: 0, errors: Vec::new() };
     let map = reader.table(table.get_ref(), 0);
     if reader.errors.is_empty() { Ok((map, reader.place(0..0))) } else { Err(reader.errors) }
@@ -61,7 +66,9 @@ impl Reader<'_> {
         match self.value(value.get_ref(), place.text(), depth) {
             Ok(value) => Some(Node::new(value, &place)),
             Err(error) => {
-                self.errors.push(error.at(&place));
+                if self.errors.len() < syntax_help::MOST_ERRORS {
+                    self.errors.push(error.at(&place));
+                }
                 None
             }
         }

@@ -4,6 +4,7 @@ use super::names::{Names, is_letter};
 use super::number::Numeral;
 use super::sheet::{Cell, Stored};
 use crate::diagnostic::Diagnostic;
+use crate::formula::TypedRange;
 use crate::scenario::tree::Value;
 
 pub(super) enum Content {
@@ -115,13 +116,11 @@ fn is_date(text: &str) -> bool {
 /// Sound formulas that mean something else to those who type them.
 fn false_friend(text: &str) -> Option<Diagnostic> {
     let is_number = |text: &str| Numeral::parse(text.trim()).is_some();
-    if let Some((low, high)) = text.split_once(['-', '–', '—']).or_else(|| text.split_once(".."))
-        && is_number(low)
-        && is_number(high)
+    if let Some(range) =
+        TypedRange::read_with(text, |end| Numeral::parse(end).map(Numeral::roughly))
     {
-        let remedy = format!("for a random amount, write between({}, {})", low.trim(), high.trim());
         return Some(
-            Diagnostic::error(format!("`{text}` is a range, not one number")).help(remedy),
+            Diagnostic::error(format!("`{text}` is a range, not one number")).help(range.remedy()),
         );
     }
     let inner = text.strip_prefix('(')?.strip_suffix(')').filter(|inner| is_number(inner))?;

@@ -54,6 +54,12 @@ impl Numeral {
         })
     }
 
+    /// Its likeliest value, for a message.
+    pub(super) fn roughly(self) -> f64 {
+        let number = self.with_point.or(self.with_comma).unwrap_or(f64::NAN);
+        if self.is_percent { number / 100.0 } else { number }
+    }
+
     /// `decimal_mark` matters only where there is doubt.
     pub(super) fn value(self, decimal_mark: char) -> Value {
         let number = match decimal_mark {

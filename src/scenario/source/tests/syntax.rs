@@ -52,6 +52,13 @@ fn slips_are_shown_their_fix() {
 }
 
 #[test]
+fn a_large_file_is_read_only_to_its_first_syntax_error() {
+    let found = errors(parse("s.toml", &"a = 75%\n".repeat(40_000)));
+    assert_eq!(found.lines().count(), 1, "{found}");
+    assert_mentions(&found, &["s.toml:1", "write: a = \"75%\""]);
+}
+
+#[test]
 fn each_faulty_line_is_reported_once() {
     let found = errors(parse("s.toml", "a = 75%\nb = 1\nc = 2d6 + 1\nb = 2\n"));
     assert_eq!(found.lines().count(), 3, "{found}");
