@@ -1,6 +1,6 @@
 //! Are the files sound, and do the balance targets still hold?
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::expect::{Expect, Finding, Hearing, Target, Verdict, checks_table};
 use super::gather::{Digest, Gatherer, Outline, Wanted};
@@ -17,8 +17,23 @@ const FEWEST_BATTLES: u64 = 10_000;
 /// A file to check: its cases, or why they could not be had.
 pub(crate) struct Subject {
     pub(crate) file: String,
-    pub(crate) cases: Result<Vec<Case>, Error>,
+    pub(crate) cases: Result<Vec<Case>, Setback>,
 }
+
+/// Why a file has no verdicts.
+pub(crate) enum Setback {
+    Unsound(Error),
+    /// It may well be sound, but the options ask for what cannot be done with it.
+    Unchecked(Error),
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Unsound(error)
+    }
+}
+
+type Judged = (Digest, Vec<Finding>);
 
 /// The errors of unsound files are among the report's warnings.
 pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Error> {
@@ -29,7 +44,8 @@ pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Err
     let mut gatherer = Gatherer::new(outline.clone(), &Wanted::among(&[]));
     study.progress.expect_cases(all.len() as u64);
 
-    let (mut table, mut findings, mut unsound) = (checks_table(&[]), Vec::new(), Vec::new());
+    let (mut table, mut findings) = (checks_table(&[]), Vec::new());
+    let (mut unsound, mut unchecked) = (Vec::new(), Vec::new());
     for Subject { file, cases } in subjects {
         // Each file gathers its own warnings, which then need not name the cases if all have them.
         let bare = Outline { notices: Vec::new(), ..outline.clone() };
@@ -47,14 +63,18 @@ pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Err
                 let warnings = of_file.finish(String::new()).warnings.into_iter();
                 gatherer.report.warnings.extend(warnings.map(|it| naming(&file, it)));
             }
-            Err(error) => {
+            Err(setback) => {
+                let (error, verdict, files) = match setback {
+                    Setback::Unsound(error) => (error, Verdict::Fail, &mut unsound),
+                    Setback::Unchecked(error) => (error, Verdict::Undecided, &mut unchecked),
+                };
                 let errors = error.diagnostics.into_iter();
                 gatherer.report.warnings.extend(errors.map(|it| naming(&file, it)));
                 let mut row = row![Cell::Empty, &*file, "a sound file"];
-                row.extend(row![Cell::Empty, Cell::Empty, Cell::Empty, Verdict::Fail.as_str()]);
+                row.extend(row![Cell::Empty, Cell::Empty, Cell::Empty, verdict.as_str()]);
                 row.resize(table.columns.len(), Cell::Empty);
                 table.rows.push(row);
-                unsound.push(file);
+                files.push(file);
             }
         }
     }
@@ -66,8 +86,9 @@ pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Err
     gatherer.report.tables.push(table);
     gatherer.report.notes = notes(&findings);
     let findings: Vec<Finding> = findings.into_iter().map(|(_, finding)| finding).collect();
-    gatherer.report.passed = unsound.is_empty() && Verdict::of_all(&findings) == Verdict::Pass;
-    Ok(gatherer.finish(headline(&findings, files.len(), &unsound)))
+    gatherer.report.passed =
+        unsound.is_empty() && unchecked.is_empty() && Verdict::of_all(&findings) == Verdict::Pass;
+    Ok(gatherer.finish(headline(&findings, files.len(), &unsound, &unchecked)))
 }
 
 /// Among many files, a message without a line in one must still say which it is about.
@@ -81,7 +102,7 @@ fn naming(file: &str, message: Diagnostic) -> Diagnostic {
 }
 
 /// One file's cases. Every one is found sound before any battle is played.
-fn judge_all(cases: &[Case], study: &Study) -> Result<Vec<(Digest, Vec<Finding>)>, Error> {
+fn judge_all(cases: &[Case], study: &Study) -> Result<Vec<Judged>, Setback> {
     let mut errors = IndexMap::new();
     let mut prepare = |case: &Case| {
         let built = (study.build(case), Expect::written(&case.expect));
@@ -102,14 +123,19 @@ fn judge_all(cases: &[Case], study: &Study) -> Result<Vec<(Digest, Vec<Finding>)
     };
     let targets: Vec<Vec<Target>> = cases.iter().filter_map(&mut prepare).collect();
     if !errors.is_empty() {
-        return Err(errors.into_values().collect::<Vec<_>>().into());
+        return Err(Setback::Unsound(errors.into_values().collect::<Vec<_>>().into()));
     }
     let mut judged = Vec::new();
     let work = |study: &Study, index: usize| {
-        judge(&cases[index], &targets[index], study).map_err(|it| in_case(&cases[index], it))
+        let case = &cases[index];
+        match judge(case, &targets[index], study).map_err(|it| in_case(case, it))? {
+            // It is then tried again with all of the memory.
+            Err(too_large) if study.is_sharing => Err(too_large.into()),
+            judged => Ok(judged.map_err(|it| Setback::Unchecked(in_case(case, it.into())))),
+        }
     };
     study.in_order(cases.len(), work, |case| judged.push(case))?;
-    Ok(judged)
+    judged.into_iter().collect()
 }
 
 fn in_case(case: &Case, error: Error) -> Error {
@@ -117,7 +143,12 @@ fn in_case(case: &Case, error: Error) -> Error {
 }
 
 /// A case without targets is played too, for the faults and warnings that only battles show.
-fn judge(case: &Case, targets: &[Target], study: &Study) -> Result<(Digest, Vec<Finding>), Error> {
+/// The inner error says that it is too large for `--exact`.
+fn judge(
+    case: &Case,
+    targets: &[Target],
+    study: &Study,
+) -> Result<Result<Judged, Diagnostic>, Error> {
     let must_solve = study.method == Method::Exact && !targets.is_empty();
     let method = match study.method {
         Method::Exact if !must_solve => Method::Sample { battles: FEWEST_BATTLES },
@@ -126,20 +157,25 @@ fn judge(case: &Case, targets: &[Target], study: &Study) -> Result<(Digest, Vec<
     let effort = Effort { only_if_cheap: !must_solve, ..study.effort };
     let study = Study { method, effort, ..study.clone() };
     let fight = study.fight(case)?;
-    let solved = if must_solve { None } else { study.try_solve(case, &fight)?.ok() };
-    let (mut measured, findings) = match solved {
-        Some(solved) => {
+    let (mut measured, findings) = match study.try_solve(case, &fight)? {
+        Ok(solved) => {
             let findings = solved.verdicts(targets);
             (solved, findings)
         }
-        None => study.judge((case, &fight), targets, Hearing::up_to(method, FEWEST_BATTLES))?,
+        Err(too_large) if must_solve => return Ok(Err(too_large)),
+        Err(_) => study.judge((case, &fight), targets, Hearing::up_to(method, FEWEST_BATTLES))?,
     };
     measured.remarks.extend(case.blueprint.unchosen_actions(fight.model()));
     study.progress.finished_case();
-    Ok((Wanted::among(&[]).digest(measured), findings))
+    Ok(Ok((Wanted::among(&[]).digest(measured), findings)))
 }
 
-fn headline(findings: &[Finding], files: usize, unsound: &[String]) -> String {
+fn headline(
+    findings: &[Finding],
+    files: usize,
+    unsound: &[String],
+    unchecked: &[String],
+) -> String {
     let those = |verdict| findings.iter().filter(|it| it.verdict == verdict).count() as u64;
     let (all, failed) = (findings.len() as u64, those(Verdict::Fail));
     let undecided = those(Verdict::Undecided);
@@ -148,7 +184,12 @@ fn headline(findings: &[Finding], files: usize, unsound: &[String]) -> String {
     if !unsound.is_empty() {
         let has = verb(unsound.len() as u64, "has", "have");
         sentences.push(format!("{} {has} errors.", list(unsound)));
-    } else if all == 0 {
+    }
+    if !unchecked.is_empty() {
+        sentences.push(format!("{} could not be checked as asked.", list(unchecked)));
+    }
+    let is_whole = sentences.is_empty();
+    if is_whole && all == 0 {
         let sound = verb(files as u64, "The file is", "The files are");
         sentences.push(format!("{sound} sound. No case has an `expect` to judge."));
     }
@@ -161,7 +202,7 @@ fn headline(findings: &[Finding], files: usize, unsound: &[String]) -> String {
         sentences.push(format!("{} {are} undecided, which counts as failing.", of_all(undecided)));
     }
     if all > 0 && failed + undecided == 0 {
-        let elsewhere = if unsound.is_empty() { "" } else { " in the other files" };
+        let elsewhere = if is_whole { "" } else { " in the other files" };
         sentences.push(match all {
             1 => format!("The expectation{elsewhere} holds."),
             _ => format!("All {}{elsewhere} hold.", counted(all, "expectation")),
@@ -183,5 +224,8 @@ fn notes(findings: &[(String, Finding)]) -> Vec<String> {
         };
         Some(format!("In {case}, `{}` {why}.", finding.wanted()))
     });
-    notes.collect()
+    let caveats = findings
+        .iter()
+        .filter_map(|(case, finding)| Some(format!("In {case}, {}", finding.caveat()?)));
+    notes.chain(caveats).collect::<IndexSet<_>>().into_iter().collect()
 }

@@ -150,9 +150,11 @@ pub(super) fn conclude(mut gathered: Gatherer) -> Report {
     let is_sampled = matches!(baseline.basis, Basis::Sampled { .. });
     let same =
         if is_sampled { "The same result in every battle as" } else { "The same win rate as" };
+    let [better, worse] =
+        ["better", "worse"].map(|way| format!("Really {way} for {} than", gathered.report.team));
     for (verdict, start, end) in [
-        ("better", "Really better than", ""),
-        ("worse", "Really worse than", ""),
+        ("better", &*better, ""),
+        ("worse", &*worse, ""),
         ("same", same, ""),
         ("unclear", "Too close to tell from", " More battles (-n) or --exact may settle it."),
     ] {
@@ -166,7 +168,7 @@ pub(super) fn conclude(mut gathered: Gatherer) -> Report {
             gathered.report.notes.push(format!("{start} {}: {names}.{end}", baseline.label));
         }
     }
-    let headline = headline(&gathered.team, &gathered.briefs, &differences);
+    let headline = headline(&gathered.report.team, &gathered.briefs, &differences);
     run::explain_timeouts(&mut gathered);
     gathered.finish(headline)
 }

@@ -186,7 +186,7 @@ fn is_ever_percent(tree: &Node, stat: &str) -> bool {
 }
 
 /// What a stat's formula comes to, unless dice may have a part in it.
-fn starting_value(model: &Model, template: &str, stat: &str) -> Option<f64> {
+pub(super) fn starting_value(model: &Model, template: &str, stat: &str) -> Option<f64> {
     let unit: UnitId = model.unit_ids().find(|&unit| model.kind_of(unit).template == template)?;
     let kind = Some(model.kind_of(unit)).filter(|kind| kind.setup.is_empty())?;
     let Reading::Value { base, .. } = &kind.sheet.iter().find(|it| it.name == stat)?.reading else {

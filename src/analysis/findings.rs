@@ -52,6 +52,8 @@ pub(crate) struct RunRecord {
 pub struct Report {
     pub(crate) run: RunRecord,
     pub(crate) title: String,
+    /// Whose win rate the tables have.
+    pub(crate) team: String,
     /// The answer in one sentence.
     pub(crate) headline: String,
     /// Further findings, a sentence or two each, most important first.

@@ -9,7 +9,7 @@ use super::measured::{Basis, Discord, Measured};
 use super::rows::{LAYOUTS, Layout, Row};
 use super::timeouts::Timeouts;
 use super::warnings::{self, Warnings};
-use super::{Case, Cell, ColumnKind, Command, Report, RunRecord, Study, Table, TableName};
+use super::{Case, Cell, ColumnKind, Command, Report, RunRecord, Study, Table, TableName, sides};
 use crate::diagnostic::Diagnostic;
 use crate::stats::{Confidence, Interval};
 
@@ -115,8 +115,8 @@ pub(crate) struct Gatherer {
     /// It lacks its headline and its warnings until it is finished.
     pub(super) report: Report,
     pub(super) briefs: Vec<Brief>,
-    /// The first case's first team, whose win rate is reported.
-    pub(super) team: String,
+    /// That of the first case.
+    first_team: String,
     pub(super) warnings: Warnings,
     /// The most battles that any case played.
     battles: Option<u64>,
@@ -133,6 +133,7 @@ impl Gatherer {
             tables: tables.collect(),
             run: outline.run,
             title: String::new(),
+            team: String::new(),
             headline: String::new(),
             notes: Vec::new(),
             warnings: outline.notices,
@@ -140,16 +141,24 @@ impl Gatherer {
             story: Vec::new(),
             passed: true,
         };
-        let (briefs, team, warnings) = Default::default();
-        Self { report, briefs, team, warnings, battles: None }
+        let (briefs, first_team, warnings) = Default::default();
+        Self { report, briefs, first_team, warnings, battles: None }
     }
 
     pub(crate) fn add(&mut self, digest: Digest) {
-        let Digest { brief, rows, warnings, timeouts, title, team, story } = digest;
+        let Digest { brief, rows, mut warnings, timeouts, title, team, story } = digest;
         if self.briefs.is_empty() {
             let file = self.report.run.files.first().cloned().unwrap_or_default();
             self.report.title = if title.is_empty() { file } else { title };
-            (self.team, self.report.story) = (team, story);
+            self.report.team = team.clone();
+            (self.first_team, self.report.story) = (team, story);
+        } else if team != self.first_team {
+            self.report.team = sides::FIRST_TEAM.to_owned();
+            // These set no case against another.
+            if !matches!(self.report.run.command, Command::Check | Command::Matrix | Command::Weigh)
+            {
+                warnings.push(sides::renamed(&self.first_team, &team));
+            }
         }
         for (table, rows) in self.report.tables.iter_mut().zip(rows) {
             table.rows.extend(rows);

@@ -56,6 +56,8 @@ pub(super) struct OddsLegend {
 pub(super) struct MetricLegend {
     pub(super) name: String,
     pub(super) is_condition: bool,
+    #[serde(default)]
+    pub(super) when: Option<String>,
 }
 
 impl Legend {
@@ -86,8 +88,11 @@ impl Legend {
         let odds = model.odds.iter().map(|odds| {
             odds.as_ref().map(|it| OddsLegend { site: site(it.site), unit: it.unit.clone() })
         });
-        let metrics = (model.metrics.iter())
-            .map(|it| MetricLegend { name: it.name.clone(), is_condition: it.is_condition });
+        let metrics = (model.metrics.iter()).map(|it| MetricLegend {
+            name: it.name.clone(),
+            is_condition: it.is_condition,
+            when: it.when_text.clone(),
+        });
         Self {
             title: model.title.clone(),
             max_rounds: model.max_rounds,

@@ -10,9 +10,13 @@ use super::measured::{DUST, total};
 use super::rows::row;
 use super::survey::Question;
 use super::words::{count, list, percent, points};
-use super::{Case, Command, Report, Study, Survey, Table, TableName, run};
+use super::{Case, Command, Edit, Report, Study, Survey, Table, TableName, run};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::stats::Interval;
+
+/// Listed order, in words that `replay` can be given too.
+const LISTED_ORDER: [&str; 3] =
+    ["rules.initiative.every=battle", "rules.initiative.by=0", "rules.initiative.ties=listed"];
 
 /// The duels of a matrix: for each case, unit and opponent, the one by the file's rules and then, if
 /// there is initiative, one in listed order, since a seat is then not the first move.
@@ -43,11 +47,10 @@ pub(crate) fn matrix(
         let error = Diagnostic::error(format!("{duels} duels are past the limit of {most}"));
         return Err(error.help("name the units to match, after the file").into());
     }
-    for case in &mut cases {
-        case.blueprint.pin_policies(study.custom_names)?;
-    }
+    let pinned = cases.iter_mut().map(|case| case.blueprint.pin_policies(study.custom_names));
+    let pinned = pinned.collect::<Result<Vec<bool>, _>>()?.contains(&true);
     let question = Question::Matrix(league.clone());
-    let make = Box::new(move |index| Ok(league.duel(&cases, index)));
+    let make = Box::new(move |index| league.duel(&cases, index, pinned));
     Ok(Survey { question, outline, cases: duels, make })
 }
 
@@ -77,14 +80,18 @@ impl League {
         self.units.len() * (self.units.len() - 1) * self.orders()
     }
 
-    fn duel(&self, cases: &[Case], index: usize) -> Case {
+    /// `pinned` says that policies were handed out by seat, and now stay with their units.
+    fn duel(&self, cases: &[Case], index: usize, pinned: bool) -> Result<Case, Error> {
         let (base, index) =
             (&cases[index / self.duels_in_a_case()], index % self.duels_in_a_case());
         let (pair, in_listed_order) = (index / self.orders(), index % self.orders() == 1);
         let (unit, other) = (pair / (self.units.len() - 1), pair % (self.units.len() - 1));
         let units = [unit, other + usize::from(other >= unit)].map(|unit| &*self.units[unit]);
-        let mut case =
-            Case { blueprint: base.blueprint.duel(units, in_listed_order), ..base.clone() };
+        let mut case = Case { blueprint: base.blueprint.duel(units), ..base.clone() };
+        if in_listed_order {
+            let edits = LISTED_ORDER.into_iter().map(Edit::set);
+            case = case.edited(&edits.collect::<Result<Vec<_>, _>>()?)?;
+        }
         case.label = format!(
             "{}{} against {}{}",
             if cases.len() > 1 { format!("{} ", base.label) } else { String::new() },
@@ -98,7 +105,13 @@ impl League {
             let members = units.get(seat).unwrap_or(&"[]");
             case.options.extend(["--team".to_owned(), format!("{team}={members}")]);
         }
-        case
+        if pinned && let Ok(model) = case.blueprint.build(&[]) {
+            for kind in &model.kinds {
+                case.options
+                    .extend(["--policy".to_owned(), format!("{}={}", kind.template, kind.policy)]);
+            }
+        }
+        Ok(case)
     }
 
     /// How `unit` fares against `opponent`, from the duels of one case.

@@ -15,10 +15,12 @@ mod legend;
 mod matrix;
 mod measured;
 mod movements;
+pub(crate) mod number;
 mod parallel;
 mod rows;
 mod run;
 mod shard;
+mod sides;
 mod situation;
 mod solve;
 pub(crate) mod story;
@@ -34,7 +36,7 @@ mod weigh;
 pub(crate) mod words;
 
 pub(crate) use case::{Case, Edit};
-pub(crate) use check::{Subject, check};
+pub(crate) use check::{Setback, Subject, check};
 pub(crate) use compare::compare;
 #[cfg(any(fuzzing, test))]
 pub(crate) use expect::Expect;

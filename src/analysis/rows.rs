@@ -53,7 +53,7 @@ pub(super) const LAYOUTS: [Layout; 9] = [
         ("unit", Text), ("policy", Text), ("rule", Text), ("uses_per_battle", Number),
     ] },
     Layout { name: TableName::Metrics, rows: metrics, columns: &[
-        ("metric", Text), ("mean", Number), ("low", Number), ("high", Number), ("count", Count),
+        ("metric", Text), ("mean", Number), ("low", Number), ("high", Number), ("count", Count), ("when", Text),
     ] },
 ];
 
@@ -175,6 +175,7 @@ fn metrics(case: &Measured) -> Vec<Row> {
             mean.map(|mean| mean.low),
             mean.map(|mean| mean.high),
             case.count(case.tally.metrics[index].count),
+            metric.when.as_deref(),
         ]
     });
     rows.collect()

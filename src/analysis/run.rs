@@ -2,6 +2,7 @@
 
 use super::gather::{Brief, Gatherer};
 use super::measured::is_same;
+use super::number::Quantity;
 use super::survey::Question;
 use super::words::{amount, count, percent, with_interval};
 use super::{Case, Command, Report, Study, Survey};
@@ -14,14 +15,14 @@ pub(crate) fn run(cases: Vec<Case>, study: &Study) -> Survey {
 pub(super) fn conclude(mut gathered: Gatherer) -> Report {
     explain_timeouts(&mut gathered);
     let headline = match &gathered.briefs[..] {
-        [only] => one_case(&gathered.team, only),
+        [only] => one_case(&gathered.report.team, only),
         _ => range_of_rates(&gathered),
     };
     gathered.finish(headline)
 }
 
 pub(super) fn one_case(team: &str, case: &Brief) -> String {
-    let (rate, rounds) = (with_interval(case.win, percent), amount(case.mean_rounds));
+    let (rate, rounds) = (with_interval(case.win, Quantity::Rate), amount(case.mean_rounds));
     let unit = if case.mean_rounds == 1.0 { "round" } else { "rounds" };
     let mut text =
         format!("Win rate for {team}: {rate}. A battle lasts {rounds} {unit} on average.");
@@ -40,7 +41,7 @@ pub(super) fn range_of_rates(gathered: &Gatherer) -> String {
     let highest = cases().min_by(|a, b| b.win.value.total_cmp(&a.win.value));
     let (Some(lowest), Some(highest)) = (lowest, highest) else { return String::new() };
     let [low, high] = [lowest, highest].map(|case| percent(case.win.value));
-    let team = &gathered.team;
+    let team = &gathered.report.team;
     if low == high {
         return format!("Win rate for {team}: {low} in every case.");
     }

@@ -81,7 +81,7 @@ pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Rep
     }
     let report = &mut gathered.report;
     if team != TeamId(0) {
-        let first = &gathered.team;
+        let first = &report.team;
         report.notes.push(format!(
             "The tables give the win rate of {first}, so for {team_name} lower is better."
         ));

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::gather::{Gatherer, Outline, Wanted};
 use super::matrix::League;
 use super::measured::Measured;
-use super::{Case, Command, Method, Report, Study, TableName, compare, run, sweep};
+use super::{Case, Command, Method, Report, Study, TableName, compare, run, sides, sweep};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Fight;
 
@@ -97,9 +97,16 @@ impl Survey {
 
     /// Refuses the first case that is unsound, before any battle is played.
     pub(super) fn validate(&self, study: &Study) -> Result<(), Error> {
+        let baseline = (self.make)(0)?;
         let check = |index| {
             let case = (self.make)(index)?;
-            study.build(&case).map(drop).map_err(|error| self.blame(&case, error))
+            let model = study.build(&case).map_err(|error| self.blame(&case, error))?;
+            match self.question {
+                Question::Matrix(_) => {
+                    sides::fits_either_seat(&model).map_err(|it| self.blame(&case, it.into()))
+                }
+                _ => Ok(sides::same_side(&baseline, &case)?),
+            }
         };
         let cases = if self.cases > 1 { 0..self.cases } else { 0..0 };
         cases.into_par_iter().find_map_first(|index| check(index).err()).map_or(Ok(()), Err)

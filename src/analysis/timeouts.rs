@@ -36,6 +36,8 @@ fn cause(case: &Measured, share: f64) -> String {
     let healed = total(case.tally.units.iter().map(|unit| unit.healed));
     let last_decided = case.lengths(|ending| ending != Ending::Timeout).quantile(0.999);
     let is_cut_short = last_decided.is_some_and(|round| round as f64 >= 0.9 * max_rounds);
+    let has_stopped = last_decided.is_some_and(|round| round as f64 <= 0.5 * max_rounds);
+    let turns_spent = share * max_rounds;
     if lost == 0.0 && last_decided.is_none() {
         "a stalemate: nobody ever loses any hp".to_owned()
     } else if healed >= 0.75 * lost && healed > 0.0 {
@@ -43,8 +45,11 @@ fn cause(case: &Measured, share: f64) -> String {
     } else if is_cut_short {
         "battles are still being decided when the rounds run out, so raise `rules.max_rounds`"
             .into()
-    } else if let Some(habit) = idle_habit(case, share * max_rounds) {
-        let has_stopped = last_decided.is_some_and(|round| round as f64 <= 0.5 * max_rounds);
+    } else if let Some(unit) = steady_hitter(case, turns_spent).filter(|_| !has_stopped) {
+        format!(
+            "`{unit}` is still doing damage when the rounds run out, so raise `rules.max_rounds`"
+        )
+    } else if let Some(habit) = idle_habit(case, turns_spent) {
         let end = if has_stopped { ", and then nobody can hurt anybody" } else { "" };
         format!("a stalemate: {habit}{end}")
     } else if last_decided.is_some() {
@@ -52,6 +57,23 @@ fn cause(case: &Measured, share: f64) -> String {
     } else {
         "the damage is too low to end the fight within `rules.max_rounds`".to_owned()
     }
+}
+
+/// A unit that goes on hurting others through the battles that time out, if there is one.
+fn steady_hitter(case: &Measured, turns_spent: f64) -> Option<&str> {
+    let other_turns = case.lengths(|_| true).mean() - turns_spent;
+    let is_steady = |&unit: &usize| {
+        let blows = case.tally.units[unit].blows.bins();
+        let wounds = total(blows.iter().filter(|bin| bin.high > 0).map(|bin| bin.weight));
+        let keeps_trying = case.legend.deeds.iter().zip(&case.tally.deeds).any(|(deed, tally)| {
+            deed.unit == unit
+                && tally.damage > 0.0
+                && case.per_battle(tally.uses) >= 0.6 * turns_spent
+        });
+        // A few wounds from a unit that then stops trying were only an opening.
+        case.per_battle(wounds) - other_turns >= if keeps_trying { 0.05 } else { 0.3 } * turns_spent
+    };
+    (0..case.legend.units.len()).find(is_steady).map(|unit| &*case.legend.units[unit].label)
 }
 
 /// The harmless action that fills most of the turns spent in battles that time out, if there is one.

@@ -1,37 +1,44 @@
 //! Figures and lists inside sentences.
 
+use super::measured::DUST;
+use super::number::{self, Quantity};
+pub(crate) use super::number::{count, counted};
 use crate::stats::Interval;
 
-pub(crate) fn count(number: u64) -> String {
-    let digits = number.to_string();
-    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
-    groups.collect::<Vec<_>>().join(",")
-}
-
-pub(crate) fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
-}
-
 pub(crate) fn amount(value: f64) -> String {
-    if value.fract() == 0.0 { value.to_string() } else { format!("{value:.2}") }
+    number::fixed(value, number::decimals_for([value].into_iter()))
 }
 
+/// As in a report's tables, but a whole percentage is short: "80%".
 pub(crate) fn percent(rate: f64) -> String {
-    format!("{}%", amount(rate * 100.0))
+    let whole = (rate * 100.0).round();
+    let slack = match whole {
+        0.0 => 0.0,
+        100.0 => DUST,
+        _ => 1e-9,
+    };
+    if (rate - whole / 100.0).abs() <= slack {
+        format!("{}%", amount(whole))
+    } else {
+        number::percent(rate)
+    }
 }
 
 /// A difference of rates, without its sign.
 pub(crate) fn points(difference: f64) -> String {
-    format!("{} points", percent(difference.abs()).trim_end_matches('%'))
+    match percent(difference.abs()).trim_end_matches('%') {
+        "1" => "1 point".to_owned(),
+        size => format!("{size} points"),
+    }
 }
 
-/// "62.89% (62.80% to 62.99%)", or the value alone if its ends read the same.
-pub(crate) fn with_interval(interval: Interval, show: fn(f64) -> String) -> String {
-    let [value, low, high] = [interval.value, interval.low, interval.high].map(show);
-    if interval.margin() < 1e-7 || low == high {
-        value
-    } else {
-        format!("{value} ({low} to {high})")
+/// "62.89% (62.80% to 62.99%)", or the value alone if it is sharp.
+pub(crate) fn with_interval(interval: Interval, quantity: Quantity) -> String {
+    let is_sharp = quantity.show(interval).1.is_empty();
+    match quantity {
+        Quantity::Rate if is_sharp => percent(interval.value),
+        Quantity::Amount if is_sharp => amount(interval.value),
+        _ => quantity.reading(interval),
     }
 }
 

@@ -109,7 +109,10 @@ pub(super) fn deliver(report: &Report, asked: &OutputArgs, outputs: &Outputs) ->
     }
     outputs.deliver(report)?;
     if report.warnings.iter().any(|message| message.severity == Severity::Error) {
-        return Err(Diagnostic::error("some files have errors, which are shown above").into());
+        return Err(Diagnostic::error(
+            "not every file could be checked, for the reasons shown above",
+        )
+        .into());
     }
     Ok(())
 }

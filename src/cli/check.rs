@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::analyse::{Analysis, SharedArgs};
 use super::options;
-use crate::analysis::{self, Case, Command, Report, Study, Subject};
+use crate::analysis::{self, Case, Command, Report, Setback, Study, Subject};
 use crate::diagnostic::Error;
 
 /// Are the files sound, and do my balance targets still hold?
@@ -22,7 +22,8 @@ In the file:
   set = { \"dragon.hp\" = 2250 }
   expect = [\"40% <= win_rate <= 60%\", \"timeout_rate <= 0\"]
 
-The exit status is 0 if all holds, 1 if an expectation does not, and 2 if a file has errors.")]
+The exit status is 0 if all holds, 1 if an expectation does not, and 2 if a file has errors
+or cannot be checked as asked.")]
 pub(super) struct CheckArgs {
     /// The scenarios
     #[arg(required = true, value_name = "FILE")]
@@ -33,14 +34,14 @@ pub(super) struct CheckArgs {
 
 impl CheckArgs {
     /// Those that `--case` names, or else the file as it stands and each of its cases.
-    fn cases(&self, file: &Case) -> Result<Vec<Case>, Error> {
-        let scenario = &self.shared.scenario;
-        if !scenario.case.is_empty() {
-            return scenario.cases_of(file);
+    fn cases(&self, file: &Case) -> Result<Vec<Case>, Setback> {
+        let (scenario, named) = (&self.shared.scenario, file.all_named()?);
+        let is_all_there_is = named.is_empty() && scenario.case == ["all"];
+        if !scenario.case.is_empty() && !is_all_there_is {
+            return scenario.cases_of(file).map_err(Setback::Unchecked);
         }
-        let named = file.all_named()?;
         let base = named.iter().all(|case| case.label != file.label).then(|| file.clone());
-        scenario.edited(base.into_iter().chain(named).collect())
+        scenario.edited(base.into_iter().chain(named).collect()).map_err(Setback::Unchecked)
     }
 }
 
@@ -66,7 +67,10 @@ impl Analysis for CheckArgs {
             let file = path.to_string_lossy().into_owned();
             let loaded = files.iter().find(|case| case.file == file).cloned();
             let loaded = loaded.map_or_else(|| options::load(&path), Ok);
-            Subject { cases: loaded.and_then(|case| self.cases(&case)), file }
+            Subject {
+                cases: loaded.map_err(Setback::Unsound).and_then(|case| self.cases(&case)),
+                file,
+            }
         });
         analysis::check(subjects.collect(), study)
     }

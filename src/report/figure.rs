@@ -1,6 +1,7 @@
 //! What a view shows, whatever the medium. Users' text in here is not yet escaped.
 
-use super::number::{in_full, ticks, without_dust};
+use crate::analysis::number::{in_full, without_dust};
+use crate::stats::Interval;
 
 /// The colours or patterns that every medium has for the parts of a stacked bar.
 pub(super) const SERIES: usize = 5;
@@ -96,19 +97,12 @@ impl Field {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Estimate {
-    pub(super) value: f64,
-    pub(super) low: f64,
-    pub(super) high: f64,
-}
-
 /// A mark for each row of a [`Grid`].
 pub(super) enum Plot {
     /// Bars from 0 towards 100%.
-    Rates(Vec<Estimate>),
+    Rates(Vec<Interval>),
     /// Bars to either side of 0.
-    Differences(Vec<Estimate>),
+    Differences(Vec<Interval>),
     /// The win rate a step down and a step up, either side of what it is now.
     Swings { now: Option<f64>, ends: Vec<[Option<f64>; 2]> },
 }
@@ -200,7 +194,7 @@ pub(super) struct Curve {
 #[derive(Clone)]
 pub(super) struct Point {
     pub(super) at: f64,
-    pub(super) estimate: Estimate,
+    pub(super) estimate: Interval,
     /// The estimate in words.
     pub(super) reading: String,
 }
@@ -242,7 +236,7 @@ impl Curve {
 pub(super) struct HeatMap {
     pub(super) down: Axis,
     pub(super) across: Axis,
-    pub(super) rows: Vec<Vec<Option<Estimate>>>,
+    pub(super) rows: Vec<Vec<Option<Interval>>>,
 }
 
 impl HeatMap {
@@ -256,4 +250,16 @@ pub(super) struct Axis {
     pub(super) labels: Vec<String>,
     /// A reader can fill in the numbers between two labels, but not the names.
     pub(super) is_numeric: bool,
+}
+
+/// Round values from at or below `least` to at or above `most`, about `steps` apart in all.
+pub(super) fn ticks(least: f64, most: f64, steps: usize) -> Vec<f64> {
+    let span = (most - least).max(most.abs() * 1e-6).max(1e-9);
+    let rough = span / steps as f64;
+    let power = libm::pow(10.0, libm::log10(rough).floor());
+    let sizes = [1.0, 2.0, 2.5, 5.0].map(|size| size * power);
+    let step = sizes.into_iter().find(|&size| size >= rough * 0.999).unwrap_or(power * 10.0);
+    let first = (least / step + 1e-9).floor() as i64;
+    let last = ((most / step - 1e-9).ceil() as i64).max(first + 1);
+    (first..=last).map(|tick| without_dust(tick as f64 * step)).collect()
 }

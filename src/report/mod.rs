@@ -7,7 +7,7 @@ mod csv;
 mod figure;
 mod html;
 mod json;
-mod number;
+
 mod text;
 mod view;
 mod xlsx;

@@ -96,18 +96,20 @@ impl Blueprint {
     }
 
     /// Makes the policies that were handed to a team or to the first unit stay with those units.
-    pub(crate) fn pin_policies(&mut self, custom: &[&str]) -> Result<(), Error> {
-        if self.draft.gives_policies_by_seat() {
+    /// False if there were none.
+    pub(crate) fn pin_policies(&mut self, custom: &[&str]) -> Result<bool, Error> {
+        let is_needed = self.draft.gives_policies_by_seat();
+        if is_needed {
             let model = self.build(custom)?;
             self.draft.pin_policies(&model);
         }
-        Ok(())
+        Ok(is_needed)
     }
 
     /// The same rules, with one unit against another.
-    pub(crate) fn duel(&self, units: [&str; 2], in_listed_order: bool) -> Self {
+    pub(crate) fn duel(&self, units: [&str; 2]) -> Self {
         let mut duel = self.clone();
-        duel.draft.stage_duel(units, in_listed_order);
+        duel.draft.stage_duel(units);
         duel
     }
 

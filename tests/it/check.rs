@@ -193,3 +193,50 @@ fn the_example_scenarios_are_sound() {
     let outcome = oddsmith(&format!("check {files}")).succeeds();
     assert!(!outcome.stderr.contains("warning"), "{}", outcome.stderr);
 }
+
+/// Each battle is one blow, which 1 time in 50,000 drops 1,000,000 gold: 20 on average.
+pub(crate) const RARE_DROP: &str = r#"
+teams = { left = "ann", right = "bob" }
+units.ann = { stats = { hp = 1, gold = 0 }, actions = "attack" }
+units.bob = { stats = { hp = 1 }, actions = "attack" }
+actions.attack.steps = [
+    { to = "self", change = { gold = "if(chance(0.002%), 1000000, 0) + coins" } },
+    { damage = 1 },
+]
+defaults = { gold = 0, coins = 0 }
+metrics = { loot = "ann.gold", health = "ann.hp" }
+"#;
+
+#[test]
+fn a_mean_is_not_judged_on_a_spread_that_it_has_not_seen() {
+    let folder = Folder::new();
+    let cases = r#"cases = { low.expect = "loot < 3", high.expect = "loot > 3", flat.expect = "health < 2" }"#;
+    folder.write("rare.toml", &format!("{RARE_DROP}{cases}"));
+    for (seed, coins) in [(1, "0"), (2, "0"), (3, "d2"), (4, "d2")] {
+        let line = format!("check rare.toml {SAMPLED} -n 4M --seed {seed} --set ann.coins={coins}");
+        let rows =
+            folder.oddsmith(&format!("{line} --case low --case high --format json")).rows("checks");
+        assert_eq!(verdicts(&rows), ["fail", "pass"]);
+    }
+    let flat = folder.oddsmith(&format!("check rare.toml {SAMPLED} -n 30k --case flat"));
+    flat.succeeds().says("`health` never varied in 30,000 battles");
+}
+
+#[test]
+fn a_sound_file_is_not_said_to_have_errors() {
+    let folder = expecting(&["win_rate = 75%"]);
+    folder.write("plain.toml", DUEL);
+    folder.oddsmith("check plain.toml duel.toml --case all").succeeds().says("expectation holds");
+    for options in ["--case hard", &format!("--exact {SAMPLED}")] {
+        let outcome = folder.oddsmith(&format!("check duel.toml {options}")).exits(2);
+        assert!(!outcome.says("could not be checked as asked").stdout.contains("has errors"));
+    }
+}
+
+#[test]
+fn a_report_says_which_battles_a_metric_counts() {
+    for command in ["run duel.toml", "sweep duel.toml --vary ann.hp=9,10"] {
+        let outcome = expecting(&[]).oddsmith(&format!("{command} --exact"));
+        outcome.says("quick counts only the battles where `won` holds.");
+    }
+}

@@ -39,3 +39,44 @@ fn cases_and_files_are_compared_like_policies() {
         }
     }
 }
+
+#[test]
+fn win_rates_of_opposite_sides_are_not_set_against_each_other() {
+    let folder = Folder::new();
+    let with = |teams| COIN_DUEL.replace(r#"left = "a", right = "b""#, teams);
+    folder.write("old.toml", COIN_DUEL);
+    folder.write("swapped.toml", &with(r#"right = "b", left = "a""#));
+    folder.write("half.toml", &with(r#"right = "b", west = "a""#));
+    folder.write("renamed.toml", &with(r#"west = "a", right = "b""#));
+    for files in ["old.toml swapped.toml", "old.toml half.toml", "half.toml old.toml"] {
+        for method in ["--exact", "-n 10", "-n 10 --shard 1/2 -o part.json"] {
+            folder.oddsmith(&format!("compare {files} {method}")).is_refused("the same side first");
+        }
+    }
+    folder
+        .oddsmith("compare old.toml renamed.toml --exact")
+        .succeeds()
+        .warns("that of `west`, not of `left` (in `renamed.toml`)")
+        .says("for the first team of 66.67%");
+}
+
+#[test]
+fn sentences_say_for_whom_and_keep_rare_things_rare() {
+    let folder = Folder::new();
+    folder.write(
+        "coin.toml",
+        &format!("{COIN_DUEL}rules.max_rounds = 1\ncases.near.set = {{ \"a.aim\" = 0.49999 }}"),
+    );
+    folder
+        .oddsmith("compare coin.toml --case base --case near --exact")
+        .says("it wins 50%, 0.001 points more than near")
+        .says("Really worse for left than base: near (by 0.001 points)")
+        .says("Win rate for left, against base");
+    // In one round, `a` wins just when it hits.
+    for (aim, rate) in
+        [("0.00002", "0.002%"), ("0.99998", "99.998%"), ("0.07", "7%"), ("1", "100%")]
+    {
+        let line = format!("run coin.toml --exact --set a.aim={aim}");
+        folder.oddsmith(&line).says(&format!("Win rate for left: {rate}."));
+    }
+}

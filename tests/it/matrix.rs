@@ -85,3 +85,64 @@ fn the_units_may_be_named_and_must_exist() {
     matrix("--policy warior=random").is_refused("warrior");
     matrix("--team left=warrior").is_refused("its own teams");
 }
+
+#[test]
+fn a_rule_that_names_a_team_is_refused_if_an_entrant_can_reach_it() {
+    let folder = Folder::new();
+    for (named, by_side) in [
+        (r#"target = "right", damage = 1"#, r#"target = "enemies", damage = 1"#),
+        (r#"end = "left""#, r#"end = "win""#),
+        (r#"damage = "count(right)""#, r#"damage = "count(enemies)""#),
+    ] {
+        let matrix = |action: &str, units: &str| {
+            let c = r#"units.c = { stats = { hp = 1 }, actions = "zap", policy = "random" }"#;
+            folder.write("zap.toml", &format!("{COIN_DUEL}{c}\nactions.zap = {{ {action} }}"));
+            folder.oddsmith(&format!("matrix zap.toml {units} --exact --format json"))
+        };
+        matrix(named, "a c").is_refused("names a team").warns("zap.toml:7").warns("`enemies`");
+        matrix(named, "a b").succeeds();
+        // `c` wins at once, unless `a` goes first and hits.
+        assert_eq!(pairing(&matrix(by_side, "a c").rows("matrix"), "c", "a")["win_rate"], 0.75);
+    }
+}
+
+#[test]
+fn slow_progress_is_no_stalemate() {
+    let folder = Folder::new();
+    let matrix = |attack: &str| {
+        let text = format!(
+            r#"rules.max_rounds = 20
+            teams = {{ left = "a", right = "wall" }}
+            units.a = {{ stats = {{ hp = 1, mana = 2 }}, actions = "attack" }}
+            units.wall = {{ stats = {{ hp = 1000 }}, actions = "nudge" }}
+            actions.nudge = {{ damage = 0 }}
+            actions.attack = {{ damage = 1, {attack} }}"#
+        );
+        folder.write("wall.toml", &text);
+        folder.oddsmith("matrix wall.toml --exact")
+    };
+    for attack in ["hit = 0.7", "hit = 0.1", "cooldown = 1"] {
+        matrix(attack).says("`a` is still doing damage when the rounds run out, so raise");
+    }
+    matrix("cost = { mana = 1 }").says("a stalemate");
+}
+
+#[test]
+fn the_replay_that_a_failed_duel_names_fails_too() {
+    let folder = Folder::new();
+    // By the rules `a` is faster, and wins before `b` can divide by 0.
+    let text = r#"rules.initiative = { every = "battle", by = "speed" }
+        teams = { left = "a", right = "b" }
+        units.a = { stats = { hp = 1, speed = 2 }, actions = "attack" }
+        units.b = { stats = { hp = 1, speed = 1 }, actions = "slip" }
+        actions.attack = { damage = 1 }
+        actions.slip = { damage = "1 / (round - 1)" }
+        policies.bold.rules = "attack""#;
+    folder.write("slip.toml", text);
+    for options in ["", "--policy bold"] {
+        let failed = folder.oddsmith(&format!("matrix slip.toml -n 10 {options}"));
+        let stderr = failed.is_refused("b against a, in listed order").stderr;
+        let hint = stderr.lines().find_map(|line| line.split_once(": oddsmith ")).unwrap().1;
+        folder.oddsmith(hint).is_refused("actions.slip.damage");
+    }
+}

@@ -156,3 +156,10 @@ fn completions_and_the_schema_are_printed() {
     }
     assert!(oddsmith("schema").json()["properties"]["units"].is_object());
 }
+
+#[test]
+fn no_bar_is_labelled_past_the_greatest_value() {
+    let report = oddsmith("run scenarios/starter.toml --exact").succeeds().stdout;
+    // The troll has 60 hp.
+    assert!(report.contains(" 60 ") && !report.contains("60–"), "{report}");
+}

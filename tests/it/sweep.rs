@@ -51,7 +51,7 @@ fn a_path_that_is_a_columns_name_goes_by_its_full_key() {
 #[test]
 fn one_path_draws_a_curve_two_a_heat_map_and_more_a_table() {
     let one = format!("{SWEEP} -n 200 --vary actions.attack.hit=50%..70%:10%");
-    oddsmith(&one).says("Win rate by actions.attack.hit, in %").says("┤").says(" 60% ");
+    oddsmith(&one).says("Win rate for heroes by actions.attack.hit, in %").says("┤").says(" 60% ");
     let two = format!("{one} --vary hero.potions=0,1");
     let idle = "Varying hero.potions changed neither";
     let map = oddsmith(&two).says("rows: actions.attack.hit; columns: hero.potions").says(idle);

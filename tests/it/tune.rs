@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::check::DUEL;
+use crate::check::{DUEL, RARE_DROP};
 use crate::support::{Folder, Outcome, assert_near, number, oddsmith};
 
 fn dragon(options: &str) -> Outcome {
@@ -142,4 +142,46 @@ fn bad_input_is_refused_before_any_battle() {
     ] {
         duel("", &format!("{options} -n 1e15")).is_refused(words);
     }
+}
+
+#[test]
+fn the_own_value_is_worked_out_or_nothing_is_called_nearest() {
+    let folder = Folder::new();
+    let text = r#"params = { level = 2, bonus = "level * 2", curve = [1, "level + 1"] }
+        teams = { left = "ann", right = "bob" }
+        units.ann = { stats = { hp = 50, blade = "1d4 + 3" }, actions = ["attack", "potion"], policy = "potion-threshold" }
+        units.bob = { stats = { hp = 9, blade = 1 }, actions = "attack" }
+        actions.attack = { damage = "blade + bonus" }
+        actions.potion = { target = "self", heal = 9 }"#;
+    folder.write("own.toml", text);
+    let tune = |options: &str| {
+        folder.oddsmith(&format!("tune own.toml --target 'win_rate>50%' --exact --vary {options}"))
+    };
+    for (options, kept) in [
+        ("ann.blade=1d4+1,1d4+3,1d4+4", "ann.blade=1d4+3"),
+        ("bonus=2..6", "bonus=4"),
+        ("curve.2=1..4", "curve.2=3"),
+        ("potion-threshold.threshold=5..25:5", "potion-threshold.threshold=15"),
+        (
+            "potion-threshold.threshold=10%..50%:10% --policy potion-threshold:20",
+            "potion-threshold.threshold=40%",
+        ),
+        ("rules.max_rounds=500..1500:500", "rules.max_rounds=1000"),
+        ("bob.policy=random,always-attack", "bob.policy=always-attack"),
+    ] {
+        tune(options).says(&format!("Nothing need change to meet `win_rate>50%`: keep {kept},"));
+    }
+    let unknown = tune("ann.blade=1d4+9,1d4+4").says("One setting that meets");
+    unknown.says("may not be the nearest: how far ann.blade moves");
+}
+
+#[test]
+fn a_setting_is_not_judged_before_its_rare_drops_are_seen() {
+    let folder = Folder::new();
+    folder.write("rare.toml", RARE_DROP);
+    let tune =
+        |options: &str| folder.oddsmith(&format!("tune rare.toml --vary ann.hp=1..3 {options}"));
+    tune("--target 'loot<3' -n 4M").exits(1);
+    tune("--target 'loot>3' -n 4M").succeeds().says("3 settings will do");
+    tune("--target 'health<9' -n 5k").says("with health 1.").says("never varied in 5,000 battles");
 }

@@ -131,3 +131,18 @@ fn the_step_can_be_chosen() {
     assert_near(number(row(&rows, "bob.hp"), "win_rate_down"), 0.75, 1e-9);
     folder(DUEL).oddsmith("weigh duel.toml --step 10").is_refused("give a share");
 }
+
+#[test]
+fn a_chance_at_the_end_of_its_range_makes_a_slope_and_a_switch_makes_a_jump() {
+    let text = |doubles: &str| {
+        DUEL.replace("fidget = 3", r#"fidget = 3, luck = "0%""#).replace(
+            r#""aim", damage = "power""#,
+            &format!(r#""aim", damage = "power * if({doubles}, 2, 1)""#),
+        )
+    };
+    for options in ["--exact", &format!("-n 100k {SAMPLED}")] {
+        let above =
+            |doubles| row(&weights(&text(doubles), options), "luck")["breakpoint_above"].as_f64();
+        assert_eq!([above("chance(luck)"), above("luck > 0")], [None, Some(0.01)], "{options}");
+    }
+}

@@ -145,15 +145,18 @@ impl Figure {
     pub(super) fn read(self, case: &Measured, parts: &Parts, sure: Confidence) -> Option<Reading> {
         let rate = |interval: Interval| Reading {
             interval,
+            unseen: 0.0,
             is_unanimous: interval.value == 0.0 || interval.value == 1.0,
         };
         // The ends of the win rate's interval close in on it as battles go on.
         let win_end = |value: f64| {
             let Interval { low, high, .. } = case.rate(case.ending_weight(Ending::Win), sure);
-            Reading { interval: Interval { value, low, high }, is_unanimous: false }
+            Reading::plain(Interval { value, low, high })
         };
         let mean_of = |lengths: Lengths| {
-            Some(Reading::of_mean(case.mean(lengths.spread(), sure)?, case, lengths.total, sure))
+            let (mean, longest) =
+                (case.mean(lengths.spread(), sure)?, case.legend.max_rounds.into());
+            Some(Reading::of_mean(mean, longest, case, lengths.total, sure))
         };
         Some(match self {
             Self::Ending(ending) => rate(case.rate(case.ending_weight(ending), sure)),
@@ -169,7 +172,7 @@ impl Figure {
             }
             Self::Metric(metric) => {
                 let battles = case.tally.metrics[metric].count;
-                Reading::of_mean(case.metric(metric, sure)?, case, battles, sure)
+                Reading::of_mean(case.metric(metric, sure)?, f64::INFINITY, case, battles, sure)
             }
             Self::UnitMean(..) => {
                 let mean = case.per_battle(self.sum_in_parts(case)?);
@@ -179,7 +182,7 @@ impl Figure {
                     Basis::Exact { .. } => case.mean(spread, sure)?,
                     Basis::Sampled { .. } => parts.interval(mean, battles, sure),
                 };
-                let reading = Reading::of_mean(interval, case, battles, sure);
+                let reading = Reading::of_mean(interval, f64::INFINITY, case, battles, sure);
                 Reading { interval: reading.interval.within(0.0, f64::INFINITY), ..reading }
             }
         })
@@ -191,21 +194,36 @@ pub(super) struct Reading {
     pub(super) interval: Interval,
     /// Every battle gave the same value.
     pub(super) is_unanimous: bool,
+    /// How far beyond the interval battles too rare to have been seen could move it. Where nothing
+    /// limits their values this is infinite: one drop of a million outweighs all the other battles.
+    pub(super) unseen: f64,
 }
 
 impl Reading {
-    /// A spread says nothing of events too rare to have been seen, so room is left for them.
-    fn of_mean(interval: Interval, case: &Measured, battles: f64, sure: Confidence) -> Self {
+    fn plain(interval: Interval) -> Self {
+        Self { interval, is_unanimous: false, unseen: 0.0 }
+    }
+
+    /// A spread says nothing of events too rare to have been seen, so room is left for those of the
+    /// usual size. `most` is the largest value that a battle could have.
+    fn of_mean(
+        interval: Interval,
+        most: f64,
+        case: &Measured,
+        battles: f64,
+        sure: Confidence,
+    ) -> Self {
         let (value, margin) = (interval.value, interval.margin());
         if case.battles().is_none() {
-            return Self { interval, is_unanimous: false };
+            return Self::plain(interval);
         } else if margin.is_nan() {
-            return Self { interval: Interval::around(value, f64::INFINITY), is_unanimous: false };
+            return Self::plain(Interval::around(value, f64::INFINITY));
         }
         let size = value.abs().max(1.0);
-        let unseen = sure.rate(0.0, battles).high * size;
+        let rarity = sure.rate(0.0, battles).high;
         let is_unanimous = margin * battles.sqrt() <= 1e-6 * size;
-        Self { interval: Interval::around(value, margin + unseen), is_unanimous }
+        let interval = Interval::around(value, margin + rarity * size);
+        Self { interval, is_unanimous, unseen: rarity * most }
     }
 }
 
@@ -220,7 +238,7 @@ fn quantile(case: &Measured, share: f64, sure: Confidence) -> Option<Reading> {
         interval.low = at(share - reach).unwrap_or(0) as f64;
         interval.high = at(share + reach).unwrap_or(case.legend.max_rounds.into()) as f64;
     }
-    Some(Reading { interval, is_unanimous: false })
+    Some(Reading::plain(interval))
 }
 
 /// A sum as it stood after each part of a run, with the battles played by then.

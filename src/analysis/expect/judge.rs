@@ -4,9 +4,10 @@ use super::Target;
 use super::figure::{Figure, Parts, Reading};
 use crate::analysis::ColumnKind::{Count, Number, Setting, Text};
 use crate::analysis::measured::Measured;
+use crate::analysis::number::Quantity;
 use crate::analysis::rows::{Row, row};
 use crate::analysis::study::{Series, looks};
-use crate::analysis::words::{amount, percent, with_interval};
+use crate::analysis::words::{counted, with_interval};
 use crate::analysis::{Case, Cell, Method, Study, Table, TableName};
 use crate::diagnostic::Error;
 use crate::fight::Fight;
@@ -52,16 +53,42 @@ pub(in crate::analysis) struct Finding {
     pub(in crate::analysis) verdict: Verdict,
     /// Nothing if it was solved.
     pub(in crate::analysis) battles: Option<u64>,
+    /// It is a sampled mean of values without a limit, and every battle gave the same.
+    never_varied: bool,
+}
+
+/// How far a hearing has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Stage {
+    /// More battles can follow.
+    Early,
+    /// They can, but this is one setting of many, and a clear miss is not worth them.
+    Sifting,
+    Final,
 }
 
 impl Target {
-    /// `is_final` says that no more battles will follow.
-    fn judge(&self, case: &Measured, parts: &Parts, sure: Confidence, is_final: bool) -> Finding {
+    /// `is_last` says that this hearing ends here, whatever its stage.
+    fn judge(
+        &self,
+        case: &Measured,
+        parts: &Parts,
+        sure: Confidence,
+        stage: Stage,
+        is_last: bool,
+    ) -> Finding {
         let battles = case.battles();
-        let finding = |found, verdict| Finding { target: self.clone(), found, verdict, battles };
-        let Some(Reading { mut interval, is_unanimous }) = self.figure.read(case, parts, sure)
+        let finding = |found, verdict, never_varied| Finding {
+            target: self.clone(),
+            found,
+            verdict,
+            battles,
+            never_varied,
+        };
+        let Some(Reading { mut interval, is_unanimous, unseen }) =
+            self.figure.read(case, parts, sure)
         else {
-            return finding(None, if is_final { Verdict::Fail } else { Verdict::Undecided });
+            return finding(None, if is_last { Verdict::Fail } else { Verdict::Undecided }, false);
         };
         let is_sharp =
             battles.is_none() && interval.margin() <= SHARP * interval.value.abs().max(1.0);
@@ -71,18 +98,29 @@ impl Target {
         }
         let Interval { value, mut low, mut high } = interval;
         // No number of battles could clear a bound that every battle is on, as in `timeout_rate <= 0`.
-        if is_final && is_unanimous {
+        if is_last && is_unanimous {
             low = if self.least.is_some_and(|end| end.is_at(value)) { value } else { low };
             high = if self.most.is_some_and(|end| end.is_at(value)) { value } else { high };
         }
-        let verdict = if self.is_under(high) || self.is_over(low) {
+        let never_varied = is_unanimous && unseen.is_infinite();
+        let verdict = match (stage, self.verdict(low, high)) {
+            (Stage::Final, verdict) => verdict,
+            (Stage::Sifting, Verdict::Fail) if !never_varied => Verdict::Fail,
+            // What passes a screening is heard again.
+            (Stage::Sifting, Verdict::Pass) if is_last => Verdict::Pass,
+            _ => self.verdict(low - unseen, high + unseen),
+        };
+        finding(Some(interval), verdict, never_varied)
+    }
+
+    fn verdict(&self, low: f64, high: f64) -> Verdict {
+        if self.is_under(high) || self.is_over(low) {
             Verdict::Fail
         } else if self.is_under(low) || self.is_over(high) {
             Verdict::Undecided
         } else {
             Verdict::Pass
-        };
-        finding(Some(interval), verdict)
+        }
     }
 }
 
@@ -107,14 +145,21 @@ impl Finding {
 
     /// "win_rate 75.44% (75.31% to 75.57%)".
     pub(in crate::analysis) fn reading(&self) -> String {
-        let show = if self.target.is_rate { percent } else { amount };
-        match self.found {
-            Some(found) if found.margin().is_finite() => {
-                format!("{} {}", self.target.name, with_interval(found, show))
-            }
-            Some(found) => format!("{} {}", self.target.name, show(found.value)),
-            None => format!("no {}", self.target.name),
+        let quantity = if self.target.is_rate { Quantity::Rate } else { Quantity::Amount };
+        let Some(mut found) = self.found else { return format!("no {}", self.target.name) };
+        if self.never_varied || !found.margin().is_finite() {
+            found = Interval::around(found.value, 0.0);
         }
+        format!("{} {}", self.target.name, with_interval(found, quantity))
+    }
+
+    /// What the verdict cannot vouch for, as the end of a sentence.
+    pub(in crate::analysis) fn caveat(&self) -> Option<String> {
+        let battles = counted(self.battles.filter(|_| self.never_varied)?, "battle");
+        Some(format!(
+            "`{}` never varied in {battles}, so a rare large value could still move its mean. Raise -n, or try --exact.",
+            self.target.name
+        ))
     }
 
     pub(in crate::analysis) fn wanted(&self) -> &str {
@@ -175,6 +220,15 @@ impl Hearing {
         Self { first_battle: 1, at_least, at_most, ends_at_failure: false }
     }
 
+    /// Battles that do not start from the first only choose what is to be heard again.
+    fn stage(self, look: u64) -> Stage {
+        match look == self.at_most && self.first_battle == 1 {
+            true => Stage::Final,
+            false if self.ends_at_failure => Stage::Sifting,
+            false => Stage::Early,
+        }
+    }
+
     /// The last look gets half of the error rate, since it decides the close cases.
     fn looks(self) -> Vec<(u64, Confidence)> {
         let mut looks = looks(self.at_most);
@@ -191,8 +245,9 @@ impl Hearing {
 impl Measured {
     /// The verdicts on a case that was solved.
     pub(in crate::analysis) fn verdicts(&self, targets: &[Target]) -> Vec<Finding> {
-        let judge =
-            |target: &Target| target.judge(self, &Parts::default(), Confidence::USUAL, true);
+        let judge = |target: &Target| {
+            target.judge(self, &Parts::default(), Confidence::USUAL, Stage::Final, true)
+        };
         targets.iter().map(judge).collect()
     }
 }
@@ -231,7 +286,7 @@ impl Study<'_> {
         for (look, sure) in looks {
             let (measured, is_final) = (play_to(look, &mut parts)?, look == hearing.at_most);
             let judged = targets.iter().zip(&parts).enumerate().map(|(index, (target, parts))| {
-                let new = target.judge(&measured, parts, sure, is_final);
+                let new = target.judge(&measured, parts, sure, hearing.stage(look), is_final);
                 let settled = findings.get(index).filter(|old| old.verdict != Verdict::Undecided);
                 settled.filter(|_| new.verdict == Verdict::Undecided).cloned().unwrap_or(new)
             });

@@ -22,6 +22,7 @@ pub(crate) fn replay(
     let report = Report {
         run,
         title: title.clone(),
+        team: model.teams[0].name.clone(),
         notes: Vec::new(),
         warnings: notices
             .into_iter()

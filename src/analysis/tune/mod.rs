@@ -2,6 +2,7 @@
 
 mod file;
 mod judge;
+mod own;
 mod search;
 mod space;
 mod trial;
@@ -14,7 +15,7 @@ use super::case::label_apart;
 use super::expect::{Expect, Target, Verdict, checks_table};
 use super::gather::{Gatherer, Outline, Wanted};
 use super::survey::blame;
-use super::{Case, Column, Command, Grid, Report, Study, TableName};
+use super::{Case, Column, Command, Grid, Report, Study, TableName, sides};
 use crate::diagnostic::{Diagnostic, Error};
 use judge::{Heard, Judge};
 use search::Tried;
@@ -64,6 +65,7 @@ impl Tuning {
             self.cases.iter().try_for_each(|(base, expects)| {
                 let case = self.case(base, point)?;
                 let model = study.build(&case).map_err(|error| blame(&case, error))?;
+                sides::same_side(&self.cases[0].0, base)?;
                 Target::all(expects, &model).map(drop)
             })
         };
@@ -87,8 +89,9 @@ impl Tuning {
         let meets = |heard: &Heard| heard.trial.verdict == Verdict::Pass;
         let passed = listed.iter().any(meets);
         listed.retain(|heard| meets(heard) == passed);
-        let outcome = words::Outcome { tuning: self, tried: &tried, listed: &listed, passed_over };
-        let (headline, notes) = (outcome.headline(), outcome.notes(&judge.space));
+        let (space, tried) = (&judge.space, &tried);
+        let outcome = words::Outcome { tuning: self, space, tried, listed: &listed, passed_over };
+        let (headline, notes) = (outcome.headline(), outcome.notes());
         let best = listed.first().filter(|_| passed).map(|heard| heard.trial.point);
         let mut report = self.gather(listed, study)?.finish(headline);
         (report.notes, report.passed) = (notes, passed);

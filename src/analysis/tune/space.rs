@@ -1,33 +1,23 @@
 //! The shape of a grid, and how far each point is from the file's own values.
 
-use crate::analysis::dial::Dial;
+use super::own;
 use crate::analysis::{Case, Grid};
 use crate::model::Model;
+
+/// A change that has no size counts as much as doubling.
+const UNMEASURED: f64 = 1.0;
 
 pub(super) struct Space<'a> {
     grid: &'a Grid,
     sizes: Vec<usize>,
-    /// For each value of each axis, the change from the file's own as a share of it.
-    changes: Vec<Vec<f64>>,
+    /// For each value of each axis, the change from the file's own as a share of it, if it has a size.
+    changes: Vec<Vec<Option<f64>>>,
 }
 
 impl<'a> Space<'a> {
     /// `model` is that of the case as it stands, if it is sound.
     pub(super) fn new(grid: &'a Grid, case: &Case, model: Option<&Model>) -> Self {
-        let changes = grid.axes.iter().map(|axis| {
-            let dial = model.and_then(|model| Dial::at(&axis.path, &case.blueprint, model));
-            let own = dial.and_then(|dial| dial.value(0));
-            let node = case.blueprint.current(&axis.path);
-            let own_text = node.as_ref().and_then(|node| node.text());
-            let numbers = (0..axis.values.len()).filter_map(|step| axis.number(step));
-            let largest = numbers.fold(f64::MIN_POSITIVE, |most, value| value.abs().max(most));
-            let change = |step: usize| match (axis.number(step), own) {
-                (Some(value), Some(0.0)) => value.abs() / largest,
-                (Some(value), Some(own)) => ((value - own) / own).abs(),
-                _ => f64::from(own_text != Some(&axis.values[step])),
-            };
-            (0..axis.values.len()).map(change).collect()
-        });
+        let changes = grid.axes.iter().map(|axis| own::changes(axis, &case.blueprint, model));
         let sizes = grid.axes.iter().map(|axis| axis.values.len()).collect();
         Self { grid, sizes, changes: changes.collect() }
     }
@@ -51,14 +41,30 @@ impl<'a> Space<'a> {
 
     /// The steps nearest to the file's own values.
     pub(super) fn home(&self) -> Vec<usize> {
-        let nearest = |changes: &Vec<f64>| {
-            (0..changes.len()).min_by(|&a, &b| changes[a].total_cmp(&changes[b])).unwrap_or(0)
+        let nearest = |changes: &Vec<Option<f64>>| {
+            let size = |step: usize| changes[step].unwrap_or(UNMEASURED);
+            (0..changes.len()).min_by(|&a, &b| size(a).total_cmp(&size(b))).unwrap_or(0)
         };
         self.changes.iter().map(nearest).collect()
     }
 
     pub(super) fn distance(&self, point: usize) -> f64 {
-        self.steps(point).into_iter().zip(&self.changes).map(|(step, all)| all[step]).sum()
+        self.steps(point)
+            .into_iter()
+            .zip(&self.changes)
+            .map(|(step, all)| all[step].unwrap_or(UNMEASURED))
+            .sum()
+    }
+
+    /// The PATHs whose change has no size at some of these points.
+    pub(super) fn unmeasured(&self, points: &[usize]) -> Vec<&str> {
+        let lacks_size = |axis: usize| {
+            points.iter().any(|&point| self.changes[axis][self.steps(point)[axis]].is_none())
+        };
+        (0..self.sizes.len())
+            .filter(|&axis| lacks_size(axis))
+            .map(|axis| &*self.grid.axes[axis].path)
+            .collect()
     }
 
     /// The point that lies so many steps along some axes, if it is on the grid.

@@ -1,5 +1,7 @@
 //! What a tuning found, in sentences.
 
+use indexmap::IndexSet;
+
 use super::Tuning;
 use super::judge::Heard;
 use super::search::Tried;
@@ -9,6 +11,7 @@ use crate::analysis::words::{count, counted, list};
 
 pub(super) struct Outcome<'a> {
     pub(super) tuning: &'a Tuning,
+    pub(super) space: &'a Space<'a>,
     pub(super) tried: &'a Tried,
     /// The settings that meet the targets, or else the nearest misses. There is at least one.
     pub(super) listed: &'a [Heard],
@@ -34,6 +37,13 @@ impl Outcome<'_> {
         trials.map(|trial| trial.point).filter(|point| !self.passed_over.contains(point)).collect()
     }
 
+    /// The PATHs that leave it open which of the settings that will do is nearest.
+    fn unmeasured(&self) -> Vec<&str> {
+        let points: Vec<usize> = self.listed.iter().map(|heard| heard.trial.point).collect();
+        let is_plain = points.len() == 1 || self.listed[0].trial.distance == 0.0;
+        if is_plain { Vec::new() } else { self.space.unmeasured(&points) }
+    }
+
     pub(super) fn headline(&self) -> String {
         let best = &self.listed[0];
         let findings = Self::findings(best);
@@ -49,6 +59,8 @@ impl Outcome<'_> {
         let tried = if self.tried.len() < self.tuning.grid.points() { " tried" } else { "" };
         if self.is_met() && best.trial.distance == 0.0 && best.cases.len() == 1 {
             return format!("Nothing need change to meet {wanted}: keep {}.", gives(best));
+        } else if self.is_met() && !self.unmeasured().is_empty() {
+            return format!("One setting that meets {wanted} is {}.", gives(best));
         } else if self.is_met() {
             return format!("The nearest setting{tried} that meets {wanted} is {}.", gives(best));
         }
@@ -57,13 +69,23 @@ impl Outcome<'_> {
         format!("No setting{tried} {meets} {wanted}. Nearest: {}.", nearest.join("; "))
     }
 
-    pub(super) fn notes(&self, space: &Space) -> Vec<String> {
+    pub(super) fn notes(&self) -> Vec<String> {
+        let space = self.space;
         let (undecided, mut notes) = (self.undecided(), Vec::new());
         if self.is_met() {
             notes.push(self.extent());
+            if let paths @ [_, ..] = &self.unmeasured()[..] {
+                notes.push(format!(
+                    "The first may not be the nearest: how far {} moves from the file's own value cannot be measured.",
+                    list(paths.iter().copied())
+                ));
+            }
         } else if undecided.is_empty() {
-            notes.extend(self.advice(space));
+            notes.extend(self.advice());
         }
+        let caveats = Self::findings(&self.listed[0]).into_iter().filter_map(Finding::caveat);
+        let first = self.setting(self.listed[0].trial.point);
+        notes.extend(caveats.map(|it| format!("At {first}, {it}")).collect::<IndexSet<_>>());
         if !undecided.is_empty() {
             let settings = self.settings(undecided);
             notes.push(format!(
@@ -120,10 +142,10 @@ impl Outcome<'_> {
         format!("{} {}", axis.path, list(runs))
     }
 
-    fn advice(&self, space: &Space) -> Option<String> {
+    fn advice(&self) -> Option<String> {
         let trials = || self.listed.iter().map(|heard| &heard.trial);
         let jump = trials().find_map(|one| {
-            let is_beside = |point| space.neighbours(one.point).contains(&point);
+            let is_beside = |point| self.space.neighbours(one.point).contains(&point);
             let other = trials().find(|other| is_beside(other.point) && one.straddles(other))?;
             Some([one, other].map(|trial| self.setting(trial.point)))
         });

@@ -46,7 +46,7 @@ pub(crate) fn weigh(mut cases: Vec<Case>, share: f64, study: &Study) -> Result<R
 
         table.rows.extend(weights.iter().map(|weight| weight.row(&case.label)));
         let start = if cases.len() > 1 { format!("In {}: ", case.label) } else { String::new() };
-        headlines.push(start.clone() + &weight::headline(&weights, &gatherer.team));
+        headlines.push(start.clone() + &weight::headline(&weights, &fight.model().teams[0].name));
         let notes = weight::notes(&weights, &left_out);
         gatherer.report.notes.extend(notes.into_iter().map(|note| start.clone() + &note));
     }
@@ -102,6 +102,7 @@ impl Scales<'_> {
             step: step(dial),
             now: self.now.win.value,
             sides: [sides[0], sides[1]],
+            is_smooth: probe.is_smooth(dial, [sides[0].edge, sides[1].edge], self.study),
         });
         Ok(weights.collect())
     }

@@ -100,6 +100,29 @@ impl<'a> Probe<'a> {
         Some(Edge { notches: side * notches, shift })
     }
 
+    /// Whether a chance or a factor tells at every notch, given its edges down and up. At the end of
+    /// its range it can tell on one side only, and must then tell again at the next notch.
+    pub(super) fn is_smooth(&self, dial: &Dial, edges: [Option<Edge>; 2], study: &Study) -> bool {
+        let at_once = |edge: &Edge| edge.notches.abs() == 1 && edge.shift != Shift::None;
+        let tells_again = |notches: i64| {
+            let turned = dial.turned(self.case, notches).ok()?;
+            Some(Probe::new(&turned, 1, study).ok()?.shift(
+                dial,
+                2 * notches,
+                false,
+                &probing(study),
+            ))
+        };
+        match edges.map(|edge| edge.filter(at_once)) {
+            _ if dial.is_whole() => false,
+            [None, None] => false,
+            [Some(_), Some(_)] => true,
+            [Some(edge), None] | [None, Some(edge)] => {
+                matches!(tells_again(edge.notches), Some(Shift::Real(_) | Shift::Unclear))
+            }
+        }
+    }
+
     /// Whether a turn is certain to leave the win rate as it is.
     pub(super) fn rules_out(&self, dial: &Dial, notches: i64, study: &Study) -> bool {
         self.is_exact() && self.shift(dial, notches, false, &probing(study)) == Shift::None

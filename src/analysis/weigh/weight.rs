@@ -35,6 +35,8 @@ pub(super) struct Weight {
     pub(super) now: f64,
     /// Down, then up.
     pub(super) sides: [Side; 2],
+    /// It tells at every notch, which makes a slope and no jump.
+    pub(super) is_smooth: bool,
 }
 
 /// In order of interest.
@@ -97,12 +99,7 @@ impl Weight {
 
     /// Each with the win rate there, if that was solved.
     fn breakpoints(&self) -> [Option<(f64, Option<f64>)>; 2] {
-        let moves_at_once = |side: &Side| {
-            side.edge.is_some_and(|edge| edge.notches.abs() == 1 && edge.shift != Shift::None)
-        };
-        // A chance or a factor that tells at every notch makes a slope, and no jump.
-        let is_smooth = !self.dial.is_whole() && self.sides.iter().all(moves_at_once);
-        self.sides.map(|side| match side.edge.filter(|_| !is_smooth)? {
+        self.sides.map(|side| match side.edge.filter(|_| !self.is_smooth)? {
             Edge { notches, shift: Shift::Real(rate) } => Some((self.dial.value(notches)?, rate)),
             _ => None,
         })

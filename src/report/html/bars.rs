@@ -3,10 +3,10 @@
 use std::fmt::{self, Write};
 
 use super::{Share, Text, Tip};
-use crate::report::figure::{
-    Bin, Estimate, Field, FieldKind, Grid, Histogram, Plot, Scale, Spreads,
-};
-use crate::report::number::{percent, ticks, without_dust};
+use crate::analysis::number::{percent, without_dust};
+use crate::report::figure::ticks;
+use crate::report::figure::{Bin, Field, FieldKind, Grid, Histogram, Plot, Scale, Spreads};
+use crate::stats::Interval;
 
 pub(super) fn grid(out: &mut String, grid: &Grid) -> fmt::Result {
     let class = if grid.plot.is_some() { "plotted" } else { "plain" };
@@ -82,7 +82,7 @@ fn mark(out: &mut String, plot: &Plot, scale: Scale, row: usize) -> fmt::Result 
     };
     match plot {
         Plot::Rates(estimates) | Plot::Differences(estimates) => {
-            let Estimate { value, low, high } = estimates[row];
+            let Interval { value, low, high } = estimates[row];
             stretch(if value < 0.0 { "bar s1" } else { "bar s0" }, 0.0, value, "")?;
             if matches!(plot, Plot::Differences(_)) {
                 stretch("zero", 0.0, 0.0, "")?;

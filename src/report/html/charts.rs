@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Share, Text, Tip};
+use crate::analysis::number::{Quantity, in_full, whole_percent};
 use crate::report::figure::{Curve, HeatMap, Point};
-use crate::report::number::{Quantity, in_full, whole_percent};
 
 /// A labelled line across a chart.
 pub(super) fn rule(out: &mut String, height: f64, label: &str) -> fmt::Result {

@@ -39,6 +39,7 @@ pub(crate) fn report(command: Command, tables: Vec<Table>) -> Report {
             arguments: vec!["run".to_owned(), "duel.toml".to_owned()],
         },
         title: "A duel".to_owned(),
+        team: "heroes".to_owned(),
         headline: "Somebody wins.".to_owned(),
         notes: Vec::new(),
         warnings: Vec::new(),

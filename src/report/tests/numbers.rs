@@ -1,5 +1,6 @@
-use crate::report::figure::Estimate;
-use crate::report::number::{Quantity, fixed, percent, percent_to, points, ticks, whole_percent};
+use crate::analysis::number::{Quantity, fixed, percent, percent_to, points, whole_percent};
+use crate::report::figure::ticks;
+use crate::stats::Interval;
 
 #[test]
 fn only_never_is_0_and_only_always_is_100() {
@@ -42,7 +43,7 @@ fn large_numbers_have_separators_and_small_ones_keep_digits() {
 #[test]
 fn a_narrow_interval_gets_the_digits_to_tell_its_ends_apart() {
     let reading = |value, margin: f64| {
-        Quantity::Rate.reading(Estimate { value, low: value - margin, high: value + margin })
+        Quantity::Rate.reading(Interval { value, low: value - margin, high: value + margin })
     };
     assert_eq!(reading(0.628_94, 0.001), "62.89% (62.79% to 62.99%)");
     assert_eq!(reading(0.628_94, 0.000_03), "62.894% (62.891% to 62.897%)");

@@ -118,7 +118,7 @@ fn bars_gather_values_and_timeouts_stand_apart() {
     rows.push(row!["base", "timeout", 1000, 0.5]);
     let shown = rounds(rows);
     assert_eq!(line(&shown, "4–7")[1], "4.0%");
-    assert_eq!(line(&shown, "48–51")[1], "2.0%");
+    assert_eq!(line(&shown, "48–49")[1], "2.0%");
     assert_eq!(line(&shown, "timeout")[1], "50.0%");
 }
 

@@ -4,8 +4,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::grid::{self, Drawing};
 use super::page::{self, INDENT, INNER, Page, Style, clip, left, padding, right, widest};
+use crate::analysis::number::percent_to;
 use crate::report::figure::{Bin, Field, Grid, Histogram, Plot, SERIES, Scale, Spreads};
-use crate::report::number::percent_to;
 
 const PATTERNS: [&str; SERIES] = ["█", "▒", "░", "▓", "#"];
 

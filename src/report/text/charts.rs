@@ -3,8 +3,9 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{self, INDENT, INNER, Page, Style, clip, left, right, widest};
-use crate::report::figure::{Curve, Estimate, HeatMap};
-use crate::report::number::{in_full, whole_percent};
+use crate::analysis::number::{in_full, whole_percent};
+use crate::report::figure::{Curve, HeatMap};
+use crate::stats::Interval;
 
 pub(super) fn curve(page: &mut Page, curve: &Curve) {
     const LINES_A_MARK: usize = 3;
@@ -105,10 +106,10 @@ pub(super) fn heat_map(page: &mut Page, map: &HeatMap) {
     }
 }
 
-fn cell(page: &Page, rate: Option<Estimate>, width: usize) -> String {
+fn cell(page: &Page, rate: Option<Interval>, width: usize) -> String {
     // Wide cells have a space after the number, to part it from the next cell's shade.
     let tail = if width >= 6 { " " } else { "" };
-    let Some(Estimate { value, .. }) = rate else { return right(&format!("·{tail}"), width) };
+    let Some(Interval { value, .. }) = rate else { return right(&format!("·{tail}"), width) };
     let level = |levels: usize| ((value * levels as f64) as usize).min(levels - 1);
     let (number, shade) = (whole_percent(value), SHADES[level(SHADES.len())]);
     let number = match width {

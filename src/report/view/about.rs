@@ -1,9 +1,9 @@
 //! The words around the figures: how they were come by, and how to get them again.
 
 use super::rows::rows_of;
+use crate::analysis::number::{count, counted};
 use crate::analysis::{Command, Report, TableName};
 use crate::diagnostic::Diagnostic;
-use crate::report::number::{count, counted};
 
 /// How the figures were come by: "4 cases, 1,000,000 battles each, seed 1".
 pub(in crate::report) fn method(report: &Report) -> String {

@@ -6,8 +6,8 @@ use super::bins::{self, Bars, Tally};
 use super::rows::{self, Row, WIN_RATE, fields, fields_in_use, grouped};
 use super::{View, cut};
 use crate::analysis::TableName;
+use crate::analysis::number::{self, Quantity};
 use crate::report::figure::{Bin, Field, Figure, Grid, Histogram, Plot, SERIES, Section};
-use crate::report::number::{self, Quantity};
 
 const TIMEOUT: &str = "timeout";
 const MOST_TEAMS: usize = 4;
@@ -28,7 +28,7 @@ impl<'a> View<'a> {
     pub(super) fn win_rates(&self) -> Option<Section> {
         let (rows, more) = self.first_rows(TableName::Summary)?;
         let grid = self.rate_grid(&rows, fields(&rows, &[("case", "case")]), "wins", WIN_RATE);
-        Some(Section::new("Win rate", Figure::Grid(grid)).omitting(more))
+        Some(Section::new(self.win_rate(), Figure::Grid(grid)).omitting(more))
     }
 
     pub(super) fn rate_grid(
@@ -230,7 +230,8 @@ impl<'a> View<'a> {
         let columns = ["mean", "low", "high"];
         let values =
             rows::with_intervals(self.report, &rows, "mean", columns, |_| Quantity::Amount);
-        Some(Section::new("Metrics", Figure::Grid(Grid::new(labels, None, values))).omitting(more))
+        let figure = Figure::Grid(Grid::new(labels, None, values));
+        Some(Section::new("Metrics", figure).caption(rows::conditions(&rows)).omitting(more))
     }
 }
 

@@ -39,6 +39,8 @@ pub(super) struct Bars {
     reach: i64,
     open_below: bool,
     open_above: bool,
+    /// The least and the greatest value that occurred.
+    ends: (i64, i64),
 }
 
 impl Bars {
@@ -66,6 +68,7 @@ impl Bars {
                 width,
                 count,
                 reach: width - if widest > 1 { 1 } else { grain },
+                ends: ends(all().flat_map(|tally| [tally.low, tally.high])).unwrap_or_default(),
                 open_below: lowest < start,
                 open_above: highest >= start + count * width,
             })
@@ -89,7 +92,9 @@ impl Bars {
                 (true, true) => (format!("about {low}"), format!("~{low}")),
                 (true, false) => (format!("≤{high}"), format!("≤{high}")),
                 (false, true) => (format!("≥{low}"), format!("≥{low}")),
-                (false, false) => (span(low, high), low.to_string()),
+                (false, false) => {
+                    (span(low.max(self.ends.0), high.min(self.ends.1)), low.to_string())
+                }
             };
         Bin { label, tick, shares: [0.0; SERIES] }
     }

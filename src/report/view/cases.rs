@@ -5,8 +5,8 @@ use super::bins::{self, Bars, Tally};
 use super::rows::{self, Row, field, fields, fields_in_use, grouped};
 use super::{View, cut};
 use crate::analysis::TableName;
+use crate::analysis::number::{self, Quantity};
 use crate::report::figure::{Field, Figure, Grid, Histogram, Plot, Section, Spreads};
-use crate::report::number::{self, Quantity};
 
 impl View<'_> {
     pub(super) fn standings(&self) -> Vec<Section> {
@@ -32,7 +32,7 @@ impl View<'_> {
             rows::with_intervals(self.report, &rows, "points", columns, |_| Quantity::Points);
         let plot = Plot::Differences(rows::estimates(&rows, columns));
         let grid = Grid::new(fields(&rows, &[("case", "case")]), Some(plot), values);
-        let title = format!("Against {}", rows[0].text("baseline"));
+        let title = format!("{}, against {}", self.win_rate(), rows[0].text("baseline"));
         Some(Section::new(title, Figure::Grid(grid)).omitting(more))
     }
 

@@ -10,7 +10,7 @@ mod settings;
 mod verdicts;
 
 use super::figure::{Figure, Section};
-use super::number::count;
+use crate::analysis::number::count;
 use crate::analysis::{Command, Report, TableName};
 pub(super) use about::{command_line, method, provenance, warnings};
 pub(super) use rows::whole_table;
@@ -74,6 +74,10 @@ struct View<'a> {
 impl<'a> View<'a> {
     fn rows(&self, table: TableName) -> Vec<Row<'a>> {
         rows_of(self.report, table)
+    }
+
+    fn win_rate(&self) -> String {
+        format!("Win rate for {}", self.report.team)
     }
 
     /// The rows that there is room for, and a caption that owns up to the rest.

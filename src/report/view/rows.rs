@@ -4,9 +4,10 @@ use std::hash::Hash;
 
 use indexmap::IndexMap;
 
+use crate::analysis::number::{self, Quantity};
 use crate::analysis::{Cell, Column, ColumnKind, Report, Table, TableName};
-use crate::report::figure::{Estimate, Field, FieldKind, Grid};
-use crate::report::number::{self, Quantity};
+use crate::report::figure::{Field, FieldKind, Grid};
+use crate::stats::Interval;
 
 /// The columns of a figure and of its interval's ends.
 pub(super) type Columns = [&'static str; 3];
@@ -46,10 +47,10 @@ impl<'a> Row<'a> {
         percent.map_or_else(|| as_typed(self.cell(path)), str::to_owned)
     }
 
-    pub(super) fn estimate(self, [value, low, high]: Columns) -> Option<Estimate> {
+    pub(super) fn estimate(self, [value, low, high]: Columns) -> Option<Interval> {
         let value = self.number(value)?;
         let end = |name| self.number(name).unwrap_or(value);
-        Some(Estimate { value, low: end(low), high: end(high) })
+        Some(Interval { value, low: end(low), high: end(high) })
     }
 }
 
@@ -118,8 +119,8 @@ pub(super) fn fields_in_use(rows: &[Row], columns: &[(&str, &str)]) -> Vec<Field
     used.map(|(heading, name)| field(rows, heading, name)).collect()
 }
 
-pub(super) fn estimates(rows: &[Row], columns: Columns) -> Vec<Estimate> {
-    let none = Estimate { value: 0.0, low: 0.0, high: 0.0 };
+pub(super) fn estimates(rows: &[Row], columns: Columns) -> Vec<Interval> {
+    let none = Interval { value: 0.0, low: 0.0, high: 0.0 };
     rows.iter().map(|row| row.estimate(columns).unwrap_or(none)).collect()
 }
 
@@ -136,6 +137,16 @@ pub(super) fn with_intervals(
         rows.iter().map(|row| show(row).unwrap_or_default()).unzip();
     let sort = if report.run.seed.is_some() { "95% interval" } else { "error bound" };
     vec![Field::numbers(heading, values), Field::numbers(sort, intervals)]
+}
+
+/// A caption for those of these metrics that leave some battles out.
+pub(super) fn conditions(metrics: &[Row]) -> Option<String> {
+    let mut kinds = grouped(metrics, |row| (row.text("metric"), row.text("when")));
+    kinds.retain(|(_, when), _| !when.is_empty());
+    let sentences = kinds
+        .keys()
+        .map(|(name, when)| format!("{name} counts only the battles where `{when}` holds."));
+    (!kinds.is_empty()).then(|| sentences.collect::<Vec<_>>().join(" "))
 }
 
 /// Every row and column of a table under its own name.

@@ -5,8 +5,8 @@ use indexmap::{IndexMap, IndexSet};
 use super::View;
 use super::rows::{self, Columns, Row, WIN_RATE, field, grouped};
 use crate::analysis::TableName;
+use crate::analysis::number::{self, Quantity, count};
 use crate::report::figure::{Axis, Curve, Field, Figure, HeatMap, Point, Scale, Section};
-use crate::report::number::{self, Quantity, count};
 
 const MOST_METRICS: usize = 8;
 const MOST_POINTS: usize = 600;
@@ -18,9 +18,9 @@ impl View<'_> {
         let sweeps = self.sweeps(&summary);
         let picture = |rows: &&[Row]| {
             let mut section = match self.report.varied.as_slice() {
-                [path] => curve(rows, path, "Win rate", WIN_RATE, Quantity::Rate),
+                [path] => curve(rows, path, &self.win_rate(), WIN_RATE, Quantity::Rate),
                 [down, across] => {
-                    let title = format!("Win rate in % by {down} and {across}");
+                    let title = format!("{} in % by {down} and {across}", self.win_rate());
                     self.heat_map(title, rows, [down, across], false)
                 }
                 _ => None,
@@ -42,11 +42,12 @@ impl View<'_> {
             for (name, rows) in
                 grouped(&metrics, |row| row.text("metric")).iter().take(MOST_METRICS)
             {
-                rest.extend(curve(rows, path, name, ["mean", "low", "high"], Quantity::Amount));
+                let section = curve(rows, path, name, ["mean", "low", "high"], Quantity::Amount);
+                rest.extend(section.map(|it| it.caption(rows::conditions(rows))));
             }
         }
         if pictures.is_empty() {
-            return (self.settings("Win rate").into_iter().collect(), rest);
+            return (self.settings(&self.win_rate()).into_iter().collect(), rest);
         }
         if self.report.varied.len() == 1 && summary.len() <= self.room.rows {
             rest.extend(self.settings("Each point"));
@@ -89,7 +90,11 @@ impl View<'_> {
             grid.values
                 .push(Field::numbers(name, rows.iter().map(|row| mean(row).unwrap_or_default())));
         }
-        Some(Section::new(title, Figure::Grid(grid)).omitting(more))
+        Some(
+            Section::new(title, Figure::Grid(grid))
+                .caption(rows::conditions(&metrics))
+                .omitting(more),
+        )
     }
 
     /// `square` gives both axes the same labels in the same order.

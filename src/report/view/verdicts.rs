@@ -3,8 +3,8 @@
 use super::rows::{self, Row, field, fields, grouped};
 use super::{Room, View, cut};
 use crate::analysis::TableName;
+use crate::analysis::number::{self, Quantity};
 use crate::report::figure::{Field, FieldKind, Figure, Grid, Plot, Section};
-use crate::report::number::{self, Quantity};
 
 impl View<'_> {
     /// A section for each case.
@@ -57,7 +57,7 @@ impl View<'_> {
         let jumps = (!key.is_empty()).then(|| key.join(" "));
         let now =
             now.map(|rate| format!(", from {} now", number::percent(rate))).unwrap_or_default();
-        let title = format!("Win rate a step down (-) and up (+){now}");
+        let title = format!("{} a step down (-) and up (+){now}", self.win_rate());
         let figure = Figure::Grid(Grid::new(labels, Some(plot), values));
         Some(Section::new(title, figure).caption(jumps).omitting(more))
     }
@@ -78,12 +78,13 @@ impl View<'_> {
         let (title, details) = if self.report.passed {
             let best = checks.first().map(setting);
             checks.retain(|row| Some(setting(row)) == best);
-            ("Settings that will do, nearest to the file's own first", "At the first of them")
+            ("Settings that will do", "At the first of them")
         } else {
             ("Nearest misses", "Against the targets")
         };
+        let title = format!("{title}, with the win rate for {}", self.report.team);
         let room = Room { rows: self.room.rows / 4, ..*self.room };
-        let mut sections = Vec::from_iter(View { room: &room, ..*self }.settings(title));
+        let mut sections = Vec::from_iter(View { room: &room, ..*self }.settings(&title));
         // The headline has the figure of a lone target.
         if grouped(&checks, |row| setting(&row).iter().map(rows::as_typed).collect::<Vec<_>>())
             .len()

@@ -8,7 +8,8 @@ use rust_xlsxwriter::{
 
 use super::sheets::{Formats, storable};
 use crate::analysis::{Cell, ColumnKind};
-use crate::report::figure::{Curve, Estimate, Figure, Grid, HeatMap, Histogram, Plot, Section};
+use crate::report::figure::{Curve, Figure, Grid, HeatMap, Histogram, Plot, Section};
+use crate::stats::Interval;
 
 pub(super) const WIDTH: u32 = 600;
 const HEIGHT: u32 = 320;
@@ -56,10 +57,10 @@ impl Drawing {
         title: &str,
         shape: ChartType,
         categories: Vec<Cell>,
-        estimates: &[Estimate],
+        estimates: &[Interval],
     ) -> Self {
         let series =
-            |name, part: fn(&Estimate) -> f64| Series::new(name, 0, estimates.iter().map(part));
+            |name, part: fn(&Interval) -> f64| Series::new(name, 0, estimates.iter().map(part));
         let margins =
             [series("above", |it| it.high - it.value), series("below", |it| it.value - it.low)];
         let margins = estimates.iter().any(|it| it.high > it.low).then_some(margins);
@@ -110,7 +111,7 @@ impl Drawing {
     }
 
     fn of_curve(title: &str, curve: &Curve) -> Self {
-        let (places, estimates): (Vec<Cell>, Vec<Estimate>) =
+        let (places, estimates): (Vec<Cell>, Vec<Interval>) =
             curve.points.iter().map(|point| (point.at.into(), point.estimate)).unzip();
         let kind = if curve.is_rate { ColumnKind::Rate } else { ColumnKind::Number };
         let drawing =

@@ -9,8 +9,8 @@ use rust_xlsxwriter::{
 use unicode_width::UnicodeWidthStr;
 
 use super::figure::{Figure, Section};
-use super::number::count;
 use super::view::{self, Room};
+use crate::analysis::number::count;
 use crate::analysis::{Report, Table};
 use crate::diagnostic::Diagnostic;
 use charts::ChartData;

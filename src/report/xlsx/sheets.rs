@@ -8,9 +8,9 @@ use rust_xlsxwriter::{
 };
 use unicode_width::UnicodeWidthStr;
 
+use crate::analysis::number::{fixed, in_full};
 use crate::analysis::{Cell, ColumnKind, Table};
 use crate::report::figure::HeatMap;
-use crate::report::number::{fixed, in_full};
 
 pub(super) struct Formats {
     pub(super) heading: Format,

@@ -43,7 +43,7 @@ impl Draft {
 
     /// Fields the two units alone, as the first and the second team. Metrics go, since they speak of
     /// the file's own fight.
-    pub(crate) fn stage_duel(&mut self, units: [&str; 2], in_listed_order: bool) {
+    pub(crate) fn stage_duel(&mut self, units: [&str; 2]) {
         self.forget_policies_of_others(units);
         // Every unit has its turn on the field.
         self.units_set.clear();
@@ -61,9 +61,6 @@ impl Draft {
         let Some(top) = table(&mut self.tree) else { return };
         top.insert("teams".to_owned(), teams);
         top.shift_remove("metrics");
-        if let Some(rules) = top.get_mut("rules").filter(|_| in_listed_order).and_then(table) {
-            rules.shift_remove("initiative");
-        }
     }
 
     /// Otherwise each would earn a warning that it changes nothing.

@@ -1,6 +1,6 @@
 //! Numbers as people read them. Rounding never turns "rare" into "never" or "likely" into "always".
 
-use super::figure::Estimate;
+use crate::stats::Interval;
 
 /// An exact result's error bound below this does not show in the digits given.
 const NEGLIGIBLE: f64 = 1e-7;
@@ -10,12 +10,12 @@ const USUAL_DECIMALS: usize = 2;
 const MOST_DECIMALS: usize = 6;
 
 /// The shortest text that reads back as the same number.
-pub(super) fn in_full(value: f64) -> String {
+pub(crate) fn in_full(value: f64) -> String {
     if value != 0.0 && value.abs() < 1e-9 { format!("{value:e}") } else { value.to_string() }
 }
 
 /// With thousands separators, and with more than `decimals` if those would all be zeros.
-pub(super) fn fixed(value: f64, decimals: usize) -> String {
+pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     let size = value.abs();
     let digits = if size == 0.0 || size >= 0.95 / 10u64.pow(decimals as u32) as f64 {
         with_separators(&format!("{size:.decimals$}"))
@@ -28,12 +28,12 @@ pub(super) fn fixed(value: f64, decimals: usize) -> String {
     if value < 0.0 { format!("-{digits}") } else { digits }
 }
 
-pub(super) fn count(count: u64) -> String {
+pub(crate) fn count(count: u64) -> String {
     with_separators(&count.to_string())
 }
 
 /// "1 case", "1,200 cases".
-pub(super) fn counted(number: u64, noun: &str) -> String {
+pub(crate) fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
@@ -50,7 +50,7 @@ fn with_separators(digits: &str) -> String {
 }
 
 /// The decimals that suit a column of these values.
-pub(super) fn decimals_for(values: impl Iterator<Item = f64> + Clone) -> usize {
+pub(crate) fn decimals_for(values: impl Iterator<Item = f64> + Clone) -> usize {
     match values.clone().fold(0.0, |most, value| value.abs().max(most)) {
         _ if values.into_iter().all(|value| value.fract() == 0.0) => 0,
         100.0.. => 1,
@@ -59,16 +59,16 @@ pub(super) fn decimals_for(values: impl Iterator<Item = f64> + Clone) -> usize {
 }
 
 /// Enough decimals to tell apart the ends of an interval this wide.
-pub(super) fn decimals_within(width: f64) -> usize {
+pub(crate) fn decimals_within(width: f64) -> usize {
     (1.0 - libm::log10(width * 2.5).floor()).clamp(USUAL_DECIMALS as f64, MOST_DECIMALS as f64)
         as usize
 }
 
-pub(super) fn percent(rate: f64) -> String {
+pub(crate) fn percent(rate: f64) -> String {
     percent_to(rate, USUAL_DECIMALS)
 }
 
-pub(super) fn percent_to(rate: f64, decimals: usize) -> String {
+pub(crate) fn percent_to(rate: f64, decimals: usize) -> String {
     if rate == 0.0 || rate.abs() == 1.0 {
         return format!("{}%", rate * 100.0);
     }
@@ -82,13 +82,13 @@ pub(super) fn percent_to(rate: f64, decimals: usize) -> String {
 }
 
 /// A difference of rates, in percentage points with its sign.
-pub(super) fn points(difference: f64, decimals: usize) -> String {
+pub(crate) fn points(difference: f64, decimals: usize) -> String {
     let sign = if difference > 0.0 { "+" } else { "" };
     format!("{sign}{}", percent_to(difference, decimals).trim_end_matches('%'))
 }
 
 /// A percentage without its sign, for the cells of a heat map.
-pub(super) fn whole_percent(rate: f64) -> String {
+pub(crate) fn whole_percent(rate: f64) -> String {
     match rate * 100.0 {
         ..=0.0 => "0".to_owned(),
         ..0.5 => "<1".to_owned(),
@@ -97,26 +97,14 @@ pub(super) fn whole_percent(rate: f64) -> String {
     }
 }
 
-/// Round values from at or below `least` to at or above `most`, about `steps` apart in all.
-pub(super) fn ticks(least: f64, most: f64, steps: usize) -> Vec<f64> {
-    let span = (most - least).max(most.abs() * 1e-6).max(1e-9);
-    let rough = span / steps as f64;
-    let power = libm::pow(10.0, libm::log10(rough).floor());
-    let sizes = [1.0, 2.0, 2.5, 5.0].map(|size| size * power);
-    let step = sizes.into_iter().find(|&size| size >= rough * 0.999).unwrap_or(power * 10.0);
-    let first = (least / step + 1e-9).floor() as i64;
-    let last = ((most / step - 1e-9).ceil() as i64).max(first + 1);
-    (first..=last).map(|tick| without_dust(tick as f64 * step)).collect()
-}
-
 /// 0.30000000000000004 as 0.3.
-pub(super) fn without_dust(value: f64) -> f64 {
+pub(crate) fn without_dust(value: f64) -> f64 {
     format!("{value:.12e}").parse().unwrap_or(value)
 }
 
 /// What an estimate is of.
 #[derive(Clone, Copy)]
-pub(super) enum Quantity {
+pub(crate) enum Quantity {
     Rate,
     Points,
     Amount,
@@ -124,7 +112,7 @@ pub(super) enum Quantity {
 
 impl Quantity {
     /// The value and its interval, with as many digits as the interval bears out.
-    pub(super) fn show(self, estimate: Estimate) -> (String, String) {
+    pub(crate) fn show(self, estimate: Interval) -> (String, String) {
         let width = estimate.high - estimate.low;
         let is_sharp = width <= NEGLIGIBLE * estimate.value.abs().max(1.0);
         let decimals = match self {
@@ -142,7 +130,7 @@ impl Quantity {
     }
 
     /// "62.89% (62.80% to 62.99%)".
-    pub(super) fn reading(self, estimate: Estimate) -> String {
+    pub(crate) fn reading(self, estimate: Interval) -> String {
         match self.show(estimate) {
             (value, interval) if interval.is_empty() => value,
             (value, interval) => format!("{value} ({interval})"),
