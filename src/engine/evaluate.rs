@@ -90,7 +90,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     }
 
     #[inline(always)]
-    pub(super) fn put(&mut self, register: Register, value: f64) {
+    pub(crate) fn put(&mut self, register: Register, value: f64) {
         self.registers[register.index()] = value;
     }
 
@@ -105,8 +105,24 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         self.checked(site, operator.apply(self.get(left), self.get(right)))
     }
 
+    /// A roll such as `d20 + 3` is so common that it is spared the interpreter's setting up.
     #[inline(never)]
     fn execute(&mut self, formula: &Formula, frame: &Frame) -> Flow {
+        let [Instruction::Die(to, sides, bonus)] = formula.code[..] else {
+            return self.interpret(formula, frame);
+        };
+        let face = self.die_roll(sides, bonus);
+        self.put(to, face);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn die_roll(&mut self, sides: u64, bonus: i32) -> f64 {
+        (self.chance.below(sides) as i64 + 1 + i64::from(bonus)) as f64
+    }
+
+    #[inline(never)]
+    fn interpret(&mut self, formula: &Formula, frame: &Frame) -> Flow {
         let site = formula.site;
         let mut code = formula.code.iter();
         while let Some(instruction) = code.next() {
@@ -141,9 +157,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
                     (to, (self.model.unit(frame.who(who)).kind.0 + 1).into())
                 }
                 Instruction::Gauge(to, gauge) => (to, self.gauge(gauge, frame)),
-                Instruction::Die(to, sides, bonus) => {
-                    (to, (self.chance.below(sides) as i64 + 1 + i64::from(bonus)) as f64)
-                }
+                Instruction::Die(to, sides, bonus) => (to, self.die_roll(sides, bonus)),
                 Instruction::Roll(to, pool, bonus) => {
                     (to, (self.chance.roll(pool) as i64 + i64::from(bonus)) as f64)
                 }

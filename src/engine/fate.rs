@@ -60,7 +60,13 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
             true => &urn.trays,
             false => self.trays_under_effects(urn, actor, target)?,
         };
-        let fate = urn.fate((*trays.get(target.index())?)?, self.chance.draw()?);
+        let mut place = target.index();
+        if let Some((variable, least)) = urn.variable {
+            let row = (self.get(variable) - least) as u16;
+            place += (least + f64::from(row) == self.get(variable)).then_some(usize::from(row))?
+                * self.model.units.len();
+        }
+        let fate = urn.fate((*trays.get(place)?)?, self.chance.draw()?);
         if let Some(trace) = usize::from(fate.trace).checked_sub(1) {
             self.leave(&urn.traces[trace]);
         }

@@ -38,15 +38,17 @@ pub(crate) struct Tray {
 
 #[derive(Debug, Default)]
 pub(crate) struct Urn {
-    /// For each unit as the target, while no sway is held.
+    /// These hold while no sway is held.
     pub(crate) trays: Trays,
     pub(crate) lots: Vec<Alias<Fate>>,
     pub(crate) traces: Vec<Trace>,
+    /// A variable of an earlier step that it reads, and the least whole value of it that has trays.
+    pub(crate) variable: Option<(Register, f64)>,
     pub(crate) actor_sways: Vec<Sway>,
     pub(crate) target_sways: Vec<Sway>,
 }
 
-/// Where one is lacking, the step must be worked out.
+/// For each value of the variable, and each unit as the target. Where one is lacking, the step must be worked out.
 pub(crate) type Trays = Vec<Option<Tray>>;
 
 /// An effect that changes what the step reads.

@@ -18,6 +18,8 @@ const WORK: usize = 2_000_000;
 /// For one step and one sort of target.
 const MOST_PATHS: usize = 8192;
 const MOST_FATES: usize = 1024;
+/// Of a variable that an earlier step has rolled.
+const MOST_VALUES: f64 = 100.0;
 /// Multiplications for the odds of dice pools.
 const DICE: f64 = 1e7;
 
@@ -26,13 +28,18 @@ pub(super) fn fill(model: &Model) {
         holding.modifiers.iter().map(|modifier| (modifier.stat, holding.effect))
     });
     let battle = Battle::new(model, Every::new(DICE), Vec::new());
-    let mut filler = Filler { battle, modifiers: modifiers.collect(), work_left: WORK };
+    let mut filler = Filler {
+        battle,
+        modifiers: modifiers.collect(),
+        spans: FxHashMap::default(),
+        work_left: WORK,
+    };
     let mut seen = IndexSet::new();
     for actor in model.unit_ids().filter(|&unit| seen.insert(model.unit(unit).kind)) {
         let kind = model.kind_of(actor);
         for action in &kind.actions {
-            filler.run(&action.steps, actor, false);
             filler.run(&action.before, actor, true);
+            filler.run(&action.steps, actor, false);
             filler.run(&action.after, actor, false);
         }
         for trigger in kind.holdings.iter().flat_map(|holding| &holding.triggers) {
@@ -44,6 +51,8 @@ pub(super) fn fill(model: &Model) {
 struct Filler<'m> {
     battle: Battle<'m, Every, Vec<Mark>>,
     modifiers: IndexSet<(StatId, EffectId)>,
+    /// The least and the most that each variable was seen to be.
+    spans: FxHashMap<Register, (f64, f64)>,
     work_left: usize,
 }
 
@@ -53,6 +62,8 @@ struct Inputs {
     /// Of the target.
     columns: IndexSet<Column>,
     reads_kind: bool,
+    /// Set by an earlier step, with the least and the most of its values.
+    variable: Option<(Register, f64, f64)>,
     /// The effects that change what it reads, and on whom.
     sways: IndexSet<(Role, EffectId)>,
     instructions: usize,
@@ -90,6 +101,12 @@ impl Filler<'_> {
             sways.push(Sway { effect, trays });
         }
         urn.traces = traces.into_iter().collect();
+        urn.variable = inputs.variable.map(|(variable, least, _)| (variable, least));
+        for &(variable, bits) in urn.traces.iter().flat_map(|trace| &trace.variables) {
+            let (value, span) =
+                (f64::from_bits(bits), self.spans.entry(variable).or_insert((f64::MAX, f64::MIN)));
+            *span = (span.0.min(value.floor()), span.1.max(value));
+        }
         (!urn.lots.is_empty()).then_some(urn)
     }
 
@@ -101,26 +118,32 @@ impl Filler<'_> {
         traces: &mut IndexSet<Trace>,
     ) -> Trays {
         let (model, Opening { inputs, actor, .. }) = (self.battle.model, opening);
-        if self.spend(model.units.len() * (1 + inputs.columns.len())).is_none() {
+        let values = inputs.variable.map_or(1, |(_, least, most)| (most - least) as usize + 1);
+        if self.spend(values * model.units.len() * (1 + inputs.columns.len())).is_none() {
             return Vec::new();
         }
         let is_on_target = matches!(sway, Some((Role::Target, _)));
-        let mut sorts = FxHashMap::<(Option<KindId>, Vec<u64>), Option<Tray>>::default();
-        let tray = |target: UnitId| -> Option<Tray> {
+        let mut sorts = FxHashMap::<(usize, Option<KindId>, Vec<u64>), Option<Tray>>::default();
+        let tray = |(row, target): (usize, UnitId)| -> Option<Tray> {
             let cell = |&column: &Column| self.battle.state.cell(target, column).to_bits();
             let kind = (inputs.reads_kind || is_on_target).then_some(model.unit(target).kind);
-            *sorts.entry((kind, inputs.columns.iter().map(cell).collect())).or_insert_with(|| {
-                let holder = if is_on_target { target } else { actor };
-                let is_possible = self.battle.suppose(holder, sway.map(|(_, effect)| effect));
-                let fates = is_possible.then(|| self.fates(opening, target, traces));
-                self.battle.suppose(holder, None);
-                Some(lay_out(fates??, lots))
-            })
+            *sorts.entry((row, kind, inputs.columns.iter().map(cell).collect())).or_insert_with(
+                || {
+                    let holder = if is_on_target { target } else { actor };
+                    let is_possible = self.battle.suppose(holder, sway.map(|(_, effect)| effect));
+                    let fates = is_possible.then(|| self.fates(opening, row, target, traces));
+                    self.battle.suppose(holder, None);
+                    Some(lay_out(fates??, lots))
+                },
+            )
         };
-        model.unit_ids().map(tray).collect()
+        (0..values)
+            .flat_map(|row| model.unit_ids().map(move |unit| (row, unit)))
+            .map(tray)
+            .collect()
     }
 
-    /// `None` if it reads anything that can change, other than through effects.
+    /// `None` if it reads anything that can change, other than effects and one variable with few values.
     fn inputs(&mut self, step: &Step) -> Option<Inputs> {
         let (mut inputs, mut known) = (Inputs::default(), IndexSet::<Register>::new());
         let part_of = |who: Who| -> Option<Role> {
@@ -128,8 +151,16 @@ impl Filler<'_> {
         };
         for (variable, formula) in step.opening() {
             self.spend(formula.code.len() + inputs.sways.len().pow(2) + 1)?;
-            if !formula.variables.iter().all(|variable| known.contains(variable)) {
-                return None;
+            for &outer in formula.variables.iter().filter(|&variable| !known.contains(variable)) {
+                let &(least, most) =
+                    self.spans.get(&outer).filter(|span| span.1 - span.0 < MOST_VALUES)?;
+                if inputs
+                    .variable
+                    .replace((outer, least, most))
+                    .is_some_and(|other| other.0 != outer)
+                {
+                    return None;
+                }
             }
             known.extend(variable);
             inputs.instructions += formula.code.len();
@@ -167,6 +198,7 @@ impl Filler<'_> {
     fn fates(
         &mut self,
         Opening { step, inputs, actor, keeps_variables }: Opening<'_>,
+        row: usize,
         target: UnitId,
         traces: &mut IndexSet<Trace>,
     ) -> Option<Fates> {
@@ -176,6 +208,9 @@ impl Filler<'_> {
             self.spend(inputs.instructions + 4)?;
             let battle = &mut self.battle;
             battle.observer.clear();
+            inputs
+                .variable
+                .inspect(|&(variable, least, _)| battle.put(variable, least + row as f64));
             let (reached, damage) = battle.try_opening(step, actor, target).ok()?;
             let mut trace = Trace::default();
             if keeps_variables {

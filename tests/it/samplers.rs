@@ -62,6 +62,15 @@ fn later_steps_see_the_roll_that_decided_the_hit() {
 }
 
 #[test]
+fn a_roll_made_before_the_steps_is_shared_by_their_targets() {
+    // The soft post is hit on 2, 3 and 4, and the hard one only on 4.
+    let steps = r#"steps = [{ when = "heat * 4 >= target.ac", damage = "heat + d2" }]"#;
+    assert_posts_take(&format!("before.let.heat = 'd4'\n{steps}"), [13.5 / 4.0, 5.5 / 4.0]);
+    // Halves have no trays of their own: 1.5 and 2 hit the soft post, for 2.5 and 3.5 once rounded.
+    assert_posts_take(&format!("before.let.heat = 'd4 / 2'\n{steps}"), [6.0 / 4.0, 0.0]);
+}
+
+#[test]
 fn a_miss_sees_its_roll() {
     let steps =
         r#"steps = [{ let.roll = "d20", hit = "roll >= target.ac", miss.damage = "roll" }]"#;
