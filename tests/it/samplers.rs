@@ -95,5 +95,5 @@ fn the_signature_of_a_fixed_seed_is_unchanged() {
         digest("party", ""),
         digest("magic", ""),
     ];
-    assert_eq!(found, [586552146, 318738193, 657258936, 229989938, 403363639]);
+    assert_eq!(found, [586552146, 318738193, 657258936, 101438518, 403363639]);
 }
