@@ -86,6 +86,8 @@ impl Filler<'_> {
 
     fn urn(&mut self, step: &Step, actor: UnitId, keeps_variables: bool) -> Option<Urn> {
         let inputs = &self.inputs(step).filter(|inputs| inputs.instructions > 0)?;
+        // With `to`, a variable that it reads and then replaces is read again for the next unit.
+        let keeps_variables = keeps_variables || (inputs.variable.is_some() && step.to.is_some());
         let (opening, mut urn) = (Opening { step, inputs, actor, keeps_variables }, Urn::default());
         let mut traces = IndexSet::new();
         urn.trays = self.trays(opening, None, &mut urn.lots, &mut traces);
@@ -154,11 +156,8 @@ impl Filler<'_> {
             for &outer in formula.variables.iter().filter(|&variable| !known.contains(variable)) {
                 let &(least, most) =
                     self.spans.get(&outer).filter(|span| span.1 - span.0 < MOST_VALUES)?;
-                if inputs
-                    .variable
-                    .replace((outer, least, most))
-                    .is_some_and(|other| other.0 != outer)
-                {
+                let other = inputs.variable.replace((outer, least, most));
+                if other.is_some_and(|(other, ..)| other != outer) {
                     return None;
                 }
             }
@@ -190,7 +189,6 @@ impl Filler<'_> {
                 }
             }
         }
-
         Some(inputs)
     }
 
@@ -208,9 +206,9 @@ impl Filler<'_> {
             self.spend(inputs.instructions + 4)?;
             let battle = &mut self.battle;
             battle.observer.clear();
-            inputs
-                .variable
-                .inspect(|&(variable, least, _)| battle.put(variable, least + row as f64));
+            if let Some((variable, least, _)) = inputs.variable {
+                battle.put(variable, least + row as f64);
+            }
             let (reached, damage) = battle.try_opening(step, actor, target).ok()?;
             let mut trace = Trace::default();
             if keeps_variables {

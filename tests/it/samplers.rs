@@ -71,6 +71,13 @@ fn a_roll_made_before_the_steps_is_shared_by_their_targets() {
 }
 
 #[test]
+fn a_variable_carries_over_from_one_unit_of_a_step_to_the_next() {
+    // A spark that gains 1 with each jump, in a run of steps for each post: 2 × (2.5 + 1) and 2 × (2.5 + 2).
+    let jump = r#"{ to = "enemies", let.spark = "spark + 1", damage = "spark" }"#;
+    assert_posts_take(&format!(r#"steps = [{{ let.spark = "d4" }}, {jump}]"#), [7.0, 9.0]);
+}
+
+#[test]
 fn a_miss_sees_its_roll() {
     let steps =
         r#"steps = [{ let.roll = "d20", hit = "roll >= target.ac", miss.damage = "roll" }]"#;
