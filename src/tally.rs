@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::chance::Chance;
 use crate::engine::{Battle, Fault, Mark, Observer};
 use crate::formula::number;
-use crate::ids::OutcomeId;
+use crate::ids::{DeedId, OutcomeId, UnitId};
 use crate::model::Model;
 use crate::stats::{Distribution, Histogram, Weight};
 
@@ -92,14 +92,11 @@ impl<W: Weight> Tally<W> {
                 self.deeds[deed.index()].tries[usize::from(hit)] += weight
             }
             Mark::Blow { deed, dealer, victim, amount, taken } => {
-                self.units[victim.index()].total_taken += weight.times(taken);
+                self.record_taken(victim, taken, weight);
                 if dealer == victim {
                     self.deeds[deed.index()].self_harm += weight.times(taken);
                 } else {
-                    self.deeds[deed.index()].damage += weight.times(taken);
-                    let dealer = &mut self.units[dealer.index()];
-                    dealer.overkill += weight.times(amount - taken);
-                    dealer.blows.add(amount, weight);
+                    self.record_dealt(deed, dealer, [amount, taken], weight);
                 }
             }
             Mark::Healed { deed, unit, amount } => {
@@ -110,6 +107,27 @@ impl<W: Weight> Tally<W> {
                 self.odds[odds.index()][usize::from(above_one)] += weight
             }
         }
+    }
+
+    /// The victim's side of a blow.
+    #[inline(always)]
+    pub(crate) fn record_taken(&mut self, victim: UnitId, taken: u64, weight: W) {
+        self.units[victim.index()].total_taken += weight.times(taken);
+    }
+
+    /// The dealer's side of a blow to another unit.
+    #[inline(always)]
+    pub(crate) fn record_dealt(
+        &mut self,
+        deed: DeedId,
+        dealer: UnitId,
+        [amount, taken]: [u64; 2],
+        weight: W,
+    ) {
+        self.deeds[deed.index()].damage += weight.times(taken);
+        let dealer = &mut self.units[dealer.index()];
+        dealer.overkill += weight.times(amount - taken);
+        dealer.blows.add(amount, weight);
     }
 
     /// Counts how a finished battle stands.

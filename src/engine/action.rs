@@ -243,7 +243,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         }
         frame.cast(Role::Target, target);
         frame.dealt = 0.0;
-        self.run_in_line(&action.steps, frame)?;
+        self.run(&action.steps, frame)?;
         if self.provokes(Event::Attacked, user, target)
             && self.state.is_alive(user)
             && self.state.is_alive(target)

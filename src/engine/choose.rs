@@ -20,7 +20,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     pub(super) fn choose(&mut self) -> Flow<Phase> {
         match self.routines[self.state.actor.index()] {
             Some(routine) if !C::PAUSES && !self.state.resting && self.actions_taken == 0 => {
-                self.follow_routine(routine)
+                self.follow_routine(&routine)
             }
             _ if self.model.unit(self.state.actor).mind.is_some() => Ok(Phase::Ask),
             _ => self.deliberate(0),

@@ -1,22 +1,26 @@
-//! The course of a battle: rest, waves, rounds, initiative, turns and the end.
+//! The course of a battle: rest, waves, rounds, turns and the end.
 
-use super::{Battle, Flow, Frame, Halt, Note, Observer, Phase};
+use super::{Battle, Flow, Frame, Halt, Note, Observer, Phase, Swings};
 use crate::chance::Chance;
 use crate::formula::number;
 use crate::ids::{OutcomeId, TeamId, UnitId};
-use crate::model::{Event, Initiative};
+use crate::model::Event;
 
-impl<C: Chance, O: Observer> Battle<'_, C, O> {
+impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// Goes straight through the usual course of a turn, which spares it a jump that is hard to predict.
-    #[inline(always)]
-    pub(super) fn advance_until_asked(&mut self) -> Flow<Phase> {
+    #[inline(never)]
+    pub(super) fn advance_until_asked(&mut self, swings: &mut Swings<'m>) -> Flow<Phase> {
         let mut phase = self.state.phase;
         loop {
             while phase == Phase::Turn {
-                phase = self.start_turn()?;
-                if phase == Phase::Choose {
-                    phase = self.choose()?;
-                }
+                let Some(unit) = self.pass_turn() else {
+                    phase = Phase::RoundEnd;
+                    break;
+                };
+                phase = match swings.of(unit) {
+                    Some(swing) if self.state.is_bare(unit) => self.swing(unit, swing)?,
+                    _ => self.start_and_choose(unit)?,
+                };
                 if phase == Phase::TurnEnd {
                     phase = self.end_turn()?;
                 }
@@ -39,7 +43,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
             Phase::Rest => Ok(self.next_to_rest()),
             Phase::Enter => self.enter(),
             Phase::NewRound => self.start_round(),
-            Phase::Turn => self.start_turn(),
+            Phase::Turn => {
+                self.pass_turn().map_or(Ok(Phase::RoundEnd), |unit| self.start_turn(unit))
+            }
             Phase::Choose => self.choose(),
             Phase::Ask => Ok(Phase::Ask),
             Phase::Strike => self.go_on(),
@@ -136,54 +142,35 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         Ok(Phase::Turn)
     }
 
-    /// Puts the units that are present in listed order.
-    pub(super) fn line_up(&mut self) {
-        for team in (0..self.model.teams.len()).map(TeamId::new) {
-            let present = self.state.present(self.model, team);
-            self.state.order.extend(present);
-        }
-    }
-
-    #[inline(never)]
-    fn roll_initiative(&mut self, initiative: Initiative) -> Flow {
-        self.ranked.clear();
-        for place in 0..self.state.order.len() {
-            let unit = self.state.order[place];
-            let score = match &self.model.kind_of(unit).initiative {
-                Some(formula) => number::tidy(self.value(formula, &Frame::of(unit))?),
-                None => 0.0,
-            };
-            self.ranked.push((score, unit));
-        }
-        self.ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        if initiative.random_ties {
-            for tied in self.ranked.chunk_by_mut(|a, b| number::equal(a.0, b.0)) {
-                self.chance.shuffle(tied);
-            }
-        }
-        self.state.order.clear();
-        self.state.order.extend(self.ranked.iter().map(|&(_, unit)| unit));
-        self.note(Note::Initiative);
-        Ok(())
-    }
-
+    /// Gives the turn to the next unit, unless the round is over.
     #[inline(always)]
-    fn start_turn(&mut self) -> Flow<Phase> {
+    fn pass_turn(&mut self) -> Option<UnitId> {
         if self.state.waves_down > 0 && !self.model.simultaneous {
-            return Ok(Phase::RoundEnd);
+            return None;
         }
         let unit = loop {
-            let Some(&unit) = self.state.order.get(self.state.cursor) else {
-                return Ok(Phase::RoundEnd);
-            };
+            let &unit = self.state.order.get(self.state.cursor)?;
             self.state.cursor += 1;
-            if self.state.is_awake(unit) {
+            if self.state.is_alive(unit) || (self.model.simultaneous && self.state.is_awake(unit)) {
                 break unit;
             }
         };
         (self.state.actor, self.state.in_turn, self.actions_taken) = (unit, true, 0);
         self.change_of_turn();
-        if !self.model.heard.has(Event::AnyTurnStart) && self.state.held[unit.index()].is_empty() {
+        Some(unit)
+    }
+
+    #[inline(never)]
+    fn start_and_choose(&mut self, unit: UnitId) -> Flow<Phase> {
+        match self.start_turn(unit)? {
+            Phase::Choose => self.choose(),
+            phase => Ok(phase),
+        }
+    }
+
+    #[inline(always)]
+    fn start_turn(&mut self, unit: UnitId) -> Flow<Phase> {
+        if !self.model.heard.has(Event::AnyTurnStart) && self.state.is_bare(unit) {
             return Ok(Phase::Choose);
         }
         self.moment_for_all(Event::AnyTurnStart)?;
@@ -194,7 +181,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     #[inline(always)]
     fn end_turn(&mut self) -> Flow<Phase> {
         let unit = self.state.actor;
-        if !self.state.held[unit.index()].is_empty() {
+        if !self.state.is_bare(unit) {
             self.moment_for_actor(Event::TurnEnd)?;
             self.state.held[unit.index()].iter_mut().for_each(|held| held.fresh = false);
         }

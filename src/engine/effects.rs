@@ -149,11 +149,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// A stat as it reads under the unit's effects.
     #[inline(always)]
     pub(super) fn modify(&mut self, unit: UnitId, stat: StatId, base: f64) -> Flow<f64> {
-        if self.state.held[unit.index()].is_empty() {
-            Ok(base)
-        } else {
-            self.modify_slowly(unit, stat, base)
-        }
+        if self.state.is_bare(unit) { Ok(base) } else { self.modify_slowly(unit, stat, base) }
     }
 
     #[inline(never)]

@@ -4,7 +4,7 @@ use super::{Battle, Fault, Flow, Frame, Mark, Observer};
 use crate::chance::{Chance, Keep, MOST_DICE, Pool};
 use crate::formula::{
     Aggregate, Binary, Fold, Formula, Gauge, Instruction, Problem, Random, Role, Take, kth_highest,
-    position,
+    number, position,
 };
 use crate::ids::{OddsId, Register, SiteId, UnitId};
 use crate::model::Model;
@@ -28,7 +28,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     #[inline(always)]
     pub(super) fn value(&mut self, formula: &Formula, frame: &Frame) -> Flow<f64> {
         if !formula.code.is_empty() {
-            self.execute(formula, frame)?;
+            self.interpret(formula, frame)?;
         }
         Ok(self.get(formula.result))
     }
@@ -72,10 +72,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     #[inline(always)]
     fn watch(&mut self, watch: Option<OddsId>, probability: f64) {
         if let Some(odds) = watch {
-            self.mark(Mark::Odds {
-                odds,
-                above_one: crate::formula::number::greater(probability, 1.0),
-            });
+            self.mark(Mark::Odds { odds, above_one: number::greater(probability, 1.0) });
         }
     }
 
@@ -105,19 +102,13 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         self.checked(site, operator.apply(self.get(left), self.get(right)))
     }
 
-    /// A roll such as `d20 + 3` is so common that it is spared the interpreter's setting up.
     #[inline(never)]
-    fn execute(&mut self, formula: &Formula, frame: &Frame) -> Flow {
-        let [Instruction::Die(to, sides, bonus)] = formula.code[..] else {
-            return self.interpret(formula, frame);
-        };
-        let face = self.die_roll(sides, bonus);
-        self.put(to, face);
-        Ok(())
+    fn pool_roll(&mut self, pool: Pool, bonus: i32) -> f64 {
+        (self.chance.roll(pool) as i64 + i64::from(bonus)) as f64
     }
 
     #[inline(always)]
-    fn die_roll(&mut self, sides: u64, bonus: i32) -> f64 {
+    pub(super) fn die_roll(&mut self, sides: u64, bonus: i32) -> f64 {
         (self.chance.below(sides) as i64 + 1 + i64::from(bonus)) as f64
     }
 
@@ -158,9 +149,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
                 }
                 Instruction::Gauge(to, gauge) => (to, self.gauge(gauge, frame)),
                 Instruction::Die(to, sides, bonus) => (to, self.die_roll(sides, bonus)),
-                Instruction::Roll(to, pool, bonus) => {
-                    (to, (self.chance.roll(pool) as i64 + i64::from(bonus)) as f64)
-                }
+                Instruction::Roll(to, pool, bonus) => (to, self.pool_roll(pool, bonus)),
                 Instruction::Random(to, random, a, b) => {
                     let rolled = self.roll(random, self.get(a), self.get(b));
                     (to, self.checked(site, rolled)?)

@@ -53,9 +53,8 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     pub(super) fn draw_fate(&mut self, step: &Step, frame: &Frame) -> Option<(Reached, f64)> {
         let urn = step.urn.get()?;
         let [actor, target] = [Role::Actor, Role::Target].map(|role| frame.unit(role));
-        let is_bare = |unit: UnitId, sways: &[Sway]| -> bool {
-            sways.is_empty() || self.state.held[unit.index()].is_empty()
-        };
+        let is_bare =
+            |unit: UnitId, sways: &[Sway]| -> bool { sways.is_empty() || self.state.is_bare(unit) };
         let trays = match is_bare(actor, &urn.actor_sways) && is_bare(target, &urn.target_sways) {
             true => &urn.trays,
             false => self.trays_under_effects(urn, actor, target)?,

@@ -14,10 +14,12 @@ mod fate;
 mod fault;
 mod key;
 mod observer;
+mod order;
 mod routine;
 mod select;
 mod state;
 mod steps;
+mod swing;
 mod triggers;
 
 pub(crate) use action::Obstacle;
@@ -25,11 +27,13 @@ pub(crate) use choose::Choice;
 pub(crate) use fault::{Cause, Fault};
 pub(crate) use observer::{Mark, Note, Observer};
 pub(crate) use state::{Phase, State};
+pub(crate) use swing::{Swings, Swung};
 
 use crate::chance::Chance;
 use crate::formula::{Role, Who};
 use crate::ids::{DeedId, OutcomeId, SiteId, UnitId};
 use crate::model::Model;
+use order::Score;
 use routine::Routine;
 
 /// The battle is over or has failed; [`State::phase`] says which.
@@ -56,6 +60,7 @@ pub(crate) struct Battle<'m, C, O> {
     actions_taken: u32,
     ranked: Vec<(f64, UnitId)>,
     /// For each unit.
+    scores: Vec<Score<'m>>,
     routines: Vec<Option<Routine<'m>>>,
 }
 
@@ -110,6 +115,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
             steps_run: 0,
             actions_taken: 0,
             ranked: Vec::new(),
+            scores: model.unit_ids().map(|unit| Score::of(model, unit)).collect(),
             routines: model.unit_ids().map(|unit| Routine::of(model, unit)).collect(),
         }
     }
@@ -135,7 +141,15 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     /// Plays until the battle is over, or until it waits for a choice (`None`).
     pub(crate) fn play(&mut self) -> Result<Option<OutcomeId>, Fault> {
-        let next = self.advance_until_asked();
+        self.play_with(&mut Swings::default())
+    }
+
+    /// The same, but the observer is not told of the turns that `swings` counts.
+    pub(crate) fn play_with(
+        &mut self,
+        swings: &mut Swings<'m>,
+    ) -> Result<Option<OutcomeId>, Fault> {
+        let next = self.advance_until_asked(swings);
         self.arrive(next)?;
         Ok(self.state.outcome())
     }

@@ -1,22 +1,23 @@
 //! The commonest turn, without the bookkeeping that others need: a free action on one unit of a whole team.
 
+use std::ops::ControlFlow;
+
 use super::state::Pick;
 use super::{Battle, Flow, Frame, Mark, Observer, Phase};
 use crate::chance::Chance;
-use crate::formula::{Formula, Problem, Selector};
-use crate::ids::{DeedId, RuleId, TeamId, UnitId};
+use crate::formula::{Formula, OneOfTeam, Problem};
+use crate::ids::{DeedId, RuleId, UnitId};
 use crate::model::{Action, MOST_REPEATS, Model, Rule};
 
 /// The first of a unit's rules that nothing but a blocking effect or an empty team can stop.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Routine<'m> {
-    earlier_rules: &'m [Rule],
-    action: &'m Action,
-    selector: &'m Selector,
-    team: TeamId,
-    rule: RuleId,
-    deed: DeedId,
-    repeats: u32,
+    pub(super) earlier_rules: &'m [Rule],
+    pub(super) action: &'m Action,
+    pub(super) selector: OneOfTeam,
+    pub(super) rule: RuleId,
+    pub(super) deed: DeedId,
+    pub(super) repeats: u32,
 }
 
 impl<'m> Routine<'m> {
@@ -38,8 +39,7 @@ impl<'m> Routine<'m> {
             Some(Self {
                 earlier_rules: &kind.plan.rules[..position],
                 action,
-                selector,
-                team: selector.one_of_team().filter(|_| is_bare && rule.condition.is_none())?,
+                selector: selector.one_of_team().filter(|_| is_bare && rule.condition.is_none())?,
                 rule: unit.rule(rule.row),
                 deed: unit.deed(action),
                 repeats: action.repeat.as_ref().map_or(Some(1), fixed_count)?,
@@ -52,19 +52,39 @@ impl<'m> Routine<'m> {
 impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// Rolls and tells just what [`Self::deliberate`] would. The solver takes that way, and is tested against this.
     #[inline(always)]
-    pub(super) fn follow_routine(&mut self, routine: Routine<'m>) -> Flow<Phase> {
-        let Routine { earlier_rules, action, selector, team, rule, deed, repeats } = routine;
-        let user = self.state.actor;
+    pub(super) fn follow_routine(&mut self, routine: &Routine<'m>) -> Flow<Phase> {
+        match self.aim_routine(routine)? {
+            ControlFlow::Break(phase) => Ok(phase),
+            ControlFlow::Continue(target) => self.strike_routinely(routine, target),
+        }
+    }
+
+    /// Finds the routine's target, or else takes another action.
+    #[inline(always)]
+    pub(super) fn aim_routine(
+        &mut self,
+        routine: &Routine<'m>,
+    ) -> Flow<ControlFlow<Phase, UnitId>> {
+        let &Routine { earlier_rules, action, ref selector, .. } = routine;
         if !earlier_rules.is_empty()
             && let Some((action, row)) = self.first_that_applies(earlier_rules)?
         {
-            return self.take(action, Some(row));
+            return self.take(action, Some(row)).map(ControlFlow::Break);
         }
-        let is_blocked = self.model.has_blocks && self.blocker(user, action).is_some();
-        let target = if is_blocked { None } else { self.one_of_team(selector, team) };
-        let Some(target) = target else {
-            return self.deliberate(earlier_rules.len() + 1);
-        };
+        let is_blocked = self.model.has_blocks && self.blocker(self.state.actor, action).is_some();
+        match if is_blocked { None } else { self.one_of_team(selector) } {
+            Some(target) => Ok(ControlFlow::Continue(target)),
+            None => self.deliberate(earlier_rules.len() + 1).map(ControlFlow::Break),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn strike_routinely(
+        &mut self,
+        routine: &Routine<'m>,
+        target: UnitId,
+    ) -> Flow<Phase> {
+        let (user, &Routine { action, rule, deed, repeats, .. }) = (self.state.actor, routine);
         self.mark(Mark::Ruled(rule));
         (self.actions_taken, self.state.acting) = (1, true);
         self.mark(Mark::Used(deed));

@@ -3,7 +3,7 @@
 use super::state::Pick;
 use super::{Battle, Flow, Frame, Observer};
 use crate::chance::Chance;
-use crate::formula::{Extreme, Formula, Group, Life, Role, Selector, Take, number};
+use crate::formula::{Extreme, Formula, Group, Life, OneOfTeam, Role, Selector, Take, number};
 use crate::ids::{TeamId, UnitId};
 
 impl<C: Chance, O: Observer> Battle<'_, C, O> {
@@ -12,8 +12,8 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     pub(super) fn select(&mut self, selector: &Selector, frame: &Frame) -> Flow<usize> {
         let start = self.state.picked.len();
         match selector.one_of_team() {
-            Some(team) if !self.state.resting => {
-                if let Some(unit) = self.one_of_team(selector, team) {
+            Some(aim) if !self.state.resting => {
+                if let Some(unit) = self.one_of_team(&aim) {
                     self.state.picked.push(Pick { unit, stood: true });
                 }
             }
@@ -49,17 +49,17 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
 
     /// The common case of [`Self::select_slowly`], with no list made and no formula run.
     #[inline(always)]
-    pub(super) fn one_of_team(&mut self, selector: &Selector, team: TeamId) -> Option<UnitId> {
-        let units = &self.state.living[team.index()];
+    pub(super) fn one_of_team(&mut self, selector: &OneOfTeam) -> Option<UnitId> {
+        let units = &self.state.living[selector.team.index()];
         let &first = units.first()?;
-        let (Some((extreme, _)), Some(column)) = (&selector.by, selector.by_column) else {
+        let Some((column, sign)) = selector.by else {
             return Some(if selector.first {
                 first
             } else {
                 units[self.chance.below(units.len() as u64) as usize]
             });
         };
-        let (sign, cells) = (extreme.sign(), &self.state.cells[column.index()..]);
+        let cells = &self.state.cells[column.index()..];
         let rank = |unit: UnitId| -> f64 { sign * cells[unit.index()] };
         let (mut best, mut best_rank) = (first, rank(first));
         for &unit in &units[1..] {
@@ -77,10 +77,14 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     #[inline(never)]
     fn select_slowly(&mut self, selector: &Selector, frame: &Frame) -> Flow {
         let start = self.gather(selector, frame)?;
-        let wanted = self.wanted(selector, frame)?;
+        let (found, wanted) = (self.state.picked.len() - start, self.wanted(selector, frame)?);
         if wanted == 0 {
             self.state.picked.truncate(start);
-        } else if wanted < self.state.picked.len() - start {
+        } else if wanted == 1 && found > 1 && selector.by.is_none() {
+            let place = if selector.first { 0 } else { self.chance.below(found as u64) as usize };
+            self.state.picked.swap(start, start + place);
+            self.state.picked.truncate(start + 1);
+        } else if wanted < found {
             self.narrow(selector, frame, start, wanted)?;
         }
         Ok(())
@@ -152,6 +156,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     }
 
     /// Keeps `wanted` of `picked[start..]`, which are more: the best, and then by chance or listed order.
+    #[inline(never)]
     fn narrow(&mut self, selector: &Selector, frame: &Frame, start: usize, wanted: usize) -> Flow {
         let found = self.state.picked.len() - start;
         let ranks = self.scratch.len();

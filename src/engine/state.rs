@@ -161,7 +161,8 @@ impl State {
             let present = self.present(model, team);
             let living = &mut self.living[team.index()];
             living.clear();
-            living.extend(present.filter(|unit| self.cells[unit.index()] > 0.0));
+            living.extend(present);
+            living.retain(|unit| self.cells[unit.index()] > 0.0);
             let (has_living, has_reserve) = (!living.is_empty(), self.has_reserve(model, team));
             self.contenders += usize::from(has_living || has_reserve);
             self.waves_down += usize::from(!has_living && has_reserve);
@@ -218,6 +219,12 @@ impl State {
             let standing = self.standing[unit.index()];
             standing.dying || standing.owed_turn
         }
+    }
+
+    /// True if it holds no effect, working or not.
+    #[inline(always)]
+    pub(super) fn is_bare(&self, unit: UnitId) -> bool {
+        self.held[unit.index()].is_empty()
     }
 
     /// The effects that are working on the unit.

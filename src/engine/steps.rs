@@ -10,12 +10,6 @@ use crate::model::{MOST_STEPS, Op, Phrase, Reached, StatChange, Step};
 impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     #[inline(never)]
     pub(super) fn run(&mut self, steps: &'m [Step], frame: &mut Frame) -> Flow {
-        self.run_in_line(steps, frame)
-    }
-
-    /// For an action's main steps, where a call would cost as much as the rest.
-    #[inline(always)]
-    pub(super) fn run_in_line(&mut self, steps: &'m [Step], frame: &mut Frame) -> Flow {
         for step in steps {
             match &step.to {
                 Some(selector) => self.run_on_each(step, selector, frame)?,
@@ -61,11 +55,17 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     }
 
     #[inline(always)]
-    fn run_on_target(&mut self, step: &'m Step, frame: &mut Frame) -> Flow<Reached> {
+    pub(super) fn count_step(&mut self, step: &Step) -> Flow {
         self.steps_run += 1;
         if self.steps_run > MOST_STEPS {
             return Err(self.fail(step.site, Cause::TooManySteps));
         }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn run_on_target(&mut self, step: &'m Step, frame: &mut Frame) -> Flow<Reached> {
+        self.count_step(step)?;
         let (reached, damage) = match self.draw_fate(step, frame) {
             Some(fate) => fate,
             None => self.work_out_fate(step, frame)?,

@@ -44,7 +44,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     #[inline(always)]
     pub(super) fn moment_for_actor(&mut self, event: Event) -> Flow {
         let actor = self.state.actor;
-        if self.model.heard.has(event) && !self.state.held[actor.index()].is_empty() {
+        if self.model.heard.has(event) && !self.state.is_bare(actor) {
             return self.moment(event, Some(actor));
         }
         Ok(())
@@ -53,10 +53,14 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     #[inline(never)]
     fn moment(&mut self, event: Event, only: Option<UnitId>) -> Flow {
         let walk = self.walk();
-        self.each_holder(only, |battle, unit| {
-            battle.fire_from(walk, event, unit, unit, 0.0).map(drop)
-        })?;
-        self.each_holder(only, |battle, unit| battle.count_down(walk, event, unit))?;
+        if self.model.triggering.has(event) {
+            self.each_holder(only, |battle, unit| {
+                battle.fire_from(walk, event, unit, unit, 0.0).map(drop)
+            })?;
+        }
+        if self.model.counting_down.has(event) {
+            self.each_holder(only, |battle, unit| battle.count_down(walk, event, unit))?;
+        }
         self.settle()
     }
 
@@ -71,7 +75,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         }
         for team in (0..self.model.teams.len()).map(TeamId::new) {
             for unit in self.state.present(self.model, team) {
-                if !self.state.held[unit.index()].is_empty() {
+                if !self.state.is_bare(unit) {
                     visit(self, unit)?;
                 }
             }

@@ -15,5 +15,5 @@ pub(crate) use expr::{Expr, Gauge, Leaf, Random, Role, Who};
 pub(crate) use operators::{Binary, Comparison, Problem, Unary, kth_highest, position};
 pub(crate) use parse::{parse_formula, parse_rule, parse_selector};
 pub(crate) use range::TypedRange;
-pub(crate) use selector::{Aggregate, Extreme, Fold, Group, Life, Selector, Take};
+pub(crate) use selector::{Aggregate, Extreme, Fold, Group, Life, OneOfTeam, Selector, Take};
 pub(crate) use token::{is_identifier, is_reserved};

@@ -62,13 +62,24 @@ pub(crate) struct Selector {
     pub(crate) by_column: Option<Column>,
 }
 
+/// A selector that takes one of a team's living units, and needs no formula to say which.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OneOfTeam {
+    pub(crate) team: TeamId,
+    /// A stat, and its [`Extreme::sign`].
+    pub(crate) by: Option<(Column, f64)>,
+    pub(crate) first: bool,
+}
+
 impl Selector {
-    /// The team, if it takes one of a team's living units and needs no formula to say which.
     #[inline(always)]
-    pub(crate) fn one_of_team(&self) -> Option<TeamId> {
-        let is_simple =
-            matches!(self.take, Take::One) && self.by.is_some() == self.by_column.is_some();
-        self.whole_team.filter(|_| is_simple)
+    pub(crate) fn one_of_team(&self) -> Option<OneOfTeam> {
+        let team = self.whole_team.filter(|_| matches!(self.take, Take::One))?;
+        let by = match &self.by {
+            Some((extreme, _)) => Some((self.by_column?, extreme.sign())),
+            None => None,
+        };
+        Some(OneOfTeam { team, by, first: self.first })
     }
 
     pub(crate) fn just(who: Who) -> Self {

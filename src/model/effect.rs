@@ -60,6 +60,10 @@ impl Events {
         self.0 |= 1 << event as u8;
     }
 
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     #[inline(always)]
     pub(crate) fn has(self, event: Event) -> bool {
         self.0 & (1 << event as u8) != 0

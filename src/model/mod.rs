@@ -56,6 +56,9 @@ pub(crate) struct Model {
     pub(crate) odds: Vec<Option<Odds>>,
     /// The events at which any effect that can be held does something.
     pub(crate) heard: Events,
+    /// Those of them that have a trigger, and those at which an effect loses a turn.
+    pub(crate) triggering: Events,
+    pub(crate) counting_down: Events,
     /// True if what happens depends on the round's number.
     pub(crate) reads_round: bool,
     /// True if any unit might act at rest.

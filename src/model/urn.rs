@@ -1,6 +1,6 @@
 //! Every fate that a step can have, worked out beforehand, so that one draw stands for all its dice and formulas.
 
-use crate::chance::Alias;
+use crate::chance::{Lots, Row};
 use crate::ids::{EffectId, OddsId, Register};
 
 /// How far a step got with one unit.
@@ -30,17 +30,15 @@ pub(crate) struct Trace {
 }
 
 /// The lots that apply to one target.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Tray {
-    pub(crate) first: u32,
-    pub(crate) count: u32,
-}
+pub(crate) type Tray = Row;
 
 #[derive(Debug, Default)]
 pub(crate) struct Urn {
     /// These hold while no sway is held.
     pub(crate) trays: Trays,
-    pub(crate) lots: Vec<Alias<Fate>>,
+    /// Each is a place in `fates`.
+    pub(crate) lots: Lots,
+    pub(crate) fates: Vec<Fate>,
     pub(crate) traces: Vec<Trace>,
     /// A variable of an earlier step that it reads, and the least whole value of it that has trays.
     pub(crate) variable: Option<(Register, f64)>,
@@ -62,7 +60,6 @@ pub(crate) struct Sway {
 impl Urn {
     #[inline(always)]
     pub(crate) fn fate(&self, tray: Tray, draw: u64) -> Fate {
-        let (place, rest) = Alias::<Fate>::split(draw, tray.count);
-        self.lots[(tray.first + place) as usize].pick(rest)
+        self.fates[usize::from(self.lots.pick(tray, draw))]
     }
 }

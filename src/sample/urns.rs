@@ -7,7 +7,7 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::chance::{Alias, Every};
+use crate::chance::{Every, Lots};
 use crate::engine::{Battle, Mark};
 use crate::formula::{Instruction, Role, Who};
 use crate::ids::{Column, EffectId, KindId, Register, StatId, UnitId};
@@ -89,35 +89,36 @@ impl Filler<'_> {
         // With `to`, a variable that it reads and then replaces is read again for the next unit.
         let keeps_variables = keeps_variables || (inputs.variable.is_some() && step.to.is_some());
         let (opening, mut urn) = (Opening { step, inputs, actor, keeps_variables }, Urn::default());
-        let mut traces = IndexSet::new();
-        urn.trays = self.trays(opening, None, &mut urn.lots, &mut traces);
+        let mut contents = Contents::default();
+        urn.trays = self.trays(opening, None, &mut contents);
         for &(role, effect) in &inputs.sways {
             // A unit may be its own target, so an effect that counts on both sides cannot be tried on one alone.
             let is_one_sided = inputs.sways.iter().filter(|sway| sway.1 == effect).count() == 1;
             let trays = match is_one_sided && self.work_left > WORK / 2 {
-                true => self.trays(opening, Some((role, effect)), &mut urn.lots, &mut traces),
+                true => self.trays(opening, Some((role, effect)), &mut contents),
                 false => Vec::new(),
             };
             let sways =
                 if role == Role::Actor { &mut urn.actor_sways } else { &mut urn.target_sways };
             sways.push(Sway { effect, trays });
         }
-        urn.traces = traces.into_iter().collect();
+        urn.lots = contents.lots;
+        urn.fates = contents.fates.into_iter().collect();
+        urn.traces = contents.traces.into_iter().collect();
         urn.variable = inputs.variable.map(|(variable, least, _)| (variable, least));
         for &(variable, bits) in urn.traces.iter().flat_map(|trace| &trace.variables) {
             let (value, span) =
                 (f64::from_bits(bits), self.spans.entry(variable).or_insert((f64::MAX, f64::MIN)));
             *span = (span.0.min(value.floor()), span.1.max(value));
         }
-        (!urn.lots.is_empty()).then_some(urn)
+        (!urn.fates.is_empty()).then_some(urn)
     }
 
     fn trays(
         &mut self,
         opening: Opening<'_>,
         sway: Option<(Role, EffectId)>,
-        lots: &mut Vec<Alias<Fate>>,
-        traces: &mut IndexSet<Trace>,
+        contents: &mut Contents,
     ) -> Trays {
         let (model, Opening { inputs, actor, .. }) = (self.battle.model, opening);
         let values = inputs.variable.map_or(1, |(_, least, most)| (most - least) as usize + 1);
@@ -133,9 +134,10 @@ impl Filler<'_> {
                 || {
                     let holder = if is_on_target { target } else { actor };
                     let is_possible = self.battle.suppose(holder, sway.map(|(_, effect)| effect));
-                    let fates = is_possible.then(|| self.fates(opening, row, target, traces));
+                    let fates =
+                        is_possible.then(|| self.fates(opening, row, target, &mut contents.traces));
                     self.battle.suppose(holder, None);
-                    Some(lay_out(fates??, lots))
+                    contents.lay_out(fates??)
                 },
             )
         };
@@ -253,8 +255,20 @@ struct Opening<'a> {
 /// Each with its probability.
 type Fates = IndexMap<Fate, f64, FxBuildHasher>;
 
-fn lay_out(fates: Fates, lots: &mut Vec<Alias<Fate>>) -> Tray {
-    let tray = Tray { first: lots.len() as u32, count: fates.len() as u32 };
-    lots.extend(Alias::table(fates.into_iter()));
-    tray
+/// What the trays of one urn share.
+#[derive(Default)]
+struct Contents {
+    lots: Lots,
+    fates: IndexSet<Fate, FxBuildHasher>,
+    traces: IndexSet<Trace>,
+}
+
+impl Contents {
+    fn lay_out(&mut self, fates: Fates) -> Option<Tray> {
+        let number = |(fate, probability): (Fate, f64)| -> Option<(u16, f64)> {
+            Some((u16::try_from(self.fates.insert_full(fate).0).ok()?, probability))
+        };
+        let numbered: Vec<(u16, f64)> = fates.into_iter().map(number).collect::<Option<_>>()?;
+        self.lots.add(numbered.into_iter())
+    }
 }

@@ -93,10 +93,12 @@ impl Lowerer<'_> {
         }
         kinds.iter_mut().zip(setups).for_each(|(kind, setup)| kind.setup = setup);
         let (deeds, rules) = self.rows(&kinds, &effects, &rule_rows);
-        let mut heard = Events::default();
+        let [mut triggering, mut counting_down] = [Events::default(); 2];
         for holding in kinds.iter().flat_map(|kind| &kind.holdings) {
-            holding.triggers.iter().for_each(|trigger| heard.add(trigger.event));
-            holding.turns.iter().for_each(|_| heard.add(effects[holding.effect.index()].countdown));
+            holding.triggers.iter().for_each(|trigger| triggering.add(trigger.event));
+            if holding.turns.is_some() {
+                counting_down.add(effects[holding.effect.index()].countdown);
+            }
         }
         let params = spec.params.keys().filter_map(|name| {
             let values = match self.params.get(name.as_str())? {
@@ -128,7 +130,9 @@ impl Lowerer<'_> {
             rules,
             sites: self.sites,
             odds: self.odds,
-            heard,
+            heard: triggering.or(counting_down),
+            triggering,
+            counting_down,
             reads_round,
             warnings: self.messages,
         };
