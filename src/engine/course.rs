@@ -13,14 +13,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         let mut phase = self.state.phase;
         loop {
             while phase == Phase::Turn {
-                let Some(unit) = self.pass_turn() else {
-                    phase = Phase::RoundEnd;
-                    break;
-                };
-                phase = match swings.of(unit) {
-                    Some(swing) if self.state.is_bare(unit) => self.swing(unit, swing)?,
-                    _ => self.start_and_choose(unit)?,
-                };
+                phase = self.take_turns(swings)?;
                 if phase == Phase::TurnEnd {
                     phase = self.end_turn()?;
                 }
@@ -144,24 +137,31 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     /// Gives the turn to the next unit, unless the round is over.
     #[inline(always)]
-    fn pass_turn(&mut self) -> Option<UnitId> {
+    pub(super) fn pass_turn(&mut self) -> Option<UnitId> {
         if self.state.waves_down > 0 && !self.model.simultaneous {
             return None;
         }
-        let unit = loop {
-            let &unit = self.state.order.get(self.state.cursor)?;
-            self.state.cursor += 1;
-            if self.state.is_alive(unit) || (self.model.simultaneous && self.state.is_awake(unit)) {
-                break unit;
-            }
-        };
-        (self.state.actor, self.state.in_turn, self.actions_taken) = (unit, true, 0);
+        let unit = self.next_in_order()?;
+        (self.state.in_turn, self.actions_taken) = (true, 0);
         self.change_of_turn();
         Some(unit)
     }
 
+    #[inline(always)]
+    pub(super) fn next_in_order(&mut self) -> Option<UnitId> {
+        let state = &mut self.state;
+        loop {
+            let &unit = state.order.get(state.cursor)?;
+            state.cursor += 1;
+            if state.is_alive(unit) || (state.in_simultaneous_round && state.is_awake(unit)) {
+                state.actor = unit;
+                return Some(unit);
+            }
+        }
+    }
+
     #[inline(never)]
-    fn start_and_choose(&mut self, unit: UnitId) -> Flow<Phase> {
+    pub(super) fn start_and_choose(&mut self, unit: UnitId) -> Flow<Phase> {
         match self.start_turn(unit)? {
             Phase::Choose => self.choose(),
             phase => Ok(phase),

@@ -3,8 +3,8 @@
 use super::{Battle, Fault, Flow, Frame, Mark, Observer};
 use crate::chance::{Chance, Keep, MOST_DICE, Pool};
 use crate::formula::{
-    Aggregate, Binary, Fold, Formula, Gauge, Instruction, Problem, Random, Role, Take, kth_highest,
-    number, position,
+    Aggregate, Binary, Fold, Formula, Gauge, Instruction, Problem, Random, Role, Take, Unary,
+    kth_highest, number, position,
 };
 use crate::ids::{OddsId, Register, SiteId, UnitId};
 use crate::model::Model;
@@ -102,6 +102,17 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         self.checked(site, operator.apply(self.get(left), self.get(right)))
     }
 
+    /// Rarer work is kept out of [`Self::interpret`], which then has less to set up.
+    #[inline(never)]
+    fn binary(&mut self, operator: Binary, a: Register, b: Register, site: SiteId) -> Flow<f64> {
+        self.combine(operator, a, b, site)
+    }
+
+    #[inline(never)]
+    fn unary(&mut self, operator: Unary, a: Register, site: SiteId) -> Flow<f64> {
+        self.checked(site, operator.apply(self.get(a)))
+    }
+
     #[inline(never)]
     fn pool_roll(&mut self, pool: Pool, bonus: i32) -> f64 {
         (self.chance.roll(pool) as i64 + i64::from(bonus)) as f64
@@ -131,12 +142,11 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
                 }
                 Instruction::Both(to, a, b) => (to, self.combine(Binary::Both, a, b, site)?),
                 Instruction::Either(to, a, b) => (to, self.combine(Binary::Either, a, b, site)?),
-                Instruction::Binary(to, operator, a, b) => {
-                    (to, self.combine(operator, a, b, site)?)
+                Instruction::Binary(to, operator, a, b) => (to, self.binary(operator, a, b, site)?),
+                Instruction::Unary(to, Unary::Not, a) => {
+                    (to, self.checked(site, Unary::Not.apply(self.get(a)))?)
                 }
-                Instruction::Unary(to, operator, a) => {
-                    (to, self.checked(site, operator.apply(self.get(a)))?)
-                }
+                Instruction::Unary(to, operator, a) => (to, self.unary(operator, a, site)?),
                 Instruction::Stat(to, who, column) => (to, self.state.cell(frame.who(who), column)),
                 Instruction::Modify(to, who, stat, base) => {
                     (to, self.modify(frame.who(who), stat, self.get(base))?)

@@ -66,8 +66,8 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
                 * self.model.units.len();
         }
         let fate = urn.fate((*trays.get(place)?)?, self.chance.draw()?);
-        if let Some(trace) = usize::from(fate.trace).checked_sub(1) {
-            self.leave(&urn.traces[trace]);
+        if let Some(trace) = urn.trace(fate) {
+            self.leave(trace);
         }
         Some((fate.reached, fate.damage.into()))
     }

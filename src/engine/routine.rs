@@ -1,7 +1,5 @@
 //! The commonest turn, without the bookkeeping that others need: a free action on one unit of a whole team.
 
-use std::ops::ControlFlow;
-
 use super::state::Pick;
 use super::{Battle, Flow, Frame, Mark, Observer, Phase};
 use crate::chance::Chance;
@@ -53,28 +51,16 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// Rolls and tells just what [`Self::deliberate`] would. The solver takes that way, and is tested against this.
     #[inline(always)]
     pub(super) fn follow_routine(&mut self, routine: &Routine<'m>) -> Flow<Phase> {
-        match self.aim_routine(routine)? {
-            ControlFlow::Break(phase) => Ok(phase),
-            ControlFlow::Continue(target) => self.strike_routinely(routine, target),
-        }
-    }
-
-    /// Finds the routine's target, or else takes another action.
-    #[inline(always)]
-    pub(super) fn aim_routine(
-        &mut self,
-        routine: &Routine<'m>,
-    ) -> Flow<ControlFlow<Phase, UnitId>> {
         let &Routine { earlier_rules, action, ref selector, .. } = routine;
         if !earlier_rules.is_empty()
             && let Some((action, row)) = self.first_that_applies(earlier_rules)?
         {
-            return self.take(action, Some(row)).map(ControlFlow::Break);
+            return self.take(action, Some(row));
         }
         let is_blocked = self.model.has_blocks && self.blocker(self.state.actor, action).is_some();
         match if is_blocked { None } else { self.one_of_team(selector) } {
-            Some(target) => Ok(ControlFlow::Continue(target)),
-            None => self.deliberate(earlier_rules.len() + 1).map(ControlFlow::Break),
+            Some(target) => self.strike_routinely(routine, target),
+            None => self.deliberate(earlier_rules.len() + 1),
         }
     }
 

@@ -3,15 +3,15 @@
 //! Nothing reacts to such a blow unless it fells. So it only lowers `hp`, with no branch on whether it hit, and is
 //! counted here rather than marked. `replay` plays the same rolls the long way, and is tested against this.
 
-use std::ops::ControlFlow;
-
 use super::routine::Routine;
 use super::{Battle, Flow, Frame, Mark, Observer, Phase};
-use crate::chance::Chance;
+use crate::chance::{Chance, Lots};
 use crate::formula::Role;
 use crate::ids::{DeedId, UnitId};
-use crate::model::{Event, Model, Reached, Step, Urn};
-use crate::stats::Distribution;
+use crate::model::{Event, Fate, Model, Reached, Step, Tray, Urn};
+
+/// For all units together, which bounds the memory of a thread's counts.
+const MOST_COUNTS: usize = 1 << 18;
 
 /// For each unit. The default has none, and leaves every turn to the engine.
 #[derive(Debug, Default)]
@@ -23,16 +23,17 @@ pub(crate) struct Swings<'m> {
 
 /// A routine whose only step may miss, and otherwise only deals damage.
 #[derive(Debug)]
-pub(super) struct Swing<'m> {
+struct Swing<'m> {
     routine: Routine<'m>,
     step: &'m Step,
     urn: &'m Urn,
+    /// The urn's, at hand.
+    trays: &'m [Option<Tray>],
+    lots: &'m Lots,
     has_cooldowns: bool,
     turns: u64,
-    /// 0 for a miss, and else 1 more than the damage. Blows that fell are marked instead.
-    strikes: Distribution<u64>,
-    /// How often each of the urn's traces was drawn.
-    traces: Distribution<u64>,
+    /// For each of the urn's fates, its damage and how often it came. Blows that fell are marked instead.
+    counts: Vec<(u32, u64)>,
 }
 
 /// What swings did, in place of marks.
@@ -55,12 +56,29 @@ impl<'m> Swing<'m> {
             return None;
         };
         let urn = step.urn.get().filter(|urn| urn.variable.is_none())?;
-        let is_plain = step.miss.is_empty() && step.ops.is_empty();
-        let has_plain_turns = !model.simultaneous && !model.heard.has(Event::AnyTurnStart);
-        let has_cooldowns = !model.kind_of(unit).cooldowns.is_empty();
-        let (turns, strikes, traces) = Default::default();
-        (is_plain && has_plain_turns && routine.selector.team != model.unit(unit).team)
-            .then_some(Self { routine, step, urn, has_cooldowns, turns, strikes, traces })
+        let is_plain = step.miss.is_empty()
+            && step.ops.is_empty()
+            && routine.selector.team != model.unit(unit).team
+            && !model.simultaneous
+            && !model.heard.has(Event::AnyTurnStart);
+        (is_plain && urn.fates.len() * model.units.len() <= MOST_COUNTS).then(|| Self {
+            routine,
+            step,
+            urn,
+            trays: &urn.trays,
+            lots: &urn.lots,
+            has_cooldowns: !model.kind_of(unit).cooldowns.is_empty(),
+            turns: 0,
+            counts: urn.fates.iter().map(|fate| (fate.damage, 0)).collect(),
+        })
+    }
+
+    /// What comes before the blow.
+    fn marks(&self, fate: Fate, target: UnitId) -> impl Iterator<Item = Mark> {
+        let odds = self.urn.trace(fate).into_iter().flat_map(|trace| &trace.odds);
+        let (deed, hit) = (self.routine.deed, fate.reached == Reached::End);
+        odds.map(|&(odds, above_one)| Mark::Odds { odds, above_one })
+            .chain(self.step.hit.is_some().then_some(Mark::Tried { deed, target, hit }))
     }
 }
 
@@ -71,36 +89,22 @@ impl<'m> Swings<'m> {
         Self { swings, damage: vec![[0; 2]; model.units.len()] }
     }
 
-    #[inline(always)]
-    pub(super) fn of(&mut self, unit: UnitId) -> Option<(&mut Swing<'m>, &mut [[u64; 2]])> {
-        Some((self.swings.get_mut(unit.index())?.as_mut()?, &mut self.damage))
-    }
-
     /// The `hp` that each unit has dealt and taken since the last call.
     pub(crate) fn collect_damage(&mut self) -> impl Iterator<Item = [u64; 2]> {
         self.damage.iter_mut().map(std::mem::take)
     }
 
-    /// Tells each thing that was counted, and how often it happened.
+    /// Tells each thing that was counted, and how often it happened. Targets were not kept.
     pub(crate) fn tell(&self, mut tell: impl FnMut(Swung, u64)) {
         for (dealer, swing) in (0..).map(UnitId).zip(&self.swings) {
             let Some(swing) = swing else { continue };
             let Routine { rule, deed, .. } = swing.routine;
             tell(Swung::Marked(Mark::Ruled(rule)), swing.turns);
             tell(Swung::Marked(Mark::Used(deed)), swing.turns);
-            for bin in swing.strikes.bins() {
-                let amount = bin.low.checked_sub(1);
-                if swing.step.hit.is_some() {
-                    let tried = Mark::Tried { deed, target: dealer, hit: amount.is_some() };
-                    tell(Swung::Marked(tried), bin.weight);
-                }
-                if let Some(amount) = amount {
-                    tell(Swung::Blow { deed, dealer, amount }, bin.weight);
-                }
-            }
-            for bin in swing.traces.bins() {
-                for &(odds, above_one) in &swing.urn.traces[bin.low as usize].odds {
-                    tell(Swung::Marked(Mark::Odds { odds, above_one }), bin.weight);
+            for (&fate, &(_, count)) in swing.urn.fates.iter().zip(&swing.counts) {
+                swing.marks(fate, dealer).for_each(|mark| tell(Swung::Marked(mark), count));
+                if fate.reached == Reached::End {
+                    tell(Swung::Blow { deed, dealer, amount: fate.damage.into() }, count);
                 }
             }
         }
@@ -108,54 +112,56 @@ impl<'m> Swings<'m> {
 }
 
 impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
-    /// The turn of a unit that holds no effect.
+    /// Plays turns while they are swings that fell nobody, and then one more up to its end.
     #[inline(always)]
-    pub(super) fn swing(
-        &mut self,
-        user: UnitId,
-        (swing, damage): (&mut Swing<'m>, &mut [[u64; 2]]),
-    ) -> Flow<Phase> {
-        let target = match self.aim_routine(&swing.routine)? {
-            ControlFlow::Break(phase) => return Ok(phase),
-            ControlFlow::Continue(target) => target,
-        };
-        let tray = swing.urn.trays.get(target.index()).filter(|_| self.state.is_bare(target));
-        let Some(&Some(tray)) = tray else {
-            return self.strike_routinely(&swing.routine, target);
-        };
-        swing.turns += 1;
-        for _ in 0..swing.routine.repeats {
-            self.count_step(swing.step)?;
-            let draw = self.chance.draw().expect("only sampled battles have swings");
-            let fate = swing.urn.fate(tray, draw);
-            if let Some(trace) = fate.trace.checked_sub(1) {
-                swing.traces.add(trace.into(), 1);
+    pub(super) fn take_turns(&mut self, swings: &mut Swings<'m>) -> Flow<Phase> {
+        let Swings { swings, damage } = swings;
+        let mut next = self.pass_turn();
+        while let Some(user) = next {
+            let swing = swings.get_mut(user.index()).filter(|_| self.state.is_bare(user));
+            let Some(Some(swing)) = swing else { return self.start_and_choose(user) };
+            let routine = &swing.routine;
+            if !routine.earlier_rules.is_empty()
+                && let Some((action, row)) = self.first_that_applies(routine.earlier_rules)?
+            {
+                return self.take(action, Some(row));
             }
-            let (hp, amount) = (&mut self.state.cells[target.index()], u64::from(fate.damage));
-            if f64::from(fate.damage) >= *hp {
-                return self.fell(swing, target, fate.damage.into());
+            let Some(target) = self.one_of_team(&routine.selector) else {
+                return self.deliberate(routine.earlier_rules.len() + 1);
+            };
+            let tray = swing.trays.get(target.index()).filter(|_| self.state.is_bare(target));
+            let Some(&Some(tray)) = tray else { return self.strike_routinely(routine, target) };
+            swing.turns += 1;
+            for _ in 0..routine.repeats {
+                self.count_step(swing.step)?;
+                let draw = self.chance.draw().expect("only sampled battles have swings");
+                let fate = usize::from(swing.lots.pick(tray, draw));
+                // A miss has a damage of 0.
+                let (amount, count) = &mut swing.counts[fate];
+                let hp = &mut self.state.cells[target.index()];
+                if f64::from(*amount) >= *hp {
+                    return self.fell(swing, swing.urn.fates[fate], target);
+                }
+                *hp -= f64::from(*amount);
+                *count += 1;
+                damage[user.index()][0] += u64::from(*amount);
+                damage[target.index()][1] += u64::from(*amount);
             }
-            // A miss has a damage of 0.
-            *hp -= f64::from(fate.damage);
-            damage[user.index()][0] += amount;
-            damage[target.index()][1] += amount;
-            swing.strikes.add(amount + u64::from(fate.reached == Reached::End), 1);
-        }
-        if swing.has_cooldowns {
-            return Ok(Phase::TurnEnd);
+            if swing.has_cooldowns {
+                return Ok(Phase::TurnEnd);
+            }
+            next = self.next_in_order();
         }
         self.state.in_turn = false;
-        Ok(Phase::Turn)
+        Ok(Phase::RoundEnd)
     }
 
     #[inline(never)]
-    fn fell(&mut self, swing: &Swing<'m>, target: UnitId, amount: f64) -> Flow<Phase> {
+    fn fell(&mut self, swing: &Swing<'m>, fate: Fate, target: UnitId) -> Flow<Phase> {
         let mut frame = Frame { deed: swing.routine.deed, ..Frame::of(self.state.actor) };
         frame.cast(Role::Target, target);
-        if swing.step.hit.is_some() {
-            self.mark(Mark::Tried { deed: frame.deed, target, hit: true });
-        }
-        self.blow(&frame, amount)?;
+        swing.marks(fate, target).for_each(|mark| self.mark(mark));
+        self.blow(&frame, fate.damage.into())?;
         self.end_action()
     }
 }

@@ -59,6 +59,11 @@ pub(crate) struct Sway {
 
 impl Urn {
     #[inline(always)]
+    pub(crate) fn trace(&self, fate: Fate) -> Option<&Trace> {
+        Some(&self.traces[usize::from(fate.trace).checked_sub(1)?])
+    }
+
+    #[inline(always)]
     pub(crate) fn fate(&self, tray: Tray, draw: u64) -> Fate {
         self.fates[usize::from(self.lots.pick(tray, draw))]
     }
