@@ -140,15 +140,8 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     }
 
     /// Plays until the battle is over, or until it waits for a choice (`None`).
-    pub(crate) fn play(&mut self) -> Result<Option<OutcomeId>, Fault> {
-        self.play_with(&mut Swings::default())
-    }
-
-    /// The same, but the observer is not told of the turns that `swings` counts.
-    pub(crate) fn play_with(
-        &mut self,
-        swings: &mut Swings<'m>,
-    ) -> Result<Option<OutcomeId>, Fault> {
+    /// The observer is not told of the turns that `swings` counts.
+    pub(crate) fn play(&mut self, swings: &mut Swings<'m>) -> Result<Option<OutcomeId>, Fault> {
         let next = self.advance_until_asked(swings);
         self.arrive(next)?;
         Ok(self.state.outcome())

@@ -13,8 +13,8 @@ use crate::model::{Event, Fate, Model, Reached, Step, Tray, Urn};
 /// For all units together, which bounds the memory of a thread's counts.
 const MOST_COUNTS: usize = 1 << 18;
 
-/// For each unit. The default has none, and leaves every turn to the engine.
-#[derive(Debug, Default)]
+/// For each unit.
+#[derive(Debug)]
 pub(crate) struct Swings<'m> {
     swings: Vec<Option<Swing<'m>>>,
     /// Dealt and taken, since it was last collected.

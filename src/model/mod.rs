@@ -56,8 +56,9 @@ pub(crate) struct Model {
     pub(crate) odds: Vec<Option<Odds>>,
     /// The events at which any effect that can be held does something.
     pub(crate) heard: Events,
-    /// Those of them that have a trigger, and those at which an effect loses a turn.
+    /// Those of them that have a trigger.
     pub(crate) triggering: Events,
+    /// Those of them at which an effect loses a turn.
     pub(crate) counting_down: Events,
     /// True if what happens depends on the round's number.
     pub(crate) reads_round: bool,

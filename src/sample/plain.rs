@@ -10,7 +10,7 @@ use crate::minds::{Minds, Notepad};
 use crate::model::Model;
 use crate::tally::{Ending, Tally, damage_in};
 
-/// Totals wait until there are this many, since their histograms would push the rules out of the cache after every battle.
+/// Totals are counted this many at a time, or their histograms would keep the rules out of the cache.
 const TOTALS_KEPT: usize = 1024;
 
 struct Counter {
@@ -55,7 +55,7 @@ impl<'a> Plain<'a> {
         let (model, battle) = (self.battle.model, &mut self.battle);
         battle.restart();
         battle.chance.restart(stream, number);
-        while battle.play_with(&mut self.swings).map_err(|fault| fault.explain(model))?.is_none() {
+        while battle.play(&mut self.swings).map_err(|fault| fault.explain(model))?.is_none() {
             self.minds.answer(battle, &mut self.notepad)?;
         }
         self.ending.read(battle).map_err(|fault| fault.explain(model))?;

@@ -136,6 +136,30 @@ fn replays_add_up_with_waves_rests_and_effects() {
     assert_replays_add_up("scenarios/magic.toml --plain-engine --seed 9", 100);
 }
 
+/// Its plain attacks are swings, which a run counts in bulk and a replay plays the long way.
+const SKIRMISH: &str = r#"
+teams = { guards = ["knight", "witch"], raiders = [["orc * 2"], ["orc"]] }
+defaults = { armour = 1, blows = 1 }
+units.knight = { stats = { hp = 14, armour = 3, blows = 3 }, actions = "attack", policy = "focus" }
+units.witch = { stats = { hp = 12 }, actions = ["attack", "hex"], policy = "focus" }
+units.orc = { stats = { hp = 13 }, actions = "attack" }
+actions.attack = { repeat = "blows", hit = "1 - target.armour / 5", damage = "d6 - target.armour" }
+actions.hex = { cooldown = 2, apply = "thorny" }
+effects.thorny = { turns = 1, add.armour = -1, on.damaged = { to = "target", damage = 1 } }
+policies.focus.rules = ["hex", "attack on enemy by lowest it.hp"]
+"#;
+
+#[test]
+fn replays_add_up_where_a_run_counts_blows_in_bulk() {
+    let folder = Folder::new();
+    folder.write("skirmish.toml", SKIRMISH);
+    let skirmish = format!("'{}' --plain-engine", folder.path().join("skirmish.toml").display());
+    for change in ["", "--set rules.simultaneous=true", "--set actions.attack.target=ally"] {
+        assert_replays_add_up(&format!("{skirmish} --set rules.max_rounds=12 {change}"), 30);
+    }
+    assert_replays_add_up("scenarios/party.toml", 30);
+}
+
 #[test]
 fn replays_add_up_when_the_round_limit_cuts_battles_short() {
     assert_replays_add_up("scenarios/dragon.toml --policy random --set rules.max_rounds=7", 40);

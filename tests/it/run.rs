@@ -122,6 +122,19 @@ fn slips_that_only_show_in_battle_are_warned_of() {
 }
 
 #[test]
+fn a_chance_above_one_is_noticed_in_blows_that_are_counted_in_bulk() {
+    let folder = Folder::new();
+    let text = r#"
+teams = { us = "a", them = "b" }
+rules.max_rounds = 3
+units = { a = { stats.hp = 99, actions = "attack" }, b.stats.hp = 99 }
+actions.attack = { hit = "d10 / 2 + 40", damage = "d4" }
+"#;
+    folder.write("slip.toml", text);
+    folder.oddsmith("run slip.toml -n 100 --plain-engine").succeeds().warns("above 1 every time");
+}
+
+#[test]
 fn case_all_gives_a_row_for_each_with_the_options_on_top() {
     let line =
         format!("run {DRAGON} --case all --set actions.attack.hit=50% --exact --format json");

@@ -40,3 +40,9 @@ fn different_units_with_one_name_are_told_apart() {
     story("--team left=wall --team right=gate:2").says("Kay (gate#2) uses attack on Kay (wall)");
     story("--team left=gate --team right=gate").says("Kay#1 uses attack on Kay#2");
 }
+
+#[test]
+fn a_team_written_as_a_table_is_shown_the_list() {
+    let line = "run s.toml --set 'teams.right={ waves = [[\"wall\"], [\"gate\"]] }'";
+    with_reserves().oddsmith(line).is_refused("a list of lists for waves");
+}

@@ -65,7 +65,7 @@ impl Reader {
         self.errors.push(error);
     }
 
-    fn mismatch(&mut self, at: &At<'_>, wanted: &str) {
+    pub(super) fn mismatch(&mut self, at: &At<'_>, wanted: &str) {
         let found = match at.node.value {
             Value::Number(_) => "a number",
             Value::Flag(_) => "true or false",

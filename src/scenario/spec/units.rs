@@ -26,6 +26,10 @@ impl Reader {
                 at.key_site().error(format!("`{name}` is an outcome, so it cannot be a team"));
             self.refuse(error.help("choose another name"));
         }
+        if at.node.table().is_some() {
+            self.mismatch(at, r#"a list, such as `["orc * 2"]`, or a list of lists for waves"#);
+            return TeamSpec { site: at.key_site(), waves: vec![Vec::new()] };
+        }
         let items = at.items();
         let has_waves = items.iter().any(|item| matches!(item.node.value, Value::List(_)));
         let waves = if has_waves { items } else { vec![at.clone()] };
