@@ -43,7 +43,7 @@ impl<T: Copy> Alias<T> {
     }
 }
 
-/// Rows of slots that take 8 bytes each, so that many rows stay in the processor's nearest cache.
+/// Trays of slots that take 8 bytes each, so that many trays stay in the processor's nearest cache.
 #[derive(Debug, Default)]
 pub(crate) struct Lots {
     /// Each slot's items, and the upper half of its threshold, which nearly always decides.
@@ -53,26 +53,26 @@ pub(crate) struct Lots {
 
 /// One distribution among [`Lots`].
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Row {
+pub(crate) struct Tray {
     first: u32,
     count: NonZeroU32,
 }
 
 impl Lots {
     /// `None` if there are no items.
-    pub(crate) fn add(&mut self, items: impl Iterator<Item = (u16, f64)>) -> Option<Row> {
+    pub(crate) fn add(&mut self, items: impl Iterator<Item = (u16, f64)>) -> Option<Tray> {
         let first = self.slots.len() as u32;
         for Alias { threshold, items } in Alias::table(items) {
             self.slots.push(((threshold >> 32) as u32, items));
             self.lower_halves.push(threshold as u32);
         }
-        Some(Row { first, count: NonZeroU32::new(self.slots.len() as u32 - first)? })
+        Some(Tray { first, count: NonZeroU32::new(self.slots.len() as u32 - first)? })
     }
 
     #[inline(always)]
-    pub(crate) fn pick(&self, row: Row, draw: u64) -> u16 {
-        let (place, rest) = Alias::<u16>::split(draw, row.count.get());
-        let place = (row.first + place) as usize;
+    pub(crate) fn pick(&self, tray: Tray, draw: u64) -> u16 {
+        let (place, rest) = Alias::<u16>::split(draw, tray.count.get());
+        let place = (tray.first + place) as usize;
         let ((threshold, items), upper_half) = (self.slots[place], (rest >> 32) as u32);
         if upper_half == threshold {
             std::hint::cold_path();
@@ -105,8 +105,8 @@ mod tests {
         // The first slot takes draws below 2⁶³, and the rare item has 2⁶⁴ × 2⁻⁴⁰ of them.
         let (rare, mut lots) = (2f64.powi(-40), Lots::default());
         lots.add([(9, 1.0)].into_iter());
-        let row = lots.add([(1, rare), (2, 1.0 - rare)].into_iter()).unwrap();
+        let tray = lots.add([(1, rare), (2, 1.0 - rare)].into_iter()).unwrap();
         let draws = [0, (1 << 24) - 1, 1 << 24, 1 << 40, u64::MAX];
-        assert_eq!(draws.map(|draw| lots.pick(row, draw)), [1, 1, 2, 2, 2]);
+        assert_eq!(draws.map(|draw| lots.pick(tray, draw)), [1, 1, 2, 2, 2]);
     }
 }

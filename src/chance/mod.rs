@@ -8,7 +8,7 @@ mod seeded;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use alias::{Alias, Lots, Row};
+pub(crate) use alias::{Alias, Lots, Tray};
 pub(crate) use every::Every;
 pub(crate) use scripted::Scripted;
 pub(crate) use seeded::{Seeded, Stream, fraction};

@@ -53,12 +53,13 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
     pub(super) fn draw_fate(&mut self, step: &Step, frame: &Frame) -> Option<(Reached, f64)> {
         let urn = step.urn.get()?;
         let [actor, target] = [Role::Actor, Role::Target].map(|role| frame.unit(role));
-        let is_bare =
+        let is_unswayed =
             |unit: UnitId, sways: &[Sway]| -> bool { sways.is_empty() || self.state.is_bare(unit) };
-        let trays = match is_bare(actor, &urn.actor_sways) && is_bare(target, &urn.target_sways) {
-            true => &urn.trays,
-            false => self.trays_under_effects(urn, actor, target)?,
-        };
+        let trays =
+            match is_unswayed(actor, &urn.actor_sways) && is_unswayed(target, &urn.target_sways) {
+                true => &urn.trays,
+                false => self.trays_under_effects(urn, actor, target)?,
+            };
         let mut place = target.index();
         if let Some((variable, least)) = urn.variable {
             let row = (self.get(variable) - least) as u16;

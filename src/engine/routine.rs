@@ -31,13 +31,13 @@ impl<'m> Routine<'m> {
             let Action { requires: None, cooldown: None, success: None, .. } = action else {
                 return None;
             };
-            let is_bare =
+            let is_free =
                 action.costs.is_empty() && action.before.is_empty() && action.after.is_empty();
             let selector = rule.on.as_ref().unwrap_or(&action.target);
             Some(Self {
                 earlier_rules: &kind.plan.rules[..position],
                 action,
-                selector: selector.one_of_team().filter(|_| is_bare && rule.condition.is_none())?,
+                selector: selector.one_of_team().filter(|_| is_free && rule.condition.is_none())?,
                 rule: unit.rule(rule.row),
                 deed: unit.deed(action),
                 repeats: action.repeat.as_ref().map_or(Some(1), fixed_count)?,

@@ -10,7 +10,7 @@ use std::ops::Range;
 pub(crate) use action::{Action, Cost, Damage, Op, Phrase, StatChange, Step, Steps};
 pub(crate) use effect::{Effect, Event, Events, Holding, Modifier, Trigger};
 pub(crate) use policy::{Mind, Plan, Rule, Weight};
-pub(crate) use urn::{Fate, Reached, Sway, Trace, Tray, Trays, Urn};
+pub(crate) use urn::{Fate, Reached, Sway, Trace, Trays, Urn};
 
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! Every fate that a step can have, worked out beforehand, so that one draw stands for all its dice and formulas.
 
-use crate::chance::{Lots, Row};
+use crate::chance::{Lots, Tray};
 use crate::ids::{EffectId, OddsId, Register};
 
 /// How far a step got with one unit.
@@ -28,9 +28,6 @@ pub(crate) struct Trace {
     /// Each watched probability, and whether it was above 1.
     pub(crate) odds: Vec<(OddsId, bool)>,
 }
-
-/// The lots that apply to one target.
-pub(crate) type Tray = Row;
 
 #[derive(Debug, Default)]
 pub(crate) struct Urn {

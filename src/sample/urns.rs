@@ -7,11 +7,11 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::chance::{Every, Lots};
+use crate::chance::{Every, Lots, Tray};
 use crate::engine::{Battle, Mark};
 use crate::formula::{Instruction, Role, Who};
 use crate::ids::{Column, EffectId, KindId, Register, StatId, UnitId};
-use crate::model::{Fate, Model, Phrase, Step, Sway, Trace, Tray, Trays, Urn};
+use crate::model::{Fate, Model, Phrase, Step, Sway, Trace, Trays, Urn};
 
 /// Instructions run, and units looked at, for all steps together: about 10 ms.
 const WORK: usize = 2_000_000;
