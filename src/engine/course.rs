@@ -51,6 +51,11 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     #[inline(never)]
     fn set_up(&mut self) -> Flow<Phase> {
         let model = self.model;
+        // Spares most fights two passes over their units in every battle.
+        if model.kinds.iter().all(|kind| kind.setup.is_empty() && kind.innate.is_empty()) {
+            self.state.recount(model);
+            return Ok(self.start_rest());
+        }
         for unit in model.unit_ids() {
             for (column, formula) in &model.kind_of(unit).setup {
                 let value = self.value(formula, &Frame::of(unit))?;

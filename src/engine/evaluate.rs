@@ -143,6 +143,9 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
                 Instruction::Both(to, a, b) => (to, self.combine(Binary::Both, a, b, site)?),
                 Instruction::Either(to, a, b) => (to, self.combine(Binary::Either, a, b, site)?),
                 Instruction::Binary(to, operator, a, b) => (to, self.binary(operator, a, b, site)?),
+                Instruction::Unary(to, Unary::Not, a) => {
+                    (to, self.checked(site, Unary::Not.apply(self.get(a)))?)
+                }
                 Instruction::Unary(to, operator, a) => (to, self.unary(operator, a, site)?),
                 Instruction::Stat(to, who, column) => (to, self.state.cell(frame.who(who), column)),
                 Instruction::Modify(to, who, stat, base) => {

@@ -118,8 +118,8 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
         let Swings { swings, damage } = swings;
         let mut next = self.pass_turn();
         while let Some(user) = next {
-            let swing = swings[user.index()].as_mut().filter(|_| self.state.is_bare(user));
-            let Some(swing) = swing else { return self.start_and_choose(user) };
+            let swing = swings.get_mut(user.index()).filter(|_| self.state.is_bare(user));
+            let Some(Some(swing)) = swing else { return self.start_and_choose(user) };
             let routine = &swing.routine;
             if !routine.earlier_rules.is_empty()
                 && let Some((action, row)) = self.first_that_applies(routine.earlier_rules)?
