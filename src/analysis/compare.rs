@@ -182,18 +182,32 @@ fn headline(team: &str, cases: &[Brief], differences: &[Difference]) -> String {
     let [rate, base_rate] = [best, baseline].map(|case| percent(case.win.value));
     let (name, base, gap) = (&best.label, &baseline.label, points(lead.interval.value));
     if !lead.is_real {
-        return format!("Nothing clearly beats {base}, with a win rate for {team} of {base_rate}.");
+        let mut headline =
+            format!("Nothing clearly beats {base}, with a win rate for {team} of {base_rate}.");
+        if cases.len() > 2 {
+            headline += &format!(" Its strongest rival, {name}, wins {rate}.");
+        }
+        return headline;
     } else if lead.interval.value < 0.0 {
         return format!("{base} is best for {team}: it wins {base_rate}, {gap} more than {name}.");
     }
     // Only the baseline is paired with the others, so among them overlapping intervals are a tie.
-    let level = rivals().filter(|(case, it)| it.is_real && case.win.overlaps(best.win));
-    match list(level.map(|(case, _)| &*case.label)) {
+    let (level, behind): (Vec<_>, Vec<_>) =
+        rivals().partition(|(case, it)| it.is_real && case.win.overlaps(best.win));
+    let mut headline = match list(level.iter().map(|(case, _)| &*case.label)) {
         names if names == *name => {
             format!("{name} is best for {team}: it wins {rate}, {gap} more than {base}.")
         }
         names => {
             format!("{names} are best for {team}: they win about {rate}, {gap} more than {base}.")
         }
+    };
+    let next =
+        behind.iter().map(|(case, _)| case).min_by(|a, b| b.win.value.total_cmp(&a.win.value));
+    // Otherwise the baseline is the runner-up, and the lead over it has been told.
+    if let Some(next) = next.filter(|next| next.win.value >= baseline.win.value) {
+        let (rate, gap) = (percent(next.win.value), points(best.win.value - next.win.value));
+        headline += &format!(" The runner-up, {}, wins {rate}, {gap} less.", next.label);
     }
+    headline
 }

@@ -20,6 +20,7 @@ mod parallel;
 mod rows;
 mod run;
 mod shard;
+mod shell;
 mod sides;
 mod situation;
 mod solve;

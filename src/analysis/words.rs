@@ -3,6 +3,7 @@
 use super::measured::DUST;
 use super::number::{self, Quantity};
 pub(crate) use super::number::{count, counted};
+pub(crate) use super::shell::command_line;
 use crate::stats::Interval;
 
 pub(crate) fn amount(value: f64) -> String {
@@ -54,16 +55,4 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl Into<String>>) -> String
         Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
         _ => items.concat(),
     }
-}
-
-/// `oddsmith` and its arguments, quoted for a POSIX shell.
-pub(crate) fn command_line(arguments: &[String]) -> String {
-    let quoted = |word: &String| {
-        let is_safe = |letter: char| letter.is_alphanumeric() || "_-./:=,+%@".contains(letter);
-        match !word.is_empty() && !word.starts_with('=') && word.chars().all(is_safe) {
-            true => format!(" {word}"),
-            false => format!(" '{}'", word.replace('\'', r"'\''")),
-        }
-    };
-    "oddsmith".to_owned() + &arguments.iter().map(quoted).collect::<String>()
 }

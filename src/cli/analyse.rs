@@ -90,6 +90,7 @@ pub(super) fn studying<A: Analysis, T>(analysis: &A, work: impl FnOnce(Study) ->
     if scenario.seed.is_random {
         warn(&[Diagnostic::notice(format!("the seed is {}", scenario.seed.value))]);
     }
+    warn(method.notice().as_slice());
     bar::showing(|progress| {
         work(Study {
             method: method.method(),

@@ -6,6 +6,7 @@ mod check;
 mod compare;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
+mod interrupt;
 mod matrix;
 mod merge;
 mod new;
@@ -60,7 +61,8 @@ enum Commands {
     /// Print a script that completes commands and options in a shell
     #[command(after_help = "Examples:
   oddsmith completions bash > ~/.local/share/bash-completion/completions/oddsmith
-  oddsmith completions fish > ~/.config/fish/completions/oddsmith.fish")]
+  oddsmith completions fish > ~/.config/fish/completions/oddsmith.fish
+  oddsmith completions powershell | Out-String | Invoke-Expression")]
     Completions {
         shell: clap_complete::Shell,
     },
@@ -101,18 +103,15 @@ impl Commands {
 
 const NOT_MET: u8 = 1;
 const BAD_INPUT: u8 = 2;
-const INTERRUPTED: u8 = 130;
 
 /// Runs the `oddsmith` program on the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    // Without the handler Ctrl-C still ends the process, only less tidily.
-    let _ = ctrlc::set_handler(|| {
-        bar::clear();
-        output::abandon();
-        std::process::exit(INTERRUPTED.into());
-    });
-    match threads::install(cli.threads, || cli.command.execute()) {
+    // Windows shells leave wildcards to the program.
+    let cli = Cli::parse_from(wild::args_os());
+    interrupt::listen();
+    let outcome = threads::install(cli.threads, || cli.command.execute());
+    interrupt::let_finish();
+    match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(NOT_MET),
         Err(error) => {
@@ -124,7 +123,7 @@ pub fn main() -> ExitCode {
 
 /// Prints to standard error. If nobody reads it, there is nobody to tell.
 fn complain(error: &Error) {
-    let _ = writeln!(io::stderr(), "{}", error.render(output::wants_colour(&io::stderr())));
+    let _ = writeln!(anstream::stderr(), "{}", error.render(output::wants_colour(&io::stderr())));
 }
 
 fn warn(warnings: &[Diagnostic]) {

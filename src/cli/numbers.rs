@@ -38,11 +38,18 @@ pub(super) fn share(text: &str) -> Result<f64, String> {
     share.ok_or_else(|| "give a share above 0% and below 100%, such as 0.1%".to_owned())
 }
 
-pub(super) fn precision(text: &str) -> Result<f64, String> {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Precision {
+    pub(super) margin: f64,
+    /// It was typed without `%`, which other simulators would take for granted.
+    pub(super) is_bare: bool,
+}
+
+pub(super) fn precision(text: &str) -> Result<Precision, String> {
     match share(text)? {
         ..1e-7 => Err("no number of battles allowed is that precise; try --exact".to_owned()),
         0.1.. if !text.contains('%') => Err(format!("for a percentage, write {text}%")),
-        margin => Ok(margin),
+        margin => Ok(Precision { margin, is_bare: !text.contains('%') }),
     }
 }
 
@@ -82,7 +89,8 @@ mod tests {
     #[test]
     fn sizes_and_shares_need_sense() {
         assert_eq!((bytes("2GB"), bytes("1.5 MiB")), (Ok(2 << 30), Ok(3 << 19)));
-        assert_eq!((precision("0.1%"), precision("0.001")), (Ok(0.001), Ok(0.001)));
+        assert_eq!(precision("0.1%"), Ok(Precision { margin: 0.001, is_bare: false }));
+        assert_eq!(precision("0.001"), Ok(Precision { margin: 0.001, is_bare: true }));
         assert!(bytes("2").is_err());
         for text in ["0", "0%", "-1%", "100%", "0.5", "1", "1e-9"] {
             assert!(precision(text).is_err(), "{text}");

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::{ArgMatches, Args, FromArgMatches};
 
-use super::numbers::{self, Seed};
+use super::numbers::{self, Precision, Seed};
 use crate::analysis::{Case, DEFAULT_BATTLES, Edit, Grid, MOST_BATTLES, Method};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Effort;
@@ -150,7 +150,7 @@ pub(crate) struct MethodArgs {
     battles: Option<u64>,
     /// Play until the win rate is known this closely, such as 0.1%; -n is then a ceiling
     #[arg(long, value_name = "SHARE", value_parser = numbers::precision)]
-    precision: Option<f64>,
+    precision: Option<Precision>,
     /// Solve instead of sampling
     #[arg(long, conflicts_with = "precision")]
     exact: bool,
@@ -160,7 +160,7 @@ impl MethodArgs {
     pub(crate) fn method(&self) -> Method {
         match self.precision {
             _ if self.exact => Method::Exact,
-            Some(margin) => {
+            Some(Precision { margin, .. }) => {
                 Method::Precision { margin, ceiling: self.battles.unwrap_or(MOST_BATTLES) }
             }
             None => Method::Sample { battles: self.battles.unwrap_or(DEFAULT_BATTLES) },
@@ -171,9 +171,20 @@ impl MethodArgs {
         if self.exact {
             return vec!["--exact".to_owned()];
         }
-        let precision = self.precision.map(|margin| format!("{}%", (margin * 1e14).round() / 1e12));
+        let precision = self.precision.map(|precision| percentage(precision.margin));
         [repeated("-n", self.battles), repeated("--precision", precision)].concat()
     }
+
+    /// Says how a precision without `%` was read.
+    pub(super) fn notice(&self) -> Option<Diagnostic> {
+        let margin = self.precision.filter(|precision| precision.is_bare)?.margin;
+        let notice = format!("--precision {margin} is read as {}", percentage(margin));
+        Some(Diagnostic::notice(notice).help(format!("for {margin}%, write --precision {margin}%")))
+    }
+}
+
+fn percentage(share: f64) -> String {
+    format!("{}%", (share * 1e14).round() / 1e12)
 }
 
 /// The option that spans a grid.

@@ -75,6 +75,7 @@ pub(super) fn execute(command: &impl Surveying) -> Result<bool, Error> {
     output::check_destination(out, &analyse::inputs(command, &files))?;
     let shard =
         analyse::studying(command, |study| command.survey(&files, &study)?.shard(part, &study))?;
+    warn(&shard.warnings());
     if shard.is_idle() {
         let notice = Diagnostic::notice("this part had nothing to do, though merge still needs it");
         warn(

@@ -18,8 +18,8 @@ const USUAL_POINTS: u64 = 2_000;
 #[derive(Clone, Debug, clap::Args)]
 #[command(after_help = "Examples:
   oddsmith tune dragon.toml --vary dragon.hp=1500..3000:50 --target win_rate=50%+-3%
-  oddsmith tune dragon.toml --vary dragon.hp=1500..3000:250 --vary dragon.str=120..200:5 \\
-      --target '70% <= win_rate <= 80%' --target 'mean_rounds < 10' -o tuned.toml
+  oddsmith tune dragon.toml --vary dragon.str=120..200:5 --target \"mean_rounds < 10\" -o tuned.toml
+  oddsmith tune dragon.toml --vary hero.str=90..150 --vary hero.potions=0..3 --target \"win_rate > 70%\"
   oddsmith tune dragon.toml --vary hero.hp=800..1500:10 --case easy --case hard")]
 pub(super) struct TuneArgs {
     /// The scenario
@@ -27,7 +27,7 @@ pub(super) struct TuneArgs {
     /// What may change: dragon.hp=1500..3000:250, hero.potions=0,1,2; may repeat
     #[arg(long, required = true, value_name = "PATH=VALUES")]
     vary: Vec<String>,
-    /// What is wanted of every case: win_rate=70%+-3%, 'mean_rounds < 12'; may repeat
+    /// What is wanted of every case: win_rate=70%+-3%, "mean_rounds < 12"; may repeat
     /// [default: each case's own `expect`]
     #[arg(long, value_name = "EXPECT")]
     target: Vec<String>,

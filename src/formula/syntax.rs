@@ -8,6 +8,14 @@ use crate::chance::Pool;
 /// The deepest that brackets, calls and named formulas may nest.
 pub(crate) const DEEPEST: usize = 200;
 
+/// The remedy for dice that are written with a formula for their count or sides.
+pub(crate) const DICE_CALL: &str = "for dice with a count or sides that are worked out, write `dice(count, sides)`, as in `dice(level, 6)`";
+
+/// The remedy for a word such as `last`, `weakest` or `all` before a group.
+pub(crate) const SELECTOR_WORDS: &str = "only a count, `random`, `first`, `other`, `fallen` or `any` can stand \
+    before a group. `enemies` takes them all, and `by` picks by a stat: `enemy by lowest it.hp` for the weakest, \
+    or `enemy by highest it.rank` for the last, if each unit has a stat `rank`";
+
 /// A mistake in a stretch of a formula's text.
 #[derive(Clone, Debug)]
 pub(crate) struct Slip {
@@ -58,7 +66,7 @@ pub(crate) enum Form {
     Any(Vec<Syntax>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum GroupWord {
     Myself,
     Target,

@@ -115,7 +115,7 @@ fn number(text: &str) -> Result<(Token<'_>, usize), Slip> {
     let trailing = end + word_length(&text[end..]);
     let value: f64 = text[..end].parse().ok().filter(|_| trailing == end).ok_or_else(|| {
         Slip::new(0..trailing, format!("`{}` is neither a number nor dice", &text[..trailing]))
-            .help("numbers look like `1.5` or `25%`, dice like `2d6` or `4d6kh3`, and a product like `2 * x`")
+            .help("numbers look like `1.5` or `25%`, dice like `2d6`, `4d6kh3` or `dice(2, sides)`, and a product like `2 * x`")
     })?;
     if value > LARGEST {
         return Err(Slip::new(0..end, "this number is past the limit of 10^12"));

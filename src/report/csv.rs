@@ -19,6 +19,8 @@ pub(crate) enum CsvStyle {
 
 pub(crate) fn csv(table: &Table, style: CsvStyle, out: &mut dyn Write) -> io::Result<()> {
     let mut builder = csv::WriterBuilder::new();
+    // The library quotes only for its own delimiter, and a spreadsheet may split at another.
+    builder.quote_style(csv::QuoteStyle::Never);
     if style != CsvStyle::Plain {
         out.write_all("\u{feff}".as_bytes())?;
         builder.terminator(csv::Terminator::CRLF);
@@ -27,7 +29,7 @@ pub(crate) fn csv(table: &Table, style: CsvStyle, out: &mut dyn Write) -> io::Re
         builder.delimiter(b';');
     }
     let mut writer = builder.from_writer(out);
-    let headings = table.columns.iter().map(|column| inert(&column.name).into_owned());
+    let headings = table.columns.iter().map(|column| quoted(&inert(&column.name)));
     writer.write_record(headings).map_err(cause)?;
     for row in &table.rows {
         writer.write_record(row.iter().map(|cell| field(cell, style))).map_err(cause)?;
@@ -46,10 +48,17 @@ fn cause(error: csv::Error) -> io::Error {
 fn field(cell: &Cell, style: CsvStyle) -> String {
     match cell {
         Cell::Empty => String::new(),
-        Cell::Text(text) => inert(text).into_owned(),
+        Cell::Text(text) => quoted(&inert(text)),
         Cell::Count(count) => count.to_string(),
         Cell::Number(number) if style == CsvStyle::ExcelEu => in_full(*number).replace('.', ","),
         Cell::Number(number) => in_full(*number),
+    }
+}
+
+fn quoted(text: &str) -> String {
+    match text.contains([',', ';', '\t', '"', '\r', '\n']) {
+        true => format!("\"{}\"", text.replace('"', "\"\"")),
+        false => text.to_owned(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! How far an estimate may be from the truth.
 
-use std::f64::consts::SQRT_2;
+use std::f64::consts::{FRAC_PI_2, SQRT_2};
 
 /// A figure, and the range that holds its true value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,8 +68,13 @@ impl Confidence {
         Interval::around(mean, self.student(parts - 1.0) * (variance.max(0.0) / trials).sqrt())
     }
 
-    /// Student's t, by Fisher's expansion.
+    /// Student's t. Fisher's expansion is far too low for a few degrees of freedom, so those are solved for.
     fn student(self, freedom: f64) -> f64 {
+        if (1.0..=100.0).contains(&freedom) {
+            let coverage = libm::erf(self.z / SQRT_2);
+            let is_short = |angle| student_coverage(angle, freedom as u32) < coverage;
+            return freedom.sqrt() * libm::tan(boundary(0.0, FRAC_PI_2, is_short));
+        }
         let (z, square) = (self.z, self.z * self.z);
         let terms = [
             (square + 1.0) / 4.0,
@@ -99,6 +104,18 @@ impl Confidence {
         let lead = won_alone.abs_diff(lost_alone) as f64 - 1.0;
         lead > self.z * (won_alone as f64 + lost_alone as f64).sqrt()
     }
+}
+
+/// The chance that Student's t is within `sqrt(freedom) * tan(angle)` of 0, which is a finite series in the cosine.
+fn student_coverage(angle: f64, freedom: u32) -> f64 {
+    let (sine, cosine) = libm::sincos(angle);
+    let is_odd = freedom % 2 == 1;
+    let (mut sum, mut term) = (0.0, if is_odd { cosine } else { 1.0 });
+    for power in (freedom % 2..freedom - 1).step_by(2) {
+        sum += term;
+        term *= cosine * cosine * f64::from(power + 1) / f64::from(power + 2);
+    }
+    if is_odd { (angle + sine * sum) / FRAC_PI_2 } else { sine * sum }
 }
 
 /// Where `holds` stops holding on the way from `inside` to `outside`.

@@ -20,6 +20,31 @@ fn normal_and_student_quantiles_match_the_tables() {
 }
 
 #[test]
+fn student_matches_the_table_at_every_size() {
+    // Two-sided 95%, 99% and 99.9%.
+    let table = [
+        (1, [12.706, 63.657, 636.619]),
+        (2, [4.303, 9.925, 31.599]),
+        (3, [3.182, 5.841, 12.924]),
+        (4, [2.776, 4.604, 8.610]),
+        (5, [2.571, 4.032, 6.869]),
+        (6, [2.447, 3.707, 5.959]),
+        (7, [2.365, 3.499, 5.408]),
+        (8, [2.306, 3.355, 5.041]),
+        (9, [2.262, 3.250, 4.781]),
+        (20, [2.086, 2.845, 3.850]),
+        (100, [1.984, 2.626, 3.390]),
+        (120, [1.980, 2.617, 3.373]),
+    ];
+    for (freedom, row) in table {
+        for (intervals, expected) in [1, 5, 50].into_iter().zip(row) {
+            let found = Confidence::shared_by(intervals).student(freedom.into());
+            assert!((found - expected).abs() < 6e-4, "{freedom}: {found} is not {expected}");
+        }
+    }
+}
+
+#[test]
 fn wilson_ends_are_where_the_score_test_begins_to_reject() {
     let Interval { value, low, high } = Confidence::USUAL.rate(81.0 / 263.0, 263.0);
     for end in [low, high] {

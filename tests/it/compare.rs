@@ -41,6 +41,26 @@ fn cases_and_files_are_compared_like_policies() {
 }
 
 #[test]
+fn the_headline_names_the_runner_up() {
+    let folder = Folder::new();
+    let cases = [("low", 0.3), ("good", 0.79), ("top", 0.8), ("twin", 0.8)]
+        .map(|(name, aim)| format!("cases.{name}.set = {{ \"a.aim\" = {aim} }}\n"));
+    folder.write("coin.toml", &format!("{COIN_DUEL}rules.max_rounds = 1\n{}", cases.concat()));
+    // In one round, `a` wins just when it hits.
+    for (cases, headline) in [
+        ("base good top", "30 points more than base. The runner-up, good, wins 79%, 1 point less."),
+        ("base good top twin", "than base. The runner-up, good, wins 79%"),
+        ("good low top", "top is best for left: it wins 80%, 1 point more than good."),
+        ("top low good", "top is best for left: it wins 80%, 1 point more than good."),
+        ("top low twin", "Its strongest rival, twin, wins 80%."),
+    ] {
+        let line = format!("compare coin.toml --exact --case {}", cases.replace(' ', " --case "));
+        let said = folder.oddsmith(&line).says(headline).stdout;
+        assert!(!said.contains("runner-up, low"), "{said}");
+    }
+}
+
+#[test]
 fn win_rates_of_opposite_sides_are_not_set_against_each_other() {
     let folder = Folder::new();
     let with = |teams| COIN_DUEL.replace(r#"left = "a", right = "b""#, teams);

@@ -164,4 +164,4 @@ macro_rules! topics {
     )*};
 }
 
-topics!(actions, course, effects, formulas, selectors, warnings, waves);
+topics!(actions, course, effects, formulas, selectors, slips, warnings, waves);

@@ -165,6 +165,27 @@ fn every_example_does_what_its_page_shows() {
 }
 
 #[test]
+fn no_example_has_an_inline_table_over_several_lines() {
+    let folders = [root().to_owned(), root().join("docs"), root().join("scenarios")];
+    for path in folders.iter().flat_map(|it| it.read_dir().unwrap()).map(|it| it.unwrap().path()) {
+        let examples = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("toml") => fs::read_to_string(&path).unwrap(),
+            Some("md") => {
+                let page = fs::read_to_string(&path).unwrap();
+                let in_toml =
+                    blocks(&page).into_iter().filter(|it| it.words.first() == Some(&"toml"));
+                in_toml.map(|block| block.text).collect()
+            }
+            _ => continue,
+        };
+        for line in examples.lines() {
+            let is_closed = line.matches('{').count() == line.matches('}').count();
+            assert!(is_closed, "{}: {line}", path.display());
+        }
+    }
+}
+
+#[test]
 fn a_page_that_is_wrong_fails() {
     let run = "$ oddsmith run scenarios/dragon.toml --exact --format csv";
     for (words, text, is_right) in [

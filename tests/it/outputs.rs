@@ -20,7 +20,7 @@ fn a_bad_output_path_fails_before_the_run() {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_gives_130_and_leaves_earlier_results() {
+fn ctrl_c_ends_it_by_the_signal_and_leaves_earlier_results() {
     use std::io::BufRead;
     let folder = Folder::with_scenarios();
     let line = "run party.toml --seed random -o r.csv -o r";
@@ -33,10 +33,34 @@ fn ctrl_c_gives_130_and_leaves_earlier_results() {
     // It names its seed as it starts to play.
     let mut said = std::io::BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(said.next().unwrap().unwrap().contains("the seed is"));
+    interrupt(&mut child);
+    assert!(said.all(|line| !line.unwrap().contains("new results")));
+    assert_eq!(files(), before);
+}
+
+/// Only a death by SIGINT stops the loop of a shell.
+#[cfg(unix)]
+fn interrupt(child: &mut std::process::Child) {
+    use std::os::unix::process::ExitStatusExt;
     let mut kill = std::process::Command::new("sh");
     assert!(kill.args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!(files(), before);
+    assert_eq!(child.wait().unwrap().signal(), Some(2));
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_after_the_files_are_in_place_says_so() {
+    let folder = Folder::new();
+    folder.write("coin.toml", COIN_DUEL);
+    folder.write("r.csv", "earlier");
+    // It prints after it has written its files, and then waits at the full pipe.
+    let line = "sweep coin.toml --vary a.aim=0.5..0.9:0.002 -n 50 --format json -o r.csv";
+    let mut child = command(folder.path(), line).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0; 10]).unwrap();
+    interrupt(&mut child);
+    let said = std::io::read_to_string(child.stderr.take().unwrap()).unwrap();
+    assert!(said.contains("after new results were written") && said.contains("r.csv"), "{said}");
+    assert!(folder.read("r.csv").starts_with("case,"));
 }
 
 #[test]

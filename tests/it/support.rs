@@ -65,12 +65,17 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    /// Waits for its end. The status is -1 if a signal ended it.
+    /// Waits for its end. The status is 130 if Ctrl-C ended it, as in a shell, and -1 for any other signal.
     pub(crate) fn of(line: &str, child: Child) -> Self {
         let output = child.wait_with_output().unwrap();
+        #[cfg(unix)]
+        let is_interrupted =
+            std::os::unix::process::ExitStatusExt::signal(&output.status) == Some(2);
+        #[cfg(not(unix))]
+        let is_interrupted = false;
         Self {
             line: line.to_owned(),
-            status: output.status.code().unwrap_or(-1),
+            status: output.status.code().unwrap_or(if is_interrupted { 130 } else { -1 }),
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),
         }

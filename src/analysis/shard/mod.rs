@@ -18,8 +18,9 @@ use super::gather::Outline;
 use super::measured::Measured;
 use super::study::Series;
 use super::survey::Question;
+use super::warnings::Warnings;
 use super::{Case, Method, Study, Survey, TableName};
-use crate::diagnostic::Error;
+use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Fight;
 
 /// `--shard I/N`.
@@ -67,6 +68,17 @@ impl Shard {
     /// True if there was too little work to go round.
     pub(crate) fn is_idle(&self) -> bool {
         self.pieces.is_empty()
+    }
+
+    /// What was found on loading. What shows only in battle must wait for all the parts.
+    pub(crate) fn warnings(&self) -> Vec<Diagnostic> {
+        let mut warnings = Warnings::default();
+        for (_, sums) in &self.pieces {
+            let (Sums::Sampled(Measured { label, remarks, .. })
+            | Sums::Exact(Measured { label, remarks, .. })) = sums;
+            warnings.add(label, remarks.clone(), None);
+        }
+        [self.heading.outline.notices.clone(), warnings.finish()].concat()
     }
 }
 

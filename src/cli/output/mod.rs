@@ -5,7 +5,8 @@ mod staging;
 #[cfg(test)]
 mod tests;
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::collections::BTreeSet;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use crate::analysis::{Command, Report, Table, TableName};
@@ -195,17 +196,26 @@ pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 }
 
 /// Removes unfinished files, after any commit under way. Later writes wait for ever, so exit next.
-pub(crate) fn abandon() {
-    STAGE.abandon();
+/// Gives the files that have already taken their places.
+pub(crate) fn abandon() -> BTreeSet<PathBuf> {
+    STAGE.abandon()
 }
 
 /// Writes to standard output. A reader that has gone, as `head` does, is no error.
 pub(crate) fn print(text: &str) -> Result<(), Error> {
-    to_standard_output(|out| out.write_all(text.as_bytes()))
+    write_to(anstream::stdout().lock(), |out| out.write_all(text.as_bytes()))
 }
 
+/// Data goes round the stream for colour, which would strip the control characters in users' text.
 fn to_standard_output(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    write_to(io::stdout().lock(), write)
+}
+
+fn write_to(
+    standard_output: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Error> {
+    let mut out = BufWriter::with_capacity(1 << 16, standard_output);
     match write(&mut out).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Diagnostic::error(format!("cannot write to standard output: {cause}")).into())
@@ -214,8 +224,6 @@ fn to_standard_output(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> R
     }
 }
 
-pub(crate) fn wants_colour(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        && std::env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
+pub(crate) fn wants_colour(stream: &impl anstream::stream::RawStream) -> bool {
+    anstream::AutoStream::choice(stream) != anstream::ColorChoice::Never
 }

@@ -4,6 +4,7 @@
 //! place in a single rename. Several cannot, so all the old ones are moved aside before any new one
 //! is moved in: a kill in between leaves part of one run, never a mix, and loses nothing.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -13,23 +14,31 @@ use crate::diagnostic::Diagnostic;
 
 pub(super) static STAGE: Stage = Stage::new();
 
-/// The unfinished files and new folders that an interrupt must remove. A commit holds the lock.
-pub(super) struct Stage(Mutex<Vec<PathBuf>>);
+/// What an interrupt must know. A commit holds the lock.
+pub(super) struct Stage(Mutex<Files>);
+
+struct Files {
+    /// Files and new folders that an interrupt removes.
+    unfinished: Vec<PathBuf>,
+    committed: BTreeSet<PathBuf>,
+}
 
 impl Stage {
     pub(super) const fn new() -> Self {
-        Self(Mutex::new(Vec::new()))
+        Self(Mutex::new(Files { unfinished: Vec::new(), committed: BTreeSet::new() }))
     }
 
-    fn lock(&self) -> MutexGuard<'_, Vec<PathBuf>> {
+    fn lock(&self) -> MutexGuard<'_, Files> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn abandon(&self) {
-        let unfinished = self.lock();
-        discard(&unfinished);
+    pub(super) fn abandon(&self) -> BTreeSet<PathBuf> {
+        let files = self.lock();
+        discard(&files.unfinished);
+        let committed = files.committed.clone();
         // Still locked, so that nothing is staged or committed before the process ends.
-        std::mem::forget(unfinished);
+        std::mem::forget(files);
+        committed
     }
 }
 
@@ -60,9 +69,9 @@ impl<'a> Batch<'a> {
 
     pub(super) fn make_folder(&mut self, path: &Path) -> Result<(), Diagnostic> {
         if !path.is_dir() {
-            let mut unfinished = self.stage.lock();
+            let mut files = self.stage.lock();
             fs::create_dir(path).map_err(|cause| cannot_write(path, &cause))?;
-            unfinished.push(path.to_owned());
+            files.unfinished.push(path.to_owned());
             self.made.push(path.to_owned());
         }
         Ok(())
@@ -103,9 +112,9 @@ impl<'a> Batch<'a> {
     }
 
     fn create_beside(&mut self, path: &Path) -> io::Result<(File, PathBuf)> {
-        let mut unfinished = self.stage.lock();
+        let mut files = self.stage.lock();
         let (file, temporary) = new_file_beside(path, ".oddsmith-", ".part")?;
-        unfinished.push(temporary.clone());
+        files.unfinished.push(temporary.clone());
         self.made.push(temporary.clone());
         Ok((file, temporary))
     }
@@ -119,12 +128,13 @@ impl<'a> Batch<'a> {
         mut self,
         rename: &mut dyn FnMut(&Path, &Path) -> io::Result<()>,
     ) -> Result<(), Diagnostic> {
-        let mut unfinished = self.stage.lock();
+        let mut files = self.stage.lock();
         let (mut aside, mut placed) = (Vec::new(), Vec::new());
         let outcome = self.exchange(rename, &mut aside, &mut placed);
         if outcome.is_ok() {
             aside.iter().for_each(|Move { to, .. }| drop(fs::remove_file(to)));
-            unfinished.retain(|path| !self.made.contains(path));
+            files.unfinished.retain(|path| !self.made.contains(path));
+            files.committed.extend(placed);
             self.made.clear();
         } else {
             discard(&placed);
@@ -170,9 +180,9 @@ impl<'a> Batch<'a> {
 
 impl Drop for Batch<'_> {
     fn drop(&mut self) {
-        let mut unfinished = self.stage.lock();
+        let mut files = self.stage.lock();
         discard(&self.made);
-        unfinished.retain(|path| !self.made.contains(path));
+        files.unfinished.retain(|path| !self.made.contains(path));
     }
 }
 

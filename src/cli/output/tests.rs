@@ -229,7 +229,7 @@ fn an_interrupt_removes_what_was_staged() {
     let (home, stage) = (tempdir().unwrap(), Stage::new());
     let mut batch = second_run(&stage, home.path());
     batch.make_folder(&home.path().join("more")).unwrap();
-    stage.abandon();
+    assert!(stage.abandon().is_empty());
     // The process would end here, and dropping the batch would wait for ever.
     std::mem::forget(batch);
     assert_untouched(home.path());

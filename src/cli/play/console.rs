@@ -43,7 +43,7 @@ impl Console {
     }
 
     fn write(&mut self, text: &str) -> Result<(), Stop> {
-        let mut out = io::stdout().lock();
+        let mut out = anstream::stdout().lock();
         out.write_all(text.as_bytes())?;
         Ok(out.flush()?)
     }

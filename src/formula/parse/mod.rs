@@ -5,7 +5,7 @@ mod selection;
 
 use std::ops::Range;
 
-use super::syntax::{DEEPEST, RuleSyntax, SelectorSyntax, Slip, Syntax};
+use super::syntax::{DEEPEST, DICE_CALL, RuleSyntax, SelectorSyntax, Slip, Syntax};
 use super::token::{Token, tokens};
 
 pub(crate) fn parse_formula(text: &str) -> Result<Syntax, Slip> {
@@ -117,7 +117,23 @@ impl<'a> Parser<'a> {
             Token::End => format!("expected {what}, but the text ends here"),
             _ => format!("expected {what}, but found `{}`", &self.text[self.span()]),
         };
-        Slip::new(self.span(), message)
+        let slip = Slip::new(self.span(), message);
+        if self.is_at_die_after_count() { slip.help(DICE_CALL) } else { slip }
+    }
+
+    /// True at the `d` of `(level)d6`, `level d6` and `(n)d(sides)`.
+    fn is_at_die_after_count(&self) -> bool {
+        let is_die = match self.peek() {
+            Token::Dice(_) | Token::Word(_) => self.text[self.span()].starts_with(['d', 'D']),
+            _ => false,
+        };
+        let is_dice = matches!(self.peek(), Token::Dice(_) | Token::Word("d" | "D"));
+        let before = self.next.checked_sub(1).map(|before| &self.tokens[before]);
+        before.is_some_and(|(token, span)| {
+            let is_glued = span.end == self.span().start && is_die;
+            matches!(token, Token::Symbol(")" | "]") | Token::Word(_) | Token::Number(_))
+                && (is_dice || is_glued)
+        })
     }
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T, Slip>) -> Result<T, Slip> {

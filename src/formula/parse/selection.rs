@@ -1,7 +1,7 @@
 //! The grammar of selectors.
 
 use super::Parser;
-use crate::formula::syntax::{Draw, Form, GroupWord, SelectorSyntax, Slip, Syntax};
+use crate::formula::syntax::{Draw, Form, GroupWord, SELECTOR_WORDS, SelectorSyntax, Slip, Syntax};
 use crate::formula::token::{Token, is_keyword};
 use crate::formula::{Extreme, Life};
 
@@ -30,6 +30,12 @@ impl Parser<'_> {
         let group_span = self.span();
         let (group, is_singular) = self.group()?;
         if is_singular {
+            if let Some(Syntax { form: Form::Name(word), span }) = count {
+                let message = format!(
+                    "`{word}` is not a selector's word, and as a count it needs the plural"
+                );
+                return Err(Slip::new(span, message).help(SELECTOR_WORDS));
+            }
             if count.as_ref().is_some_and(|count| !matches!(count.form, Form::Number(1.0))) {
                 let slip = Slip::new(group_span, "a count needs the plural");
                 return Err(slip.help("write `enemies`, `allies` or `units`"));

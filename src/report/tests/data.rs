@@ -22,7 +22,7 @@ fn mixed() -> Table {
 fn each_csv_style_has_its_own_punctuation() {
     let plain = "case,hp,battles,win_rate,mean\n\
                  \"Дракон, \"\"старый\"\"\",1750,1000000,0.30000000000000004,-2.5\n\
-                 a;b,2d6,,1.5e-15,9\n";
+                 \"a;b\",2d6,,1.5e-15,9\n";
     let european = "\u{feff}case;hp;battles;win_rate;mean\r\n\
                     \"Дракон, \"\"старый\"\"\";1750;1000000;0,30000000000000004;-2,5\r\n\
                     \"a;b\";2d6;;1,5e-15;9\r\n";
@@ -38,8 +38,18 @@ fn text_that_looks_like_a_formula_stays_text_in_csv() {
     let written =
         csv(&table(TableName::Units, "=name", names.map(|it| row![it]).into()), CsvStyle::Plain);
     let expected =
-        "'=name\n'=cmd()\n'+1\n'-1+cmd()\n'@SUM(A1)\n'\t=1\n' =1\n'-inf\n-5\n-2.5%\na=b\n";
+        "'=name\n'=cmd()\n'+1\n'-1+cmd()\n'@SUM(A1)\n\"'\t=1\"\n' =1\n'-inf\n-5\n-2.5%\na=b\n";
     assert_eq!(written, expected);
+}
+
+#[test]
+fn text_is_quoted_wherever_a_spreadsheet_might_split_it() {
+    for style in [CsvStyle::Plain, CsvStyle::Excel, CsvStyle::ExcelEu] {
+        for text in ["a;=1+1", "a\t=1+1", "a,=1+1", "a\n=1+1", "a\r=1+1"] {
+            let written = csv(&table(TableName::Units, "a;b", vec![row![text]]), style);
+            assert!(written.contains("\"a;b\"") && written.contains(&format!("\"{text}\"")));
+        }
+    }
 }
 
 #[test]

@@ -185,5 +185,11 @@ fn the_page_quotes_its_command_for_the_shell() {
     let mut report = report(Command::Run, Vec::new());
     report.run.arguments =
         ["run", "Tom's duel.toml", "--set", "hit=80%", "a*4", ""].map(String::from).into();
-    assert!(html(&report).contains(r"oddsmith run 'Tom'\''s duel.toml' --set hit=80% 'a*4' ''<"));
+    let expected = match cfg!(windows) {
+        true => {
+            "oddsmith run &quot;Tom's duel.toml&quot; --set hit=80% &quot;a*4&quot; &quot;&quot;<"
+        }
+        false => r"oddsmith run 'Tom'\''s duel.toml' --set hit=80% 'a*4' ''<",
+    };
+    assert!(html(&report).contains(expected));
 }

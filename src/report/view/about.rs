@@ -40,7 +40,7 @@ pub(in crate::report) fn method(report: &Report) -> String {
     parts.join(", ")
 }
 
-/// The command that gives this result again, quoted for a POSIX shell.
+/// The command that gives this result again.
 pub(in crate::report) fn command_line(report: &Report) -> String {
     crate::analysis::words::command_line(&report.run.arguments)
 }

@@ -109,6 +109,7 @@ impl<'s> Lowerer<'s> {
         if name.text == "hp" {
             amount = Expr::unary(Unary::Whole(self.spec.rules.rounding), amount);
         }
+        self.note_read(&name.text);
         if self.matters {
             self.columns_read.insert(column);
         }

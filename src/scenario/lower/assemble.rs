@@ -48,6 +48,7 @@ pub(in crate::scenario) fn lower(
         team_mentions: Vec::new(),
         matters: true,
         columns_read: BTreeSet::new(),
+        names_read: Default::default(),
         reads_round: false,
         reads_dealt: false,
         messages: errors,
@@ -91,6 +92,7 @@ impl Lowerer<'_> {
             });
             return Err(self.messages.into());
         }
+        self.check_whole_fight(&policies);
         kinds.iter_mut().zip(setups).for_each(|(kind, setup)| kind.setup = setup);
         let (deeds, rules) = self.rows(&kinds, &effects, &rule_rows);
         let [mut triggering, mut counting_down] = [Events::default(); 2];

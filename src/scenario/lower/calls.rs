@@ -6,7 +6,7 @@ use super::resolve::{Part, bound};
 use super::scope::{Realm, Scope};
 use crate::chance::MOST_DICE;
 use crate::formula::number::Rounding;
-use crate::formula::syntax::Syntax;
+use crate::formula::syntax::{DICE_CALL, Syntax};
 use crate::formula::{Binary, Expr, Problem, Random, Unary};
 
 #[derive(Clone, Copy)]
@@ -67,6 +67,11 @@ impl Lowerer<'_> {
                 formula.arguments.join(", ")
             }
             (Some((_, shape, _)), _) => (*shape).to_owned(),
+            _ if matches!(name, "d" | "D") => {
+                return self.refuse(
+                    part.site().error("a die's sides cannot be in brackets").help(DICE_CALL),
+                );
+            }
             _ => {
                 let known = FUNCTIONS
                     .iter()

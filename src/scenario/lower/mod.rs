@@ -8,6 +8,7 @@ mod assemble;
 mod calls;
 mod effects;
 mod field;
+mod hints;
 mod inherit;
 mod names;
 mod policies;
@@ -20,6 +21,7 @@ mod slips;
 mod stats;
 mod steps;
 mod stuns;
+mod warnings;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -70,6 +72,8 @@ struct Lowerer<'s> {
     /// False while compiling what cannot affect a battle: narration, stat sheets, unreachable rules.
     matters: bool,
     columns_read: BTreeSet<Column>,
+    /// Every name that a formula or a cost reads, whatever it turns out to mean.
+    names_read: FxHashSet<String>,
     reads_round: bool,
     reads_dealt: bool,
     messages: Vec<Diagnostic>,
@@ -81,6 +85,12 @@ impl<'s> Lowerer<'s> {
     fn say(&mut self, message: Diagnostic) {
         if self.said.insert((message.place.as_ref().map(spot), message.message.clone())) {
             self.messages.push(message);
+        }
+    }
+
+    fn note_read(&mut self, name: &str) {
+        if !self.names_read.contains(name) {
+            self.names_read.insert(name.to_owned());
         }
     }
 

@@ -253,15 +253,25 @@ pub(in crate::scenario) fn fitting_policies(spec: &Spec, template: &str) -> Vec<
         .collect()
 }
 
-/// A warning for each action of a fielded unit that only `random` and `optimal` could ever choose.
+/// A warning for each action of a fielded unit that only `random` and `optimal` could ever choose, unless
+/// the unit follows one of those, or a policy written in Rust.
 pub(in crate::scenario) fn unchosen_actions(spec: &Spec, model: &Model) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    let fielded: indexmap::IndexSet<&str> =
-        model.kinds.iter().map(|kind| kind.template.as_str()).collect();
-    for (key, unit) in fielded.into_iter().filter_map(|template| spec.units.get_key_value(template))
-    {
+    let is_built_in = |name: &str| -> bool { !spec.policies.contains_key(name) };
+    let chooses_any = |policy: &str| matches!(policy, "random" | "optimal") && is_built_in(policy);
+    // Each fielded template, and whether any copy of it is free to choose.
+    let mut fielded: indexmap::IndexMap<&str, bool> = indexmap::IndexMap::new();
+    for id in model.unit_ids() {
+        let kind = model.kind_of(id);
+        *fielded.entry(&kind.template).or_default() |=
+            model.unit(id).mind.is_some() || chooses_any(&kind.policy);
+    }
+    let bound = fielded.into_iter().filter(|(_, is_free)| !is_free);
+    for (key, unit) in bound.filter_map(|(template, _)| spec.units.get_key_value(template)) {
         let unit = WholeUnit::new(spec, key, unit);
-        let is_built_in = |name: &str| -> bool { !spec.policies.contains_key(name) };
+        if unit.policy.is_some_and(|own| chooses_any(&own.text)) {
+            continue;
+        }
         for name in unit.actions {
             let Some(action) = spec.actions.get(&name.text) else { continue };
             let by_built_in =

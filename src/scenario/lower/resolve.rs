@@ -131,8 +131,8 @@ impl Lowerer<'_> {
         match &part.syntax.form {
             Form::Number(value) | Form::Percent(value) => Expr::Constant(*value),
             Form::Dice(pool) => self.rolled(Expr::Leaf(Leaf::Roll(*pool)), part, scope),
-            Form::Name(name) => self.bare_name(name, part, scope),
-            Form::Field(owner, name) => self.field_of(owner, name, part, scope),
+            Form::Name(name) => self.name(None, name, part, scope),
+            Form::Field(owner, name) => self.name(Some(owner), name, part, scope),
             Form::Item(list, index) => self.item(list, index, part, scope),
             Form::Call(function, arguments) => self.call(function, arguments, part, scope),
             Form::Aggregate(fold, selector, value) => {
@@ -154,6 +154,14 @@ impl Lowerer<'_> {
             Form::All(terms) => self.logic(false, terms, part, scope),
             Form::Any(terms) => self.logic(true, terms, part, scope),
         }
+    }
+
+    fn name(&mut self, owner: Option<&str>, name: &str, part: Part<'_>, scope: &Scope) -> Expr {
+        self.note_read(name);
+        self.refuse_glued_dice(owner, name, part, scope).unwrap_or_else(|| match owner {
+            Some(owner) => self.field_of(owner, name, part, scope),
+            None => self.bare_name(name, part, scope),
+        })
     }
 
     fn logic(&mut self, stop_at: bool, terms: &[Syntax], part: Part<'_>, scope: &Scope) -> Expr {

@@ -74,7 +74,7 @@ impl Lowerer<'_> {
         let take = match syntax
             .count
             .as_ref()
-            .map(|count| self.resolve(part.inner(count), &scope.without_dice()))
+            .map(|count| self.selector_count(part.inner(count), &scope.without_dice()))
         {
             None => Take::All,
             Some(Expr::Constant(1.0)) => Take::One,
