@@ -68,8 +68,12 @@ fn main() {
     ratio("times the time for ten times the grid", finer.seconds / grid.seconds);
 
     let folder = tempfile::tempdir().unwrap();
-    let [none, small, large] = [2, 1_000, 10_000].map(|rows| {
-        run(&format!("{} -n 1", common::roster(folder.path(), rows).display())).megabytes
-    });
-    ratio("times the added memory for ten times the roster", (large - none) / (small - none));
+    let [none, small, large] =
+        [2, 10_000, 100_000].map(|rows| common::roster(folder.path(), rows).display().to_string());
+    let swept = cost(&format!("sweep {small} --vary u0.hp=11..30 -n 1000"));
+    let small = run(&format!("{small} -n 1000"));
+    ratio("times one run for a sweep of 20 points", swept.seconds / small.seconds);
+    let [none, large] = [none, large].map(|path| run(&format!("{path} -n 1000")).megabytes);
+    let added = (large - none) / (small.megabytes - none);
+    ratio("times the added memory for ten times the roster", added);
 }

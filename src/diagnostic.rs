@@ -120,11 +120,14 @@ pub(crate) struct Diagnostic {
     pub(crate) message: String,
     pub(crate) place: Option<Place>,
     pub(crate) help: Vec<String>,
+    /// The fielded unit whose roster row is the cause.
+    #[serde(skip)]
+    pub(crate) row: Option<Box<str>>,
 }
 
 impl Diagnostic {
     fn new(severity: Severity, message: String) -> Self {
-        Self { severity, message, place: None, help: Vec::new() }
+        Self { severity, message, place: None, help: Vec::new(), row: None }
     }
 
     pub(crate) fn error(message: impl Into<String>) -> Self {
@@ -142,6 +145,11 @@ impl Diagnostic {
     pub(crate) fn at(mut self, place: &Place) -> Self {
         self.place = Some(place.clone());
         self
+    }
+
+    /// The place for a message that has no better one.
+    pub(crate) fn or_at(self, place: &Place) -> Self {
+        if self.place.is_some() { self } else { self.at(place) }
     }
 
     pub(crate) fn help(mut self, remedy: impl Into<String>) -> Self {

@@ -61,6 +61,8 @@ pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Err
                     findings.extend(found.into_iter().map(|it| (case.label.clone() + &of, it)));
                 }
                 let warnings = of_file.finish(String::new()).warnings.into_iter();
+                let rows = cases.first().and_then(|case| case.blueprint.rows());
+                let warnings = warnings.chain(rows.into_iter().flat_map(|rows| rows.passed_over()));
                 gatherer.report.warnings.extend(warnings.map(|it| naming(&file, it)));
             }
             Err(setback) => {

@@ -51,7 +51,10 @@ impl Dial {
         for (unit, kind) in units {
             let node = |stat: &str| blueprint.current(&format!("units.{unit}.stats.{stat}"));
             let place = |stat: &str| node(stat).map(|it| (it.place.to_string(), it.place.span));
-            let is_implied = |stat: &str| stat == "max_hp" && place("max_hp") == place("hp");
+            let is_implied = |stat: &str| match stat {
+                "max_hp" => place("max_hp") == place("hp"),
+                _ => stat == "hp" && node("hp").is_none(),
+            };
             for stat in kind.sheet.iter().map(|stat| &*stat.name).filter(|it| !is_implied(it)) {
                 add(format!("{unit}.{stat}"), &["units", unit, "stats", stat], true);
             }
@@ -178,11 +181,13 @@ fn is_ever_percent(tree: &Node, stat: &str) -> bool {
             entries.filter_map(move |(_, entry)| entry.get(key))
         });
     let mut values = holders.chain(tree.get("defaults")).filter_map(|stats| stats.get(stat));
-    values.any(|node| match &node.value {
-        Value::Number(number) => *number != 0.0 && number.abs() < 1.0,
-        Value::Text(text) => Decimal::read(text).is_some_and(|value| value.is_percent),
-        _ => false,
-    })
+    let rows = tree.get("units").and_then(Node::rows);
+    rows.is_some_and(|rows| rows.has_shares(stat))
+        || values.any(|node| match &node.value {
+            Value::Number(number) => *number != 0.0 && number.abs() < 1.0,
+            Value::Text(text) => Decimal::read(text).is_some_and(|value| value.is_percent),
+            _ => false,
+        })
 }
 
 /// What a stat's formula comes to, unless dice may have a part in it.

@@ -108,7 +108,7 @@ const EXCEL_LINKS: &str = "<Relationships><Relationship Id='a' Target='worksheet
 const EXCEL_START: &str = "<Relationships><Relationship Id='a' Target='xl/workbook.xml' \
     Type='http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument'/></Relationships>";
 
-/// The input is a CSV file or, since an archive's checksums would stop every change, a workbook's sheet in XML.
+/// The input is a CSV or JSON file or, since an archive's checksums would stop every change, a workbook's sheet in XML.
 pub fn roster(input: &[u8]) -> bool {
     let (name, bytes) = if input.starts_with(b"<worksheet") {
         let parts = [
@@ -123,6 +123,8 @@ pub fn roster(input: &[u8]) -> bool {
             ("META-INF/manifest.xml", "<manifest:manifest/>"),
         ];
         ("roster.ods", archive(&parts, "content.xml", input))
+    } else if input.starts_with(b"[") || input.starts_with(b"{") {
+        ("roster.json", input.to_vec())
     } else {
         ("roster.csv", input.to_vec())
     };

@@ -18,6 +18,7 @@ pub(crate) use tree::{Node, Value};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::Model;
 use overrides::Draft;
+use tree::Rows;
 
 /// A scenario as it was read, with any changes made to it since. Copies are cheap.
 #[derive(Clone, Debug)]
@@ -78,21 +79,45 @@ impl Blueprint {
         overrides::cases(self.tree())
     }
 
+    fn spec(&self) -> (spec::Spec, Vec<Diagnostic>) {
+        let named = self.draft.assignments.iter().filter_map(|given| given.who.as_deref());
+        spec::read(self.tree(), named)
+    }
+
+    /// Its rosters, if it has any.
+    pub(crate) fn rows(&self) -> Option<&dyn Rows> {
+        self.tree().get("units")?.rows().map(|rows| &**rows)
+    }
+
     /// Checks everything and compiles it. `custom` names the policies written in Rust.
     pub(crate) fn build(&self, custom: &[&str]) -> Result<Model, Error> {
-        let (spec, mut errors) = spec::read(self.tree());
+        let (spec, mut errors) = self.spec();
         errors.extend(self.cases().err().into_iter().flat_map(|error| error.diagnostics));
-        lower::lower(&spec, &self.draft, custom, errors)
+        lower::lower(&spec, &self.draft, custom, errors).map_err(|mut error| {
+            // How a whole file was read, such as in which encoding, may be why a name is not found.
+            error.diagnostics.extend(self.notices.iter().filter(|it| it.place.is_none()).cloned());
+            error
+        })
     }
 
     /// The policies worth comparing for a unit of `[units]`.
     pub(crate) fn policies_for(&self, template: &str) -> Vec<String> {
-        lower::fitting_policies(&spec::read(self.tree()).0, template)
+        lower::fitting_policies(&self.spec().0, template)
     }
 
-    /// The units that could be fielded.
-    pub(crate) fn fighters(&self) -> Vec<&str> {
+    /// The units that are meant to be fielded.
+    pub(crate) fn fighters(&self) -> impl Iterator<Item = &str> {
         self.draft.fighters()
+    }
+
+    /// Whether a unit has `hp`, or a roster's row that should give it some.
+    pub(crate) fn is_fighter(&self, unit: &str) -> bool {
+        self.draft.has_hp(unit) || self.draft.is_from_roster(unit)
+    }
+
+    /// The same for any two units that have the same actions, effects and policy.
+    pub(crate) fn rules_of(&self, unit: &str) -> [Option<u64>; 3] {
+        self.draft.rules_of(unit)
     }
 
     /// Makes the policies that were handed to a team or to the first unit stay with those units.
@@ -115,7 +140,7 @@ impl Blueprint {
 
     /// A warning for each action that only `random` and `optimal` could choose.
     pub(crate) fn unchosen_actions(&self, model: &Model) -> Vec<Diagnostic> {
-        lower::unchosen_actions(&spec::read(self.tree()).0, model)
+        lower::unchosen_actions(&self.spec().0, model)
     }
 
     /// Tells scenarios apart by what they say, whatever their layout, comments and file names.

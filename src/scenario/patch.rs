@@ -26,13 +26,12 @@ impl Patch {
 
     /// Lists and steps replace those of an included file whole, so they are written whole.
     fn differences(&mut self, key: &[&str], before: Option<&Node>, after: &Node) {
-        if before.is_some_and(|before| before.fingerprint() == after.fingerprint()) {
-            return;
-        }
-        match after.table().filter(|table| !table.is_empty() && !holds_steps(key)) {
+        let has_entries = |table: &&Map| !table.is_empty() || after.rows().is_some();
+        match after.table().filter(|table| has_entries(table) && !holds_steps(key)) {
             Some(table) => table.iter().for_each(|(name, node)| {
                 self.differences(&[key, &[name]].concat(), before.and_then(|it| it.get(name)), node)
             }),
+            None if before.is_some_and(|it| it.fingerprint() == after.fingerprint()) => {}
             None => self.put(key, inline(after)),
         }
     }
@@ -96,6 +95,14 @@ impl Patch {
 }
 
 fn is_same(key: &[&str], one: &Node, other: &Node) -> bool {
+    // Both have the same rosters, so only the units that were written to can differ.
+    if one.rows().is_some() && other.rows().is_some() {
+        let mut written = [one, other].into_iter().filter_map(Node::table).flat_map(Map::keys);
+        return written.all(|name| {
+            let units = one.get(name).zip(other.get(name));
+            units.is_some_and(|(one, other)| is_same(&["units", name], one, other))
+        });
+    }
     let (Some(one), Some(other)) = (one.table(), other.table()) else {
         return one.fingerprint() == other.fingerprint();
     };

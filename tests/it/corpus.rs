@@ -3,6 +3,7 @@
 //! Each folder of `tests/cases` has an `expected.csv`. A row gives a `file`, its `args`, a `metric` and the `expected`
 //! value. `only` keeps a row to `sampled` or `exact`, `tolerance` is for an answer that was itself sampled or rounded,
 //! and `spread` is about the standard deviation behind a mean. In `bad`, a row gives a word that the refusal `mentions`.
+//! In `warn`, it gives a word that the program `warns` of.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -123,7 +124,7 @@ macro_rules! folders {
     )*};
 }
 
-folders!(games, published, rules);
+folders!(games, published, rules, sheets);
 
 #[derive(Deserialize)]
 struct Refusal {
@@ -144,12 +145,42 @@ fn bad_files_are_refused_with_their_place() {
 }
 
 #[test]
+fn a_bad_cell_that_the_fight_needs_is_refused_with_its_place() {
+    let (folder, refusals) = cases::<Refusal>("sheets/bad");
+    for Refusal { file, mentions } in &refusals {
+        let sheet = file.trim_end_matches("toml");
+        let refusal = run_in(&folder, &format!("run {file} -n 1000"), "").is_refused(mentions);
+        assert!(
+            ["csv, row", "json, entry"]
+                .iter()
+                .any(|it| refusal.stderr.contains(&format!("{sheet}{it}")))
+        );
+    }
+}
+
+#[test]
+fn doubtful_files_run_with_a_warning() {
+    #[derive(Deserialize)]
+    struct Doubt {
+        file: String,
+        args: String,
+        warns: String,
+    }
+    let (folder, doubts) = cases::<Doubt>("sheets/warn");
+    for Doubt { file, args, warns } in &doubts {
+        let line = format!("run {file} {args} -n 1000");
+        let said = run_in(&folder, &line, "").succeeds().warns("warning").stderr;
+        assert!(said.to_lowercase().contains(&warns.to_lowercase()), "{line}:\n{said}");
+    }
+}
+
+#[test]
 fn every_case_has_a_row() {
     #[derive(Deserialize)]
     struct Row {
         file: String,
     }
-    for name in ["bad", "games", "published", "rules"] {
+    for name in ["bad", "games", "published", "rules", "sheets", "sheets/bad", "sheets/warn"] {
         let (folder, rows) = cases::<Row>(name);
         let listed: BTreeSet<String> = rows.into_iter().map(|row| row.file).collect();
         let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name());

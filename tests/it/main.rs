@@ -16,6 +16,7 @@ mod outputs;
 mod play;
 mod properties;
 mod replay;
+mod rosters;
 mod run;
 mod samplers;
 mod shards;

@@ -1,8 +1,9 @@
 //! Files that users stored with earlier releases still open. Nothing here samples.
 
+use encoding_rs::{WINDOWS_1251, WINDOWS_1252};
 use serde_json::Value;
 
-use crate::support::{Outcome, assert_near, number, root, run_in};
+use crate::support::{Folder, Outcome, assert_near, number, root, run_in};
 
 fn in_format_1(line: &str) -> Outcome {
     run_in(&root().join("tests/fixtures/format-1"), line, "").succeeds()
@@ -33,6 +34,54 @@ fn a_scenario_and_its_roster_mean_what_they_did() {
     assert_near(number(&result.rows("summary")[0], "win_rate"), 2.0 / 3.0, 1e-9);
     assert_near(number(&result.rows("summary")[1], "win_rate"), 6.0 / 7.0, 1e-9);
     assert_eq!(result.rows("units")[0]["name"], "Рыцарь");
+}
+
+/// Short files are the hard ones, since they give a detector little to go by.
+#[test]
+fn rosters_in_older_encodings_open_without_naming_them() {
+    let utf16 = |text: &str, to_bytes: fn(u16) -> [u8; 2]| {
+        text.encode_utf16().flat_map(to_bytes).collect::<Vec<u8>>()
+    };
+    let russian = ["Орк", "Маг", "Ёж", "Вор", "Эльф", "Тролль", "Рыцарь", "ОГР", "Змей"];
+    let western = ["Géant", "Bär", "Araña", "Dragão", "Kæmpe", "Île", "Fée", "Bjørn", "Sorcière"];
+    for (code_page, names) in [(WINDOWS_1251, russian), (WINDOWS_1252, western)] {
+        for name in names {
+            let sheet = format!("Unit;HP;Actions\r\n{name};7;attack\r\nfoe;3;attack\r\n");
+            let marked = format!("\u{feff}{sheet}");
+            let folder = Folder::new();
+            let teams = format!("teams = {{ left = '{}', right = 'foe' }}", name.to_lowercase());
+            folder.write(
+                "game.toml",
+                &format!("include = 'r.csv'\n{teams}\nactions.attack.damage = 1"),
+            );
+            for bytes in [
+                code_page.encode(&sheet).0.into_owned(),
+                utf16(&marked, u16::to_le_bytes),
+                utf16(&marked, u16::to_be_bytes),
+                utf16(&sheet, u16::to_le_bytes),
+                utf16(&sheet, u16::to_be_bytes),
+            ] {
+                std::fs::write(folder.path().join("r.csv"), bytes).unwrap();
+                let result = folder.oddsmith("run game.toml --exact --format json").succeeds();
+                assert_eq!(result.rows("units")[0]["name"], name);
+                assert_eq!(number(&result.rows("summary")[0], "mean_rounds"), 3.0);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_short_scenario_in_a_code_page_finds_the_units_of_its_roster() {
+    let sheet = "unit,hp,actions\nОрк,7,attack\nЭльф,3,attack\nТролль,9,attack";
+    let game = "include = 'r.csv'\nteams = { a = 'орк', b = 'орк' }\nactions.attack.damage = 1";
+    for encoding in [WINDOWS_1251, encoding_rs::UTF_8] {
+        let folder = Folder::new();
+        std::fs::write(folder.path().join("r.csv"), encoding.encode(sheet).0).unwrap();
+        std::fs::write(folder.path().join("game.toml"), WINDOWS_1251.encode(game).0).unwrap();
+        let result = folder.oddsmith("run game.toml --exact --format json").succeeds();
+        assert_eq!(number(&result.rows("summary")[0], "mean_rounds"), 7.0);
+        result.warns("`game.toml` is not UTF-8, so it was read as windows-1251");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
-use super::inherit::WholeUnit;
+use super::inherit::{self, WholeUnit};
 use super::scope::{Kinds, Party};
 use crate::formula::Role;
 use crate::formula::syntax::{GroupWord, SelectorSyntax};
@@ -149,9 +149,7 @@ impl<'s> Lowerer<'s> {
                     .count
                     .as_ref()
                     .map_or(1, |count| self.constant_count(count, 0, MOST_UNITS as u32));
-                let Some(template) =
-                    self.find(&member.unit, "unit", &self.spec.units).filter(|_| count > 0)
-                else {
+                let Some(template) = self.unit_named(&member.unit).filter(|_| count > 0) else {
                     continue;
                 };
                 if self.field.units.len() + count as usize > MOST_UNITS {
@@ -182,8 +180,13 @@ impl<'s> Lowerer<'s> {
     fn new_kind(&mut self, template: usize, team: TeamId, wave: usize) -> KindId {
         let (key, unit) = self.spec.units.get_index(template).expect("the template was looked up");
         let unit = WholeUnit::new(self.spec, key, unit);
-        if !unit.stats.contains_key("hp") {
-            self.say(unit.site.error("this unit has no `hp`").help(unit.how_to_add("hp")));
+        if !unit.stats.contains_key("hp") && !unit.has_bad_row() {
+            let line = inherit::line(self.spec, &self.spec.units[template]);
+            let parents = line.filter_map(|unit| Some(&*unit.extends.as_ref()?.text));
+            let found = (std::iter::once(&**key).chain(parents))
+                .find_map(|name| self.spec.rows.as_ref()?.how_to_find_hp(name));
+            let remedy = found.unwrap_or_else(|| unit.how_to_add("hp"));
+            self.say(unit.blame(unit.site.error("this unit has no `hp`").help(remedy)));
         }
         self.field.kinds.push(FieldedKind {
             unit,

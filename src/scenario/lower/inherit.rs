@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::Lowerer;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::model::{DEEPEST_CHAIN, Site};
 use crate::scenario::spec::{Entry, Name, Spec, UnitSpec};
 
@@ -12,11 +13,17 @@ pub(super) struct WholeUnit<'s> {
     pub(super) key: &'s str,
     pub(super) site: &'s Site,
     pub(super) name: Option<&'s str>,
-    /// An undeclared `max_hp` has no entry.
+    /// Where `hp` and `max_hp` stand for each other, the undeclared one has no entry.
     pub(super) stats: IndexMap<&'s str, Option<&'s Entry>>,
     pub(super) actions: &'s [Name],
     pub(super) policy: Option<&'s Name>,
     pub(super) effects: &'s [Name],
+    /// The unit and then its ancestors.
+    line: Vec<&'s UnitSpec>,
+}
+
+pub(super) fn has_error(messages: &[Diagnostic]) -> bool {
+    messages.iter().any(|message| message.severity == Severity::Error)
 }
 
 /// The unit and then its ancestors, cut off just past the limit in case they go round.
@@ -37,6 +44,8 @@ impl<'s> WholeUnit<'s> {
         }
         if stats.contains_key("hp") {
             stats.entry("max_hp").or_insert(None);
+        } else if stats.contains_key("max_hp") && line.iter().any(|unit| unit.row.is_some()) {
+            stats.insert("hp", None);
         }
         Self {
             key,
@@ -46,7 +55,31 @@ impl<'s> WholeUnit<'s> {
             actions: line.iter().find_map(|unit| unit.actions.as_deref()).unwrap_or_default(),
             policy: line.iter().find_map(|unit| unit.policy.as_ref()),
             effects: line.iter().find_map(|unit| unit.effects.as_deref()).unwrap_or_default(),
+            line,
         }
+    }
+
+    /// If it takes a stat from a roster's cell, what there is to say when that is needed.
+    pub(super) fn cell(&self, stat: &str) -> Option<&'s [Diagnostic]> {
+        let entry = (*self.stats.get(stat)?)?;
+        let gives =
+            |unit: &&&UnitSpec| unit.stats.as_ptr_range().contains(&std::ptr::from_ref(entry));
+        self.line.iter().find(gives)?.stat_cells.get(stat).map(Vec::as_slice)
+    }
+
+    /// Whether one of its rows cannot be read at all, which explains whatever it then lacks.
+    pub(super) fn has_bad_row(&self) -> bool {
+        self.line.iter().any(|unit| {
+            unit.row.as_deref().is_some_and(has_error)
+                || unit.key_cells.contains_key("extends")
+                    && std::ptr::eq(*unit, self.line[self.line.len() - 1])
+        })
+    }
+
+    /// Marks a message as one that would go if this unit's row were left out.
+    pub(super) fn blame(&self, message: Diagnostic) -> Diagnostic {
+        let row = self.line.iter().any(|unit| unit.row.is_some()).then(|| self.key.into());
+        Diagnostic { row, ..message }
     }
 
     /// The remedy for a stat that it lacks.
@@ -63,36 +96,87 @@ impl<'s> WholeUnit<'s> {
     }
 }
 
+const KEYS: [&str; 4] = ["extends", "actions", "effects", "policy"];
+
+fn has_key(unit: &UnitSpec, key: &str) -> bool {
+    match key {
+        "actions" => unit.actions.is_some(),
+        "effects" => unit.effects.is_some(),
+        "policy" => unit.policy.is_some(),
+        _ => unit.extends.is_some(),
+    }
+}
+
 impl Lowerer<'_> {
-    /// Checks what each unit of the file names, fielded or not.
+    /// Checks what the scenario's files name for each unit, and what rosters name for those fielded.
     pub(super) fn check_units(&mut self) {
-        let spec = self.spec;
-        for (key, unit) in &spec.units {
-            if let Some(parent) = &unit.extends
-                && self.find(parent, "unit", &spec.units).is_some()
-            {
-                self.check_ancestry(key, unit, parent);
-            }
-            for action in unit.actions.iter().flatten() {
-                self.action_named(action);
-            }
-            for effect in unit.effects.iter().flatten() {
-                self.find(effect, "effect", &spec.effects);
-            }
-            for list in unit.actions.iter().chain(&unit.effects) {
-                let mut seen = rustc_hash::FxHashSet::default();
-                if let Some(twice) = list.iter().find(|name| !seen.insert(&name.text)) {
-                    self.say(
-                        twice
-                            .site
-                            .error(format!("`{}` is listed twice", twice.text))
-                            .help("list it once"),
-                    );
+        for (name, unit) in &self.spec.units {
+            let written = KEYS.into_iter().filter(|key| !unit.key_cells.contains_key(*key));
+            written.for_each(|key| self.check_key(name, unit, key));
+        }
+        for kind in self.field.kind_ids().filter(|_| self.spec.rows.is_some()) {
+            let (whole, before) =
+                (self.field.kinds[kind.index()].unit.clone(), self.messages.len());
+            self.check_rows(&whole);
+            let blamed: Vec<_> = self.messages.drain(before..).map(|it| whole.blame(it)).collect();
+            self.messages.extend(blamed);
+        }
+    }
+
+    fn check_rows(&mut self, whole: &WholeUnit<'_>) {
+        let mut name = whole.key;
+        for (depth, unit) in whole.line.iter().enumerate() {
+            unit.row.iter().flatten().for_each(|message| self.say(message.clone()));
+            for key in KEYS {
+                let is_replaced = match key {
+                    "extends" => false,
+                    // It is checked if it is still in force once the options have had their say.
+                    "policy" if !self.draft.assignments.is_empty() => true,
+                    _ => whole.line[..depth].iter().any(|heir| has_key(heir, key)),
+                };
+                match unit.key_cells.get(key).filter(|_| !is_replaced).map(Vec::as_slice) {
+                    Some([]) => self.check_key(name, unit, key),
+                    Some(faults) => faults.iter().for_each(|fault| self.say(fault.clone())),
+                    None => {}
                 }
             }
-            if let Some(policy) = &unit.policy {
-                self.policy_named(policy);
+            name = unit.extends.as_ref().map_or(name, |parent| &parent.text);
+        }
+    }
+
+    fn check_key(&mut self, name: &str, unit: &UnitSpec, key: &str) {
+        let list = match (key, &unit.extends, &unit.policy) {
+            ("extends", Some(parent), _) if self.unit_named(parent).is_some() => {
+                return self.check_ancestry(name, unit, parent);
             }
+            ("policy", _, Some(policy)) => return drop(self.policy_named(policy)),
+            ("actions", ..) => &unit.actions,
+            ("effects", ..) => &unit.effects,
+            _ => return,
+        };
+        let mut seen = rustc_hash::FxHashSet::default();
+        for item in list.iter().flatten() {
+            match key {
+                "actions" => _ = self.action_named(item),
+                _ => _ = self.find(item, "effect", &self.spec.effects),
+            }
+            if !seen.insert(&item.text) {
+                let error = item.site.error(format!("`{}` is listed twice", item.text));
+                self.say(error.help("list it once"));
+            }
+        }
+    }
+
+    /// The position of a unit in the spec. One that is not there may be a slip for any roster's row.
+    pub(super) fn unit_named(&mut self, name: &Name) -> Option<usize> {
+        let spec = self.spec;
+        match &spec.rows {
+            Some(rows) if !spec.units.contains_key(&name.text) => {
+                let error = name.site.error(format!("there is no unit `{}`", name.text));
+                self.say_unknown(error, &name.text, rows.names());
+                None
+            }
+            _ => self.find(name, "unit", &spec.units),
         }
     }
 

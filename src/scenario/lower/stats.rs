@@ -3,9 +3,11 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Lowerer;
+use super::inherit::has_error;
 use super::names::Definition;
 use super::scope::{Party, Realm, Scope};
+use super::{Lowerer, spot};
+use crate::diagnostic::Diagnostic;
 use crate::formula::number::{self, LARGEST};
 use crate::formula::syntax::DEEPEST;
 use crate::formula::{Binary, Expr, Formula, Leaf, Unary, Who};
@@ -36,6 +38,10 @@ pub(super) struct Stats<'s> {
     starts: FxHashMap<(KindId, &'s str), Expr>,
     onces: FxHashMap<KindId, Vec<(Expr, Site)>>,
     columns: IndexSet<Kept<'s>>,
+    /// What there is to say of the roster cells behind a start, if the fight turns out to read it.
+    held: FxHashMap<(KindId, &'s str), Vec<Diagnostic>>,
+    /// The same for each start that is being worked out, outermost first.
+    holding: Vec<Vec<Diagnostic>>,
 }
 
 impl<'s> Stats<'s> {
@@ -52,7 +58,10 @@ impl<'s> Stats<'s> {
         let modified =
             spec.effects.values().flat_map(|effect| effect.add.iter().chain(&effect.multiply));
         Self {
-            known: declared.map(|stat| stat.name.text.as_str()).chain(["hp", "max_hp"]).collect(),
+            known: (declared.map(|stat| stat.name.text.as_str()))
+                .chain(spec.rows.iter().flat_map(|rows| rows.stats()))
+                .chain(["hp", "max_hp"])
+                .collect(),
             altered: altered.map(|stat| stat.name.text.as_str()).chain(["hp"]).collect(),
             modified: modified.map(|stat| stat.name.text.as_str()).collect(),
             columns: [Kept::Stat("hp")].into(),
@@ -94,20 +103,72 @@ impl<'s> Lowerer<'s> {
             return Expr::Constant(1.0);
         };
         if let Some(start) = self.stats.starts.get(&(kind, name)).cloned() {
+            self.pass_on_held(kind, name);
             return if self.spend(start.size(), site) { start } else { Expr::Constant(1.0) };
         }
+        let before = self.messages.len();
+        self.stats.holding.push(Vec::new());
         let start = self.define(Definition::Stat(kind, name), site, |lowerer| match entry {
             Some(entry) => {
                 let start = lowerer.expression(&entry.value, &Scope::new(Realm::Stat(kind)));
                 lowerer.finish_start(kind, name, start, &entry.value.site)
             }
-            // Only `max_hp` is left undeclared.
+            None if name == "hp" => {
+                let full = lowerer.starting_stat(kind, "max_hp", site);
+                lowerer.finish_start(kind, name, full, site)
+            }
             None => lowerer.starting_stat(kind, "hp", site),
         });
+        self.hold_messages(kind, name, before);
         // Past the limit, each stat on the way would keep its own copy of a huge formula.
         let start = start.filter(|_| self.spend(0, site)).unwrap_or(Expr::Constant(1.0));
         self.stats.starts.insert((kind, name), start.clone());
         start
+    }
+
+    /// Takes back what was said since `before` of a start that is a roster's cell or reads a bad one.
+    fn hold_messages(&mut self, kind: KindId, name: &'s str, before: usize) {
+        let mut held = self.stats.holding.pop().unwrap_or_default();
+        let cell = self.field.kinds[kind.index()].unit.cell(name);
+        // Past the limit on parts nothing more is worked out, so that error must stand.
+        let may_hold = (cell.is_some() || has_error(&held))
+            && self.spend(0, self.field.kinds[kind.index()].unit.site);
+        if may_hold {
+            let own = self.messages.split_off(before);
+            for message in &own {
+                self.said.remove(&(message.place.as_ref().map(spot), message.message.clone()));
+            }
+            held.extend(cell.unwrap_or_default().iter().cloned());
+            // What follows from the stand-in for a bad cell is a false alarm.
+            if !has_error(&held) {
+                held.extend(own);
+            }
+        }
+        if !held.is_empty() {
+            self.stats.held.entry((kind, name)).or_default().extend(held);
+        }
+        self.pass_on_held(kind, name);
+        if name == "hp" {
+            self.say_held(kind, name);
+        }
+    }
+
+    /// A start that reads another needs the same cells.
+    fn pass_on_held(&mut self, kind: KindId, name: &'s str) {
+        let Stats { held, holding, .. } = &mut self.stats;
+        let Some((held, reader)) = held.get(&(kind, name)).zip(holding.last_mut()) else { return };
+        for message in held {
+            if reader.iter().all(|known| known.message != message.message) {
+                reader.push(message.clone());
+            }
+        }
+    }
+
+    /// The fight reads this stat.
+    fn say_held(&mut self, kind: KindId, name: &'s str) {
+        for message in self.stats.held.get(&(kind, name)).cloned().unwrap_or_default() {
+            self.say(self.field.kinds[kind.index()].unit.blame(message));
+        }
     }
 
     fn finish_start(&mut self, kind: KindId, name: &str, start: Expr, site: &Site) -> Expr {
@@ -155,12 +216,15 @@ impl<'s> Lowerer<'s> {
 
     fn lacks(&mut self, kind: KindId, name: &str, site: &Site) {
         let unit = &self.field.kinds[kind.index()].unit;
+        if unit.has_bad_row() {
+            return;
+        }
         let error = site.error(format!("`{}` has no stat `{name}`", unit.key));
         let error = match crate::diagnostic::nearest(name, unit.stats.keys().copied()) {
             Some(near) => error.help(format!("did you mean `{near}`?")),
             None => error,
         };
-        self.say(error.help(unit.how_to_add(name)));
+        self.say(unit.blame(error.help(unit.how_to_add(name))));
     }
 
     /// Every kind that the party could be must have the stat.
@@ -173,6 +237,17 @@ impl<'s> Lowerer<'s> {
     /// A stat before effects. On a kind that lacks it, it is the largest value, which caps nothing.
     pub(super) fn base_stat(&mut self, party: &Party, name: &str, site: &Site) -> Expr {
         let Some(&name) = self.stats.known.get(name) else { return Expr::Constant(LARGEST) };
+        self.need(party, name);
+        self.base_value(party, name, site)
+    }
+
+    fn need(&mut self, party: &Party, name: &'s str) {
+        if !self.stats.held.is_empty() {
+            party.each_kind().for_each(|kind| self.say_held(kind, name));
+        }
+    }
+
+    fn base_value(&mut self, party: &Party, name: &'s str, site: &Site) -> Expr {
         let missing = Expr::Constant(LARGEST);
         let starts: Vec<&Expr> = party
             .each_kind()
@@ -221,6 +296,7 @@ impl<'s> Lowerer<'s> {
         let stat = name.text.as_str();
         if self.require_known(name) {
             self.require_stat(party, stat, &name.site);
+            self.need(party, stat);
         }
         if party
             .each_kind()
@@ -248,11 +324,14 @@ impl<'s> Lowerer<'s> {
     }
 
     pub(super) fn sheet(&mut self, kind: KindId) -> Vec<SheetEntry> {
-        let (me, unit) =
+        let (me, mut unit) =
             (self.field.party(Some(kind)), self.field.kinds[kind.index()].unit.clone());
+        // A bad cell that nothing reads has no value to show.
+        unit.stats
+            .retain(|&name, _| !self.stats.held.get(&(kind, name)).is_some_and(|it| has_error(it)));
         let entries = unit.stats.iter().map(|(&name, entry)| {
             let site = entry.map_or(unit.site, |entry| &entry.value.site);
-            let base = self.base_stat(&me, name, site);
+            let base = self.base_value(&me, name, site);
             let column =
                 if let Expr::Leaf(Leaf::Stat(_, column)) = base { Some(column) } else { None };
             let reading = match entry {

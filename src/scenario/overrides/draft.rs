@@ -164,9 +164,13 @@ impl Draft {
 
     /// Where the policy was handed out last or, failing that, where the file first gives it to a unit.
     fn last_mention(&self, policy: &str) -> Option<&Node> {
-        let units = self.tree.get("units").and_then(Node::table).into_iter().flatten();
+        let units = self.tree.get("units");
+        let has_policies = units.and_then(Node::rows).is_none_or(|rows| rows.has_policies());
+        let is_written =
+            |name: &str| units.and_then(Node::table).is_some_and(|it| it.contains_key(name));
+        let units = keys(units).filter(|name| has_policies || is_written(name));
         (self.assignments.iter().rev().map(|given| &given.policy))
-            .chain(units.filter_map(|(_, unit)| unit.get("policy")))
+            .chain(units.filter_map(|unit| written(&self.tree, &["units", unit, "policy"])))
             .find(|mention| policy_name(mention) == policy)
     }
 
@@ -190,8 +194,12 @@ pub(super) fn policy_name(mention: &Node) -> &str {
 fn slot<'a>(tree: &'a mut Node, key: &[&str], cause: &Node) -> Result<&'a mut Node, Diagnostic> {
     let empty = || Node::new(Value::Table(Arc::default()), &cause.key_place);
     key.iter().enumerate().try_fold(tree, |node, (depth, &part)| {
+        let row = node.rows().and_then(|rows| rows.get(part)).cloned();
         match &mut node.value {
-            Value::Table(map) => Some(Arc::make_mut(map).entry(part.into()).or_insert_with(empty)),
+            Value::Table(map) => {
+                let new = || row.unwrap_or_else(empty);
+                Some(Arc::make_mut(map).entry(part.into()).or_insert_with(new))
+            }
             Value::List(items) => index(part).and_then(|index| items.get_mut(index)),
             _ => None,
         }

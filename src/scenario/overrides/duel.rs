@@ -1,18 +1,44 @@
 //! A scenario's rules with one unit against another in the place of its own fight.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::draft::{Draft, policy_name};
-use super::lookup::{in_force, keys};
+use super::lookup::{in_force, keys, lineage, written};
 use crate::diagnostic::Place;
 use crate::model::Model;
-use crate::scenario::tree::{Map, Node, Value};
+use crate::scenario::tree::{Node, Value};
 
 impl Draft {
-    /// Every unit that has `hp`. The others are only there to be extended.
-    pub(crate) fn fighters(&self) -> Vec<&str> {
-        let has_hp = |unit: &&str| in_force(&self.tree, &["units", unit, "stats", "hp"]).is_some();
-        keys(self.tree.get("units")).filter(has_hp).collect()
+    /// Every unit that has `hp`, and every roster's row, short of those that are only there to be extended.
+    pub(crate) fn fighters(&self) -> impl Iterator<Item = &str> {
+        let (tree, parents) = (&self.tree, OnceCell::new());
+        let all_parents = move || -> HashSet<&str> {
+            let parent = |unit| written(tree, &["units", unit, "extends"])?.text();
+            keys(tree.get("units")).filter_map(parent).collect()
+        };
+        keys(tree.get("units")).filter(move |unit| {
+            self.has_hp(unit)
+                || (self.is_from_roster(unit) && !parents.get_or_init(all_parents).contains(unit))
+        })
+    }
+
+    pub(crate) fn has_hp(&self, unit: &str) -> bool {
+        let has = |stat| in_force(&self.tree, &["units", unit, "stats", stat]).is_some();
+        written(&self.tree, &["units", unit]).is_some()
+            && (has("hp") || (self.is_from_roster(unit) && has("max_hp")))
+    }
+
+    /// Whether it has a row, or extends a unit that has.
+    pub(crate) fn is_from_roster(&self, unit: &str) -> bool {
+        lineage(&self.tree, unit).any(|unit| unit.messages().is_some())
+    }
+
+    /// The same for any two units that follow the same rules, and so read the same stats of a foe.
+    pub(crate) fn rules_of(&self, unit: &str) -> [Option<u64>; 3] {
+        ["actions", "effects", "policy"]
+            .map(|key| in_force(&self.tree, &["units", unit, key]).map(Node::fingerprint))
     }
 
     /// Whether a policy was handed to a team or to "the first unit", and not to a unit by name.
@@ -58,7 +84,7 @@ impl Draft {
             (name.to_owned(), Node::new(Value::List(Vec::from_iter(member)), &place))
         });
         let teams = Node::new(Value::Table(Arc::new(teams.collect())), &place);
-        let Some(top) = table(&mut self.tree) else { return };
+        let Some(top) = self.tree.table_mut() else { return };
         top.insert("teams".to_owned(), teams);
         top.shift_remove("metrics");
     }
@@ -78,12 +104,5 @@ impl Draft {
         let is_away =
             |who: &str| !units.contains(&who) && in_force(tree, &["units", who]).is_some();
         assignments.retain(|given| !given.who.as_deref().is_some_and(is_away));
-    }
-}
-
-fn table(node: &mut Node) -> Option<&mut Map> {
-    match &mut node.value {
-        Value::Table(map) => Some(Arc::make_mut(map)),
-        _ => None,
     }
 }

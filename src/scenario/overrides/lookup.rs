@@ -10,7 +10,7 @@ pub(super) const THRESHOLD_POLICIES: [&str; 2] = ["defend-low-hp", "potion-thres
 pub(super) const THRESHOLD: &str = "threshold";
 
 pub(super) fn keys(node: Option<&Node>) -> impl Iterator<Item = &str> {
-    node.and_then(Node::table).into_iter().flat_map(|map| map.keys().map(String::as_str))
+    node.into_iter().flat_map(Node::keys)
 }
 
 /// The index of the list item that a key counts from 1.
@@ -45,7 +45,7 @@ pub(super) fn in_force<'a>(tree: &'a Node, key: &[&str]) -> Option<&'a Node> {
 }
 
 /// A unit, the unit that it extends, and so on.
-fn lineage<'a>(tree: &'a Node, unit: &str) -> impl Iterator<Item = &'a Node> + use<'a> {
+pub(super) fn lineage<'a>(tree: &'a Node, unit: &str) -> impl Iterator<Item = &'a Node> + use<'a> {
     let parent = |unit: &&'a Node| written(tree, &["units", unit.get("extends")?.text()?]);
     std::iter::successors(written(tree, &["units", unit]), parent).take(MOST_ANCESTORS + 1)
 }
@@ -55,17 +55,23 @@ fn stat_tables<'a>(tree: &'a Node, unit: &str) -> impl Iterator<Item = &'a Node>
 }
 
 pub(super) fn stats_of<'a>(tree: &'a Node, unit: &str) -> Vec<&'a str> {
-    stat_names(stat_tables(tree, unit))
+    // A roster's unit that has only `max_hp` starts full.
+    let implied = lineage(tree, unit).any(|unit| unit.messages().is_some()).then_some("hp");
+    stat_names(stat_tables(tree, unit), implied)
 }
 
 /// Every stat that some unit has.
 pub(super) fn all_stats(tree: &Node) -> Vec<&str> {
     let units = tree.get("units").and_then(Node::table).into_iter().flat_map(|map| map.values());
-    stat_names(units.filter_map(|unit| unit.get("stats")).chain(tree.get("defaults")))
+    let columns = tree.get("units").and_then(Node::rows).into_iter().flat_map(|rows| rows.stats());
+    stat_names(units.filter_map(|unit| unit.get("stats")).chain(tree.get("defaults")), columns)
 }
 
-fn stat_names<'a>(tables: impl Iterator<Item = &'a Node>) -> Vec<&'a str> {
-    let names = tables.flat_map(|stats| keys(Some(stats))).chain(["max_hp"]);
+fn stat_names<'a>(
+    tables: impl Iterator<Item = &'a Node>,
+    more: impl IntoIterator<Item = &'a str>,
+) -> Vec<&'a str> {
+    let names = tables.flat_map(|stats| keys(Some(stats))).chain(more).chain(["max_hp"]);
     names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }
 

@@ -229,8 +229,9 @@ fn unknown_short(tree: &Node, parts: &[&str]) -> Diagnostic {
         }
         [_] if RULES.contains(&owner) => meant(format!("rules.{owner}")),
         [_] if let Some(param) = nearest(owner, names("params")) => meant(param.to_owned()),
-        [_] if let Some(unit) =
-            names("units").find(|unit| stats_of(tree, unit).contains(&owner)) =>
+        [_] if all_stats(tree).contains(&owner)
+            && let Some(unit) =
+                names("units").find(|unit| stats_of(tree, unit).contains(&owner)) =>
         {
             unknown.help(format!("say whose stat it is, as in `{unit}.{owner}`"))
         }

@@ -1,6 +1,6 @@
 //! The scenario format as a JSON Schema, from which editors offer completion and mark slips.
 //!
-//! Nothing in it is required, because a file may leave any key to the files that it includes.
+//! No key of a scenario is required, because a file may leave any key to the files that it includes.
 
 #[cfg(test)]
 mod tests;
@@ -24,10 +24,16 @@ fn top_level() -> Vec<Key<'static>> {
         ("value", formula(), "What to average."),
         ("when", formula(), "Count only the battles where this holds."),
     ]);
+    let mut include = table(include());
+    include["required"] = json!(["file"]);
     vec![
         ("format", json!({ "enum": [1] }), "The version of the file format."),
         ("title", text(), "A heading for reports."),
-        ("include", list(text()), "Scenario files and rosters to build on. Later ones win."),
+        (
+            "include",
+            list(either(text(), include)),
+            "Scenario files and rosters to build on. Later ones win.",
+        ),
         ("params", named(list(formula())), "Named numbers, formulas of them, or lists."),
         ("formulas", named(formula()), "Named formulas, worked out wherever they are read."),
         ("defaults", named(formula()), "Stats for every unit that lacks its own."),
@@ -40,6 +46,18 @@ fn top_level() -> Vec<Key<'static>> {
         ("policies", named(table(policy())), "How a unit picks its action."),
         ("metrics", named(either(formula(), metric)), "Your own figures, taken as a battle ends."),
         ("cases", named(table(case())), "Named variants of the fight, and what they should give."),
+    ]
+}
+
+fn include() -> Vec<Key<'static>> {
+    let columns = either(named(text()), list(text()));
+    let encodings = ["utf-8", "windows-1250", "windows-1251", "windows-1252", "gbk", "shift_jis"];
+    vec![
+        ("file", text(), "The path, from this file's folder."),
+        ("unit", list(text()), "The column that identifies a unit, or several that do together."),
+        ("extends", text(), "The parent of the rows that name none."),
+        ("columns", columns, "New names for headers, or a list of headers for a sheet without."),
+        ("encoding", suggested(&encodings), "The encoding of a text file. Default: detected."),
     ]
 }
 

@@ -18,7 +18,13 @@ fn validator() -> impl Fn(&str) -> Result<(), String> {
 #[test]
 fn accepts_every_good_scenario() {
     let validate = validator();
-    for folder in ["scenarios", "tests/cases/games", "tests/cases/rules", "tests/cases/published"] {
+    for folder in [
+        "scenarios",
+        "tests/cases/games",
+        "tests/cases/rules",
+        "tests/cases/published",
+        "tests/cases/sheets",
+    ] {
         let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
         let paths = entries.map(|entry| entry.unwrap().path());
         let paths: Vec<_> =
@@ -35,6 +41,8 @@ fn rejects_slips_at_every_level() {
     let validate = validator();
     for (template, right, wrong) in [
         ("@ = 'x'", "title", "titel"),
+        ("include = ['a.toml', { file = 'b.csv', @ = ['Name'] }]", "unit", "units"),
+        ("include = { @ = 'b.csv', columns = { Life = 'hp' } }", "file", "extends"),
         ("format = @", "1", "2"),
         ("rules.@ = 5", "max_rounds", "max_round"),
         ("rules.rounding = '@'", "up", "upward"),

@@ -7,9 +7,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::merge::{self, Layer};
-use super::roster::{self, Kind};
-use super::{Loaded, document, file, or_at};
+use super::layers::{self, Layer};
+use super::roster::{self, Kind, Options, RosterFile};
+use super::text::{self, FileKind};
+use super::{Loaded, document, file};
 use crate::diagnostic::{Diagnostic, Error, Place, Severity};
 use crate::scenario::tree::{Node, Value};
 
@@ -21,23 +22,32 @@ pub(super) struct Loader {
     layers: Vec<Layer>,
     /// The chain of files being read: the identity of each, and its name in messages.
     open: Vec<(PathBuf, String)>,
-    /// Each file that has been included, with the sheet that was asked for.
-    seen: HashSet<(PathBuf, Option<String>)>,
+    /// Each file that has been included, with the sheet and the options that were asked for.
+    seen: HashSet<(PathBuf, Option<String>, Vec<u64>)>,
     files: Vec<PathBuf>,
     notices: Vec<Diagnostic>,
     errors: Vec<Diagnostic>,
+    /// From the names in the rosters, for a scenario file whose encoding is in doubt.
+    words: Vec<String>,
 }
 
 impl Loader {
     pub(super) fn load(mut self, path: &Path) -> Result<Loaded, Error> {
         if Kind::of(path).is_some() {
             let name = path.display();
-            return Err(Diagnostic::error(format!("`{name}` is a spreadsheet, not a scenario"))
+            return Err(Diagnostic::error(format!("`{name}` is a roster, not a scenario"))
                 .help("a roster has only units: list it under `include` in a scenario's .toml file")
                 .into());
         }
         let root = self.scenario_file(path)?;
-        self.finish(root)
+        // The only notices so far are of scenario files that are not UTF-8.
+        let is_in_doubt = !self.notices.is_empty() && self.words.is_empty();
+        let loaded = self.finish(root)?;
+        let rows = loaded.tree.get("units").and_then(Node::rows).filter(|_| is_in_doubt);
+        let names =
+            rows.into_iter().flat_map(|rows| rows.names().filter(|it| rows.read(it).is_some()));
+        let words = text::foreign_words(names);
+        if words.is_empty() { Ok(loaded) } else { Self { words, ..Self::default() }.load(path) }
     }
 
     pub(super) fn parse(mut self, name: &str, text: &str) -> Result<Loaded, Error> {
@@ -45,7 +55,7 @@ impl Loader {
             return Err(file::too_large(name).into());
         }
         self.open.push((PathBuf::new(), name.to_owned()));
-        let root = self.scenario(name, file::tidy(text), Path::new(""))?;
+        let root = self.scenario(name, text::tidy(text), Path::new(""))?;
         self.finish(root)
     }
 
@@ -53,7 +63,7 @@ impl Loader {
         if !self.errors.is_empty() {
             return Err(self.errors.into());
         }
-        let (top, messages) = merge::flatten(self.layers);
+        let (top, messages) = layers::flatten(self.layers);
         let (errors, notices): (Vec<_>, Vec<_>) =
             messages.into_iter().partition(|message| message.severity == Severity::Error);
         if !errors.is_empty() {
@@ -66,7 +76,8 @@ impl Loader {
 
     fn scenario_file(&mut self, path: &Path) -> Result<Place, Error> {
         let name = path.display().to_string();
-        let text = file::decode(&name, &file::read(path)?, &mut self.notices)?;
+        let bytes = file::read(path)?;
+        let text = text::decode(&name, &bytes, FileKind::Scenario, &self.words, &mut self.notices)?;
         self.files.push(path.to_owned());
         self.open.push((identity(path), name.clone()));
         let root = self.scenario(&name, text, path.parent().unwrap_or(Path::new("")));
@@ -83,7 +94,7 @@ impl Loader {
             for entry in last_mentions(includes.items()) {
                 if let Err(error) = self.include(entry, folder) {
                     let errors = error.diagnostics.into_iter();
-                    self.errors.extend(errors.map(|error| or_at(error, &entry.place)));
+                    self.errors.extend(errors.map(|error| error.or_at(&entry.place)));
                 }
             }
         }
@@ -92,11 +103,8 @@ impl Loader {
     }
 
     fn include(&mut self, entry: &Node, folder: &Path) -> Result<(), Error> {
-        let written = entry.text().filter(|text| !text.trim().is_empty()).ok_or_else(|| {
-            Diagnostic::error("`include` takes paths in quotes")
-                .help("for example: include = [\"rules.toml\", \"monsters.csv\"]")
-        })?;
-        let (written, sheet) = roster::split_sheet(written);
+        let options = Options::read(entry)?;
+        let (written, sheet) = roster::split_sheet(&options.file);
         // A scenario written on Windows must open everywhere.
         let path = folder.join(written.replace('\\', "/"));
         let identity = identity(&path);
@@ -106,16 +114,25 @@ impl Loader {
             let error = Diagnostic::error(format!("files include each other: {circle}"));
             return Err(error.help("move what they share into a file of its own").into());
         }
-        if !self.seen.insert((identity, sheet.map(str::to_owned))) {
+        let mut settings = entry.table().into_iter().flatten().filter(|(key, _)| *key != "file");
+        let fingerprints = settings.clone().map(|(_, node)| node.fingerprint()).collect();
+        if !self.seen.insert((identity, sheet.map(str::to_owned), fingerprints)) {
             return Ok(());
         }
         if self.open.len() > MOST_DEPTH {
             let message = format!("includes are nested deeper than the limit of {MOST_DEPTH}");
             return Err(Diagnostic::error(message).help("list the files side by side").into());
         }
-        let Some(kind) = Kind::of(&path) else { return self.scenario_file(&path).map(drop) };
-        let sheet = roster::read(&path, kind, sheet, &mut self.notices)?;
-        self.layers.push(Layer::Roster(sheet, entry.place.clone()));
+        let Some(kind) = Kind::of(&path) else {
+            let Some((key, node)) = settings.next() else {
+                return self.scenario_file(&path).map(drop);
+            };
+            let error =
+                Diagnostic::error(format!("`{key}` is for rosters, and `{written}` is none"));
+            let remedy = "a roster's name ends in .csv, .tsv, .xlsx, .xlsm, .ods or .json";
+            return Err(error.at(&node.key_place).help(remedy).into());
+        };
+        self.layers.push(Layer::Roster(RosterFile::read(&path, kind, options, &entry.place)?));
         if !self.files.contains(&path) {
             self.files.push(path);
         }
@@ -131,7 +148,7 @@ fn identity(path: &Path) -> PathBuf {
 /// A file listed twice counts where it is listed last, since later files win.
 fn last_mentions(entries: &[Node]) -> Vec<&Node> {
     let mut seen = HashSet::new();
-    let is_last = |entry: &&Node| entry.text().is_none_or(|text| seen.insert(text.to_owned()));
+    let is_last = |entry: &&Node| seen.insert(entry.fingerprint());
     let mut last: Vec<&Node> = entries.iter().rev().filter(is_last).collect();
     last.reverse();
     last

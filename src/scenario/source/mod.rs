@@ -1,21 +1,25 @@
 //! Reads a scenario file and everything that it includes into one tree.
 
+mod catalog;
 mod document;
 mod file;
 mod includes;
+mod keys;
+mod layers;
 mod merge;
 mod roster;
 mod syntax_help;
 #[cfg(test)]
 pub(super) mod tests;
+mod text;
 
 use std::path::{Path, PathBuf};
 
 pub(super) use document::toml_value;
-pub(super) use merge::{STEP_KEYS, formula_name, holds_steps};
+pub(super) use keys::{STEP_KEYS, formula_name, holds_steps};
 
 use super::tree::Node;
-use crate::diagnostic::{Diagnostic, Error, Place};
+use crate::diagnostic::{Diagnostic, Error};
 use includes::Loader;
 
 /// A scenario with its includes merged in, and without the keys `include` and `format`.
@@ -34,9 +38,4 @@ pub(super) fn load(path: &Path) -> Result<Loaded, Error> {
 /// Reads a scenario that is not in a file. Its includes are relative to the current folder.
 pub(super) fn parse(name: &str, text: &str) -> Result<Loaded, Error> {
     Loader::default().parse(name, text)
-}
-
-/// A message about a whole file points to the `include` entry that names the file.
-fn or_at(message: Diagnostic, entry: &Place) -> Diagnostic {
-    if message.place.is_some() { message } else { message.at(entry) }
 }

@@ -9,14 +9,17 @@ mod top;
 mod units;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 pub(super) use top::read;
 
+use crate::diagnostic::Diagnostic;
 use crate::formula::number::Rounding;
 use crate::formula::syntax::{RuleSyntax, SelectorSyntax, Syntax};
 use crate::model::{Event, Initiative, Site};
+use crate::scenario::tree::Rows;
 
 pub(super) type Named<T> = IndexMap<String, T>;
 
@@ -51,7 +54,9 @@ pub(super) struct Spec {
     pub(super) formulas: Named<NamedFormula>,
     pub(super) defaults: Vec<Entry>,
     pub(super) teams: Named<TeamSpec>,
+    /// Of the rosters' rows, only those that the scenario speaks of.
     pub(super) units: Named<UnitSpec>,
+    pub(super) rows: Option<Arc<dyn Rows>>,
     pub(super) rules: RulesSpec,
     pub(super) actions: Named<ActionSpec>,
     pub(super) damage_types: Named<Expression>,
@@ -93,6 +98,12 @@ pub(super) struct UnitSpec {
     pub(super) actions: Option<Vec<Name>>,
     pub(super) policy: Option<Name>,
     pub(super) effects: Option<Vec<Name>>,
+    /// If it has a roster's row, what there is to say of that row when it is needed.
+    pub(super) row: Option<Vec<Diagnostic>>,
+    /// The same for each of its keys that is a cell.
+    pub(super) key_cells: Named<Vec<Diagnostic>>,
+    /// The same for each of its stats that is a cell.
+    pub(super) stat_cells: Named<Vec<Diagnostic>>,
 }
 
 #[derive(Debug, Default)]

@@ -246,7 +246,7 @@ impl Reader {
     }
 }
 
-fn plain_number(value: f64, site: Site) -> Expression {
+pub(super) fn plain_number(value: f64, site: Site) -> Expression {
     let text = number::show(value);
     Written { value: Syntax { form: Form::Number(value), span: 0..text.len() }, text, site }
 }

@@ -29,7 +29,11 @@ const KEYS: &[&str] = &[
     "metrics",
 ];
 
-pub(in crate::scenario) fn read(tree: &Node) -> (Spec, Vec<Diagnostic>) {
+/// `named` are the units that options speak of outside the tree.
+pub(in crate::scenario) fn read<'a>(
+    tree: &'a Node,
+    named: impl Iterator<Item = &'a str>,
+) -> (Spec, Vec<Diagnostic>) {
     let (mut reader, top) = (Reader::default(), At { node: tree, key: String::new() });
     reader.only(&top, KEYS);
     let spec = Spec {
@@ -39,7 +43,8 @@ pub(in crate::scenario) fn read(tree: &Node) -> (Spec, Vec<Diagnostic>) {
         defaults: reader.formulas(top.get("defaults"), Identifier),
         rules: top.get("rules").map(|at| reader.rules(&at)).unwrap_or_default(),
         teams: reader.teams(&top),
-        units: reader.named(top.get("units"), Identifier, |reader, _, at| reader.unit(&at)),
+        units: reader.units(&top, named),
+        rows: tree.get("units").and_then(Node::rows).cloned(),
         actions: reader
             .named(top.get("actions"), Hyphenated, |reader, name, at| reader.action(name, &at)),
         damage_types: reader

@@ -92,6 +92,18 @@ fn the_nesting_of_a_formula() {
 }
 
 #[test]
+fn a_chain_of_definitions() {
+    let link = |n: u64, length: u64| match n == length {
+        true => format!("params.p{n} = 1"),
+        false => format!("params.p{n} = 'p{} + 1'", n + 1),
+    };
+    holds(200, 200.0, |length| damage("p1") + &each(length, |n| link(n, length)));
+    // Each reads the one above it, which is already worked out.
+    let downward = damage("p1") + &each(5_000, |n| link(5_001 - n, 5_000));
+    assert_eq!(harm(&saved(&downward), "-n 1"), 5_000.0);
+}
+
+#[test]
 fn the_number_of_units() {
     // The hero strikes them all.
     holds(10_000, 9_999.0, |units| {

@@ -10,11 +10,13 @@ use crate::scenario::spec::{Entry, UnitSpec};
 impl Overview<'_, '_> {
     pub(super) fn misspelt_stats(&self, names_read: &FxHashSet<String>) -> Vec<Diagnostic> {
         let (spec, mut warnings) = (self.spec, Vec::new());
-        // Two names that one unit gives side by side are two stats.
+        // Two names that one unit or the rosters give side by side are two stats.
+        let columns = spec.rows.as_ref().map(|rows| rows.stats()).unwrap_or_default();
         let mut known_pairs = FxHashMap::default();
         let mut are_distinct = |pair @ (wrong, meant)| {
             *known_pairs.entry(pair).or_insert_with(|| {
-                spec.units.values().any(|unit| gives(unit, wrong) && gives(unit, meant))
+                (columns.contains(&wrong) && columns.contains(&meant))
+                    || spec.units.values().any(|unit| gives(unit, wrong) && gives(unit, meant))
             })
         };
         for kind in &self.field.kinds {

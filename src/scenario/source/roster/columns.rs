@@ -1,216 +1,159 @@
-//! Decides what each column is, and reads the stats.
+//! Decides what each column is.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::content::{self, Content};
-use super::header::{KEYS, identifying};
-use super::names::{Names, identifier};
-use super::number::{self, Numeral, Verdict};
-use super::sheet::{Cell, Row, Sheet, letters, place};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::header::{KEYS, Table};
+use super::names::{Names, identifier, unit_identifier};
+use super::number;
+use super::sheet::{Cell, Row};
+use super::stat::{Contents, Stat};
 use crate::diagnostic::{Diagnostic, Place, nearest};
-use crate::scenario::tree::Value;
 
 /// A header that starts with one of these marks notes, even if a note is a number or a date.
-const NOTES: [&str; 11] = [
-    "note",
-    "notes",
-    "comment",
-    "comments",
-    "description",
-    "заметки",
-    "примечание",
-    "примечания",
-    "комментарий",
-    "комментарии",
-    "описание",
-];
+const NOTES: &str = "note notes comment comments description \
+                     заметки примечание примечания комментарий комментарии описание";
+
+/// Past this many, the columns of prose share one notice.
+const MOST_NOTICES: usize = 3;
 
 pub(super) enum Role {
-    Identifier,
     /// A key of the unit other than `stats`.
     Key,
-    /// With the value for each filled cell, from the top; nothing where the cell is at fault.
-    Stat(std::vec::IntoIter<Option<Value>>),
-    Skipped,
+    Stat(Stat),
+    /// It holds values, but nothing can read them.
+    Unnamed,
 }
 
 pub(super) struct Column {
     pub(super) name: String,
     pub(super) header: Place,
     pub(super) role: Role,
+    /// Another column of the same name.
+    pub(super) twin: Option<usize>,
 }
 
-type Entry<'a> = (&'a Row, &'a Cell, Content);
+pub(super) type Columns = BTreeMap<usize, Column>;
 
-/// The columns that hold anything, by position.
+/// The keys and the stats, by position.
 pub(super) fn read(
-    sheet: &Sheet,
-    header: &Row,
-    rows: &[&Row],
+    table: &Table,
+    identifying: &[usize],
+    rows: &[Row<'_>],
     names: &Names,
     messages: &mut Vec<Diagnostic>,
-) -> BTreeMap<usize, Column> {
-    let mut cells: BTreeMap<usize, Vec<(&Row, &Cell)>> =
-        header.cells.iter().map(|cell| (cell.column, Vec::new())).collect();
-    for row in rows {
-        row.cells.iter().for_each(|cell| cells.entry(cell.column).or_default().push((row, cell)));
+) -> Columns {
+    let Table { sheet, header, .. } = table;
+    let mut cells = BTreeMap::<usize, IndexMap<Cell<'_>, usize, FxBuildHasher>>::new();
+    // In a list such as name and level, a column can be a stat as well.
+    let is_read = |cell: &Cell<'_>| identifying != [cell.column];
+    for cell in rows.iter().flat_map(|row| row.cells()).filter(is_read) {
+        *cells.entry(cell.column).or_default().entry(cell).or_default() += 1;
     }
-    let title = |at: usize| header.cell(at).map_or("", |cell| &cell.text);
-    // `#` and `№` head a column that only numbers the rows.
-    let numbers_rows = |at: usize| ["#", "№"].contains(&title(at));
-    let identifying =
-        identifying(header).or_else(|| cells.keys().copied().find(|&at| !numbers_rows(at)));
-
-    let mut columns = BTreeMap::new();
-    let mut stats = Vec::new();
-    for (at, cells) in cells {
-        let header = place(&sheet.name, header.number, at, title(at));
-        let mut column = Column { name: identifier(title(at)), header, role: Role::Skipped };
-        if Some(at) == identifying {
-            column.role = Role::Identifier;
-        } else if KEYS.contains(&&*column.name) {
-            column.role = Role::Key;
-        } else if !cells.is_empty() && !numbers_rows(at) {
-            let read = |(row, cell)| (row, cell, content::read(cell, names));
-            let entries: Vec<Entry<'_>> = cells.into_iter().map(read).collect();
-            let known = names.stats.find(title(at));
-            column.name = known.map_or(column.name, str::to_owned);
-            if known.is_none() && is_prose(&column.name, &entries) {
-                messages.push(skipped(at, &column));
-            } else {
-                stats.push((at, entries));
-            }
+    let (mut columns, mut stats, mut prose) = (Columns::new(), Vec::new(), Vec::new());
+    for (at, cells) in cells.into_iter().filter(|(at, _)| !header.numbers_rows(*at)) {
+        let title = header.titles.get(&at).map(|title| title.place.clone());
+        let first = sheet.row(header.below.saturating_sub(1)).number;
+        let title = title.unwrap_or_else(|| sheet.place_at(first, at, ""));
+        let name = identifier(header.name(at));
+        let mut column = Column { name, header: title, role: Role::Key, twin: None };
+        if KEYS.contains(&&*column.name) {
+            columns.extend((!identifying.contains(&at)).then_some((at, column)));
+            continue;
         }
+        let known = names.stats.find(header.name(at));
+        column.name = names.stat(header.name(at));
+        let contents = Contents::new(&column.name, column.header.text(), cells, names);
+        let is_prose =
+            if is_notes(&column.name) { !contents.has_only_values } else { contents.is_prose() };
+        if known.is_none() && is_prose { &mut prose } else { &mut stats }
+            .push((at, column, contents));
+    }
+
+    let agreed = number::agreed_mark(stats.iter().flat_map(|(.., it)| it.plain_numerals()));
+    let taken: HashSet<String> = stats.iter().map(|(_, column, _)| column.name.clone()).collect();
+    let read: HashSet<String> = stats.iter().flat_map(|(.., it)| it.words.clone()).collect();
+    // So `-` among the `yes` and `no` of a column that the rules read does no harm.
+    stats.extend(prose.extract_if(.., |(_, Column { name, .. }, contents)| {
+        let is_free = !is_notes(name) && !taken.contains(name) && !names.others.contains(name);
+        is_free
+            && (contents.is_mostly_remarked() || names.words.contains(name) || read.contains(name))
+    }));
+    let is_chart = is_chart(table, identifying[0], rows);
+    for (at, mut column, contents) in stats {
+        column.role = match column.name.is_empty() {
+            true => Role::Unnamed,
+            false => Role::Stat(contents.into_stat(sheet.format, agreed, is_chart)),
+        };
         columns.insert(at, column);
     }
-
-    let agreed = number::agreed_mark(stats.iter().flat_map(|(_, entries)| numerals(entries)));
-    for (at, entries) in stats {
-        let Some(column) = columns.get_mut(&at) else { continue };
-        if column.name.is_empty() {
-            let (row, cell, _) = &entries[0];
-            let error =
-                Diagnostic::error(format!("column {} has values but no header", letters(at)));
-            let remedy = format!("name it in row {}, or delete it", header.number);
-            messages.push(error.at(&sheet.place(row, cell)).help(remedy));
-        } else {
-            column.role =
-                Role::Stat(values(sheet, &column.name, entries, agreed, messages).into_iter());
-        }
-    }
-    check_headers(&columns, names, messages);
+    pair_twins(&mut columns);
+    prose.retain(|(at, _, contents)| !identifying.contains(at) && !contents.has_only_lists);
+    let prose: Vec<_> = prose.into_iter().map(|(at, column, _)| (at, column)).collect();
+    messages.extend(skipped(table, &prose));
+    messages.extend(misspelt(&columns, names));
     columns
 }
 
-fn is_prose(name: &str, entries: &[Entry<'_>]) -> bool {
-    let contents = || entries.iter().map(|(.., content)| content);
-    if NOTES.contains(&name.split('_').next().unwrap_or_default()) {
-        return !contents().all(Content::is_meant_as_value);
-    }
-    !contents().any(Content::is_meant_as_value)
-        && contents().any(|content| matches!(content, Content::Prose))
+fn is_notes(name: &str) -> bool {
+    NOTES.split_whitespace().any(|word| name.split('_').next() == Some(word))
 }
 
-fn skipped(at: usize, column: &Column) -> Diagnostic {
-    let name =
-        if column.name.is_empty() { letters(at) } else { format!("`{}`", column.header.text()) };
-    let notice =
-        Diagnostic::notice(format!("column {name} holds text rather than stats, and is skipped"));
-    match nearest(&column.name, KEYS) {
-        Some(key) => notice.at(&column.header).help(format!("did you mean `{key}`?")),
-        None => notice.at(&column.header),
+/// A sheet without `hp` whose rows are named like its columns, as a chart of elements is.
+fn is_chart(table: &Table, identifying: usize, rows: &[Row<'_>]) -> bool {
+    let titles = table.header.titles.values();
+    let titles: FxHashSet<String> = titles.map(|title| identifier(&title.name)).collect();
+    let labels = rows.iter().filter_map(|row| row.cell(identifying));
+    !titles.contains("hp") && !titles.contains("max_hp") && {
+        let shared = labels.filter(|cell| titles.contains(&unit_identifier(cell.text))).count();
+        shared >= 2 && shared * 2 > rows.len().min(titles.len() - 1)
     }
 }
 
-fn numerals<'a>(entries: &'a [Entry<'_>]) -> impl Iterator<Item = Numeral> + 'a {
-    entries.iter().filter_map(|(.., content)| match content {
-        Content::Numeral(numeral) => Some(*numeral),
-        _ => None,
-    })
-}
-
-fn values(
-    sheet: &Sheet,
-    stat: &str,
-    entries: Vec<Entry<'_>>,
-    agreed: Option<char>,
-    messages: &mut Vec<Diagnostic>,
-) -> Vec<Option<Value>> {
-    let usual = sheet.delimiter.map(|delimiter| if delimiter == b';' { ',' } else { '.' });
-    let column: Vec<Numeral> = numerals(&entries).collect();
-    let mut verdict = number::verdict(&column, ["hp", "max_hp"].contains(&stat), agreed, usual);
-    let usable = |content: &Content| matches!(content, Content::Numeral(_) | Content::Value(_));
-    let may_be_notes = entries.iter().filter(|entry| usable(&entry.2)).count() * 2 < entries.len();
-    let mut values = Vec::with_capacity(entries.len());
-    for (row, cell, content) in entries {
-        let text = &cell.text;
-        let value = match content {
-            Content::Numeral(numeral) => match (numeral.doubt(), verdict) {
-                (None, _) => Ok(numeral.value('.')),
-                (_, Verdict::Sure(mark)) => Ok(numeral.value(mark)),
-                (Some((_, whole)), Verdict::Likely(mark)) => {
-                    let message =
-                        format!("`{text}` was read as {whole}, and so on down the column");
-                    let warning = Diagnostic::warning(message).help(how_to_be_clear(text, whole));
-                    messages.push(warning.at(&sheet.place(row, cell)));
-                    verdict = Verdict::Sure(mark);
-                    Ok(numeral.value(mark))
-                }
-                (Some((_, whole)), Verdict::Unknown) => {
-                    let message = format!("`{text}` could be {whole} or {}", whole / 1000.0);
-                    Err(Diagnostic::error(message).help(how_to_be_clear(text, whole)))
-                }
-            },
-            Content::Value(Value::Text(formula))
-                if agreed == Some(',') && has_tight_comma(&formula) =>
-            {
-                Err(Diagnostic::error(format!("a comma in `{text}` could be a decimal comma"))
-                    .help("in brackets, write decimals with a point, and a space after each comma"))
-            }
-            Content::Value(value) | Content::Word(value) => Ok(value),
-            Content::Stray(error) | Content::Mistake(error) => Err(*error),
-            Content::Prose => Err(not_a_value(text, stat)),
-        };
-        let value = value.map_err(|error| match may_be_notes {
-            true => error.help("to have the whole column skipped, start its header with `notes`"),
-            false => error,
-        });
-        values.push(value.map_err(|error| messages.push(error.at(&sheet.place(row, cell)))).ok());
-    }
-    values
-}
-
-fn has_tight_comma(formula: &str) -> bool {
-    let is_tight = |b: &[u8]| b[0].is_ascii_digit() && b[1] == b',' && b[2].is_ascii_digit();
-    formula.as_bytes().windows(3).any(is_tight)
-}
-
-fn how_to_be_clear(text: &str, whole: f64) -> String {
-    let digits = text.trim_end_matches(['%', ' ']);
-    format!(
-        "write thousands without a separator ({whole}), or decimals with a fourth digit ({digits}0)"
-    )
-}
-
-fn not_a_value(text: &str, stat: &str) -> Diagnostic {
-    Diagnostic::error(format!("`{text}` in the column `{stat}` is not a number or a formula"))
-        .help("write a value such as 12, 25% or 1d8+3, or leave the cell empty")
-}
-
-fn check_headers(columns: &BTreeMap<usize, Column>, names: &Names, messages: &mut Vec<Diagnostic>) {
-    let used = || columns.iter().filter(|(_, column)| !matches!(column.role, Role::Skipped));
-    let mut seen = HashMap::new();
-    for (&at, column) in used() {
-        if let Some(first) = seen.insert(column.name.as_str(), at) {
-            let message = format!("column {} is also called `{}`", letters(first), column.name);
-            messages
-                .push(Diagnostic::error(message).at(&column.header).help("rename or delete one"));
+fn pair_twins(columns: &mut Columns) {
+    let mut firsts = HashMap::new();
+    for at in columns.keys().copied().collect::<Vec<_>>() {
+        let first = *firsts.entry(columns[&at].name.clone()).or_insert(at);
+        if first != at {
+            columns.entry(at).and_modify(|column| column.twin = Some(first));
+            columns.entry(first).and_modify(|column| column.twin = Some(at));
         }
     }
-    // A slip in a header would quietly leave every unit with the default. Short names are all alike.
-    let missing =
-        || names.defaults.iter().map(String::as_str).filter(|name| !seen.contains_key(name));
-    for (_, column) in used().filter(|(_, column)| matches!(column.role, Role::Stat(_))) {
+}
+
+fn skipped(table: &Table, prose: &[(usize, Column)]) -> Vec<Diagnostic> {
+    let label = |(at, column): &(usize, Column)| match column.name.is_empty() {
+        true => table.sheet.column_label(*at).replace("column ", ""),
+        false => format!("`{}`", column.header.text()),
+    };
+    let (mut notices, mut others) = (Vec::new(), Vec::new());
+    for entry @ (_, column) in prose {
+        let message =
+            format!("column {} holds text rather than stats, and is skipped", label(entry));
+        let notice = Diagnostic::notice(message).at(&column.header);
+        match nearest(&column.name, KEYS) {
+            Some(key) => notices.push(notice.help(format!("did you mean `{key}`?"))),
+            None if prose.len() <= MOST_NOTICES => notices.push(notice),
+            None => others.push(label(entry)),
+        }
+    }
+    if !others.is_empty() {
+        let (sheet, others) = (&table.sheet.name, others.join(", "));
+        notices.push(Diagnostic::notice(format!(
+            "these columns of `{sheet}` hold text rather than stats, and are skipped: {others}"
+        )));
+    }
+    notices
+}
+
+/// A slip in a header would quietly leave every unit with the default. Short names are all alike.
+fn misspelt(columns: &Columns, names: &Names) -> Vec<Diagnostic> {
+    let present: HashSet<&str> = columns.values().map(|column| column.name.as_str()).collect();
+    let missing = || names.defaults.iter().map(String::as_str).filter(|it| !present.contains(it));
+    let mut warnings = Vec::new();
+    for column in columns.values().filter(|column| matches!(column.role, Role::Stat(_))) {
         if column.name.chars().count() > 4
             && names.stats.find(&column.name).is_none()
             && let Some(meant) = nearest(&column.name, missing())
@@ -219,7 +162,8 @@ fn check_headers(columns: &BTreeMap<usize, Column>, names: &Names, messages: &mu
             let message =
                 format!("`{}` is a new stat, so `{meant}` keeps its default", column.name);
             let warning = Diagnostic::warning(message).help(format!("did you mean `{meant}`?"));
-            messages.push(warning.at(&column.header));
+            warnings.push(warning.at(&column.header));
         }
     }
+    warnings
 }

@@ -1,11 +1,12 @@
 //! What one cell holds: a number, a formula, prose or a mistake.
 
-use super::names::{Names, is_letter};
+use super::cell_formula::Formula;
+use super::names::{Names, identifier};
 use super::number::Numeral;
 use super::sheet::{Cell, Stored};
 use crate::diagnostic::Diagnostic;
 use crate::formula::TypedRange;
-use crate::scenario::tree::Value;
+use crate::scenario::tree::{Value, words};
 
 pub(super) enum Content {
     Numeral(Numeral),
@@ -32,26 +33,86 @@ impl Content {
     }
 }
 
-pub(super) fn read(cell: &Cell, names: &Names) -> Content {
-    let text = &cell.text.chars().map(narrow).collect::<String>();
-    if let Some(fault) = fault(cell) {
-        return Content::Stray(fault.into());
-    }
-    if let Stored::Number(number) = cell.stored {
-        return Content::Value(Value::Number(number));
-    }
+pub(super) struct Reading {
+    pub(super) content: Content,
+    /// The text without any remark.
+    pub(super) head: String,
+    /// If there is a remark in brackets, what follows it.
+    pub(super) after: Option<String>,
+}
+
+/// Reads a cell of the column that is headed `header` and gives the stat `stat`.
+pub(super) fn read(cell: Cell<'_>, stat: &str, header: &str, names: &Names) -> Reading {
+    let text = cell.text.chars().map(narrow).collect::<String>();
+    let content = match (fault(cell), cell.number()) {
+        (Some(fault), _) => Content::Stray(fault.into()),
+        (_, Some(number)) => Content::Value(Value::Number(number)),
+        _ if cell.stored != Stored::Text => Content::Prose,
+        _ => match of_text(&text, stat, names) {
+            Content::Word(_) | Content::Prose if is_flag(&text, stat, header, names) => {
+                Content::Word(Value::Number(1.0))
+            }
+            Content::Prose if let Some(reading) = remarked(&text, stat, names) => return reading,
+            content => content,
+        },
+    };
+    Reading { content, head: text, after: None }
+}
+
+/// `Flying` under `Flying`, unless it names a param. Under `HP`, it is a caption.
+fn is_flag(text: &str, stat: &str, header: &str, names: &Names) -> bool {
+    let word = identifier(text);
+    text.starts_with(char::is_alphabetic)
+        && (word == identifier(header) || word == stat)
+        && !["hp", "max_hp"].contains(&stat)
+        && !names.values.find(text).is_some_and(|name| names.params.contains(name))
+}
+
+/// `17 (natural armor)`: a value, and then a remark in brackets.
+fn remarked(text: &str, stat: &str, names: &Names) -> Option<Reading> {
+    /// A value has few brackets of its own, and prose may have any number.
+    const MOST_TRIED: usize = 8;
+    text.match_indices(['(', '[']).take(MOST_TRIED).find_map(|(at, _)| {
+        let (head, rest) = text.split_at(at);
+        let mut depth = 0;
+        let end = rest.find(|letter| {
+            depth += i32::from("([".contains(letter)) - i32::from(")]".contains(letter));
+            depth == 0
+        })?;
+        // `2(level + 1)` is a product that lacks its sign.
+        let is_product = !head.ends_with(char::is_whitespace)
+            && Formula::scan(&rest[1..end], names).is_some_and(|inside| {
+                let is_name = |word: &str| names.values.find(word).is_some();
+                inside.unknown_name.is_none() && words(&inside.text).any(is_name)
+            });
+        let head = head.trim_end();
+        let content = match of_text(head, stat, names) {
+            _ if is_product || is_date(head) => return None,
+            Content::Word(Value::Text(_)) | Content::Prose | Content::Stray(_) => return None,
+            content => content,
+        };
+        Some(Reading { content, head: head.to_owned(), after: Some(rest[end + 1..].to_owned()) })
+    })
+}
+
+fn of_text(text: &str, stat: &str, names: &Names) -> Content {
     if let Some(numeral) = Numeral::parse(text) {
         return Content::Numeral(numeral);
     }
     let word = text.to_lowercase();
-    if names.values.find(text).is_none() && (YES.contains(&&*word) || NO.contains(&&*word)) {
+    if (YES.contains(&&*word) || NO.contains(&&*word)) && names.values.find(text).is_none() {
         return Content::Word(Value::Number(f64::from(YES.contains(&&*word))));
+    }
+    if stat == "hp"
+        && let Some(range) = hit_points(text)
+    {
+        return range;
     }
     if let Some(mistake) = false_friend(text) {
         return Content::Mistake(mistake.into());
     }
     match Formula::scan(text.strip_prefix('\'').unwrap_or(text), names) {
-        Some(formula) => formula.content(text),
+        Some(formula) => of_formula(formula, text),
         None if is_date(&word) => Content::Stray(date(text).into()),
         None => Content::Prose,
     }
@@ -66,13 +127,11 @@ fn narrow(letter: char) -> char {
 }
 
 /// What makes a cell unusable in any column.
-pub(super) fn fault(cell: &Cell) -> Option<Diagnostic> {
-    let text = &cell.text;
+pub(super) fn fault(cell: Cell<'_>) -> Option<Diagnostic> {
+    let text = cell.text;
     match cell.stored {
         Stored::Date => Some(date(text)),
-        Stored::Text if is_date(&text.to_lowercase()) && !text.contains(char::is_alphabetic) => {
-            Some(date(text))
-        }
+        Stored::Text if !text.contains(char::is_alphabetic) && is_date(text) => Some(date(text)),
         Stored::Error => Some(
             Diagnostic::error(format!("this cell shows the error `{text}`"))
                 .help("mend it in the spreadsheet, and save again"),
@@ -81,7 +140,10 @@ pub(super) fn fault(cell: &Cell) -> Option<Diagnostic> {
             Diagnostic::error("this cell's formula was saved without its result")
                 .help("open the file in a spreadsheet, recalculate it and save it"),
         ),
-        Stored::Text | Stored::Number(_) => None,
+        Stored::Repeated => {
+            Some(Diagnostic::error("this object has the key twice").help("delete one of the two"))
+        }
+        Stored::Text | Stored::Number | Stored::Unclosed | Stored::Texts | Stored::List => None,
     }
 }
 
@@ -113,12 +175,25 @@ fn is_date(text: &str) -> bool {
     }
 }
 
+fn range(text: &str) -> Option<TypedRange<'_>> {
+    TypedRange::read_with(text, |end| Numeral::parse(end).map(Numeral::roughly))
+}
+
+/// Hit points are whole and are rolled once, so a rising range of them has only one meaning.
+fn hit_points(text: &str) -> Option<Content> {
+    let whole = |end| {
+        let numeral = Numeral::parse(end).filter(|numeral| !numeral.is_percent())?;
+        numeral.unmarked().or(numeral.doubt().map(|(_, whole)| whole))
+    };
+    let [low, high] = range(text)?.ends.map(whole);
+    let (low, high) = low.zip(high).filter(|(low, high)| low <= high)?;
+    Some(Content::Value(Value::Text(format!("between({low}, {high})"))))
+}
+
 /// Sound formulas that mean something else to those who type them.
 fn false_friend(text: &str) -> Option<Diagnostic> {
     let is_number = |text: &str| Numeral::parse(text.trim()).is_some();
-    if let Some(range) =
-        TypedRange::read_with(text, |end| Numeral::parse(end).map(Numeral::roughly))
-    {
+    if let Some(range) = range(text) {
         return Some(
             Diagnostic::error(format!("`{text}` is a range, not one number")).help(range.remedy()),
         );
@@ -129,136 +204,23 @@ fn false_friend(text: &str) -> Option<Diagnostic> {
     Some(error.help("write it without brackets"))
 }
 
-/// A cell respelt in the formula language. Only its shape is checked here, to tell it from prose.
-#[derive(Default)]
-struct Formula {
-    text: String,
-    tokens: usize,
-    has_number: bool,
-    /// An operator that prose has no use for, as it has for `-` and `/`.
-    has_arithmetic: bool,
-    unknown_name: Option<String>,
-    has_doubtful_comma: bool,
-}
-
-impl Formula {
-    fn scan(cell: &str, names: &Names) -> Option<Self> {
-        let cell =
-            cell.replace(['−', '–'], "-").replace('×', "*").replace(char::is_whitespace, " ");
-        let mut formula = Self::default();
-        let mut rest = cell.trim_start_matches(['+', ' ']);
-        // For each open bracket, whether it follows a name, so that commas part its arguments.
-        let mut brackets: Vec<bool> = Vec::new();
-        let (mut wants_value, mut after_name) = (true, false);
-        while let Some(first) = rest.chars().next() {
-            let in_call = brackets.contains(&true);
-            let (token, after) = rest.split_at(token_length(rest, in_call));
-            let is_operator = ["and", "or"].contains(&token) || "+-*/^<>=!".contains(first);
-            match first {
-                ' ' => formula.text.push(' '),
-                _ if wants_value && is_in_word(first) && token != "not" && !is_operator => {
-                    formula.operand(token, after, names)?;
-                    wants_value = false;
-                }
-                _ => {
-                    wants_value = match (token, wants_value) {
-                        ("-" | "not", true) => true,
-                        ("(" | "[", _) if (wants_value || after_name) && brackets.len() < 200 => {
-                            brackets.push(!wants_value);
-                            true
-                        }
-                        (")" | "]", false) => brackets.pop().map(|_| false)?,
-                        ("%", false) if formula.has_number => false,
-                        (",", false) if in_call => true,
-                        (_, false) if is_operator && !["!", "="].contains(&token) => true,
-                        _ => return None,
-                    };
-                    formula.has_arithmetic |= "+*^".contains(first);
-                    formula.text.push_str(token);
-                }
-            }
-            after_name = first.is_alphabetic();
-            formula.tokens += usize::from(first != ' ');
-            rest = after;
+fn of_formula(formula: Formula, cell: &str) -> Content {
+    let mistake =
+        |message: String, remedy| Content::Mistake(Diagnostic::error(message).help(remedy).into());
+    match formula.unknown_name {
+        Some(_) if is_date(&cell.to_lowercase()) => Content::Stray(date(cell).into()),
+        Some(name) if formula.has_number && formula.has_arithmetic => mistake(
+            format!("`{name}` in `{cell}` is not a param, a stat or a column"),
+            "check its spelling",
+        ),
+        Some(_) => Content::Prose,
+        None if formula.has_doubtful_comma => mistake(
+            format!("the comma in `{cell}` could mark thousands or decimals"),
+            "in a formula, write decimals with a point and thousands with nothing",
+        ),
+        None if formula.tokens == 1 && !formula.has_number => {
+            Content::Word(Value::Text(formula.text))
         }
-        (!wants_value && brackets.is_empty()).then_some(formula)
+        None => Content::Value(Value::Text(formula.text)),
     }
-
-    fn operand(&mut self, word: &str, after: &str, names: &Names) -> Option<()> {
-        let number = word.replace(',', ".");
-        if let Some(dice) = dice(word).filter(|_| names.values.find(word).is_none()) {
-            self.has_number = true;
-            self.text.push_str(&dice);
-        } else if word.starts_with(|first: char| first.is_ascii_digit() || first == '.') {
-            number.parse::<f64>().ok()?;
-            self.has_number = true;
-            self.has_doubtful_comma |=
-                word.contains(',') && Numeral::parse(word).and_then(Numeral::doubt).is_some();
-            self.text.push_str(&number);
-        } else {
-            let (owner, name) =
-                word.strip_prefix("self.").map_or(("", word), |name| ("self.", name));
-            let is_built_in = after.starts_with('(') || ["true", "false"].contains(&name);
-            let known = names.values.find(name).filter(|_| !name.contains('.'));
-            if known.is_none() && !is_built_in {
-                self.unknown_name.get_or_insert_with(|| word.to_owned());
-            }
-            self.text.push_str(owner);
-            self.text.push_str(known.unwrap_or(&name.to_lowercase()));
-        }
-        Some(())
-    }
-
-    fn content(self, cell: &str) -> Content {
-        let mistake = |message: String, remedy| {
-            Content::Mistake(Diagnostic::error(message).help(remedy).into())
-        };
-        match self.unknown_name {
-            Some(_) if is_date(&cell.to_lowercase()) => Content::Stray(date(cell).into()),
-            Some(name) if self.has_number && self.has_arithmetic => mistake(
-                format!("`{name}` in `{cell}` is not a param, a stat or a column"),
-                "check its spelling",
-            ),
-            Some(_) => Content::Prose,
-            None if self.has_doubtful_comma => mistake(
-                format!("the comma in `{cell}` could mark thousands or decimals"),
-                "in a formula, write decimals with a point and thousands with nothing",
-            ),
-            None if self.tokens == 1 && !self.has_number => Content::Word(Value::Text(self.text)),
-            None => Content::Value(Value::Text(self.text)),
-        }
-    }
-}
-
-fn is_in_word(letter: char) -> bool {
-    is_letter(letter) || letter == '_' || letter == '.'
-}
-
-fn token_length(text: &str, in_call: bool) -> usize {
-    let word = |text: &str| text.find(|letter| !is_in_word(letter)).unwrap_or(text.len());
-    let starts_with_digit = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
-    match word(text) {
-        0 if ["<=", ">=", "==", "!="].iter().any(|sign| text.starts_with(sign)) => 2,
-        0 => text.ceil_char_boundary(1),
-        length => match text[length..].strip_prefix(',') {
-            // Outside a function's brackets, a comma between digits can only be a decimal one.
-            Some(decimals)
-                if !in_call && starts_with_digit(text) && starts_with_digit(decimals) =>
-            {
-                length + 1 + word(decimals)
-            }
-            _ => length,
-        },
-    }
-}
-
-/// `2d6` and `4d6kh3`, also in capitals and as Russians and Germans write them: `2к6`, `2W6`.
-fn dice(word: &str) -> Option<String> {
-    let word = word.to_lowercase();
-    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    let (count, rest) = word.split_once(['d', 'к', 'д', 'w'])?;
-    let (sides, kept) = rest.split_once("kh").or(rest.split_once("kl")).unwrap_or((rest, ""));
-    let is_dice = is_digits(count) && is_digits(sides) && is_digits(kept) && !sides.is_empty();
-    let is_unmistakable = !count.is_empty() || word.starts_with(['d', 'к']);
-    (is_dice && is_unmistakable).then(|| format!("{count}d{rest}"))
 }

@@ -1,95 +1,227 @@
-//! Finds the row that names the columns, and checks that the rows below fit it.
+//! Finds the row that names the columns, and gives them the names that the include asks for.
 
-use super::names::identifier;
+use std::collections::BTreeMap;
+
+use super::names::{Names, identifier};
 use super::number::Numeral;
-use super::sheet::{Cell, Row, Sheet, Stored, place};
-use crate::diagnostic::Diagnostic;
+use super::options::Options;
+use super::sheet::{Cell, Format, Row, Sheet, Stored};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::scenario::tree::Node;
 
 /// The headers that can name the unit, the best first.
-pub(super) const IDENTIFIERS: [&str; 3] = ["unit", "id", "name"];
+const IDENTIFIERS: [&str; 3] = ["unit", "id", "name"];
 /// The headers that are keys of a unit rather than stats.
 pub(super) const KEYS: [&str; 5] = ["name", "extends", "actions", "effects", "policy"];
 
-/// How many of the row's cells are headers that rosters usually have.
-pub(super) fn familiar_cells(row: &Row) -> usize {
-    let is_familiar = |cell: &&Cell| {
-        let word = identifier(&cell.text);
+/// A sheet whose header is known.
+pub(in crate::scenario::source) struct Table {
+    pub(super) sheet: Sheet,
+    pub(in crate::scenario::source) header: Header,
+    pub(super) options: Options,
+    /// The entry of `include`.
+    pub(super) entry: Place,
+}
+
+pub(in crate::scenario::source) struct Header {
+    /// The index of the first row below it.
+    pub(super) below: usize,
+    /// In a text file, how many cells it has, empty ones included.
+    pub(super) width: usize,
+    /// By column.
+    pub(super) titles: BTreeMap<usize, Title>,
+    /// The identifying columns, if the include names them.
+    pub(super) unit: Vec<usize>,
+}
+
+pub(super) struct Title {
+    /// Its text is the header as typed.
+    pub(super) place: Place,
+    /// The same, unless the include renames it.
+    pub(super) name: String,
+}
+
+/// How many of the row's cells are headers that rosters usually have, or that the include names.
+pub(super) fn familiar_cells(row: Row<'_>, options: &Options) -> usize {
+    let is_named = |cell: &Cell<'_>| options.mentioned().any(|it| is_same(it, cell.text));
+    row.cells().filter(|cell| is_usual(*cell) || is_named(cell)).count()
+}
+
+fn is_usual(cell: Cell<'_>) -> bool {
+    !cell.text.starts_with(|first: char| first.is_ascii_digit()) && {
+        let word = identifier(cell.text);
         word == "hp" || IDENTIFIERS.contains(&&*word) || KEYS.contains(&&*word)
-    };
-    row.cells.iter().filter(is_familiar).count()
-}
-
-/// The column whose header says that it names the unit.
-pub(super) fn identifying(header: &Row) -> Option<usize> {
-    let headed = |name: &&str| header.cells.iter().find(|cell| identifier(&cell.text) == *name);
-    IDENTIFIERS.iter().find_map(headed).map(|cell| cell.column)
-}
-
-fn has_number(row: &Row) -> bool {
-    let is_number = |cell: &Cell| match cell.stored {
-        Stored::Text => Numeral::parse(&cell.text).is_some(),
-        stored => matches!(stored, Stored::Number(_)),
-    };
-    row.cells.iter().any(is_number)
-}
-
-/// The header, and the rows below it. What stands above it is a title.
-pub(super) fn split(sheet: &Sheet) -> Result<(&Row, &[Row]), Diagnostic> {
-    let rows = &sheet.rows;
-    let widest = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
-    let is_wide = |row: &Row| row.cells.len() * 2 > widest;
-    let at = (rows.iter().position(|row| familiar_cells(row) > 1))
-        .or_else(|| rows.iter().position(|row| familiar_cells(row) > 0 && is_wide(row)))
-        .or_else(|| rows.iter().position(|row| is_wide(row) && !has_number(row)));
-    let Some(at) = at else {
-        let fault = if rows.is_empty() { "is empty" } else { "has no row of headers" };
-        return Err(Diagnostic::error(format!("the roster `{}` {fault}", sheet.name))
-            .help("its first row names the columns, such as unit, hp, armour"));
-    };
-    let header = &rows[at];
-    let looks_like_a_unit = |row: &&Row| {
-        let count = row.cells.len();
-        has_number(row) && count >= header.cells.len().min(3) && count * 2 > header.cells.len()
-    };
-    if let Some(row) = rows[..at].iter().find(looks_like_a_unit) {
-        let message = format!("this looks like a unit, above the headers in row {}", header.number);
-        return Err(Diagnostic::error(message)
-            .at(&sheet.place(row, &row.cells[0]))
-            .help("move the headers to the top, or delete this row"));
     }
-    Ok((header, &rows[at + 1..]))
 }
 
-/// In a text file, one separator too many or too few moves values into the wrong columns.
-pub(super) fn check_widths(sheet: &Sheet, header: &Row, rows: &[&Row]) -> Vec<Diagnostic> {
-    let Some(delimiter) = sheet.delimiter else { return Vec::new() };
-    let all_alike = rows.iter().all(|row| row.width == rows[0].width);
-    let count = |row: &Row| format!("{} cells, but the header has {}", row.width, header.width);
-    let mut messages = Vec::new();
-    for row in rows.iter().filter(|row| row.width > header.width) {
-        let extra = row.cells.iter().find(|cell| cell.column >= header.width);
-        if extra.is_some() || (delimiter == b',' && !all_alike) {
-            let (column, text) = extra.map_or((header.width, ""), |cell| (cell.column, &cell.text));
-            let remedy = format!(
-                "a cell with `{}` in it needs quotes round it, and every column needs a header",
-                char::from(delimiter)
-            );
-            let error = Diagnostic::error(format!("this row has {}", count(row)));
-            messages.push(error.at(&place(&sheet.name, row.number, column, text)).help(remedy));
+fn is_same(one: &str, other: &str) -> bool {
+    let word = identifier(one);
+    one.trim() == other || (!word.is_empty() && word == identifier(other))
+}
+
+pub(super) fn is_number(cell: Cell<'_>) -> bool {
+    match cell.stored {
+        Stored::Text => Numeral::parse(cell.text).is_some(),
+        stored => stored == Stored::Number,
+    }
+}
+
+pub(super) fn has_number(row: Row<'_>) -> bool {
+    row.cells().any(is_number)
+}
+
+/// Whether a row above a header with this many titles is more than a title.
+pub(super) fn looks_like_a_unit(row: Row<'_>, titles: usize) -> bool {
+    has_number(row) && row.filled() >= titles.min(3) && row.filled() * 2 > titles
+}
+
+fn find<'a>(sheet: &'a Sheet, options: &Options) -> Option<Row<'a>> {
+    if matches!(sheet.format, Format::Json { .. }) {
+        return sheet.rows().next();
+    }
+    let widest = sheet.rows().map(Row::filled).max()?;
+    let is_wide = |row: &Row<'_>| row.filled() * 2 > widest;
+    let has_all = |row: &Row<'_>| {
+        options.mentioned().all(|it| row.cells().any(|cell| is_same(it, cell.text)))
+    };
+    let named = options.mentioned().next().and_then(|_| sheet.rows().filter(is_wide).find(has_all));
+    let plain = || sheet.rows().find(|row| is_wide(row) && !has_number(*row));
+    let found = named
+        .or_else(|| sheet.rows().find(|row| familiar_cells(*row, options) > 1))
+        .or_else(|| sheet.rows().find(|row| is_wide(row) && familiar_cells(*row, options) > 0))
+        .or_else(plain)?;
+    // A unit may have a word such as `HP` in one of its cells.
+    let is_among_units = |earlier: &Row<'_>| {
+        let mut between = sheet.rows().take(found.index).skip(earlier.index);
+        between.any(|row| looks_like_a_unit(row, found.filled()))
+    };
+    Some(has_number(found).then(plain).flatten().filter(is_among_units).unwrap_or(found))
+}
+
+pub(super) fn unclosed_quote() -> Diagnostic {
+    Diagnostic::error("this cell opens a quote that is not closed at the cell's end").help(
+        "put the whole cell in quotes, and double any quote inside it: \"the \"\"big\"\" one\"",
+    )
+}
+
+impl Header {
+    pub(super) fn read(sheet: &Sheet, options: &Options) -> Result<Self, Diagnostic> {
+        if sheet.is_empty() {
+            return Err(Diagnostic::error(format!("the roster `{}` is empty", sheet.name))
+                .help("its first row names the columns, such as unit, hp, armour"));
+        }
+        let mut header = match options.headers.first() {
+            None => Self::found(sheet, options)?,
+            Some(first) if matches!(sheet.format, Format::Json { .. }) => {
+                let error = Diagnostic::error("the keys of a JSON file are its headers");
+                return Err(error
+                    .at(&first.place)
+                    .help("rename them: columns = { life = \"hp\" }"));
+            }
+            Some(_) => Self::given(sheet, &options.headers),
+        };
+        for (typed, name) in &options.renamed {
+            for column in header.columns_headed(sheet, typed, &name.key_place)? {
+                let rename = |title: &mut Title| title.name = name.text().unwrap_or("").into();
+                header.titles.entry(column).and_modify(rename);
+            }
+        }
+        for wanted in &options.unit {
+            let text = wanted.text().unwrap_or_default();
+            let column = match header.columns_headed(sheet, text, &wanted.place) {
+                Ok(columns) => columns[0],
+                Err(error) => header.column(&identifier(text)).ok_or(error)?,
+            };
+            header.unit.push(column);
+        }
+        Ok(header)
+    }
+
+    fn found(sheet: &Sheet, options: &Options) -> Result<Self, Diagnostic> {
+        let row = find(sheet, options).ok_or_else(|| {
+            Diagnostic::error(format!("the roster `{}` has no row of headers", sheet.name)).help(
+                format!(
+                    "name its columns, in order: include = [{{ file = {:?}, columns = [\"unit\", \"hp\"] }}]",
+                    options.file
+                ),
+            )
+        })?;
+        if row.last().stored == Stored::Unclosed {
+            return Err(unclosed_quote().at(&sheet.place(row, row.last())));
+        }
+        if sheet.rows().nth(row.index + 1).is_none() {
+            let message = format!("the roster `{}` has no units below its headers", sheet.name);
+            return Err(Diagnostic::error(message).at(&sheet.place(row, row.first())));
+        }
+        let title =
+            |cell: Cell<'_>| Title { place: sheet.place(row, cell), name: cell.text.into() };
+        let titles = row.cells().map(|cell| (cell.column, title(cell))).collect();
+        Ok(Self { below: row.index + 1, width: row.width, titles, unit: Vec::new() })
+    }
+
+    /// The list need not reach the last column.
+    fn given(sheet: &Sheet, headers: &[Node]) -> Self {
+        let mut widths = BTreeMap::<usize, usize>::new();
+        sheet.rows().for_each(|row| *widths.entry(row.width).or_default() += 1);
+        let commonest = widths.into_iter().rev().max_by_key(|&(_, rows)| rows).unwrap_or_default();
+        let titles = headers.iter().map(|header| {
+            let name = header.text().unwrap_or_default();
+            Title { place: header.place.within(name, 0..name.len()), name: name.to_owned() }
+        });
+        let titles = titles.enumerate().filter(|(_, title)| !title.name.is_empty()).collect();
+        Self { below: 0, width: commonest.0.max(headers.len()), titles, unit: Vec::new() }
+    }
+
+    /// Those with exactly this header, or else with it in another case or punctuation.
+    fn columns_headed(
+        &self,
+        sheet: &Sheet,
+        typed: &str,
+        mention: &Place,
+    ) -> Result<Vec<usize>, Diagnostic> {
+        let those = |fits: fn(&str, &str) -> bool| {
+            let titles = self.titles.iter().filter(|(_, title)| fits(typed, title.place.text()));
+            Some(titles.map(|(&column, _)| column).collect::<Vec<_>>()).filter(|it| !it.is_empty())
+        };
+        those(|one, other| one.trim() == other).or_else(|| those(is_same)).ok_or_else(|| {
+            Diagnostic::error(format!("`{}` has no column `{typed}`", sheet.name))
+                .at(mention)
+                .suggest(typed, self.titles.values().map(|title| title.place.text()))
+        })
+    }
+
+    /// The first column whose name, as an identifier, is this.
+    pub(super) fn column(&self, name: &str) -> Option<usize> {
+        self.titles.iter().find(|(_, title)| identifier(&title.name) == name).map(|(&at, _)| at)
+    }
+
+    /// Empty if the column has none.
+    pub(super) fn name(&self, column: usize) -> &str {
+        self.titles.get(&column).map_or("", |title| &title.name)
+    }
+
+    /// `#` and `№` head a column that only numbers the rows.
+    pub(super) fn numbers_rows(&self, column: usize) -> bool {
+        ["#", "№"].contains(&self.name(column))
+    }
+
+    /// The column that the include, or else its header, says names the unit.
+    pub(super) fn identifying(&self) -> Option<usize> {
+        self.unit.first().copied().or_else(|| IDENTIFIERS.iter().find_map(|it| self.column(it)))
+    }
+
+    pub(super) fn is_repeated_by(&self, row: Row<'_>) -> bool {
+        row.cells().map(|cell| cell.text).eq(self.titles.values().map(|title| title.place.text()))
+    }
+
+    /// Lets formulas in any roster read these columns.
+    pub(in crate::scenario::source) fn teach(&self, names: &mut Names) {
+        for title in self.titles.values() {
+            let name = names.stat(&title.name);
+            if !IDENTIFIERS.contains(&&*name) && !KEYS.contains(&&*name) {
+                names.values.add(&name);
+                names.columns.insert(name);
+            }
         }
     }
-    let named = header.cells.last().map_or(0, |cell| cell.column + 1);
-    let mut short = rows.iter().filter(|row| row.width < named);
-    if let Some(row) = short.next() {
-        let others = match short.count() {
-            0 => String::new(),
-            count => format!(" (and so for {count} more)"),
-        };
-        messages.push(
-            Diagnostic::warning(format!("this row has only {}{others}", count(row)))
-                .at(&sheet.place(row, &row.cells[0]))
-                .help("the last cells were taken as empty; add the separators that are missing"),
-        );
-    }
-    messages
 }

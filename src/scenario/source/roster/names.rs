@@ -2,14 +2,33 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::scenario::source::merge::formula_name;
-use crate::scenario::tree::{Map, Node};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use crate::scenario::source::keys::formula_name;
+use crate::scenario::source::text;
+use crate::scenario::tree::{Map, Node, Value, words};
 
 /// `Fire Resist` as `fire_resist`.
 pub(super) fn identifier(text: &str) -> String {
     let lower = text.to_lowercase();
+    if lower.chars().all(is_letter) {
+        return lower;
+    }
     let words = lower.split(|letter| !is_letter(letter)).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_")
+}
+
+/// Some programs save `é` as `e` and an accent. This is the identifier of such a text as people type it.
+fn composed(text: &str) -> Option<String> {
+    (!is_nfc(text)).then(|| identifier(&text.nfc().collect::<String>()))
+}
+
+/// The identifier of a unit, where `Nidoran♀` is `nidoran_f`.
+pub(super) fn unit_identifier(text: &str) -> String {
+    match text.contains(['♀', '♂']) {
+        true => identifier(&text.replace('♀', " f ").replace('♂', " m ")),
+        false => identifier(text),
+    }
 }
 
 /// A letter or a digit, or a mark that belongs to one: an accent, or a sign of India or Thailand.
@@ -34,12 +53,8 @@ impl Spellings {
     pub(super) fn find(&self, typed: &str) -> Option<&str> {
         let plain = identifier(typed);
         let exact = self.exact.get(typed).or_else(|| self.exact.get(&plain));
-        exact.or_else(|| self.by_identifier.get(&plain)).map(String::as_str)
-    }
-
-    /// The scenario's spelling, or else the identifier.
-    pub(super) fn spell(&self, typed: &str) -> String {
-        self.find(typed).map_or_else(|| identifier(typed), str::to_owned)
+        let found = exact.or_else(|| self.by_identifier.get(&plain));
+        found.or_else(|| self.by_identifier.get(&composed(typed)?)).map(String::as_str)
     }
 }
 
@@ -47,7 +62,7 @@ impl Spellings {
 #[derive(Default)]
 pub(in crate::scenario::source) struct Names {
     pub(super) units: Spellings,
-    /// The units that `[teams]` names.
+    /// The units that `[teams]` or a case names.
     fielded: Spellings,
     pub(super) stats: Spellings,
     pub(super) defaults: Vec<String>,
@@ -56,19 +71,56 @@ pub(in crate::scenario::source) struct Names {
     pub(super) actions: Spellings,
     pub(super) effects: Spellings,
     pub(super) policies: Spellings,
+    /// The headers of every roster.
+    pub(super) columns: HashSet<String>,
+    /// The params and the named formulas.
+    pub(super) params: HashSet<String>,
+    /// Whatever a formula can name other than a stat.
+    pub(super) others: HashSet<String>,
+    /// Every word that the rules may mean as a stat.
+    pub(super) words: HashSet<String>,
 }
 
 impl Names {
+    /// The scenario's spelling of a unit, or else its identifier.
+    pub(super) fn unit(&self, typed: &str) -> String {
+        let known = self
+            .units
+            .find(typed)
+            .or_else(|| composed(typed).and_then(|_| self.fielded.find(typed)));
+        known.map_or_else(|| identifier(typed), str::to_owned)
+    }
+
+    /// The same for a stat.
+    pub(super) fn stat(&self, typed: &str) -> String {
+        let read = || self.words.get(&composed(typed)?).map(String::as_str);
+        self.stats.find(typed).or_else(read).map_or_else(|| identifier(typed), str::to_owned)
+    }
+
     pub(super) fn is_unit(&self, name: &str) -> bool {
         self.units.find(name).or_else(|| self.fielded.find(name)).is_some()
     }
+
+    pub(super) fn is_only_a_column(&self, name: &str) -> bool {
+        self.columns.contains(name) && !self.params.contains(name)
+    }
+
+    /// The words of its names that are not ASCII, in lower case.
+    pub(super) fn foreign_words(&self) -> Vec<String> {
+        let kinds = [&self.units, &self.fielded, &self.values, &self.actions, &self.effects];
+        let names = kinds.into_iter().flat_map(|kind| &kind.exact).chain(&self.words);
+        text::foreign_words(names.map(String::as_str))
+    }
+
     pub(in crate::scenario::source) fn learn(&mut self, file: &Map) {
         let section = |name| keys(file.get(name));
         section("units").for_each(|name| self.units.add(name));
         section("actions").chain(["pass"]).for_each(|name| self.actions.add(name));
         section("effects").for_each(|name| self.effects.add(name));
         section("policies").for_each(|name| self.policies.add(name));
-        let teams = file.get("teams").and_then(Node::table).into_iter().flat_map(Map::values);
+        let cases = file.get("cases").and_then(Node::table).into_iter().flat_map(Map::values);
+        let teams = cases.filter_map(|case| case.get("team")).chain(file.get("teams"));
+        let teams = teams.filter_map(Node::table).flat_map(Map::values);
         let members = teams.flat_map(Node::items).flat_map(Node::items).filter_map(Node::text);
         members
             .filter_map(|member| member.split('*').next())
@@ -81,7 +133,32 @@ impl Names {
             self.values.add(stat);
         }
         let values = section("params").chain(section("formulas").map(formula_name));
-        values.for_each(|name| self.values.add(name));
+        for name in values {
+            self.values.add(name);
+            self.params.insert(name.to_owned());
+            self.others.insert(name.to_owned());
+        }
+        self.others.extend(section("effects").chain(["amount", "won"]).map(str::to_owned));
+        file.iter().for_each(|(key, node)| self.learn_words(key, node));
+    }
+
+    fn learn_words(&mut self, key: &str, node: &Node) {
+        match (key, &node.value) {
+            ("title" | "teams", _) | ("name" | "actions" | "type", Value::Text(_)) => {}
+            (_, Value::Text(text)) => self.words.extend(words(text).map(str::to_owned)),
+            (_, Value::List(items)) => items.iter().for_each(|item| self.learn_words(key, item)),
+            (_, Value::Table(table)) => {
+                match key {
+                    "let" | "params" => self.others.extend(table.keys().cloned()),
+                    "cost" | "change" | "set" | "add" | "multiply" => {
+                        self.words.extend(table.keys().cloned());
+                    }
+                    _ => {}
+                }
+                table.iter().for_each(|(key, node)| self.learn_words(key, node));
+            }
+            _ => {}
+        }
     }
 }
 

@@ -15,6 +15,9 @@ pub(super) struct Numeral {
 
 impl Numeral {
     pub(super) fn parse(text: &str) -> Option<Self> {
+        if !text.contains(|letter: char| letter.is_ascii_digit()) {
+            return None;
+        }
         // An apostrophe in front is how a spreadsheet is told to leave a cell alone.
         let text = text.strip_prefix('\'').unwrap_or(text);
         let (text, is_percent) = match text.strip_suffix('%') {
@@ -28,6 +31,10 @@ impl Numeral {
         let reading = |decimal, group| unsigned(text, decimal, group).map(|number| sign * number);
         let (with_point, with_comma) = (reading('.', ','), reading(',', '.'));
         with_point.or(with_comma).map(|_| Self { with_point, with_comma, is_percent })
+    }
+
+    pub(super) fn is_percent(self) -> bool {
+        self.is_percent
     }
 
     /// The decimal mark of whoever wrote this, if it shows.

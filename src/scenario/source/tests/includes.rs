@@ -88,3 +88,15 @@ fn the_faults_of_all_included_files_come_in_one_pass() {
     assert_mentions(&found, &["main.toml:1); did you mean `rules.toml`", "`n.toml.txt`"]);
     assert_mentions(&found, &["new.toml:3", "include each other", "save it as .xlsx"]);
 }
+
+#[test]
+fn a_path_with_backslashes_opens_everywhere() {
+    // In double quotes, TOML reads `\t` as a tab.
+    for path in [r"'in\title.toml'", r#""in\\title.toml""#, r#""in\title.toml""#] {
+        let main = format!("include = {path}");
+        let loaded = load_files(&[("main.toml", &*main), ("in/title.toml", "title = 'found'")]);
+        assert_eq!(tree(loaded)["title"], "found", "{path}");
+    }
+    let found = errors(load_files(&[("main.toml", r#"include = "in\monsters.csv""#)]));
+    assert_mentions(&found, &["main.toml:1", "`/`"]);
+}

@@ -19,7 +19,7 @@ pub(in crate::scenario) fn plain(node: &Node) -> Json {
         Value::Flag(flag) => json!(flag),
         Value::Text(text) => json!(text),
         Value::List(items) => items.iter().map(plain).collect(),
-        Value::Table(map) => map.iter().map(|(key, node)| (key.clone(), plain(node))).collect(),
+        Value::Table(_) => node.keys().map(|key| (key, plain(node.get(key).unwrap()))).collect(),
     }
 }
 
@@ -61,6 +61,16 @@ fn tree(loaded: Result<Loaded, Error>) -> Json {
 #[track_caller]
 fn errors(loaded: Result<Loaded, Error>) -> String {
     lines(&loaded.map(|loaded| plain(&loaded.tree)).unwrap_err().diagnostics)
+}
+
+/// What there is to say of the rosters' rows and cells, if a fight needs them all.
+#[track_caller]
+fn held(loaded: Result<Loaded, Error>) -> String {
+    fn within(node: &Node) -> String {
+        let inner = node.keys().map(|key| within(node.get(key).unwrap()));
+        lines(node.messages().unwrap_or_default()) + &inner.collect::<String>()
+    }
+    within(&loaded.unwrap_or_else(|error| panic!("{error}")).tree)
 }
 
 fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-use super::{assert_mentions, errors, lines, load_files, tree, utf16, with_roster};
+use super::{assert_mentions, errors, held, lines, load_files, tree, utf16, with_roster};
 use crate::scenario::source::load;
 
 const RULES: &str = "
@@ -104,7 +104,7 @@ fn a_slip_in_a_numeric_column_is_an_error_at_its_cell() {
         ("1/2/2024", "date"),
         ("01/02", "date"),
     ] {
-        let found = errors(with_roster("r.csv", column(';', "x", &["0,5", cell]), RULES));
+        let found = held(with_roster("r.csv", column(';', "x", &["0,5", cell]), RULES));
         assert_mentions(&found, &[cause, "r.csv, row 3, column B"]);
     }
 }
@@ -112,9 +112,9 @@ fn a_slip_in_a_numeric_column_is_an_error_at_its_cell() {
 #[test]
 fn thousands_are_told_from_decimals_only_on_evidence() {
     let read = |delimiter, stat: &str, cells: &[&str]| {
-        let loaded = with_roster("r.csv", column(delimiter, stat, cells), "");
-        let warnings = loaded.as_ref().map_or(0, |loaded| loaded.notices.len());
-        (tree(loaded)["units"]["u0"]["stats"][stat].take(), warnings)
+        let load = || with_roster("r.csv", column(delimiter, stat, cells), "");
+        let warnings = held(load()).lines().filter(|line| line.contains("row 2")).count();
+        (tree(load())["units"]["u0"]["stats"][stat].take(), warnings)
     };
     assert_eq!(read(',', "x", &["1.125", "2"]), (json!(1.125), 0));
     assert_eq!(read(';', "x", &["1,125", "2"]), (json!(1.125), 0));
@@ -131,7 +131,7 @@ fn thousands_are_told_from_decimals_only_on_evidence() {
         (',', "x", ["1.125", "1,125"]),
         (',', "hp", ["1.125", "0.5"]),
     ] {
-        let found = errors(with_roster("r.csv", column(delimiter, stat, &cells), ""));
+        let found = held(with_roster("r.csv", column(delimiter, stat, &cells), ""));
         assert_mentions(&found, &["could be 1125 or 1.125", "row 2, column B"]);
     }
 }
@@ -140,20 +140,26 @@ fn thousands_are_told_from_decimals_only_on_evidence() {
 fn no_row_is_skipped_or_shifted_in_silence() {
     for (text, cause, place) in [
         ("unit,hp\r\n\r\nOrc,1\r\n\r\norc,2", "repeated", "row 5, column A"),
-        ("unit,hp\norc,1\n,2", "names no unit", "row 3, column A"),
-        ("unit,hp\norc,1\n#elf,2", "no comment rows", "row 3, column A"),
-        ("id,name,hp\n1,Orc,1", "start it with a letter", "row 2, column A"),
+        ("unit,hp\norc,1\n#elf,2", "taken for a comment", "row 3, column A"),
+        ("id,hp\n1,1", "start it with a letter", "row 2, column A"),
         ("unit,hp\n#N/A,1", "shows the error", "row 2, column A"),
         ("unit,hp,note\norc,1,\"big\nelf,2,small", "not closed", "row 2, column C"),
         ("unit,hp,note\norc,1,\"big\nelf,2,\"small\"", "not closed", "row 2, column C"),
         ("unit,hp,note\norc,1,\"big\nelf,2,12\"", "not closed", "row 2, column C"),
         ("unit,hp,x\norc,1,0,5\nelf,2,1", "4 cells", "row 2, column D"),
         ("unit,x,hp\norc,0,5,\nelf,2,1", "4 cells", "row 2, column D"),
-        ("unit,,hp\norc,1,2", "no header", "row 2, column B"),
-        ("unit,HP,hp \norc,1,2", "also called `hp`", "row 1, column C"),
+        ("unit,HP,hp \norc,1,2", "column C is also called `hp`", "row 1, column B"),
         ("elf,2\nunit,hp\norc,1", "above the headers", "row 1, column A"),
         ("unit,hp\norc,many", "not a number", "row 2, column B"),
         ("unit,speed\norc,01.май\nelf,02.май", "date", "row 3, column B"),
+    ] {
+        assert_mentions(&held(with_roster("r.csv", text, "")), &[cause, place]);
+    }
+}
+
+#[test]
+fn a_sheet_that_is_no_table_is_refused_at_once() {
+    for (text, cause, place) in [
         ("unit,hp\n", "no units", "row 1"),
         ("orc,1\nelf,2", "no row of headers", "main.toml:1"),
         ("", "is empty", "main.toml:1"),
@@ -182,13 +188,23 @@ fn names_take_the_scenarios_spelling() {
 }
 
 #[test]
+fn an_accent_saved_apart_from_its_letter_still_matches() {
+    let rules = "teams.a = 'géant'\nactions.attack.damage = 'épée'";
+    let loaded = with_roster("r.csv", "unit,E\u{301}pe\u{301}e\nGe\u{301}ant,7", rules);
+    assert_eq!(tree(loaded)["units"]["géant"]["stats"], json!({"épée": 7}));
+}
+
+#[test]
 fn likely_slips_get_a_warning() {
     let found = notices("unit,hp\norc,1", "units.orc = { name = 'Grik', stats.hp = 2 }");
     assert_mentions(&found, &["`units.orc.stats.hp` overrides", "row 2, column B", "main.toml:2"]);
     assert_eq!(found.lines().count(), 1, "{found}");
     assert_mentions(&notices("unit,action\norc,bite", ""), &["skipped", "did you mean `actions`"]);
     assert_mentions(&notices("unit,armor\norc,1", "defaults.armour = 0"), &["mean `armour`"]);
-    assert_mentions(&notices("unit,hp,x\norc,1", ""), &["only 2 cells", "row 2"]);
+    assert_mentions(
+        &held(with_roster("r.csv", "unit,hp,x\norc,1", "")),
+        &["only 2 cells", "row 2"],
+    );
 }
 
 #[test]

@@ -76,19 +76,21 @@ fn a_file_reads_the_same_however_it_was_saved() {
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
         utf16(text, u16::to_le_bytes),
-        encoding_rs::WINDOWS_1251.encode(text).0.into_owned(),
     ] {
         assert_eq!(tree(load_files(&[("s.toml", bytes)])), json!({"title": "Герой и\nдракон"}));
     }
 }
 
 #[test]
-fn a_guessed_code_page_is_right_for_one_short_word_and_is_announced() {
-    use encoding_rs::{WINDOWS_1251, WINDOWS_1252};
-    let russian = ["Орк", "маг", "Ёж", "Дракон", "ВОЛК"].map(|word| (word, WINDOWS_1251));
-    let western =
-        ["Bär", "Épée", "Größe", "Dragón", "Drache – alt"].map(|word| (word, WINDOWS_1252));
-    for (word, encoding) in [russian, western].concat() {
+fn a_code_page_is_detected_and_announced() {
+    use encoding_rs::{WINDOWS_1251, WINDOWS_1252, WINDOWS_1253, WINDOWS_1254};
+    let titles = [
+        ("Рыцарь против дракона", WINDOWS_1251),
+        ("Größe", WINDOWS_1252),
+        ("Ήρωας και δράκος", WINDOWS_1253),
+        ("Savaşçı", WINDOWS_1254),
+    ];
+    for (word, encoding) in titles {
         let loaded = load_files(&[("s.toml", encoding.encode(&format!("title = '{word}'")).0)]);
         assert_mentions(&lines(&loaded.as_ref().unwrap().notices), &[encoding.name()]);
         assert_eq!(tree(loaded)["title"], word);
@@ -98,7 +100,9 @@ fn a_guessed_code_page_is_right_for_one_short_word_and_is_announced() {
 #[test]
 fn what_is_not_a_scenario_is_named_for_what_it_is() {
     let mixed = ["title = 'Дракон'\n# caf".as_bytes(), b"\xe9\n"].concat();
-    assert_mentions(&errors(load_files(&[("s.toml", mixed)])), &["line 2", "UTF-8"]);
+    assert_mentions(&lines(&load_files(&[("s.toml", &mixed)]).unwrap().notices), &["not UTF-8"]);
+    let marked = ["\u{feff}".as_bytes(), &mixed].concat();
+    assert_mentions(&errors(load_files(&[("s.toml", marked)])), &["line 2", "UTF-8"]);
     assert_mentions(&errors(load_files(&[("s.toml", [0; 9])])), &["not a text file"]);
     assert_mentions(&errors(load_files(&[("s.csv", "unit,hp")])), &["`include`"]);
     let folder = tempfile::tempdir().unwrap();

@@ -4,7 +4,7 @@ use rust_xlsxwriter::{Format, Formula, Workbook, Worksheet, XlsxError};
 use serde_json::json;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
-use super::{assert_mentions, errors, lines, tree, with_roster};
+use super::{assert_mentions, errors, held, lines, tree, with_roster};
 
 type Filled<'a> = Result<&'a mut Worksheet, XlsxError>;
 
@@ -85,7 +85,7 @@ fn a_cell_without_a_usable_value_is_an_error_at_its_place() {
         (xlsx(|sheet| sheet.write(2, 2, "1,125")), "could be 1125 or 1.125"),
     ] {
         let place = "b.xlsx, sheet Monsters, row 3, column C";
-        assert_mentions(&errors(with_roster("b.xlsx", bytes, "")), &[cause, place]);
+        assert_mentions(&held(with_roster("b.xlsx", bytes, "")), &[cause, place]);
     }
 }
 
@@ -128,15 +128,12 @@ fn open_document_sheets_are_read_too() {
         0.25
     );
     let date = ods("", "office:value-type='date' office:date-value='2024-05-01'");
-    assert_mentions(
-        &errors(with_roster("b.ods", date, "")),
-        &["date", "Monsters, row 4, column B"],
-    );
+    assert_mentions(&held(with_roster("b.ods", date, "")), &["date", "Monsters, row 4, column B"]);
     let merged = ods("", &format!("{quarter} table:number-rows-spanned='2'"));
     assert_eq!(tree(with_roster("b.ods", merged, ""))["units"]["elf"]["stats"]["x"], 0.25);
     let uncalculated = ods("", "table:formula='of:=3*4'");
     assert_mentions(
-        &errors(with_roster("b.ods", uncalculated, "")),
+        &held(with_roster("b.ods", uncalculated, "")),
         &["without its result", "row 4, column B"],
     );
     // As LibreOffice saves a formula whose result is empty text.

@@ -1,6 +1,7 @@
 //! Who beats whom in my roster?
 
-use indexmap::IndexSet;
+mod entrants;
+
 use serde::{Deserialize, Serialize};
 
 use super::ColumnKind::{Count, Number, Rate, Text};
@@ -35,10 +36,12 @@ pub(crate) fn matrix(
     study: &Study,
 ) -> Result<Survey, Error> {
     super::case::label_apart(&mut cases);
-    let outline = Outline::new(Command::Matrix, &cases, study);
+    let mut outline = Outline::new(Command::Matrix, &cases, study);
+    let pinned = cases.iter_mut().map(|case| case.blueprint.pin_policies(study.custom_names));
+    let pinned = pinned.collect::<Result<Vec<bool>, _>>()?.contains(&true);
     let league = League {
         cases: cases.iter().map(|case| case.label.clone()).collect(),
-        units: entrants(&cases[0], units)?,
+        units: entrants::choose(&cases, units, study, &mut outline.notices)?,
         has_initiative: cases.iter().any(|it| it.blueprint.current("rules.initiative").is_some()),
     };
     let duels = league.duels_in_a_case().saturating_mul(cases.len());
@@ -47,28 +50,9 @@ pub(crate) fn matrix(
         let error = Diagnostic::error(format!("{duels} duels are past the limit of {most}"));
         return Err(error.help("name the units to match, after the file").into());
     }
-    let pinned = cases.iter_mut().map(|case| case.blueprint.pin_policies(study.custom_names));
-    let pinned = pinned.collect::<Result<Vec<bool>, _>>()?.contains(&true);
     let question = Question::Matrix(league.clone());
     let make = Box::new(move |index| league.duel(&cases, index, pinned));
     Ok(Survey { question, outline, cases: duels, make })
-}
-
-fn entrants(case: &Case, named: &[String]) -> Result<Vec<String>, Diagnostic> {
-    let fighters = case.blueprint.fighters();
-    if let Some(unknown) = named.iter().find(|unit| !fighters.contains(&unit.as_str())) {
-        let error = Diagnostic::error(format!("{} has no unit `{unknown}` with `hp`", case.file));
-        return Err(error.suggest(unknown, fighters));
-    }
-    let units: IndexSet<&str> = match named {
-        [] => fighters.into_iter().collect(),
-        _ => named.iter().map(String::as_str).collect(),
-    };
-    if units.len() < 2 {
-        return Err(Diagnostic::error("a matrix needs two or more different units")
-            .help("name them after the file, or name none to match all of the file's"));
-    }
-    Ok(units.into_iter().map(str::to_owned).collect())
 }
 
 impl League {

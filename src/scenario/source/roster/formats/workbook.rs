@@ -1,24 +1,30 @@
 //! Excel and OpenDocument workbooks.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{Cursor, Read};
+use std::rc::Rc;
 
 use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use zip::ZipArchive;
 
-use super::header;
-use super::open_layout::{self, Layout};
-use super::sheet::{Cell, MOST_CELLS, Row, Sheet, Stored, too_many_cells};
+use super::open_document::{self, Layout};
 use crate::diagnostic::Diagnostic;
 use crate::scenario::source::file::{MOST_BYTES, too_large};
+use crate::scenario::source::roster::header::familiar_cells;
+use crate::scenario::source::roster::options::Options;
+use crate::scenario::source::roster::sheet::{
+    Cell, Format, MOST_CELLS, Sheet, Stored, too_many_cells,
+};
 
 /// Filled cells by row and column, both from 0.
-type Grid = BTreeMap<(usize, usize), Cell>;
+type Grid = BTreeMap<(usize, usize), Filled>;
+type Filled = (Rc<str>, Stored);
 
 enum Book<'a> {
     Excel { book: Box<Xlsx<Cursor<&'a [u8]>>>, asks_to_recalculate: bool },
-    Open { book: Box<Ods<Cursor<&'a [u8]>>>, layouts: Vec<Layout> },
+    Open { book: Box<Ods<Cursor<Cow<'a, [u8]>>>>, layouts: Vec<Layout> },
 }
 
 /// The sheet named `wanted`, or else the only one that can be the roster.
@@ -26,6 +32,7 @@ pub(super) fn read(
     name: &str,
     bytes: &[u8],
     wanted: Option<&str>,
+    options: &Options,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Sheet, Diagnostic> {
     let mut book = Book::open(name, bytes)?;
@@ -41,14 +48,14 @@ pub(super) fn read(
     let mut filled = Vec::new();
     for tab in tabs.iter().filter(|tab| tab.visible == SheetVisible::Visible) {
         let sheet = book.sheet(name, &tab.name)?;
-        if !sheet.rows.is_empty() {
+        if !sheet.is_empty() {
             filled.push((tab.name.as_str(), sheet));
         }
     }
     if filled.len() > 1 {
         let tabs: Vec<&str> = filled.iter().map(|(tab, _)| *tab).collect();
         let several = format!("`{name}` has several sheets ({})", tabs.join(", "));
-        filled.retain(|(_, sheet)| sheet.rows.iter().any(|row| header::familiar_cells(row) > 0));
+        filled.retain(|(_, sheet)| sheet.rows().any(|row| familiar_cells(row, options) > 0));
         let tab = filled.first().map_or(tabs[0], |(tab, _)| tab);
         let remedy = format!("name the sheet by adding `#{tab}` to the path in `include`");
         if filled.len() != 1 {
@@ -79,10 +86,17 @@ impl<'a> Book<'a> {
             let asks_to_recalculate = xml.contains("fullCalcOnLoad=\"1\"");
             return Ok(Self::Excel { book: Box::new(book), asks_to_recalculate });
         }
-        let layouts = open_layout::read(&xml).map_err(|cause| damaged(name, cause))?;
+        let (layouts, drawings) =
+            open_document::read(&xml).map_err(|cause| damaged(name, cause))?;
         if layouts.iter().map(Layout::area).fold(0, u64::saturating_add) > MOST_CELLS as u64 {
             return Err(too_many_cells(name));
         }
+        let bytes = match drawings.is_empty() {
+            true => Cow::Borrowed(bytes),
+            false => {
+                open_document::without(&drawings, &xml).map_err(|it| damaged(name, it))?.into()
+            }
+        };
         let book = Ods::new(Cursor::new(bytes)).map_err(|cause| damaged(name, cause))?;
         Ok(Self::Open { book: Box::new(book), layouts })
     }
@@ -106,19 +120,20 @@ impl<'a> Book<'a> {
                 let mut grid = open_grid(book, tab).map_err(|cause| damaged(name, cause))?;
                 let layouts = || layouts.iter().filter(|layout| layout.name == tab);
                 let formulas = layouts().flat_map(|layout| &layout.uncalculated);
-                grid.extend(formulas.map(|(at, formula)| (*at, uncalculated(at.1, formula))));
+                grid.extend(formulas.map(|(at, formula)| (*at, uncalculated(formula))));
                 (grid, layouts().flat_map(|layout| layout.merged.clone()).collect())
             }
         };
         spread(&mut grid, &merged).ok_or_else(|| too_many_cells(name))?;
-        let mut rows: Vec<Row> = Vec::new();
-        for ((row, _), cell) in grid {
-            match rows.last_mut() {
-                Some(last) if last.number == row + 1 => last.cells.push(cell),
-                _ => rows.push(Row { number: row + 1, cells: vec![cell], width: 0 }),
+        let mut sheet = Sheet::new(format!("{name}, sheet {tab}"), Format::Workbook);
+        let mut cells = grid.into_iter().peekable();
+        while let Some(((row, column), (text, stored))) = cells.next() {
+            sheet.push(Cell { column, text: &text, stored })?;
+            if cells.peek().is_none_or(|((next, _), _)| *next != row) {
+                sheet.end_row(row + 1, 0);
             }
         }
-        Ok(Sheet { name: format!("{name}, sheet {tab}"), rows, delimiter: None })
+        Ok(sheet)
     }
 }
 
@@ -155,7 +170,7 @@ fn excel_grid(
     while let Some(found) = reader.next_cell_with_formula()? {
         let at = (found.pos.0 as usize, found.pos.1 as usize);
         let value = Data::from(found.value);
-        grid.extend(cell(at.1, &value).map(|cell| (at, cell)));
+        grid.extend(cell(&value).map(|cell| (at, cell)));
         formulas.extend(found.formula.map(|formula| (at, formula, value)));
     }
     // Programs that write workbooks but cannot calculate store 0 for every formula.
@@ -163,37 +178,37 @@ fn excel_grid(
         asks_to_recalculate && formulas.iter().all(|(.., value)| *value == Data::Float(0.0));
     for (at, formula, value) in formulas {
         if are_stand_ins || value == Data::Empty {
-            grid.insert(at, uncalculated(at.1, &formula));
+            grid.insert(at, uncalculated(&formula));
         }
     }
     Ok(grid)
 }
 
-fn open_grid(book: &mut Ods<Cursor<&[u8]>>, tab: &str) -> Result<Grid, calamine::OdsError> {
+fn open_grid(book: &mut Ods<Cursor<Cow<'_, [u8]>>>, tab: &str) -> Result<Grid, calamine::OdsError> {
     let values = book.worksheet_range(tab)?;
     let (top, left) = values.start().unwrap_or_default();
     let cells = values.used_cells().filter_map(|(row, column, value)| {
         let at = (top as usize + row, left as usize + column);
-        Some((at, cell(at.1, value)?))
+        Some((at, cell(value)?))
     });
     Ok(cells.collect())
 }
 
-fn uncalculated(column: usize, formula: &str) -> Cell {
-    Cell { column, text: format!("={formula}"), stored: Stored::Uncalculated }
+fn uncalculated(formula: &str) -> Filled {
+    (format!("={formula}").into(), Stored::Uncalculated)
 }
 
-fn cell(column: usize, value: &Data) -> Option<Cell> {
+fn cell(value: &Data) -> Option<Filled> {
     let (text, stored) = match value {
         Data::Empty => return None,
-        Data::String(text) => return Cell::text(column, text),
-        Data::Int(number) => (number.to_string(), Stored::Number(*number as f64)),
+        Data::String(text) => return Cell::text(0, text).map(|it| (it.text.into(), it.stored)),
+        Data::Int(number) => (number.to_string(), Stored::Number),
         Data::Float(number) => {
             // A spreadsheet shows 15 digits; beyond them is the dust of its arithmetic.
-            let number = format!("{number:.14e}").parse().unwrap_or(*number);
-            (number.to_string(), Stored::Number(number))
+            let number: f64 = format!("{number:.14e}").parse().unwrap_or(*number);
+            (number.to_string(), Stored::Number)
         }
-        Data::Bool(flag) => (flag.to_string(), Stored::Number(f64::from(*flag))),
+        Data::Bool(flag) => (flag.to_string(), Stored::Number),
         Data::DateTime(date) if (0.0..3e6).contains(&date.as_f64()) => {
             let (year, month, day, ..) = date.to_ymd_hms_milli();
             (format!("{year}-{month:02}-{day:02}"), Stored::Date)
@@ -203,24 +218,21 @@ fn cell(column: usize, value: &Data) -> Option<Cell> {
         }
         Data::Error(error) => (error.to_string(), Stored::Error),
     };
-    Some(Cell { column, text, stored })
+    Some((text.into(), stored))
 }
 
 /// A merged cell shows its value for every row that it covers, and a number for every column too.
-/// Text merged across columns is a heading. Gives nothing if there are too many cells.
+/// Text counts in its first column alone. Gives nothing if there are too many cells.
 fn spread(grid: &mut Grid, merged: &[Dimensions]) -> Option<()> {
     let mut room = MOST_CELLS;
     for area in merged {
         let (top, left) = (area.start.0 as usize, area.start.1 as usize);
         let Some(first) = grid.get(&(top, left)).cloned() else { continue };
-        let is_heading = first.stored == Stored::Text && area.end.1 > area.start.1;
-        if is_heading {
-            continue;
-        }
+        let right = if first.1 == Stored::Text { left } else { area.end.1 as usize };
         for row in top..=area.end.0 as usize {
-            for column in left..=area.end.1 as usize {
+            for column in left..=right {
                 room = room.checked_sub(1)?;
-                grid.insert((row, column), Cell { column, ..first.clone() });
+                grid.insert((row, column), first.clone());
             }
         }
     }

@@ -1,9 +1,14 @@
-//! What the workbook library does not tell of an OpenDocument file: its size, its merged cells, and the
-//! formulas that have no result.
+//! What the workbook library does not tell of an OpenDocument file: its size before it is unfolded,
+//! its merged cells, its drawings, and the formulas that have no result. The library reads the values.
+
+use std::io::{Cursor, Write};
+use std::ops::Range;
 
 use calamine::Dimensions;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
+use zip::result::ZipResult;
+use zip::write::{SimpleFileOptions, ZipWriter};
 
 /// One sheet. Rows and columns count from 0.
 #[derive(Default)]
@@ -49,16 +54,50 @@ impl Layout {
     }
 }
 
+/// Where the pictures and shapes stand in a `content.xml`.
+type Drawings = Vec<Range<usize>>;
+
+/// A workbook of this `content.xml` without its drawings, whose text the library adds to their cells.
+pub(super) fn without(drawings: &Drawings, xml: &str) -> ZipResult<Vec<u8>> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, content) in [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest:manifest/>"),
+        ("content.xml", ""),
+    ] {
+        zip.start_file(name, stored)?;
+        zip.write_all(content.as_bytes())?;
+    }
+    let mut start = 0;
+    for drawing in drawings.iter().chain([&(xml.len()..xml.len())]) {
+        zip.write_all(&xml.as_bytes()[start..drawing.start])?;
+        start = drawing.end;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
 /// Each sheet of a `content.xml`.
-pub(super) fn read(xml: &str) -> Result<Vec<Layout>, quick_xml::Error> {
+pub(super) fn read(xml: &str) -> Result<(Vec<Layout>, Drawings), quick_xml::Error> {
     let mut reader = Reader::from_str(xml);
     reader.config_mut().check_end_names = false;
     reader.config_mut().allow_unmatched_ends = true;
     let mut sheets: Vec<Layout> = Vec::new();
     // The cells last read, whose `bottom` and `right` are one past their end.
     let [mut top, mut left, mut bottom, mut right] = [0_u32; 4];
+    let mut drawings = Drawings::new();
+    // The reader does not count a byte order mark.
+    let offset = xml.len() - xml.strip_prefix('\u{feff}').unwrap_or(xml).len();
     loop {
+        let start = offset + reader.buffer_position() as usize;
         let tag = match reader.read_event()? {
+            Event::Start(tag)
+                if ["draw:", "dr3d:"].iter().any(|it| tag.name().0.starts_with(it)) =>
+            {
+                reader.read_to_end(tag.name())?;
+                drawings.push(start..offset + reader.buffer_position() as usize);
+                continue;
+            }
             // A result of empty text has no value either, but it has an empty paragraph.
             Event::Empty(tag) if tag.name().0 == "text:p" => {
                 if let Some(sheet) = sheets.last_mut() {
@@ -67,7 +106,7 @@ pub(super) fn read(xml: &str) -> Result<Vec<Layout>, quick_xml::Error> {
                 continue;
             }
             Event::Start(tag) | Event::Empty(tag) => tag,
-            Event::Eof => return Ok(sheets),
+            Event::Eof => return Ok((sheets, drawings)),
             _ => continue,
         };
         match tag.name().0 {

@@ -1,0 +1,89 @@
+//! Makes one tree of all the files of a scenario.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::catalog::Catalog;
+use super::merge::{Report, merge};
+use super::roster::{self, Names, Roster, RosterFile};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::scenario::tree::{Map, Node, Origin, Rows, Value};
+
+/// What one file adds.
+pub(super) enum Layer {
+    Scenario(Map),
+    Roster(RosterFile),
+}
+
+/// The top-level keys of the whole scenario, and what there is to say about them, errors included.
+pub(super) fn flatten(layers: Vec<Layer>) -> (Map, Vec<Diagnostic>) {
+    let mut report = Report::default();
+    let (mut names, mut written) = (Names::default(), HashSet::new());
+    let (mut scenarios, mut files) = (Vec::new(), Vec::new());
+    for layer in layers {
+        match layer {
+            Layer::Scenario(keys) => {
+                names.learn(&keys);
+                written.extend(units(&keys).cloned());
+                scenarios.push(Some(keys));
+            }
+            Layer::Roster(file) => {
+                files.push(file);
+                scenarios.push(None);
+            }
+        }
+    }
+    let mut rosters = rosters(files, names, &mut report.messages).into_iter();
+    let (mut top, mut catalog) = (Map::new(), Catalog::default());
+    for keys in scenarios {
+        let keys = match keys {
+            Some(keys) => {
+                units(&keys).for_each(|name| catalog.list(name));
+                keys
+            }
+            None => {
+                let Some(roster) = rosters.next() else { continue };
+                let entry = roster.entry().clone();
+                let rows = catalog.add(roster, |name| written.contains(name));
+                Map::from([("units".into(), Node::new(Value::Table(Arc::new(rows)), &entry))])
+            }
+        };
+        merge(&mut top, keys, &[], &mut report);
+    }
+    if let Some(units) = top.get_mut("units").filter(|_| !catalog.is_empty()) {
+        catalog.check(|name| written.contains(name), &mut report);
+        for (name, unit) in units.table_mut().into_iter().flatten() {
+            catalog.complete(name, unit);
+        }
+        units.origin = Some(Arc::new(Origin::Rosters(Arc::new(catalog) as Arc<dyn Rows>)));
+    }
+    (top, report.finish())
+}
+
+fn units(file: &Map) -> impl Iterator<Item = &String> {
+    file.get("units").and_then(Node::table).into_iter().flat_map(Map::keys)
+}
+
+/// None at all if one of them cannot be read.
+fn rosters(
+    files: Vec<RosterFile>,
+    mut names: Names,
+    messages: &mut Vec<Diagnostic>,
+) -> Vec<Roster> {
+    let count = files.len();
+    let mut tables = Vec::new();
+    for file in files {
+        let entry: Place = file.entry.clone();
+        match roster::open(file, &names, messages) {
+            Ok(table) => tables.push(table),
+            Err(error) => messages.push(error.or_at(&entry)),
+        }
+    }
+    if tables.len() < count {
+        return Vec::new();
+    }
+    // A formula in any roster can read the columns of every roster.
+    tables.iter().for_each(|table| table.header.teach(&mut names));
+    let names = Arc::new(names);
+    tables.into_iter().map(|table| Roster::new(table, names.clone(), messages)).collect()
+}

@@ -1,0 +1,99 @@
+//! From the bytes of each kind of file to a sheet.
+
+mod delimited;
+mod json;
+mod open_document;
+mod workbook;
+
+use std::path::Path;
+
+use super::header::{Header, Table};
+use super::names::Names;
+use super::options::Options;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::scenario::source::{file, text};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::scenario::source) enum Kind {
+    Delimited,
+    Workbook,
+    Json,
+    /// A spreadsheet, but of a kind that cannot be read.
+    Unsupported,
+}
+
+impl Kind {
+    /// Nothing, if the path is not that of a roster.
+    pub(in crate::scenario::source) fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_lowercase().as_str() {
+            "csv" | "tsv" => Some(Self::Delimited),
+            "xlsx" | "xlsm" | "ods" => Some(Self::Workbook),
+            "json" => Some(Self::Json),
+            "xls" | "xlsb" | "fods" | "numbers" | "gsheet" => Some(Self::Unsupported),
+            _ => None,
+        }
+    }
+}
+
+/// Parts `book.xlsx#Monsters` into the path and the sheet. Either may hold a `#` of its own.
+pub(in crate::scenario::source) fn split_sheet(written: &str) -> (&str, Option<&str>) {
+    let mut signs = written.match_indices('#').map(|(at, _)| at);
+    match signs.find(|&at| Kind::of(Path::new(&written[..at])).is_some()) {
+        Some(at) => (&written[..at], Some(&written[at + 1..])),
+        None => (written, None),
+    }
+}
+
+/// A roster that has been read from the disk, and no more.
+pub(in crate::scenario::source) struct RosterFile {
+    name: String,
+    kind: Kind,
+    bytes: Vec<u8>,
+    options: Options,
+    /// The entry of `include`.
+    pub(in crate::scenario::source) entry: Place,
+}
+
+impl RosterFile {
+    pub(in crate::scenario::source) fn read(
+        path: &Path,
+        kind: Kind,
+        options: Options,
+        entry: &Place,
+    ) -> Result<Self, Diagnostic> {
+        let name = path.display().to_string();
+        match (kind, split_sheet(&options.file).1) {
+            (Kind::Delimited, Some(sheet)) => {
+                Err(Diagnostic::error(format!("`{name}` has no sheets"))
+                    .help(format!("leave out `#{sheet}`")))
+            }
+            (Kind::Unsupported, _) => {
+                let message = format!("`{name}` is a kind of spreadsheet that cannot be read");
+                Err(Diagnostic::error(message).help("save it as .xlsx, .ods or .csv"))
+            }
+            _ => Ok(Self { name, kind, bytes: file::read(path)?, options, entry: entry.clone() }),
+        }
+    }
+}
+
+/// Reads its cells, and finds its header.
+pub(in crate::scenario::source) fn open(
+    file: RosterFile,
+    names: &Names,
+    notices: &mut Vec<Diagnostic>,
+) -> Result<Table, Diagnostic> {
+    let RosterFile { name, kind, bytes, options, entry } = file;
+    let part = split_sheet(&options.file).1;
+    let sheet = if kind == Kind::Workbook {
+        workbook::read(&name, &bytes, part, &options, notices)?
+    } else {
+        let roster = text::FileKind::Roster(options.encoding);
+        let text = text::decode(&name, &bytes, roster, &names.foreign_words(), notices)?;
+        drop(bytes);
+        match kind {
+            Kind::Json => json::read(&name, &text, part)?,
+            _ => delimited::read(&name, &text, &options)?,
+        }
+    };
+    Ok(Table { header: Header::read(&sheet, &options)?, sheet, options, entry })
+}
