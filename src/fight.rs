@@ -1,18 +1,18 @@
 //! One case, ready to be sampled, solved or replayed.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use crate::exact::{Exact, Unsolved};
 
 use crate::chance::Chance;
 use crate::diagnostic::{Diagnostic, Error};
-use crate::engine::{Battle, Observer};
+use crate::engine::{Battle, Compiled, Mode, Observer};
 use crate::exact::{self, Limits, Perfect};
 use crate::minds::{Minds, Notepad, Playbook};
 use crate::model::{Mind, Model};
 use crate::policy::Policy;
 use crate::progress::Progress;
-use crate::sample::Sampler;
+use crate::sample::{Backend, Sampler};
 
 /// How hard to try.
 #[derive(Clone, Copy, Debug)]
@@ -23,11 +23,13 @@ pub(crate) struct Effort {
     pub(crate) only_if_cheap: bool,
     /// Sample on the engine even where a table would fit.
     pub(crate) plain_only: bool,
+    /// Sample in this way, or fail. It is for tests and benchmarks.
+    pub(crate) backend: Option<Backend>,
 }
 
 impl Default for Effort {
     fn default() -> Self {
-        Self { max_memory: 2 << 30, only_if_cheap: false, plain_only: false }
+        Self { max_memory: 2 << 30, only_if_cheap: false, plain_only: false, backend: None }
     }
 }
 
@@ -42,6 +44,7 @@ pub(crate) struct Fight {
     custom: Vec<Arc<dyn Policy>>,
     perfect: Option<Perfect>,
     effort: Effort,
+    narrating: OnceLock<Arc<Compiled>>,
 }
 
 impl Fight {
@@ -56,7 +59,7 @@ impl Fight {
         let is_needed = model.minds().any(|mind| mind == Mind::Optimal);
         let perfect =
             is_needed.then(|| Perfect::find(&model, limits, false, progress)).transpose()?;
-        Ok(Self { model, custom: custom.to_vec(), perfect, effort })
+        Ok(Self { model, custom: custom.to_vec(), perfect, effort, narrating: OnceLock::new() })
     }
 
     pub(crate) fn model(&self) -> &Model {
@@ -74,9 +77,19 @@ impl Fight {
         }
     }
 
+    /// A battle that tells its observer everything, a phase at a time.
+    pub(crate) fn narrated<C: Chance, O: Observer>(
+        &self,
+        chance: C,
+        observer: O,
+    ) -> Battle<'_, C, O> {
+        let compiled = self.narrating.get_or_init(|| Compiled::new(&self.model, Mode::Narrate));
+        Battle::new(&self.model, compiled.clone(), chance, observer)
+    }
+
     /// Making one takes a few milliseconds, so keep it.
     pub(crate) fn sampler(&self) -> Sampler<'_> {
-        Sampler::new(&self.model, self.minds(), self.effort.plain_only)
+        Sampler::new(&self.model, self.minds(), self.effort.plain_only, self.effort.backend)
     }
 
     /// The histograms of damage in a battle cost more than all the rest, so they are made only if asked for.
@@ -121,8 +134,8 @@ impl Fight {
         self.perfect.as_ref()?.chances(
             &self.model,
             &key,
-            battle.state.round,
-            self.model.unit(battle.state.actor).team,
+            battle.state().round(),
+            self.model.unit(battle.state().actor()).team,
         )
     }
 }

@@ -8,6 +8,7 @@ macro_rules! ids {
 
         impl $name {
             #[inline(always)]
+            #[allow(dead_code, reason = "some ids are only counted up")]
             pub(crate) fn new(index: usize) -> Self {
                 Self(index as u32)
             }
@@ -20,6 +21,7 @@ macro_rules! ids {
         }
     )*};
 }
+pub(crate) use ids;
 
 ids! {
     /// A fielded unit, in listed order.
@@ -36,9 +38,9 @@ ids! {
     EffectId,
     /// A stat that some effect modifies.
     StatId,
-    /// Where one stat's values start among a battle's cells; a unit's is that many further on.
+    /// A stat or cooldown that has a value for each unit.
     Column,
-    /// A variable, constant or intermediate value.
+    /// A `let`, or an argument of a named formula.
     Register,
     /// A place in the scenario that a message may need to name.
     SiteId,

@@ -36,7 +36,7 @@ impl Minds<'_> {
     ) -> Result<(), Diagnostic> {
         let model = battle.model;
         battle.options(&mut pad.options).map_err(|fault| fault.explain(model))?;
-        let unit = model.unit(battle.state.actor);
+        let unit = model.unit(battle.state().actor());
         let choice = match (unit.mind, &pad.options[..]) {
             (Some(Mind::Custom(policy)), options) => {
                 policy::ask(&*self.custom[policy], battle, options)?
@@ -46,7 +46,7 @@ impl Minds<'_> {
                 battle.save(&mut pad.key);
                 let option = self
                     .playbook
-                    .and_then(|playbook| playbook.option(&pad.key, battle.state.round));
+                    .and_then(|playbook| playbook.option(&pad.key, battle.state().round()));
                 let unknown = || -> Diagnostic {
                     Diagnostic::error(format!("no policy says what `{}` does here", unit.label))
                 };

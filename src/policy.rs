@@ -66,14 +66,14 @@ impl Decision {
 
 /// A battle, whatever its source of chance and its observer.
 trait Board {
-    fn state(&self) -> &State;
+    fn state(&self) -> State<'_>;
     fn read(&mut self, formula: &Formula, unit: UnitId) -> Option<f64>;
     fn below(&mut self, count: u64) -> u64;
 }
 
 impl<C: Chance, O: Observer> Board for Battle<'_, C, O> {
-    fn state(&self) -> &State {
-        &self.state
+    fn state(&self) -> State<'_> {
+        Battle::state(self)
     }
 
     fn read(&mut self, formula: &Formula, unit: UnitId) -> Option<f64> {
@@ -102,12 +102,12 @@ impl<'a> Turn<'a> {
 
     /// The unit that is to act.
     pub fn unit(&self) -> &'a str {
-        &self.model.unit(self.board.state().actor).label
+        &self.model.unit(self.board.state().actor()).label
     }
 
     /// The round's number, from 1; it is 0 before the first.
     pub fn round(&self) -> u32 {
-        self.board.state().round
+        self.board.state().round()
     }
 
     /// The unit's actions that are usable now, in listed order.
@@ -135,7 +135,7 @@ impl<'a> Turn<'a> {
 
     /// The living units of the other teams; none at rest.
     pub fn enemies(&self) -> Vec<&'a str> {
-        if self.board.state().resting { Vec::new() } else { self.living(false) }
+        if self.board.state().is_resting() { Vec::new() } else { self.living(false) }
     }
 
     /// A unit's stat under its effects, or an effect's stacks. It is `None` for a name that the unit lacks,
@@ -165,16 +165,15 @@ impl<'a> Turn<'a> {
     }
 
     fn name_of(&self, option: &Choice) -> &'a str {
-        &self.model.kind_of(self.board.state().actor).actions[option.action.index()].name
+        &self.model.kind_of(self.board.state().actor()).actions[option.action.index()].name
     }
 
     fn living(&self, allied: bool) -> Vec<&'a str> {
         let (model, state) = (self.model, self.board.state());
-        let units =
-            model.unit_ids().filter(|&unit| state.is_alive(unit) && state.is_present(model, unit));
+        let units = model.unit_ids().filter(|&unit| state.is_alive(unit) && state.is_present(unit));
         let side = units
             .map(|unit| model.unit(unit))
-            .filter(|unit| (unit.team == model.unit(state.actor).team) == allied);
+            .filter(|unit| (unit.team == model.unit(state.actor()).team) == allied);
         side.map(|unit| unit.label.as_str()).collect()
     }
 }
@@ -186,7 +185,7 @@ pub(crate) fn ask<C: Chance, O: Observer>(
     options: &[Choice],
 ) -> Result<Choice, Diagnostic> {
     let (model, kind, resting) =
-        (battle.model, battle.model.kind_of(battle.state.actor), battle.state.resting);
+        (battle.model, battle.model.kind_of(battle.state().actor()), battle.state().is_resting());
     let mut turn = Turn { model, board: battle, options };
     let Decision { action, target } =
         if resting { policy.rest(&mut turn) } else { policy.choose(&mut turn) };

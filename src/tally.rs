@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::chance::Chance;
-use crate::engine::{Battle, Fault, Mark, Observer};
-use crate::formula::number;
-use crate::ids::{DeedId, OutcomeId, UnitId};
+use crate::engine::{Battle, Count, Fault, Mark, Observer};
+use crate::ids::OutcomeId;
 use crate::model::Model;
 use crate::stats::{Distribution, Histogram, Weight};
 
@@ -92,11 +91,13 @@ impl<W: Weight> Tally<W> {
                 self.deeds[deed.index()].tries[usize::from(hit)] += weight
             }
             Mark::Blow { deed, dealer, victim, amount, taken } => {
-                self.record_taken(victim, taken, weight);
+                self.units[victim.index()].total_taken += weight.times(taken);
                 if dealer == victim {
                     self.deeds[deed.index()].self_harm += weight.times(taken);
                 } else {
-                    self.record_dealt(deed, dealer, [amount, taken], weight);
+                    self.deeds[deed.index()].damage += weight.times(taken);
+                    self.units[dealer.index()].overkill += weight.times(amount - taken);
+                    self.units[dealer.index()].blows.add(amount, weight);
                 }
             }
             Mark::Healed { deed, unit, amount } => {
@@ -107,27 +108,6 @@ impl<W: Weight> Tally<W> {
                 self.odds[odds.index()][usize::from(above_one)] += weight
             }
         }
-    }
-
-    /// The victim's side of a blow.
-    #[inline(always)]
-    pub(crate) fn record_taken(&mut self, victim: UnitId, taken: u64, weight: W) {
-        self.units[victim.index()].total_taken += weight.times(taken);
-    }
-
-    /// The dealer's side of a blow to another unit.
-    #[inline(always)]
-    pub(crate) fn record_dealt(
-        &mut self,
-        deed: DeedId,
-        dealer: UnitId,
-        [amount, taken]: [u64; 2],
-        weight: W,
-    ) {
-        self.deeds[deed.index()].damage += weight.times(taken);
-        let dealer = &mut self.units[dealer.index()];
-        dealer.overkill += weight.times(amount - taken);
-        dealer.blows.add(amount, weight);
     }
 
     /// Counts how a finished battle stands.
@@ -189,6 +169,30 @@ impl<W: Weight> Tally<W> {
 }
 
 impl Tally<u64> {
+    /// Adds what a sampling program has counted for itself.
+    pub(crate) fn add_count(&mut self, model: &Model, count: Count, times: u64) {
+        match count {
+            Count::Ruled(rule) => self.rules[rule.index()] += times,
+            Count::Odds { odds, above_one } => {
+                self.odds[odds.index()][usize::from(above_one)] += times
+            }
+            Count::Used(deed) => self.deeds[deed.index()].uses += times,
+            Count::Fizzled(deed) => self.deeds[deed.index()].fizzles += times,
+            Count::Tried { deed, hit } => self.deeds[deed.index()].tries[usize::from(hit)] += times,
+            // Overkill is what the blows came to, less what they took.
+            Count::Blows { dealer, amount } => {
+                self.units[dealer.index()].blows.add(amount, times);
+                self.units[dealer.index()].overkill += times.times(amount);
+            }
+            Count::Damage(deed) => {
+                self.deeds[deed.index()].damage += u128::from(times);
+                self.units[model.deeds[deed.index()].unit.index()].overkill -= u128::from(times);
+            }
+            Count::Healing(deed) => self.deeds[deed.index()].healing += u128::from(times),
+            Count::Healed(unit) => self.units[unit.index()].healed += u128::from(times),
+        }
+    }
+
     /// Adds other battles of the same model.
     pub(crate) fn merge(&mut self, other: &Self) {
         for (mine, theirs) in self.outcomes.iter_mut().zip(&other.outcomes) {
@@ -252,11 +256,11 @@ impl Ending {
         &mut self,
         battle: &mut Battle<'_, C, O>,
     ) -> Result<(), Fault> {
-        let state = &battle.state;
+        let state = battle.state();
         (self.outcome, self.rounds) =
-            (state.outcome().unwrap_or(battle.model.timeout()), state.round);
+            (state.outcome().unwrap_or(battle.model.timeout()), state.round());
         self.hp.clear();
-        self.hp.extend(battle.model.unit_ids().map(|unit| number::count_of(state.hp(unit))));
+        self.hp.extend_from_slice(state.health());
         self.metrics.clear();
         battle.measure(|metric, value| self.metrics.push((metric, value)))
     }

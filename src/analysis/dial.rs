@@ -4,9 +4,7 @@ use indexmap::IndexMap;
 
 use super::values::{self, Decimal};
 use super::{Case, Edit};
-use crate::chance::{Seeded, Stream};
 use crate::diagnostic::Error;
-use crate::engine::Battle;
 use crate::formula::number::show;
 use crate::ids::UnitId;
 use crate::model::{Model, Reading};
@@ -197,5 +195,5 @@ pub(super) fn starting_value(model: &Model, template: &str, stat: &str) -> Optio
     let Reading::Value { base, .. } = &kind.sheet.iter().find(|it| it.name == stat)?.reading else {
         return None;
     };
-    Battle::new(model, Seeded::new(Stream::new(1), 1), ()).read(base, unit).ok()
+    base.plain_value(|column| model.layout.columns[column.index()][unit.index()])
 }

@@ -19,7 +19,7 @@ pub(super) struct Situation<'m> {
 
 impl<'m> Situation<'m> {
     pub(super) fn of(battle: &mut Paused<'m>) -> Result<Self, Error> {
-        let (model, actor) = (battle.model, battle.state.actor);
+        let (model, actor) = (battle.model, battle.state().actor());
         let mut choices = Vec::new();
         battle.options(&mut choices).map_err(|fault| fault.explain(model))?;
         let name = |choice: &Choice| -> String {
@@ -34,7 +34,7 @@ impl<'m> Situation<'m> {
 
         let mut parts = vec![standing(battle, actor)];
         for unit in model.unit_ids().filter(|&unit| unit != actor) {
-            if battle.state.is_present(model, unit) {
+            if battle.state().is_present(unit) {
                 parts.push(format!("{}: {}", model.unit(unit).label, standing(battle, unit)));
             }
         }
@@ -56,21 +56,21 @@ fn standing(battle: &mut Paused<'_>, unit: UnitId) -> String {
         .filter(|it| it.column.is_some_and(|it| model.layout.telling.contains(&it)));
     let mut facts: Vec<String> = telling.map(|stat| cast::stat(battle, unit, stat)).collect();
     facts.sort_by_key(|fact| !fact.starts_with("hp "));
-    facts.extend(cast::effects(model, &battle.state, unit));
+    facts.extend(cast::effects(model, battle.state(), unit));
     facts.extend(kind.actions.iter().filter_map(|action| {
-        let turns = battle.state.cooldown(unit, action.cooldown.as_ref()?.0)?;
+        let turns = battle.state().cooldown(unit, action.cooldown.as_ref()?.0)?;
         Some(format!("{} cools for {}", action.name, counted(turns.max(1), "turn")))
     }));
     facts.join(", ")
 }
 
 fn timing(battle: &Paused<'_>) -> Option<String> {
-    let (model, state) = (battle.model, &battle.state);
-    if state.resting {
+    let (model, state) = (battle.model, battle.state());
+    if state.is_resting() {
         return Some("at rest".to_owned());
     }
     let heading = if model.initiative?.every_round { "still to act" } else { "order of turns" };
-    let order: Vec<&str> = state.order.iter().map(|&unit| &*model.unit(unit).label).collect();
+    let order: Vec<&str> = state.order().iter().map(|&unit| &*model.unit(unit).label).collect();
     Some(format!(
         "{heading}: {}",
         if order.is_empty() { "nobody".into() } else { order.join(", ") }

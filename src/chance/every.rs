@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::odds::{self, Odds};
-use super::{Chance, Pool};
+use super::{Chance, Keep, Pool, certain_index, certain_successes};
 
 #[derive(Clone, Copy, Debug)]
 struct Fork {
@@ -87,19 +87,29 @@ impl Every {
 }
 
 impl Chance for Every {
-    const PAUSES: bool = true;
-
     fn below(&mut self, count: u64) -> u64 {
+        if count == 1 {
+            return 0;
+        }
         let taken = self.fork(count);
         self.answer(taken, 1.0 / count as f64)
     }
 
     fn happens(&mut self, probability: f64) -> bool {
+        if let Some(successes) = certain_successes(1, probability) {
+            return successes == 1;
+        }
         let taken = self.fork(2);
         self.answer(taken, if taken == 1 { probability } else { 1.0 - probability }) == 1
     }
 
     fn roll(&mut self, pool: Pool) -> u64 {
+        if let Some(sum) = pool.certain_sum() {
+            return sum;
+        }
+        if pool.count == 1 && pool.keep == Keep::All {
+            return self.below(pool.sides) + 1;
+        }
         if !self.pools.contains_key(&pool) {
             self.allowance -= odds::cost(pool);
             if self.is_overwhelmed() {
@@ -113,6 +123,9 @@ impl Chance for Every {
     }
 
     fn successes(&mut self, tries: u32, probability: f64) -> u64 {
+        if let Some(successes) = certain_successes(tries, probability) {
+            return successes;
+        }
         // Computed probabilities may never repeat, so the cache must not grow for ever.
         if self.binomials.len() > 1000 {
             self.binomials.clear();
@@ -124,7 +137,12 @@ impl Chance for Every {
     }
 
     fn weighted(&mut self, weights: &[f64]) -> usize {
-        let taken = self.fork(weights.len() as u64);
-        self.answer(taken, weights[taken as usize] / weights.iter().sum::<f64>()) as usize
+        if let Some(index) = certain_index(weights) {
+            return index;
+        }
+        let mut possible = (0..weights.len()).filter(|&index| weights[index] > 0.0);
+        let taken = self.fork(possible.clone().count() as u64);
+        let index = possible.nth(taken as usize).unwrap_or_default();
+        self.answer(index as u64, weights[index] / weights.iter().sum::<f64>()) as usize
     }
 }

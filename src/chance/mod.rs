@@ -4,14 +4,16 @@ mod alias;
 mod every;
 mod odds;
 mod scripted;
-mod seeded;
+pub(crate) mod seeded;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use alias::{Alias, Lots, Tray};
+pub(crate) use alias::Alias;
 pub(crate) use every::Every;
 pub(crate) use scripted::Scripted;
 pub(crate) use seeded::{Seeded, Stream, fraction};
+
+use crate::number;
 
 pub(crate) const MOST_DICE: u32 = 10_000;
 
@@ -23,6 +25,15 @@ pub(crate) struct Pool {
     pub(crate) keep: Keep,
 }
 
+impl Pool {
+    fn certain_sum(self) -> Option<u64> {
+        let (Keep::Highest(kept) | Keep::Lowest(kept)) = self.keep else {
+            return (self.count == 0 || self.sides == 1).then_some(self.count.into());
+        };
+        (self.sides == 1).then_some(kept.into())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Keep {
     All,
@@ -31,27 +42,22 @@ pub(crate) enum Keep {
 }
 
 pub(crate) trait Chance {
-    /// Whether an action stops between its targets and repeats, so that equal states can be merged there.
-    const PAUSES: bool = false;
-
-    /// 64 random bits, from a source that has them. Any other is asked for each roll.
-    #[inline(always)]
-    fn draw(&mut self) -> Option<u64> {
+    /// Native code can draw only from a seeded source.
+    fn as_seeded(&mut self) -> Option<&mut Seeded> {
         None
     }
 
     /// One of `0..count`, all equally likely. `count` is at least 1.
     fn below(&mut self, count: u64) -> u64;
 
-    /// `probability` is strictly between 0 and 1.
+    /// A probability below 0 or above 1 counts as 0 or 1.
     fn happens(&mut self, probability: f64) -> bool;
 
     fn roll(&mut self, pool: Pool) -> u64;
 
-    /// `probability` is strictly between 0 and 1.
     fn successes(&mut self, tries: u32, probability: f64) -> u64;
 
-    /// An index into `weights`, which are all above 0.
+    /// An index drawn in proportion to its weight, or one past the last if all of them are 0.
     fn weighted(&mut self, weights: &[f64]) -> usize;
 
     fn shuffle<T>(&mut self, items: &mut [T]) {
@@ -59,4 +65,35 @@ pub(crate) trait Chance {
             items.swap(last, self.below(last as u64 + 1) as usize);
         }
     }
+
+    /// Orders items by their keys, highest first. Ties are shuffled or keep their order.
+    fn sort(&mut self, items: &mut [u64], key: impl Fn(usize) -> f64, shuffles_ties: bool) {
+        let mut ranked: Vec<(f64, u64)> =
+            items.iter().enumerate().map(|(place, &item)| (key(place) + 0.0, item)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        if shuffles_ties {
+            ranked.chunk_by_mut(|a, b| number::equal(a.0, b.0)).for_each(|tied| self.shuffle(tied));
+        }
+        items.iter_mut().zip(ranked).for_each(|(item, ranked)| *item = ranked.1);
+    }
+
+    /// The same for keys that are `i64`s, which a source may do more quickly.
+    fn sort_by_integers(&mut self, items: &mut [u64], keys: &[u64], shuffles_ties: bool) {
+        self.sort(items, |place| keys[place] as i64 as f64, shuffles_ties);
+    }
+}
+
+/// How many tries succeed, if that is certain. Such a roll is neither a fork nor a line of a script.
+fn certain_successes(tries: u32, probability: f64) -> Option<u64> {
+    match probability {
+        1.0.. => Some(tries.into()),
+        _ => (probability <= 0.0 || tries == 0).then_some(0),
+    }
+}
+
+/// The result of a weighted draw, if no more than one weight is above 0.
+fn certain_index(weights: &[f64]) -> Option<usize> {
+    let mut possible = (0..weights.len()).filter(|&index| weights[index] > 0.0);
+    let first = possible.next().unwrap_or(weights.len());
+    possible.next().is_none().then_some(first)
 }

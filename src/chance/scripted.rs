@@ -1,6 +1,6 @@
 //! Rolls read from a list, to play a known battle again.
 
-use super::{Chance, Pool};
+use super::{Chance, Keep, Pool, certain_index, certain_successes};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scripted(std::vec::IntoIter<u64>);
@@ -16,23 +16,24 @@ impl Scripted {
 }
 
 impl Chance for Scripted {
-    fn below(&mut self, _: u64) -> u64 {
-        self.next()
+    fn below(&mut self, count: u64) -> u64 {
+        if count == 1 { 0 } else { self.next() }
     }
 
-    fn happens(&mut self, _: f64) -> bool {
-        self.next() == 1
+    fn happens(&mut self, probability: f64) -> bool {
+        self.successes(1, probability) == 1
     }
 
-    fn roll(&mut self, _: Pool) -> u64 {
-        self.next()
+    fn roll(&mut self, pool: Pool) -> u64 {
+        let is_one_die = pool.count == 1 && pool.keep == Keep::All;
+        pool.certain_sum().unwrap_or_else(|| self.next() + u64::from(is_one_die))
     }
 
-    fn successes(&mut self, _: u32, _: f64) -> u64 {
-        self.next()
+    fn successes(&mut self, tries: u32, probability: f64) -> u64 {
+        certain_successes(tries, probability).unwrap_or_else(|| self.next())
     }
 
-    fn weighted(&mut self, _: &[f64]) -> usize {
-        self.next() as usize
+    fn weighted(&mut self, weights: &[f64]) -> usize {
+        certain_index(weights).unwrap_or_else(|| self.next() as usize)
     }
 }

@@ -1,13 +1,30 @@
 //! Random rolls that depend only on the seed and the battle's number.
 //!
-//! Only `next_u64` is taken from the generator: `rand` may change its ranges and shuffles in any release.
+//! Battles roll with wyrand, whose state is one word, so native code draws in five instructions. It must draw just as
+//! [`Seeded`] does. The table sampler has a generator of its own, and takes only `next_u64` from it: `rand` may change
+//! its ranges and shuffles in any release.
 
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
+use smallvec::SmallVec;
 
 use super::{Chance, Keep, Pool};
 
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// wyrand adds the first to its state, and flips the bits of the second before it multiplies.
+pub(crate) const WYRAND: [u64; 2] = [0x2d35_8dcc_aa6c_78a5, 0x8bb8_4b93_962e_acc9];
+
+/// The dice that share one draw have at most this many outcomes together, so each is fair to one part in 2⁴⁰.
+const MOST_OUTCOMES_OF_A_DRAW: u64 = 1 << 24;
+
+/// A fraction is made of the top bits of a draw.
+pub(crate) const FRACTION_BITS: u32 = 53;
+
+/// How many dice with so many sides share one draw.
+pub(crate) fn dice_per_draw(sides: u64) -> u32 {
+    (MOST_OUTCOMES_OF_A_DRAW.ilog2() / sides.max(2).next_power_of_two().ilog2()).max(1)
+}
 
 /// SplitMix64's finaliser, which is one-to-one.
 #[inline(always)]
@@ -20,7 +37,12 @@ fn mix(mut bits: u64) -> u64 {
 /// From 0 up to, but not including, 1.
 #[inline]
 pub(crate) fn fraction(generator: &mut Pcg64Mcg) -> f64 {
-    (generator.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+    as_fraction(generator.next_u64())
+}
+
+#[inline(always)]
+fn as_fraction(draw: u64) -> f64 {
+    (draw >> (u64::BITS - FRACTION_BITS)) as f64 / (1u64 << FRACTION_BITS) as f64
 }
 
 /// The generators of all the battles of one seed.
@@ -35,68 +57,94 @@ impl Stream {
     /// Both halves of the state together determine the seed and the number, so seeds share no battles.
     #[inline(always)]
     pub(crate) fn battle(self, number: u64) -> Pcg64Mcg {
-        let high = mix(number.wrapping_mul(GOLDEN_RATIO).wrapping_add(self.0));
-        let low = mix(high ^ self.0);
-        Pcg64Mcg::new(u128::from(high) << 64 | u128::from(low))
+        let high = self.state(number);
+        Pcg64Mcg::new(u128::from(high) << 64 | u128::from(mix(high ^ self.0)))
+    }
+
+    #[inline(always)]
+    fn state(self, battle: u64) -> u64 {
+        mix(battle.wrapping_mul(GOLDEN_RATIO).wrapping_add(self.0))
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Seeded {
-    generator: Pcg64Mcg,
-    faces: Vec<u64>,
+    pub(crate) state: u64,
 }
 
 impl Seeded {
     pub(crate) fn new(stream: Stream, battle: u64) -> Self {
-        Self { generator: stream.battle(battle), faces: Vec::new() }
+        Self { state: stream.state(battle) }
     }
 
-    pub(crate) fn restart(&mut self, stream: Stream, battle: u64) {
-        self.generator = stream.battle(battle);
+    #[inline(always)]
+    fn draw(&mut self) -> u64 {
+        self.state = self.state.wrapping_add(WYRAND[0]);
+        let product = u128::from(self.state) * u128::from(self.state ^ WYRAND[1]);
+        (product >> 64) as u64 ^ product as u64
     }
 
-    #[inline(never)]
-    fn roll_and_keep(&mut self, pool: Pool, kept: std::ops::Range<u32>) -> u64 {
-        self.faces.clear();
-        for _ in 0..pool.count {
-            let face = self.below(pool.sides) + 1;
-            self.faces.push(face);
+    /// Each die takes the high word of a product, and leaves the low word to the next.
+    #[inline(always)]
+    fn faces(&mut self, Pool { count, sides, .. }: Pool) -> impl Iterator<Item = u64> {
+        let (shared, mut left, mut rest) = (dice_per_draw(sides), 0, 0);
+        (0..count).map(move |_| {
+            if left == 0 {
+                (rest, left) = (self.draw(), shared);
+            }
+            let product = u128::from(rest) * u128::from(sides);
+            (rest, left) = (product as u64, left - 1);
+            (product >> 64) as u64 + 1
+        })
+    }
+
+    /// Places each of up to `N` items by counting those ahead of it, since the dice would decide every branch of a sort.
+    #[inline(always)]
+    fn sort_by_counting<const N: usize>(
+        &mut self,
+        items: &mut [u64],
+        keys: &[u64],
+        shuffles: bool,
+    ) {
+        let mut tie_breaks: [i32; N] = std::array::from_fn(|place| (N - 1 - place) as i32);
+        if shuffles {
+            self.shuffle(&mut tie_breaks[..items.len()]);
         }
-        self.faces.sort_unstable();
-        self.faces[kept.start as usize..kept.end as usize].iter().sum()
+        let (mut ranks, mut unsorted) = ([i32::MIN; N], [0; N]);
+        for (place, (&item, &key)) in items.iter().zip(keys).enumerate().take(N) {
+            (ranks[place], unsorted[place]) = (key as i32 * N as i32 + tie_breaks[place], item);
+        }
+        for (rank, item) in ranks.into_iter().zip(unsorted).take(items.len()) {
+            items[ranks.iter().map(|&other| u32::from(other > rank)).sum::<u32>() as usize] = item;
+        }
     }
 }
 
 impl Chance for Seeded {
-    #[inline(always)]
-    fn draw(&mut self) -> Option<u64> {
-        Some(self.generator.next_u64())
+    fn as_seeded(&mut self) -> Option<&mut Seeded> {
+        Some(self)
     }
 
-    /// Lemire's multiply-and-reject, which has no bias.
+    /// Each result is fair to `count` parts in 2⁶⁴.
     #[inline(always)]
     fn below(&mut self, count: u64) -> u64 {
-        loop {
-            let wide = u128::from(self.generator.next_u64()) * u128::from(count);
-            if wide as u64 >= count || wide as u64 >= count.wrapping_neg() % count {
-                return (wide >> 64) as u64;
-            }
-        }
+        ((u128::from(self.draw()) * u128::from(count)) >> 64) as u64
     }
 
     #[inline]
     fn happens(&mut self, probability: f64) -> bool {
-        fraction(&mut self.generator) < probability
+        as_fraction(self.draw()) < probability
     }
 
-    #[inline(always)]
     fn roll(&mut self, pool: Pool) -> u64 {
-        match pool.keep {
-            Keep::All => (0..pool.count).map(|_| self.below(pool.sides) + 1).sum(),
-            Keep::Highest(kept) => self.roll_and_keep(pool, pool.count - kept..pool.count),
-            Keep::Lowest(kept) => self.roll_and_keep(pool, 0..kept),
-        }
+        let kept = match pool.keep {
+            Keep::All => return self.faces(pool).sum(),
+            Keep::Highest(kept) => pool.count - kept..pool.count,
+            Keep::Lowest(kept) => 0..kept,
+        };
+        let mut faces: SmallVec<[u64; 16]> = self.faces(pool).collect();
+        faces.sort_unstable();
+        faces[kept.start as usize..kept.end as usize].iter().sum()
     }
 
     fn successes(&mut self, tries: u32, probability: f64) -> u64 {
@@ -104,12 +152,24 @@ impl Chance for Seeded {
     }
 
     fn weighted(&mut self, weights: &[f64]) -> usize {
-        let mark = fraction(&mut self.generator) * weights.iter().sum::<f64>();
+        let mark = as_fraction(self.draw()) * weights.iter().sum::<f64>();
         let (mut so_far, mut passed) = (0.0, 0);
-        for weight in &weights[..weights.len() - 1] {
+        for weight in weights {
             so_far += weight;
             passed += usize::from(so_far <= mark);
         }
         passed
+    }
+
+    fn sort_by_integers(&mut self, items: &mut [u64], keys: &[u64], shuffles_ties: bool) {
+        const SMALL: u64 = 1 << 24;
+        let are_small = keys.iter().fold(0, |bits, key| bits | key.wrapping_add(SMALL)) < 2 * SMALL;
+        match items.len() {
+            ..=8 if are_small => self.sort_by_counting::<8>(items, keys, shuffles_ties),
+            ..=16 if are_small => self.sort_by_counting::<16>(items, keys, shuffles_ties),
+            ..=32 if are_small => self.sort_by_counting::<32>(items, keys, shuffles_ties),
+            ..=64 if are_small => self.sort_by_counting::<64>(items, keys, shuffles_ties),
+            _ => self.sort(items, |place| keys[place] as i64 as f64, shuffles_ties),
+        }
     }
 }

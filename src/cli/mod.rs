@@ -14,6 +14,7 @@ mod numbers;
 mod options;
 mod output;
 mod play;
+mod program;
 mod replay;
 mod run;
 mod shard;
@@ -58,6 +59,8 @@ enum Commands {
     Play(play::PlayArgs),
     New(new::NewArgs),
     Merge(merge::MergeArgs),
+    #[command(hide = true)]
+    Program(program::ProgramArgs),
     /// Print a script that completes commands and options in a shell
     #[command(after_help = "Examples:
   oddsmith completions bash > ~/.local/share/bash-completion/completions/oddsmith
@@ -87,6 +90,7 @@ impl Commands {
             Self::Check(args) => analyse::execute(args),
             Self::Replay(args) => args.execute().map(|()| true),
             Self::Play(args) => args.execute().map(|()| true),
+            Self::Program(args) => args.execute().map(|()| true),
             Self::New(args) => args.execute().map(|()| true),
             Self::Solve(args) => analyse::execute(args),
             Self::Completions { shell } => {

@@ -8,6 +8,7 @@ use super::numbers::{self, Precision, Seed};
 use crate::analysis::{Case, DEFAULT_BATTLES, Edit, Grid, MOST_BATTLES, Method};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Effort;
+use crate::sample::Backend;
 use crate::scenario::Blueprint;
 
 /// The options that decide which battles are fought.
@@ -28,6 +29,9 @@ pub(crate) struct ScenarioArgs {
     /// Play every battle on the plain engine, without a table
     #[arg(long, hide = true)]
     plain_engine: bool,
+    /// Sample in this way, or fail
+    #[arg(long, hide = true)]
+    backend: Option<Backend>,
 }
 
 impl ScenarioArgs {
@@ -68,7 +72,7 @@ impl ScenarioArgs {
     pub(crate) fn effort(&self) -> Effort {
         let usual = Effort::default();
         let max_memory = self.max_memory.unwrap_or(usual.max_memory);
-        Effort { max_memory, plain_only: self.plain_engine, ..usual }
+        Effort { max_memory, plain_only: self.plain_engine, backend: self.backend, ..usual }
     }
 
     /// These options as they are recorded with a result.
@@ -79,7 +83,8 @@ impl ScenarioArgs {
         );
         words.extend(repeated("--seed", Some(self.seed.value).filter(|&seed| seed != 1)));
         words.extend(repeated("--max-memory", self.max_memory));
-        words.extend(self.plain_engine.then(|| "--plain-engine".to_owned()));
+        let avoids_table = self.plain_engine || self.backend.is_some_and(|it| it != Backend::Table);
+        words.extend(avoids_table.then(|| "--plain-engine".to_owned()));
         words
     }
 }

@@ -28,6 +28,22 @@ impl From<Problem> for Cause {
     }
 }
 
+impl Cause {
+    /// The same cause, with the numbers that a battle found.
+    pub(super) fn with(self, [first, second]: [f64; 2]) -> Self {
+        let Self::Formula(problem) = self else { return self };
+        Self::Formula(match problem {
+            Problem::OutOfRange { length, .. } => Problem::OutOfRange { index: first, length },
+            Problem::NotWhole(_) => Problem::NotWhole(first),
+            Problem::Negative(_) => Problem::Negative(first),
+            Problem::NoSides(_) => Problem::NoSides(first),
+            Problem::TooManyDice(_) => Problem::TooManyDice(first),
+            Problem::Reversed(..) => Problem::Reversed(first, second),
+            Problem::DivisionByZero | Problem::TooLarge | Problem::NotReal => problem,
+        })
+    }
+}
+
 impl Fault {
     pub(crate) fn explain(self, model: &Model) -> Diagnostic {
         let limit =

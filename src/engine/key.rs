@@ -1,258 +1,199 @@
 //! A battle between two phases as a few bytes. Battles with equal keys have the same future.
 //!
-//! Whatever cannot affect that future is left out, the round's number included unless a formula reads it.
+//! Whatever cannot affect that future is left out, the round's number included unless a formula reads it. A key does
+//! not depend on the program's [`super::Mode`], so a sampled battle can be looked up in a graph.
 
-use super::state::{Held, Pick, Progress, Standing};
+use super::storage::{EffectStorage, Storage};
 use super::{Battle, Observer, Phase};
 use crate::chance::Chance;
-use crate::ids::{MoveId, OutcomeId, UnitId};
-
-/// In the order of their declaration.
-const PHASES: [Phase; 11] = {
-    use Phase::*;
-    [Setup, Rest, Enter, NewRound, Turn, Choose, Ask, Strike, TurnEnd, RoundEnd, Over]
-};
+use crate::model::Model;
+use crate::program::Array;
 
 impl Phase {
     pub(crate) fn of_key(key: &[u8]) -> Self {
-        PHASES[usize::from(key[0])]
+        Self::ALL[usize::from(key[0])]
     }
 }
 
 impl<C: Chance, O: Observer> Battle<'_, C, O> {
     pub(crate) fn save(&self, key: &mut Vec<u8>) {
-        let (model, state) = (self.model, &self.state);
         key.clear();
-        key.push(state.phase as u8);
-        let mut out = Writer(key);
-        for column in &model.layout.telling {
-            state.cells[column.index()..][..model.units.len()]
-                .iter()
-                .for_each(|&cell| out.number(cell));
-        }
-        if state.phase == Phase::Over {
-            out.whole(state.ending.index());
-            if model.metrics.is_empty() {
-                return;
-            }
-        }
-        if model.reads_round {
-            out.whole(state.round as usize);
-        }
-        for (team, &wave) in model.teams.iter().zip(&state.waves) {
-            if team.waves.len() > 1 {
-                out.whole(wave);
-            }
-        }
-        self.save_units(&mut out);
-        out.flags([
-            state.resting,
-            state.in_turn,
-            state.in_simultaneous_round,
-            state.acting,
-            state.again,
-        ]);
-        if state.phase == Phase::Over {
-            return;
-        }
-        if state.in_turn || (state.resting && state.phase != Phase::Rest) {
-            out.whole(state.actor.index());
-        }
-        // Those who have had their turn no longer matter if the order is about to be rolled again.
-        let is_rolled_anew = model.initiative.is_some_and(|initiative| initiative.every_round);
-        let past = if is_rolled_anew && !state.resting { state.cursor } else { 0 };
-        out.whole(state.cursor - past);
-        if model.initiative.is_some() {
-            let order = if state.resting { &[] } else { &state.order[past..] };
-            out.whole(order.len());
-            order.iter().for_each(|unit| out.whole(unit.index()));
-        }
-        if state.phase == Phase::Strike {
-            self.save_action(&mut out);
-        }
+        key.push(self.phase as u8);
+        transfer(
+            &mut Writer { memory: &self.memory, key },
+            self.model,
+            &self.compiled.storage,
+            self.phase,
+        );
     }
 
     /// Puts the battle where [`Self::save`] found one.
     pub(crate) fn load(&mut self, key: &[u8]) {
-        let model = self.model;
         self.restart();
-        self.state.phase = Phase::of_key(key);
-        let mut input = Reader(&key[1..]);
-        for column in &model.layout.telling {
-            self.state.cells[column.index()..][..model.units.len()].fill_with(|| input.number());
-        }
-        if self.state.phase == Phase::Over {
-            self.state.ending = OutcomeId::new(input.whole());
-            if model.metrics.is_empty() {
-                return;
-            }
-        }
-        if model.reads_round {
-            self.state.round = input.whole() as u32;
-        }
-        for (team, wave) in model.teams.iter().zip(&mut self.state.waves) {
-            if team.waves.len() > 1 {
-                *wave = input.whole();
-            }
-        }
-        self.load_units(&mut input);
-        let state = &mut self.state;
-        [state.resting, state.in_turn, state.in_simultaneous_round, state.acting, state.again] =
-            input.flags();
-        state.recount(model);
-        if state.phase == Phase::Over {
-            return;
-        }
-        if state.in_turn || (state.resting && state.phase != Phase::Rest) {
-            state.actor = UnitId::new(input.whole());
-        }
-        state.cursor = input.whole();
-        if model.initiative.is_some() {
-            state.order.extend((0..input.whole()).map(|_| UnitId::new(input.whole())));
-        } else {
-            self.line_up();
-        }
-        if self.state.phase == Phase::Strike {
-            self.load_action(&mut input);
-        }
-    }
-
-    /// Makes a loaded battle one that has ended, for its metrics to be read.
-    pub(crate) fn end_as(&mut self, outcome: OutcomeId, round: u32) {
-        (self.state.phase, self.state.ending, self.state.round) = (Phase::Over, outcome, round);
-    }
-
-    fn save_units(&self, out: &mut Writer<'_>) {
-        for unit in self.model.unit_ids() {
-            if self.model.simultaneous {
-                let Standing { owed_turn, just_fell, .. } = self.state.standing[unit.index()];
-                out.flags([owed_turn, just_fell]);
-            }
-            let holdings = &self.model.kind_of(unit).holdings;
-            if holdings.is_empty() {
-                continue;
-            }
-            // `end` in a unit's `death` steps leaves it dying, which a metric could tell by its effects.
-            let all_held = &self.state.held[unit.index()];
-            out.whole(2 * all_held.len() + usize::from(self.state.standing[unit.index()].dying));
-            for held in all_held {
-                let source =
-                    if holdings[held.holding].triggers.is_empty() { unit } else { held.source };
-                for field in
-                    [held.holding, held.stacks as usize, held.turns as usize, source.index()]
-                {
-                    out.whole(field);
-                }
-                out.flags([held.fresh && held.turns > 0, held.innate]);
-                held.variables.iter().for_each(|&variable| out.number(variable));
-            }
-        }
-    }
-
-    fn load_units(&mut self, input: &mut Reader<'_>) {
-        let (model, state) = (self.model, &mut self.state);
-        for unit in model.unit_ids() {
-            let standing = &mut state.standing[unit.index()];
-            if model.simultaneous {
-                [standing.owed_turn, standing.just_fell] = input.flags();
-            }
-            let cooldowns =
-                model.kind_of(unit).cooldowns.iter().map(|column| column.index() + unit.index());
-            state.just_used.extend(cooldowns.filter(|&cell| state.cells[cell] as u64 % 2 == 1));
-            let holdings = &model.kind_of(unit).holdings;
-            if holdings.is_empty() {
-                continue;
-            }
-            let count = input.whole();
-            standing.dying = count % 2 == 1;
-            for _ in 0..count / 2 {
-                let [holding, stacks, turns, source] = [(); 4].map(|()| input.whole());
-                let [fresh, innate] = input.flags();
-                state.held[unit.index()].push(Held {
-                    effect: holdings[holding].effect,
-                    holding,
-                    stacks: stacks as u32,
-                    turns: turns as u32,
-                    source: UnitId::new(source),
-                    serial: state.next_serial,
-                    fresh,
-                    innate,
-                    variables: holdings[holding].variables.iter().map(|_| input.number()).collect(),
-                });
-                state.next_serial += 1;
-            }
-        }
-    }
-
-    fn save_action(&self, out: &mut Writer<'_>) {
-        let (progress, picked) = (self.state.progress, &self.state.picked);
-        let action = &self.model.kind_of(self.state.actor).actions[progress.action.index()];
-        for field in [
-            progress.action.index(),
-            progress.next_target,
-            progress.repeats_left as usize,
-            picked.len(),
-        ] {
-            out.whole(field);
-        }
-        picked.iter().for_each(|pick| out.whole(2 * pick.unit.index() + usize::from(pick.stood)));
-        out.number(if action.after_reads_dealt { progress.total } else { 0.0 });
-        action.lasting.iter().for_each(|&register| out.number(self.get(register)));
-    }
-
-    fn load_action(&mut self, input: &mut Reader<'_>) {
-        let [action, next_target, repeats_left, targets] = [(); 4].map(|()| input.whole());
-        let picks = (0..targets).map(|_| input.whole());
-        self.state
-            .picked
-            .extend(picks.map(|pick| Pick { unit: UnitId::new(pick / 2), stood: pick % 2 == 1 }));
-        let (action, repeats_left, total) =
-            (MoveId::new(action), repeats_left as u32, input.number());
-        self.state.progress =
-            Progress { action, first_target: 0, next_target, repeats_left, total };
-        for &register in &self.model.kind_of(self.state.actor).actions[action.index()].lasting {
-            self.put(register, input.number());
+        self.phase = Phase::of_key(key);
+        transfer(
+            &mut Reader { memory: &mut self.memory, key: &key[1..] },
+            self.model,
+            &self.compiled.storage,
+            self.phase,
+        );
+        if self.phase != Phase::Over || !self.model.metrics.is_empty() {
+            self.restore();
         }
     }
 }
 
-struct Writer<'a>(&'a mut Vec<u8>);
+/// Copies numbers between a battle's memory and a key, one way or the other.
+trait Transfer {
+    /// Copies one cell, and gives it as a whole number.
+    fn cell(&mut self, array: Array, index: usize) -> usize;
+
+    /// Copies the cells from `start` up to the `end` that is in a cell, which are loaded from the array's start on.
+    fn rest(&mut self, items: Array, start: Array, end: Array);
+
+    /// Copies the effects that are held.
+    fn effects(&mut self, storage: &Storage);
+
+    #[inline]
+    fn cells(&mut self, array: Array, count: usize) {
+        if array.is_used() {
+            (0..count).for_each(|index| _ = self.cell(array, index));
+        }
+    }
+
+    /// Copies all that there is to one holder's effect, and gives the number of copies.
+    fn holding(&mut self, effect: &EffectStorage, holder: usize) -> usize {
+        let copies = self.cell(effect.stacks, holder).min(effect.capacity);
+        self.cell(effect.innate, holder);
+        for copy in 0..copies {
+            effect
+                .copy_arrays()
+                .for_each(|array| _ = self.cell(array, holder * effect.capacity + copy));
+        }
+        copies
+    }
+}
+
+/// What a key holds, in order.
+fn transfer(key: &mut impl Transfer, model: &Model, storage: &Storage, phase: Phase) {
+    let (course, units) = (&storage.course, model.units.len());
+    model
+        .layout
+        .telling
+        .iter()
+        .for_each(|column| key.cells(storage.columns[column.index()], units));
+    if phase == Phase::Over {
+        key.cell(course.outcome, 0);
+        if model.metrics.is_empty() {
+            return;
+        }
+    }
+    key.cells(course.round, model.reads_round.into());
+    key.cells(storage.wave, model.teams.len());
+    // `end` in a unit's `death` steps leaves it dying, which a metric could tell by its effects.
+    key.cells(storage.dying, if phase == Phase::Over { units } else { 0 });
+    [storage.owed_turn, storage.just_fell].into_iter().for_each(|flags| key.cells(flags, units));
+    key.effects(storage);
+    let is_resting = key.cell(course.resting, 0) == 1;
+    if phase == Phase::Over {
+        return;
+    }
+    [course.in_simultaneous_round, course.acting, course.again]
+        .into_iter()
+        .for_each(|flag| key.cells(flag, 1));
+    if key.cell(course.in_turn, 0) == 1 || (is_resting && phase != Phase::Rest) {
+        key.cell(course.actor, 0);
+    }
+    match model.initiative.filter(|_| !is_resting) {
+        // Those who have had their turn no longer matter if the order is about to be rolled again.
+        Some(initiative) if initiative.every_round => {
+            key.rest(course.order.items, course.cursor, course.order.count)
+        }
+        Some(_) => {
+            key.cell(course.cursor, 0);
+            let count = key.cell(course.order.count, 0);
+            key.cells(course.order.items, count);
+        }
+        None => key.cells(course.cursor, 1),
+    }
+    if phase == Phase::Strike {
+        let pause = &storage.pause;
+        [pause.action, pause.target, pause.repeats_left]
+            .into_iter()
+            .for_each(|cell| key.cells(cell, 1));
+        key.cells(pause.variables, pause.variables.len());
+        let count = key.cell(storage.targets.count, 0);
+        key.cells(storage.targets.items, count);
+    }
+}
+
+/// The effects that can come and go.
+fn changing_effects(storage: &Storage) -> impl Iterator<Item = &EffectStorage> {
+    storage.effects.iter().filter(|effect| effect.timer.is_used() || effect.stacks.is_variable())
+}
+
+struct Writer<'a> {
+    memory: &'a [u64],
+    key: &'a mut Vec<u8>,
+}
 
 impl Writer<'_> {
     /// Seven bits a byte, so that small numbers are short.
     #[inline]
     fn whole(&mut self, mut value: usize) {
         while value >= 0x80 {
-            self.0.push(value as u8 | 0x80);
+            self.key.push(value as u8 | 0x80);
             value >>= 7;
         }
-        self.0.push(value as u8);
-    }
-
-    #[inline]
-    fn number(&mut self, value: f64) {
-        let whole = value as u16;
-        if f64::from(whole) == value {
-            self.whole(usize::from(whole) + 1);
-        } else {
-            self.whole(0);
-            self.0.extend(value.to_le_bytes());
-        }
-    }
-
-    fn flags<const N: usize>(&mut self, flags: [bool; N]) {
-        self.0.push(flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u8::from(flag)));
+        self.key.push(value as u8);
     }
 }
 
-struct Reader<'a>(&'a [u8]);
+impl Transfer for Writer<'_> {
+    #[inline]
+    fn cell(&mut self, array: Array, index: usize) -> usize {
+        let value = array.read(self.memory, index);
+        let whole = value as u32;
+        if array.is_used() && f64::from(whole) == value {
+            self.whole(whole as usize + 1);
+        } else if array.is_used() {
+            self.whole(0);
+            self.key.extend(value.to_le_bytes());
+        }
+        whole as usize
+    }
+
+    fn rest(&mut self, items: Array, start: Array, end: Array) {
+        let [start, end] = [start, end].map(|cell| cell.read(self.memory, 0) as usize);
+        self.whole(end - start);
+        (start..end).for_each(|index| _ = self.cell(items, index));
+    }
+
+    /// Each is found by how many places on it is from the one before, and 0 ends the list.
+    fn effects(&mut self, storage: &Storage) {
+        let mut gap = 0;
+        for effect in changing_effects(storage) {
+            for holder in 0..effect.span.len() {
+                gap += 1;
+                if effect.stacks_in(self.memory, holder) > 0 {
+                    self.whole(std::mem::take(&mut gap));
+                    self.holding(effect, holder);
+                }
+            }
+        }
+        self.whole(0);
+    }
+}
+
+struct Reader<'a> {
+    memory: &'a mut [u64],
+    key: &'a [u8],
+}
 
 impl Reader<'_> {
     #[inline]
     fn byte(&mut self) -> u8 {
-        let byte = self.0[0];
-        self.0 = &self.0[1..];
-        byte
+        *self.key.split_off_first().expect("a key is read as it was written")
     }
 
     #[inline]
@@ -267,17 +208,40 @@ impl Reader<'_> {
             shift += 7;
         }
     }
+}
 
+impl Transfer for Reader<'_> {
     #[inline]
-    fn number(&mut self) -> f64 {
-        match self.whole() {
+    fn cell(&mut self, array: Array, index: usize) -> usize {
+        let value = array.bounds.constant().unwrap_or_else(|| match self.whole() {
             0 => f64::from_le_bytes([(); 8].map(|()| self.byte())),
             whole => (whole - 1) as f64,
-        }
+        });
+        array.write(self.memory, index, value);
+        value as usize
     }
 
-    fn flags<const N: usize>(&mut self) -> [bool; N] {
-        let bits = self.byte();
-        std::array::from_fn(|place| bits >> place & 1 == 1)
+    fn rest(&mut self, items: Array, _: Array, end: Array) {
+        let count = self.whole();
+        end.write(self.memory, 0, count as f64);
+        self.cells(items, count);
+    }
+
+    fn effects(&mut self, storage: &Storage) {
+        let (mut place, mut serial) = (self.whole(), 0.0);
+        for effect in changing_effects(storage) {
+            while (1..=effect.span.len()).contains(&place) {
+                for copy in 0..self.holding(effect, place - 1) {
+                    serial += 1.0;
+                    effect.serial.write(self.memory, (place - 1) * effect.capacity + copy, serial);
+                }
+                place = match self.whole() {
+                    0 => 0,
+                    gap => place + gap,
+                };
+            }
+            place = place.saturating_sub(effect.span.len());
+        }
+        storage.course.next_serial.write(self.memory, 0, serial);
     }
 }

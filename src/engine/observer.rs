@@ -94,22 +94,19 @@ pub(crate) enum Note<'a> {
 }
 
 pub(crate) trait Observer {
-    /// `say` is worked out only for an observer that wants it.
-    const NARRATES: bool = false;
-
-    fn mark(&mut self, mark: Mark, state: &State);
+    fn mark(&mut self, mark: Mark, state: State<'_>);
 
     #[inline(always)]
-    fn note(&mut self, _: Note<'_>, _: &State) {}
+    fn note(&mut self, _: Note<'_>, _: State<'_>) {}
 }
 
 impl Observer for () {
-    fn mark(&mut self, _: Mark, _: &State) {}
+    fn mark(&mut self, _: Mark, _: State<'_>) {}
 }
 
 impl Observer for Vec<Mark> {
     #[inline(always)]
-    fn mark(&mut self, mark: Mark, _: &State) {
+    fn mark(&mut self, mark: Mark, _: State<'_>) {
         self.push(mark);
     }
 }

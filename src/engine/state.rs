@@ -1,9 +1,9 @@
-//! Where a battle stands.
+//! Where a battle stands, as those outside the rules see it.
 
-use smallvec::SmallVec;
-
-use crate::ids::{Column, EffectId, MoveId, OutcomeId, TeamId, UnitId};
+use super::storage::{EffectStorage, Storage};
+use crate::ids::{Column, EffectId, OutcomeId, TeamId, UnitId};
 use crate::model::Model;
+use crate::program::Array;
 
 /// What happens next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,222 +25,143 @@ pub(crate) enum Phase {
     Over,
 }
 
+impl Phase {
+    /// In the order of their declaration.
+    pub(super) const ALL: [Self; 11] = {
+        use Phase::*;
+        [Setup, Rest, Enter, NewRound, Turn, Choose, Ask, Strike, TurnEnd, RoundEnd, Over]
+    };
+}
+
 /// An effect on a unit.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Held {
     pub(crate) effect: EffectId,
-    /// Its position among the holdings of the holder's kind.
-    pub(super) holding: usize,
     pub(crate) stacks: u32,
     /// 0 is for ever.
     pub(crate) turns: u32,
-    pub(super) source: UnitId,
-    /// Rises with each new effect, so that one can sit out the event that applied it.
-    pub(super) serial: u64,
-    /// Applied in its holder's turn, which is still under way.
-    pub(super) fresh: bool,
-    pub(super) innate: bool,
-    pub(super) variables: SmallVec<[f64; 2]>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Standing {
-    /// Its `death` steps are running.
-    pub(super) dying: bool,
-    /// It stood when this simultaneous round began, and its turn is not over.
-    pub(super) owed_turn: bool,
-    /// It fell in this simultaneous round.
-    pub(super) just_fell: bool,
-}
-
-/// A unit that a selector took.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Pick {
-    pub(super) unit: UnitId,
-    pub(super) stood: bool,
-}
-
-/// How far an action has got. Its targets are `picked[first_target..]`.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Progress {
-    pub(super) action: MoveId,
-    pub(super) first_target: usize,
-    pub(super) next_target: usize,
-    pub(super) repeats_left: u32,
-    pub(super) total: f64,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct State {
+#[derive(Clone, Copy)]
+pub(crate) struct State<'a> {
+    pub(super) model: &'a Model,
+    pub(super) storage: &'a Storage,
+    pub(super) memory: &'a [u64],
     pub(crate) phase: Phase,
-    pub(crate) round: u32,
-    /// Whose turn or rest it is.
-    pub(crate) actor: UnitId,
-    pub(crate) resting: bool,
-    /// The order of turns. It is empty when initiative is due.
-    pub(crate) order: Vec<UnitId>,
-    pub(super) ending: OutcomeId,
-    pub(super) cells: Vec<f64>,
-    /// For each unit, in the order that the file defines effects, and then oldest first.
-    pub(super) held: Vec<Vec<Held>>,
-    pub(super) standing: Vec<Standing>,
-    /// For each team.
-    pub(super) waves: Vec<usize>,
-    /// The next place in `order`, or at rest the next unit.
-    pub(super) cursor: usize,
-    pub(super) in_turn: bool,
-    pub(super) in_simultaneous_round: bool,
-    /// The actor's own action is under way.
-    pub(super) acting: bool,
-    pub(super) again: bool,
-    pub(super) progress: Progress,
-    /// A stack of selectors' findings.
-    pub(super) picked: Vec<Pick>,
-    pub(super) next_serial: u64,
-    // The rest follows from the above, and is kept up to date for speed.
-    /// For each team, in listed order.
-    pub(super) living: Vec<Vec<UnitId>>,
-    /// Teams with a living unit or a wave to come.
-    pub(super) contenders: usize,
-    /// Teams whose wave has fallen and that have another.
-    pub(super) waves_down: usize,
-    /// The cells of cooldowns started since the last change of turn.
-    pub(super) just_used: Vec<usize>,
 }
 
-impl State {
-    pub(super) fn new(model: &Model) -> Self {
-        let mut state = Self {
-            phase: Phase::Setup,
-            round: 0,
-            actor: UnitId(0),
-            resting: false,
-            order: Vec::new(),
-            ending: model.draw(),
-            cells: model.layout.cells.clone(),
-            held: vec![Vec::new(); model.units.len()],
-            standing: vec![Standing::default(); model.units.len()],
-            waves: vec![0; model.teams.len()],
-            cursor: 0,
-            in_turn: false,
-            in_simultaneous_round: false,
-            acting: false,
-            again: false,
-            progress: Progress::default(),
-            picked: Vec::new(),
-            next_serial: 1,
-            living: vec![Vec::new(); model.teams.len()],
-            contenders: 0,
-            waves_down: 0,
-            just_used: Vec::new(),
-        };
-        state.recount(model);
-        state
+impl EffectStorage {
+    /// The stacks or copies at a holder's position, whether or not they are working.
+    #[inline]
+    pub(super) fn stacks_in(&self, memory: &[u64], holder: usize) -> usize {
+        let is_over = self.is_held_while_timed && memory[self.timer.cells()][holder] == 0;
+        if is_over { 0 } else { self.stacks.read(memory, holder) as usize }
+    }
+}
+
+impl<'a> State<'a> {
+    #[inline]
+    pub(super) fn whole(self, array: Array, index: usize) -> usize {
+        array.read(self.memory, index) as usize
     }
 
-    pub(super) fn reset(&mut self, model: &Model) {
-        for column in &model.layout.changing {
-            let cells = column.index()..column.index() + model.units.len();
-            self.cells[cells.clone()].copy_from_slice(&model.layout.cells[cells]);
-        }
-        self.held.iter_mut().for_each(Vec::clear);
-        self.standing.fill(Standing::default());
-        self.waves.fill(0);
-        self.order.clear();
-        self.picked.clear();
-        self.just_used.clear();
-        (self.phase, self.round, self.cursor, self.next_serial) = (Phase::Setup, 0, 0, 1);
-        [self.resting, self.in_turn, self.in_simultaneous_round, self.acting, self.again] =
-            [false; 5];
+    #[inline]
+    pub(super) fn flag(self, array: Array, index: usize) -> bool {
+        array.read(self.memory, index) != 0.0
     }
 
-    /// Works out who is living and which teams are left.
-    pub(super) fn recount(&mut self, model: &Model) {
-        (self.contenders, self.waves_down) = (0, 0);
-        for team in (0..model.teams.len()).map(TeamId::new) {
-            let present = self.present(model, team);
-            let living = &mut self.living[team.index()];
-            living.clear();
-            living.extend(present);
-            living.retain(|unit| self.cells[unit.index()] > 0.0);
-            let (has_living, has_reserve) = (!living.is_empty(), self.has_reserve(model, team));
-            self.contenders += usize::from(has_living || has_reserve);
-            self.waves_down += usize::from(!has_living && has_reserve);
-        }
+    #[inline]
+    pub(crate) fn round(self) -> u32 {
+        self.whole(self.storage.course.round, 0) as u32
+    }
+
+    /// Whose turn or rest it is.
+    pub(crate) fn actor(self) -> UnitId {
+        UnitId::new(self.whole(self.storage.course.actor, 0))
+    }
+
+    pub(crate) fn is_resting(self) -> bool {
+        self.flag(self.storage.course.resting, 0)
+    }
+
+    /// The order of turns. It is empty when initiative is due.
+    pub(crate) fn order(self) -> Vec<UnitId> {
+        let order = self.storage.course.order;
+        (0..self.whole(order.count, 0))
+            .map(|place| UnitId::new(self.whole(order.items, place)))
+            .collect()
+    }
+
+    #[inline]
+    pub(crate) fn outcome(self) -> Option<OutcomeId> {
+        (self.phase == Phase::Over)
+            .then(|| OutcomeId::new(self.whole(self.storage.course.outcome, 0)))
+    }
+
+    pub(crate) fn steps_run(self) -> u64 {
+        self.whole(self.storage.course.steps_run, 0) as u64
+    }
+
+    fn wave_of(self, team: TeamId) -> std::ops::Range<u32> {
+        self.model.teams[team.index()].waves[self.whole(self.storage.wave, team.index())].clone()
     }
 
     /// The team's current wave, fallen units too.
-    pub(crate) fn present(
-        &self,
-        model: &Model,
-        team: TeamId,
-    ) -> impl Iterator<Item = UnitId> + use<> {
-        model.teams[team.index()].waves[self.waves[team.index()]].clone().map(UnitId)
+    pub(crate) fn present(self, team: TeamId) -> impl Iterator<Item = UnitId> + use<> {
+        self.wave_of(team).map(UnitId)
     }
 
-    pub(crate) fn is_present(&self, model: &Model, unit: UnitId) -> bool {
-        let team = model.unit(unit).team.index();
-        model.teams[team].waves[self.waves[team]].contains(&unit.0)
+    pub(crate) fn is_present(self, unit: UnitId) -> bool {
+        self.wave_of(self.model.unit(unit).team).contains(&unit.0)
     }
 
-    pub(super) fn has_reserve(&self, model: &Model, team: TeamId) -> bool {
-        self.waves[team.index()] + 1 < model.teams[team.index()].waves.len()
+    /// Every unit's `hp`.
+    #[inline]
+    pub(crate) fn health(self) -> &'a [u64] {
+        &self.memory[self.storage.hp().cells()]
     }
 
-    pub(crate) fn outcome(&self) -> Option<OutcomeId> {
-        (self.phase == Phase::Over).then_some(self.ending)
-    }
-
-    /// The furthest that any team has reached, from 1.
-    pub(crate) fn wave(&self) -> usize {
-        self.waves.iter().max().map_or(1, |wave| wave + 1)
-    }
-
-    #[inline(always)]
-    pub(crate) fn hp(&self, unit: UnitId) -> f64 {
-        self.cells[unit.index()]
+    pub(crate) fn hp(self, unit: UnitId) -> f64 {
+        self.health()[unit.index()] as f64
     }
 
     /// A stat's base value, before effects.
-    #[inline(always)]
-    pub(crate) fn cell(&self, unit: UnitId, column: Column) -> f64 {
-        self.cells[column.index() + unit.index()]
+    pub(crate) fn cell(self, unit: UnitId, column: Column) -> f64 {
+        self.storage.columns[column.index()].read(self.memory, unit.index())
     }
 
-    #[inline(always)]
-    pub(crate) fn is_alive(&self, unit: UnitId) -> bool {
+    pub(crate) fn is_alive(self, unit: UnitId) -> bool {
         self.hp(unit) > 0.0
     }
 
-    /// True while the unit can act and its effects work: it lives, or has not quite fallen.
-    #[inline(always)]
-    pub(super) fn is_awake(&self, unit: UnitId) -> bool {
-        self.is_alive(unit) || {
-            let standing = self.standing[unit.index()];
-            standing.dying || standing.owed_turn
-        }
+    /// The effects that are working on the unit, in the order of the file, and then oldest first.
+    pub(crate) fn effects(self, unit: UnitId) -> Vec<Held> {
+        let Storage { dying, owed_turn, effects, .. } = self.storage;
+        let is_awake = self.is_alive(unit)
+            || self.flag(*dying, unit.index())
+            || self.flag(*owed_turn, unit.index());
+        let holdings = self.model.kind_of(unit).holdings.iter().filter(|_| is_awake);
+        let held = holdings.flat_map(|holding| {
+            let (effect, kept) = (holding.effect, &effects[holding.effect.index()]);
+            let holder = unit.index() - kept.span.start;
+            let (copies, stacks) = match kept.stacks_in(self.memory, holder) {
+                copies if self.model.effects[effect.index()].separate => (copies, 1),
+                stacks => (stacks.min(1), stacks as u32),
+            };
+            let turns =
+                move |copy: usize| self.whole(kept.timer, holder * kept.capacity + copy) as u32 / 2;
+            (0..copies).map(move |copy| Held { effect, stacks, turns: turns(copy) })
+        });
+        held.collect()
     }
 
-    /// True if it holds no effect, working or not.
-    #[inline(always)]
-    pub(super) fn is_bare(&self, unit: UnitId) -> bool {
-        self.held[unit.index()].is_empty()
-    }
-
-    /// The effects that are working on the unit.
-    #[inline(always)]
-    pub(crate) fn effects(&self, unit: UnitId) -> &[Held] {
-        let held = &self.held[unit.index()];
-        if held.is_empty() || self.is_awake(unit) { held } else { &[] }
-    }
-
-    pub(crate) fn stacks(&self, unit: UnitId, effect: EffectId) -> u32 {
+    pub(crate) fn stacks(self, unit: UnitId, effect: EffectId) -> u32 {
         self.effects(unit).iter().filter(|held| held.effect == effect).map(|held| held.stacks).sum()
     }
 
     /// How many of its own turns the unit must still sit out, or `None` if the cooldown is over.
-    pub(crate) fn cooldown(&self, unit: UnitId, column: Column) -> Option<u64> {
-        let cell = self.cell(unit, column) as u64;
-        (cell > 0).then_some(cell / 2)
+    pub(crate) fn cooldown(self, unit: UnitId, column: Column) -> Option<u64> {
+        let timer = self.cell(unit, column) as u64;
+        (timer > 0).then_some(timer / 2)
     }
 }

@@ -175,7 +175,7 @@ impl Solver<'_> {
                 Mark::Used(deed) => Some(model.deeds[deed.index()].site),
                 _ => None,
             });
-        let resting = Viewer::new(model, graph).at(chain.nodes[place]).state.resting;
+        let resting = Viewer::new(model, graph).at(chain.nodes[place]).state().is_resting();
         Fault {
             site: used.unwrap_or_default(),
             cause: if resting { Cause::EndlessRest } else { Cause::EndlessTurn },

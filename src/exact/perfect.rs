@@ -157,7 +157,7 @@ impl Perfect {
             opposed.set(
                 place,
                 self.teams.len() > 1
-                    && model.unit(viewer.at(node).state.actor).team == self.teams[1],
+                    && model.unit(viewer.at(node).state().actor()).team == self.teams[1],
             );
             idle.set(
                 place,
@@ -220,7 +220,7 @@ impl Perfect {
             let winner = viewer
                 .borrow_mut()
                 .at(self.chain.nodes[place])
-                .state
+                .state()
                 .outcome()
                 .and_then(|outcome| model.winner(outcome));
             teams

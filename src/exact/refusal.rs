@@ -52,20 +52,20 @@ pub(super) fn explain(stop: Stop, model: &Model, graph: &Graph, limits: Limits) 
 
 fn what_rolls(model: &Model, graph: &Graph, node: NodeId) -> String {
     let mut viewer = Viewer::new(model, graph);
-    let state = &viewer.at(node).state;
+    let state = viewer.at(node).state();
     match state.phase {
         Phase::Setup => "the starting stats".into(),
         Phase::NewRound if model.heard.has(Event::RoundStart) => {
             "the dice at the start of a round".into()
         }
-        Phase::NewRound if state.order.is_empty() && model.initiative.is_some() => {
+        Phase::NewRound if state.order().is_empty() && model.initiative.is_some() => {
             format!(
                 "the initiative of {} units",
-                model.unit_ids().filter(|&unit| state.is_present(model, unit)).count()
+                model.unit_ids().filter(|&unit| state.is_present(unit)).count()
             )
         }
         Phase::Choose | Phase::Ask | Phase::Strike => {
-            format!("the dice of one action of `{}`", model.unit(state.actor).label)
+            format!("the dice of one action of `{}`", model.unit(state.actor()).label)
         }
         _ => "the dice of one action or moment".into(),
     }
@@ -85,13 +85,16 @@ fn what_varies(model: &Model, graph: &Graph) -> String {
         .node_ids()
         .step_by((graph.nodes.len() * model.units.len().div_ceil(100)).div_ceil(SAMPLE))
     {
-        let state = &viewer.at(node).state;
+        let state = viewer.at(node).state();
         stats.iter_mut().for_each(|(unit, _, column, values)| {
             _ = values.insert(state.cell(*unit, *column).to_bits())
         });
-        orders.extend(model.initiative.map(|_| state.order.clone()));
+        orders.extend(model.initiative.map(|_| state.order()));
         let held = model.unit_ids().flat_map(|unit| {
-            state.effects(unit).iter().map(move |held| (unit, held.effect, held.stacks, held.turns))
+            state
+                .effects(unit)
+                .into_iter()
+                .map(move |held| (unit, held.effect, held.stacks, held.turns))
         });
         effects.insert(held.collect::<Vec<_>>());
     }

@@ -130,7 +130,7 @@ impl Perfect {
         let chooser = |&node: &NodeId| -> Option<UnitId> {
             let has_choice =
                 self.graph.phase(node) == Phase::Ask && self.graph.branches(node).len() > 1;
-            has_choice.then(|| viewer.at(node).state.actor)
+            has_choice.then(|| viewer.at(node).state().actor())
         };
         self.chain.nodes.iter().map(chooser).collect()
     }

@@ -4,7 +4,39 @@ use std::sync::Arc;
 
 use super::{Aggregate, Binary, Problem, Unary, kth_highest, position};
 use crate::chance::Pool;
-use crate::ids::{Column, EffectId, OddsId, Register, StatId, UnitId};
+use crate::ids::{Column, EffectId, OddsId, Register, SiteId, StatId, UnitId};
+
+/// An expression, and where it is written.
+#[derive(Clone, Debug)]
+pub(crate) struct Formula {
+    pub(crate) expr: Arc<Expr>,
+    pub(crate) site: SiteId,
+}
+
+impl Formula {
+    pub(crate) fn constant(&self) -> Option<f64> {
+        self.expr.constant()
+    }
+
+    /// Its value, if it is a constant or only reads one of the actor's columns.
+    pub(crate) fn plain_value(&self, cell: impl FnOnce(Column) -> f64) -> Option<f64> {
+        match *self.expr {
+            Expr::Leaf(Leaf::Stat(Who::ACTOR, column)) => Some(cell(column)),
+            _ => self.constant(),
+        }
+    }
+}
+
+/// Numbers the variables of one model.
+#[derive(Debug, Default)]
+pub(crate) struct Registers(usize);
+
+impl Registers {
+    pub(crate) fn fresh(&mut self) -> Register {
+        self.0 += 1;
+        Register::new(self.0 - 1)
+    }
+}
 
 /// A part that a unit plays in the steps under way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

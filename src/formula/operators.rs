@@ -1,4 +1,4 @@
-//! What each operator and function means. Folding on loading and battles both call these.
+//! What each operator and function means. Constants are folded with these, and the rules emit the same for other values.
 
 use super::number::{self, LARGEST, Rounding};
 
@@ -126,9 +126,6 @@ pub(crate) enum Binary {
     Min,
     Max,
     Compare(Comparison),
-    /// `and` and `or` where both sides have been worked out.
-    Both,
-    Either,
     /// The right side, which must not be below the left: the upper end of a `clamp`.
     UpTo,
 }
@@ -155,8 +152,6 @@ impl Binary {
             Self::Min => Ok(if right < left { right } else { left }),
             Self::Max => Ok(if right > left { right } else { left }),
             Self::Compare(comparison) => Ok(f64::from(comparison.holds(left, right))),
-            Self::Both => Ok(f64::from((left != 0.0) & (right != 0.0))),
-            Self::Either => Ok(f64::from((left != 0.0) | (right != 0.0))),
             Self::UpTo if number::greater(left, right) => Err(Problem::Reversed(left, right)),
             Self::UpTo => Ok(right),
         }

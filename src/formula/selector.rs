@@ -1,7 +1,7 @@
 //! Compiled selectors: which units, and how many of them.
 
 use super::{Formula, Who};
-use crate::ids::{Column, TeamId, TemplateId};
+use crate::ids::{TeamId, TemplateId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Life {
@@ -14,14 +14,6 @@ pub(crate) enum Life {
 pub(crate) enum Extreme {
     Lowest,
     Highest,
-}
-
-impl Extreme {
-    /// Times this, the best value is the least.
-    #[inline]
-    pub(crate) fn sign(self) -> f64 {
-        if self == Self::Lowest { 1.0 } else { -1.0 }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,30 +48,12 @@ pub(crate) struct Selector {
     pub(crate) by: Option<(Extreme, Formula)>,
     /// Listed order breaks ties, not chance.
     pub(crate) first: bool,
-    /// Set when the candidates are just one team's living units, as they usually are.
-    pub(crate) whole_team: Option<TeamId>,
-    /// Set when `by` only reads a stat.
-    pub(crate) by_column: Option<Column>,
-}
-
-/// A selector that takes one of a team's living units, and needs no formula to say which.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct OneOfTeam {
-    pub(crate) team: TeamId,
-    /// A stat, and its [`Extreme::sign`].
-    pub(crate) by: Option<(Column, f64)>,
-    pub(crate) first: bool,
 }
 
 impl Selector {
-    #[inline(always)]
-    pub(crate) fn one_of_team(&self) -> Option<OneOfTeam> {
-        let team = self.whole_team.filter(|_| matches!(self.take, Take::One))?;
-        let by = match &self.by {
-            Some((extreme, _)) => Some((self.by_column?, extreme.sign())),
-            None => None,
-        };
-        Some(OneOfTeam { team, by, first: self.first })
+    /// True for `self`.
+    pub(crate) fn is_actor(&self) -> bool {
+        self.group == Group::Just(Who::ACTOR)
     }
 
     pub(crate) fn just(who: Who) -> Self {
@@ -93,8 +67,6 @@ impl Selector {
             take: Take::All,
             by: None,
             first: true,
-            whole_team: None,
-            by_column: None,
         }
     }
 }

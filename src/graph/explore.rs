@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::{Edge, Graph, Node, Prober, START};
-use crate::engine::{Choice, Fault, Mark, Phase};
+use crate::engine::{Choice, Compiled, Fault, Mark, Mode, Phase};
 use crate::ids::NodeId;
 use crate::model::Model;
 use crate::progress::Progress;
@@ -66,9 +66,10 @@ pub(crate) struct Explorer<'m> {
 
 impl<'m> Explorer<'m> {
     pub(crate) fn new(model: &'m Model, budget: Budget) -> Self {
-        let mut prober = Prober::new(model, budget.dice);
+        let graph = Graph::new(Compiled::new(model, Mode::Explore));
+        let mut prober = Prober::new(model, &graph, budget.dice);
         prober.battle.save(&mut prober.key);
-        let (graph, merged) = Default::default();
+        let merged = FxHashMap::default();
         let mut explorer =
             Self { graph, prober, budget, work: 0, mark_count: 0, merged, from: Vec::new() };
         explorer.reached();
@@ -128,7 +129,7 @@ impl<'m> Explorer<'m> {
         let first = self.graph.branch_ends.len();
         if self.graph.phase(node) == Phase::Ask {
             let mut options = Vec::new();
-            self.prober.battle.load(&self.from);
+            self.prober.go_to(&self.from);
             self.prober.battle.options(&mut options)?;
             if self.prober.pauses_at_every_choice {
                 self.note_habits(node, &mut options)?;
@@ -184,8 +185,8 @@ impl<'m> Explorer<'m> {
                 return Err(Stop::TooLarge(Excess::Dice));
             }
             played?;
-            self.graph.most_steps = self.graph.most_steps.max(battle.steps_run());
-            self.work += 1 + battle.steps_run() / 4 + key.len() as u64 / 32;
+            self.graph.most_steps = self.graph.most_steps.max(battle.state().steps_run());
+            self.work += 1 + battle.state().steps_run() / 4 + key.len() as u64 / 32;
             let is_hopeless = paths >= self.budget.patience
                 && battle.chance.breadth() > 100.0 * self.budget.paths as f64;
             if paths > self.budget.paths || is_hopeless {

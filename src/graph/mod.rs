@@ -10,6 +10,7 @@ mod order;
 mod stretch;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
@@ -20,7 +21,7 @@ pub(crate) use explore::{Budget, Excess, Explorer, Stop};
 pub(crate) use stretch::Prober;
 
 use crate::chance::Scripted;
-use crate::engine::{Battle, Fault, Mark, Phase};
+use crate::engine::{Battle, Compiled, Fault, Mark, Phase};
 use crate::ids::NodeId;
 use crate::model::Model;
 use crate::stats::Weight;
@@ -46,8 +47,10 @@ pub(crate) struct Edge {
     pub(crate) probability: f64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Graph {
+    /// The program that found the states, and that can look at them.
+    compiled: Arc<Compiled>,
     keys: Keys,
     pub(crate) nodes: Vec<Node>,
     /// Where each branch's edges end; they start where the one before ends.
@@ -83,6 +86,11 @@ impl Measure {
 }
 
 impl Graph {
+    fn new(compiled: Arc<Compiled>) -> Self {
+        let (keys, nodes, branch_ends, edges, marks, habits, idle) = Default::default();
+        Self { compiled, keys, nodes, branch_ends, edges, marks, most_steps: 0, habits, idle }
+    }
+
     pub(crate) fn node_ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
         (0..self.nodes.len()).map(NodeId::new)
     }
@@ -155,7 +163,7 @@ impl<'m> Viewer<'m> {
     pub(crate) fn new(model: &'m Model, graph: &'m Graph) -> Self {
         Self {
             graph,
-            battle: Battle::new(model, Scripted::default(), ()),
+            battle: Battle::new(model, graph.compiled.clone(), Scripted::default(), ()),
             ending: Ending::default(),
         }
     }
@@ -169,7 +177,7 @@ impl<'m> Viewer<'m> {
     /// Of a battle that stops at the node. One that stops before a new round has timed out.
     pub(crate) fn ending(&mut self, node: NodeId, rounds: u32) -> Result<&Ending, Fault> {
         let battle = self.at(node);
-        battle.end_as(battle.state.outcome().unwrap_or(battle.model.timeout()), rounds);
+        battle.end_as(battle.state().outcome().unwrap_or(battle.model.timeout()), rounds);
         self.ending.read(&mut self.battle)?;
         Ok(&self.ending)
     }

@@ -1,7 +1,8 @@
 //! Plays one stretch of battle, from a node to the next place worth pausing.
 
+use super::Graph;
 use crate::chance::Every;
-use crate::engine::{Battle, Choice, Fault, Mark, Phase};
+use crate::engine::{Battle, Choice, Fault, Mark, Phase, Snapshot};
 use crate::model::{Event, Model};
 
 pub(crate) struct Prober<'m> {
@@ -9,27 +10,46 @@ pub(crate) struct Prober<'m> {
     /// The state that the last stretch ended in.
     pub(crate) key: Vec<u8>,
     options: Vec<Choice>,
+    /// The last state that was loaded, and its key. Every path from it starts there.
+    start: (Snapshot, Vec<u8>),
     /// Pause even at a choice with one option.
     pub(super) pauses_at_every_choice: bool,
 }
 
 impl<'m> Prober<'m> {
     /// `dice_allowance` limits the work of finding the odds of dice pools.
-    pub(crate) fn new(model: &'m Model, dice_allowance: f64) -> Self {
-        let battle = Battle::new(model, Every::new(dice_allowance), Vec::new());
-        Self { battle, key: Vec::new(), options: Vec::new(), pauses_at_every_choice: false }
+    pub(crate) fn new(model: &'m Model, graph: &Graph, dice_allowance: f64) -> Self {
+        let battle =
+            Battle::new(model, graph.compiled.clone(), Every::new(dice_allowance), Vec::new());
+        Self {
+            battle,
+            key: Vec::new(),
+            options: Vec::new(),
+            start: Default::default(),
+            pauses_at_every_choice: false,
+        }
+    }
+
+    pub(super) fn go_to(&mut self, key: &[u8]) {
+        let (snapshot, known) = &mut self.start;
+        if known == key {
+            return self.battle.go_back_to(snapshot);
+        }
+        self.battle.load(key);
+        self.battle.take_snapshot(snapshot);
+        key.clone_into(known);
     }
 
     /// Plays the path that the chance source is on. Its marks are left in the observer.
     pub(crate) fn play(&mut self, from: &[u8], choice: Option<Choice>) -> Result<(), Fault> {
-        self.battle.load(from);
+        self.go_to(from);
         self.battle.observer.clear();
         match choice {
             Some(choice) => self.battle.decide(choice)?,
             None => self.battle.step()?,
         }
         loop {
-            if self.battle.state.phase == Phase::Ask && !self.pauses_at_every_choice {
+            if self.battle.state().phase == Phase::Ask && !self.pauses_at_every_choice {
                 self.battle.options(&mut self.options)?;
                 if let [only] = self.options[..] {
                     self.battle.decide(only)?;
@@ -46,10 +66,10 @@ impl<'m> Prober<'m> {
 
     /// Paths that have forked are merged before anything that might fork them again.
     fn should_pause(&self) -> bool {
-        let Battle { model, state, chance, .. } = &self.battle;
+        let (Battle { model, chance, .. }, state) = (&self.battle, self.battle.state());
         let might_roll = match state.phase {
             Phase::Over | Phase::NewRound | Phase::Ask => return true,
-            Phase::Choose => model.unit(state.actor).mind.is_none(),
+            Phase::Choose => model.unit(state.actor()).mind.is_none(),
             Phase::TurnEnd => model.heard.has(Event::TurnEnd),
             Phase::RoundEnd => model.heard.has(Event::RoundEnd),
             Phase::Enter => model.heard.has(Event::BattleStart),

@@ -48,7 +48,7 @@ impl Encounter {
 
     fn start(&self, rolls: Rolls) -> Result<Battle<'_>, Error> {
         let (fight, model) = (&self.fight, self.fight.model());
-        let mut battle = engine::Battle::new(model, rolls, Chronicle::new(model));
+        let mut battle = on_a_deep_stack(|| Ok(fight.narrated(rolls, Chronicle::new(model))))?;
         story::advance(fight, &mut battle)?;
         Ok(Battle { fight, battle: battle.into(), narrator: Narrator::new(model), failure: None })
     }
@@ -77,7 +77,7 @@ impl<'a> Battle<'a> {
     /// Plays to the end of the next action, in a turn or at rest. `None` means that the battle ended first.
     pub fn step(&mut self) -> Result<Option<Step<'a>>, Error> {
         let (model, battle) = (self.fight.model(), self.battle.get_mut());
-        while self.failure.is_none() && battle.state.outcome().is_none() {
+        while self.failure.is_none() && battle.state().outcome().is_none() {
             self.failure = story::advance(self.fight, battle).err();
             if let (Some(deed), None) = (battle.observer.chosen.take(), &self.failure) {
                 let deed = &model.deeds[deed.index()];
@@ -95,12 +95,12 @@ impl<'a> Battle<'a> {
 
     /// The round's number, from 1; it is 0 before the first.
     pub fn round(&self) -> u32 {
-        self.battle.borrow().state.round
+        self.battle.borrow().state().round()
     }
 
     /// Once the battle is over: the winning team's name, `draw`, `timeout` or an `end` word.
     pub fn outcome(&self) -> Option<&'a str> {
-        let outcome = self.battle.borrow().state.outcome().filter(|_| self.failure.is_none())?;
+        let outcome = self.battle.borrow().state().outcome().filter(|_| self.failure.is_none())?;
         Some(&self.fight.model().outcomes[outcome.index()])
     }
 

@@ -1,9 +1,5 @@
 //! Actions and their steps, compiled for one kind of unit.
 
-use std::ops::Range;
-use std::sync::OnceLock;
-
-use super::Urn;
 use crate::formula::{Formula, Role, Selector};
 use crate::ids::{ActionId, Column, EffectId, MoveId, OddsId, OutcomeId, Register, SiteId};
 
@@ -26,8 +22,6 @@ pub(crate) struct Action {
     pub(crate) steps: Steps,
     pub(crate) after: Steps,
     pub(crate) anywhere: bool,
-    /// Every register that it writes. They are saved while it runs inside other steps.
-    pub(crate) registers: Range<usize>,
     /// The variables of `before`, which last from one target to the next.
     pub(crate) lasting: Vec<Register>,
     pub(crate) after_reads_dealt: bool,
@@ -53,19 +47,13 @@ pub(crate) struct Step {
     pub(crate) say: Option<Vec<Phrase>>,
     pub(crate) damage: Option<Damage>,
     pub(crate) ops: Vec<Op>,
-    /// A shortcut through [`Self::opening`], which the sampler may provide.
-    pub(crate) urn: OnceLock<Urn>,
 }
 
-impl Step {
-    /// The formulas that decide its fate, in order, each with the variable that it sets.
-    pub(crate) fn opening(&self) -> impl Iterator<Item = (Option<Register>, &Formula)> {
-        let checks = self.when.iter().chain(self.hit.iter().map(|(chance, _)| chance));
-        let damage = self.damage.iter().flat_map(|Damage { untyped, amount }| {
-            untyped.iter().map(|(to, formula)| (Some(*to), formula)).chain([(None, amount)])
-        });
-        let lets = self.lets.iter().map(|(variable, formula)| (Some(*variable), formula));
-        lets.chain(checks.map(|check| (None, check))).chain(damage)
+/// Visits each of the steps, and those that their misses run.
+pub(crate) fn walk_steps<'a>(steps: &'a [Step], visit: &mut impl FnMut(&'a Step)) {
+    for step in steps {
+        visit(step);
+        walk_steps(&step.miss, visit);
     }
 }
 

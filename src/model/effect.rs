@@ -1,12 +1,10 @@
 //! Effects, and the events that they wait for.
 
-use std::ops::Range;
-
 use super::Steps;
 use crate::formula::Formula;
 use crate::ids::{ActionId, EffectId, Register, SiteId, StatId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Event {
     BattleStart,
     RoundStart,
@@ -52,16 +50,12 @@ impl Event {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Events(u16);
 
 impl Events {
     pub(crate) fn add(&mut self, event: Event) {
         self.0 |= 1 << event as u8;
-    }
-
-    pub(crate) fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
     }
 
     #[inline(always)]
@@ -96,6 +90,12 @@ pub(crate) struct Holding {
     pub(crate) triggers: Vec<Trigger>,
 }
 
+impl Holding {
+    pub(crate) fn trigger(&self, event: Event) -> Option<&Trigger> {
+        self.triggers.iter().find(|trigger| trigger.event == event)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Modifier {
     pub(crate) stat: StatId,
@@ -110,6 +110,4 @@ pub(crate) struct Trigger {
     /// Its own copies of the effect's variables.
     pub(crate) variables: Vec<Register>,
     pub(crate) amount: Register,
-    /// Every register that it writes. They are saved while it runs, since it can interrupt itself.
-    pub(crate) registers: Range<usize>,
 }

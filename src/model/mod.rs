@@ -3,14 +3,12 @@
 mod action;
 mod effect;
 mod policy;
-mod urn;
 
 use std::ops::Range;
 
-pub(crate) use action::{Action, Cost, Damage, Op, Phrase, StatChange, Step, Steps};
+pub(crate) use action::{Action, Cost, Damage, Op, Phrase, StatChange, Step, Steps, walk_steps};
 pub(crate) use effect::{Effect, Event, Events, Holding, Modifier, Trigger};
 pub(crate) use policy::{Mind, Plan, Rule, Weight};
-pub(crate) use urn::{Fate, Reached, Sway, Trace, Trays, Urn};
 
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +19,6 @@ use crate::ids::{
     Column, DeedId, EffectId, KindId, MoveId, OutcomeId, RuleId, SiteId, TeamId, TemplateId, UnitId,
 };
 
-/// `hp` is the first column, so a unit's `hp` is the cell with its number.
 pub(crate) const HP: Column = Column(0);
 
 /// The limit on `max_rounds`, `turns` and `stacks`.
@@ -56,16 +53,10 @@ pub(crate) struct Model {
     pub(crate) odds: Vec<Option<Odds>>,
     /// The events at which any effect that can be held does something.
     pub(crate) heard: Events,
-    /// Those of them that have a trigger.
-    pub(crate) triggering: Events,
-    /// Those of them at which an effect loses a turn.
-    pub(crate) counting_down: Events,
     /// True if what happens depends on the round's number.
     pub(crate) reads_round: bool,
     /// True if any unit might act at rest.
     pub(crate) has_rest: bool,
-    /// True if any effect blocks an action.
-    pub(crate) has_blocks: bool,
     /// Where rules that a fielded unit can reach, or metrics, name a team.
     pub(crate) team_mentions: Vec<SiteId>,
     /// What each param comes to: one number, or a list of them.
@@ -102,18 +93,6 @@ pub(crate) struct Unit {
     pub(crate) first_rule: RuleId,
 }
 
-impl Unit {
-    #[inline(always)]
-    pub(crate) fn rule(&self, row: RuleId) -> RuleId {
-        RuleId(self.first_rule.0 + row.0)
-    }
-
-    #[inline(always)]
-    pub(crate) fn deed(&self, action: &Action) -> DeedId {
-        DeedId(self.first_deed.0 + action.position.0)
-    }
-}
-
 #[derive(Debug)]
 pub(crate) struct Kind {
     /// The key in `[units]`.
@@ -142,6 +121,17 @@ impl Kind {
     pub(crate) fn listed_actions(&self) -> &[Action] {
         &self.actions[..self.listed]
     }
+
+    pub(crate) fn holding(&self, effect: EffectId) -> Option<&Holding> {
+        let place = self.holdings.binary_search_by_key(&effect, |holding| holding.effect);
+        Some(&self.holdings[place.ok()?])
+    }
+
+    /// Each list of steps that its actions and effects have.
+    pub(crate) fn step_lists(&self) -> impl Iterator<Item = &Steps> {
+        let actions = self.actions.iter().flat_map(|it| [&it.before, &it.steps, &it.after]);
+        actions.chain(self.holdings.iter().flat_map(|it| &it.triggers).map(|it| &it.steps))
+    }
 }
 
 /// A stat as it is shown to people and to policies written in Rust.
@@ -166,13 +156,12 @@ pub(crate) enum Reading {
 /// How a battle's numbers are stored.
 #[derive(Debug, Default)]
 pub(crate) struct Layout {
-    /// A column for each stat and cooldown, with a cell for each unit, as a battle starts.
-    pub(crate) cells: Vec<f64>,
+    /// For each [`Column`], every unit's value as a battle starts.
+    pub(crate) columns: Vec<Vec<f64>>,
     /// The columns that can differ from that.
     pub(crate) changing: Vec<Column>,
     /// Those of them that anything reads: the ones that tell two states apart.
     pub(crate) telling: Vec<Column>,
-    pub(crate) registers: Vec<f64>,
 }
 
 #[derive(Debug)]

@@ -1,16 +1,19 @@
 //! Many battles.
 //!
-//! A fight with few states is played from a [`table`], and any other on the engine itself, with [`urns`].
+//! A fight with few states is played from a [`table`], and any other by the fight's own program.
 //! Which one depends only on the case, so battle N of a seed is the same battle whatever asks for it.
 
+mod backend;
 mod parallel;
 mod plain;
 mod rolls;
 mod table;
-mod urns;
 
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
 
+pub(crate) use backend::Backend;
 pub(crate) use parallel::{Failure, Sampled, play};
 pub(crate) use rolls::Rolls;
 
@@ -24,6 +27,11 @@ pub(crate) struct Sampler<'a> {
     model: &'a Model,
     minds: Minds<'a>,
     table: Option<Box<dyn table::Table + 'a>>,
+    /// It is made when a battle is first played without the table.
+    runner: OnceLock<backend::Runner>,
+    backend: Option<Backend>,
+    /// How many battles it has been asked for.
+    planned: AtomicU64,
 }
 
 /// Plays battles on one thread, and adds them up.
@@ -40,13 +48,17 @@ trait Worker {
 }
 
 impl<'a> Sampler<'a> {
-    pub(crate) fn new(model: &'a Model, minds: Minds<'a>, plain_only: bool) -> Self {
-        let may_table = !plain_only && model.minds().next().is_none();
+    pub(crate) fn new(
+        model: &'a Model,
+        minds: Minds<'a>,
+        plain_only: bool,
+        backend: Option<Backend>,
+    ) -> Self {
+        let may_table = !plain_only
+            && backend.is_none_or(|it| it == Backend::Table)
+            && model.minds().next().is_none();
         let table = may_table.then(|| table::build(model)).flatten();
-        if table.is_none() {
-            urns::fill(model);
-        }
-        Self { model, minds, table }
+        Self { model, minds, table, runner: OnceLock::new(), backend, planned: 0.into() }
     }
 
     /// The rolls of one battle, for the engine to play it again.
@@ -60,7 +72,10 @@ impl<'a> Sampler<'a> {
     fn worker(&self) -> Box<dyn Worker + '_> {
         match &self.table {
             Some(table) => table.worker(),
-            None => Box::new(plain::Plain::new(self.model, self.minds)),
+            None => Box::new(plain::Plain::new(
+                self,
+                self.runner.get_or_init(|| backend::Runner::new(self.model)),
+            )),
         }
     }
 }

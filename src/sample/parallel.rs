@@ -52,6 +52,9 @@ pub(crate) fn play(
     battles: Range<u64>,
     progress: &dyn Progress,
 ) -> Result<Vec<Sampled>, Failure> {
+    samplers
+        .iter()
+        .for_each(|sampler| _ = sampler.planned.fetch_add(battles.end - battles.start, Relaxed));
     let queue = Queue { next: battles.start.into(), end: battles.end.into() };
     let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
     let shares = threads.map(|_| work(samplers, Stream::new(seed), &queue, progress));

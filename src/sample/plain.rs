@@ -1,36 +1,42 @@
-//! Plays battles on the engine itself.
+//! Plays battles with the fight's own program.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::Worker;
+use super::backend::Runner;
+use super::{Sampler, Worker};
 use crate::chance::{Seeded, Stream};
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Battle, Mark, Observer, State, Swings, Swung};
-use crate::minds::{Minds, Notepad};
+use crate::engine::{Battle, Mark, Observer, Phase, State};
+use crate::minds::Notepad;
 use crate::model::Model;
+use crate::program::Profile;
 use crate::tally::{Ending, Tally, damage_in};
 
 /// Totals are counted this many at a time, or their histograms would keep the rules out of the cache.
 const TOTALS_KEPT: usize = 1024;
 
+/// Counts the marks that are too unusual for the program to count itself.
 struct Counter {
     tally: Tally<u64>,
-    /// In the battle under way.
+    /// In the battle under way. It is empty until there is any.
     damage: Vec<u128>,
 }
 
 impl Observer for Counter {
     #[inline(always)]
-    fn mark(&mut self, mark: Mark, _: &State) {
+    fn mark(&mut self, mark: Mark, _: State<'_>) {
         self.tally.record(mark, 1);
+        self.damage.resize(2 * self.tally.units.len(), 0);
         damage_in(mark, |measure, hp| self.damage[measure] += u128::from(hp));
     }
 }
 
 pub(super) struct Plain<'a> {
     battle: Battle<'a, Seeded, Counter>,
-    swings: Swings<'a>,
-    minds: Minds<'a>,
+    sampler: &'a Sampler<'a>,
+    runner: &'a Runner,
+    interpreted: u64,
     notepad: Notepad,
     ending: Ending,
     /// The damage that each unit dealt and took in each recent battle.
@@ -38,42 +44,57 @@ pub(super) struct Plain<'a> {
 }
 
 impl<'a> Plain<'a> {
-    pub(super) fn new(model: &'a Model, minds: Minds<'a>) -> Self {
-        let counter = Counter { tally: Tally::new(model), damage: vec![0; 2 * model.units.len()] };
-        let battle = Battle::new(model, Seeded::new(Stream::new(0), 0), counter);
-        Self {
-            battle,
-            swings: Swings::new(model),
-            minds,
-            notepad: Notepad::default(),
-            ending: Ending::default(),
-            totals: Vec::new(),
+    pub(super) fn new(sampler: &'a Sampler<'a>, runner: &'a Runner) -> Self {
+        let counter = Counter { tally: Tally::new(sampler.model), damage: Vec::new() };
+        let mut battle = Battle::new(
+            sampler.model,
+            runner.compiled.clone(),
+            Seeded::new(Stream::new(0), 0),
+            counter,
+        );
+        battle.interpreter.profile = Some(Profile::new(&runner.compiled.program));
+        let (notepad, ending, totals) = Default::default();
+        Self { battle, sampler, runner, interpreted: 0, notepad, ending, totals }
+    }
+
+    fn choose_backend(&mut self) -> Result<(), Diagnostic> {
+        let (Sampler { backend, planned, .. }, battle) = (self.sampler, &mut self.battle);
+        if let Some(profile) = &battle.interpreter.profile {
+            battle.native =
+                self.runner.native(*backend, profile, [self.interpreted, planned.load(Relaxed)])?;
         }
+        self.interpreted += 1;
+        Ok(())
     }
 
     fn play_one(&mut self, stream: Stream, number: u64) -> Result<(), Diagnostic> {
+        if self.battle.native.is_none() {
+            self.choose_backend()?;
+        }
         let (model, battle) = (self.battle.model, &mut self.battle);
         battle.restart();
-        battle.chance.restart(stream, number);
-        while battle.play(&mut self.swings).map_err(|fault| fault.explain(model))?.is_none() {
-            self.minds.answer(battle, &mut self.notepad)?;
+        battle.chance = Seeded::new(stream, number);
+        battle.step().map_err(|fault| fault.explain(model))?;
+        while battle.state().phase == Phase::Ask {
+            self.sampler.minds.answer(battle, &mut self.notepad)?;
         }
         self.ending.read(battle).map_err(|fault| fault.explain(model))?;
+        let first = self.totals.len();
+        self.totals.extend(battle.state().counted_damage());
         let Counter { tally, damage } = &mut battle.observer;
         tally.record_ending(&self.ending, 1);
         tally.outcomes[self.ending.outcome.index()].offer_example(number);
-        let units = model.unit_ids().zip(damage.as_chunks_mut::<2>().0);
-        for ((unit, marked), swung) in units.zip(self.swings.collect_damage()) {
-            let marked = std::mem::take(marked);
-            let [Ok(dealt), Ok(taken)] =
-                [0, 1].map(|side| u64::try_from(marked[side] + u128::from(swung[side])))
-            else {
+        for (unit, totals) in tally.units.iter_mut().zip(&self.totals[first..]) {
+            unit.total_taken += u128::from(totals[1]);
+        }
+        for (total, marked) in
+            self.totals[first..].as_flattened_mut().iter_mut().zip(damage.drain(..))
+        {
+            *total = u64::try_from(marked + u128::from(*total)).map_err(|_| {
                 let error =
                     Diagnostic::error("one unit's damage in one battle is past the limit of 10^19");
-                return Err(error.help("scale the game's numbers down"));
-            };
-            tally.record_taken(unit, swung[1], 1);
-            self.totals.push([dealt, taken]);
+                error.help("scale the game's numbers down")
+            })?;
         }
         if self.totals.len() >= TOTALS_KEPT {
             self.count_totals();
@@ -113,13 +134,9 @@ impl Worker for Plain<'_> {
 
     fn finish(mut self: Box<Self>) -> Tally<u64> {
         self.count_totals();
-        let mut tally = self.battle.observer.tally;
-        self.swings.tell(|swung, count| match swung {
-            Swung::Marked(mark) => tally.record(mark, count),
-            Swung::Blow { deed, dealer, amount } => {
-                tally.record_dealt(deed, dealer, [amount; 2], count)
-            }
-        });
+        let model = self.battle.model;
+        let mut tally = std::mem::replace(&mut self.battle.observer.tally, Tally::new(model));
+        self.battle.state().each_count(|count, times| tally.add_count(model, count, times));
         tally
     }
 }

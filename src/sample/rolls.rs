@@ -21,7 +21,7 @@ macro_rules! forward {
 
 impl Chance for Rolls {
     forward! {
-        draw() -> Option<u64>;
+        sort_by_integers(items: &mut [u64], keys: &[u64], shuffles_ties: bool) -> ();
         below(count: u64) -> u64;
         happens(probability: f64) -> bool;
         roll(pool: Pool) -> u64;

@@ -37,8 +37,8 @@ pub(crate) fn is_modified<C: Chance, O: Observer>(
 }
 
 /// Each effect that works on the unit: `poisoned x2 (3 turns)`.
-pub(crate) fn effects(model: &Model, state: &State, unit: UnitId) -> Vec<String> {
-    let effects = state.effects(unit).iter().map(|held| {
+pub(crate) fn effects(model: &Model, state: State<'_>, unit: UnitId) -> Vec<String> {
+    let effects = state.effects(unit).into_iter().map(|held| {
         let mut text = effect_name(model, held.effect).to_owned();
         if held.stacks > 1 {
             text += &format!(" x{}", held.stacks);
@@ -77,7 +77,7 @@ fn sheet<C: Chance, O: Observer>(
 ) -> [String; 2] {
     let model = battle.model;
     let (kind, named) = (model.kind_of(unit), model.unit(unit));
-    let obvious = format!("max_hp {}", show(battle.state.hp(unit)));
+    let obvious = format!("max_hp {}", show(battle.state().hp(unit)));
     let mut stats: Vec<String> = kind.sheet.iter().map(|each| stat(battle, unit, each)).collect();
     stats.retain(|stat| *stat != obvious);
     stats.sort_by_key(|stat| !stat.starts_with("hp "));
@@ -86,7 +86,7 @@ fn sheet<C: Chance, O: Observer>(
     let actions: Vec<&str> = kind.listed_actions().iter().map(|each| each.name.as_str()).collect();
     let parts = [
         ("actions", actions.join(", ")),
-        ("effects", effects(model, &battle.state, unit).join(", ")),
+        ("effects", effects(model, battle.state(), unit).join(", ")),
         ("policy", if is_played { "you".into() } else { kind.policy.clone() }),
     ];
     let given = parts.iter().filter(|(_, text)| !text.is_empty());
@@ -95,9 +95,9 @@ fn sheet<C: Chance, O: Observer>(
 }
 
 /// How a battle ended, and what is left of everyone.
-pub(crate) fn ending(model: &Model, state: &State, outcome: OutcomeId) -> Vec<String> {
+pub(crate) fn ending(model: &Model, state: State<'_>, outcome: OutcomeId) -> Vec<String> {
     let word = &model.outcomes[outcome.index()];
-    let when = match state.round {
+    let when = match state.round() {
         0 => "before the first round".into(),
         round => format!("in round {round}"),
     };
@@ -105,14 +105,14 @@ pub(crate) fn ending(model: &Model, state: &State, outcome: OutcomeId) -> Vec<St
         Some(_) => format!("Team {word} wins {when}"),
         None if outcome == model.draw() => format!("The battle is a draw {when}"),
         None if outcome == model.timeout() => {
-            format!("Timeout: nobody has won after {}", counted(state.round.into(), "round"))
+            format!("Timeout: nobody has won after {}", counted(state.round().into(), "round"))
         }
         None => format!("The battle ends {when}: {word}"),
     };
     let units = model.unit_ids().map(|unit| {
         let fate = match state.is_alive(unit) {
             false => "has fallen".into(),
-            true if !state.is_present(model, unit) => "never entered".into(),
+            true if !state.is_present(unit) => "never entered".into(),
             true => format!("has {} hp left", show(state.hp(unit))),
         };
         format!("  {} {fate}", model.unit(unit).name)

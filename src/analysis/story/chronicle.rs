@@ -172,9 +172,9 @@ impl<'m> Chronicle<'m> {
         }
     }
 
-    fn add(&mut self, happening: Happening, state: &State) {
+    fn add(&mut self, happening: Happening, state: State<'_>) {
         let (depth, deed) = (self.under_way.len(), self.under_way.last().copied());
-        self.keep(Entry { round: state.round, depth, deed, happening });
+        self.keep(Entry { round: state.round(), depth, deed, happening });
     }
 
     pub(super) fn keep(&mut self, entry: Entry) {
@@ -192,11 +192,11 @@ impl<'m> Chronicle<'m> {
         self.last.push_back(entry);
     }
 
-    fn begin(&mut self, deed: DeedId, state: &State) {
+    fn begin(&mut self, deed: DeedId, state: State<'_>) {
         let happening = match self.trigger.take() {
             Some((holder, event)) => Happening::Triggered { holder, event },
             None => {
-                let held = state.effects(self.model.deeds[deed.index()].unit).iter();
+                let held = state.effects(self.model.deeds[deed.index()].unit).into_iter();
                 let stopped_by = held
                     .map(|held| held.effect)
                     .find(|effect| self.model.effects[effect.index()].blocks_all_actions);
@@ -206,17 +206,15 @@ impl<'m> Chronicle<'m> {
             }
         };
         let depth = self.under_way.len();
-        self.keep(Entry { round: state.round, depth, deed: Some(deed), happening });
+        self.keep(Entry { round: state.round(), depth, deed: Some(deed), happening });
         self.under_way.push(deed);
     }
 }
 
 impl Observer for Chronicle<'_> {
-    const NARRATES: bool = true;
-
-    fn mark(&mut self, mark: Mark, state: &State) {
+    fn mark(&mut self, mark: Mark, state: State<'_>) {
         let happening = match mark {
-            Mark::Ruled(rule) if state.resting && !self.at_rest => Happening::Rested(rule),
+            Mark::Ruled(rule) if state.is_resting() && !self.at_rest => Happening::Rested(rule),
             Mark::Ruled(rule) => return self.rule = Some(rule),
             Mark::Used(deed) => return self.begin(deed, state),
             Mark::Fizzled(_) => Happening::Fizzled,
@@ -232,7 +230,7 @@ impl Observer for Chronicle<'_> {
         self.add(happening, state);
     }
 
-    fn note(&mut self, note: Note<'_>, state: &State) {
+    fn note(&mut self, note: Note<'_>, state: State<'_>) {
         let happening = match note {
             Note::Rest => return self.at_rest = true,
             Note::Triggered { holder, event } => return self.trigger = Some((holder, event)),
@@ -243,10 +241,10 @@ impl Observer for Chronicle<'_> {
             Note::Adjusted { was, amount } if was == amount => return,
             Note::Adjusted { was, amount } => Happening::Adjusted { was, amount },
             Note::Round => Happening::Round,
-            Note::Initiative => Happening::Initiative(state.order.clone()),
+            Note::Initiative => Happening::Initiative(state.order()),
             Note::Wave(team) => {
                 let waves = &self.model.teams[team.index()].waves;
-                let first = state.present(self.model, team).next().unwrap_or_default();
+                let first = state.present(team).next().unwrap_or_default();
                 Happening::Wave(team, waves.partition_point(|wave| wave.start < first.0))
             }
             Note::Aimed(target) => Happening::Aimed(target),
@@ -259,7 +257,7 @@ impl Observer for Chronicle<'_> {
                 if holdings.iter().any(|it| it.effect == effect && !it.modifiers.is_empty()) {
                     self.modified.insert(unit);
                 }
-                let newest = state.effects(unit).iter().rfind(|held| held.effect == effect);
+                let newest = state.effects(unit).into_iter().rfind(|held| held.effect == effect);
                 let turns = newest.map_or(0, |held| held.turns);
                 Happening::Applied { unit, effect, stacks: state.stacks(unit, effect), turns }
             }

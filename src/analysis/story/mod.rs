@@ -37,7 +37,7 @@ pub(crate) struct Story<'m> {
 /// Tells the very battle that sampling plays under this seed and number.
 pub(crate) fn tell(fight: &Fight, seed: u64, number: u64) -> Story<'_> {
     let model = fight.model();
-    let mut battle = Battle::new(model, fight.sampler().rolls(seed, number), Chronicle::new(model));
+    let mut battle = fight.narrated(fight.sampler().rolls(seed, number), Chronicle::new(model));
     let mut story = Story {
         lines: Vec::new(),
         failure: None,
@@ -48,7 +48,7 @@ pub(crate) fn tell(fight: &Fight, seed: u64, number: u64) -> Story<'_> {
     };
     story.failure = story.follow(fight, &mut battle).err();
     if story.failure.is_some() {
-        let (round, lines) = (battle.state.round, &mut story.lines);
+        let (round, lines) = (battle.state().round(), &mut story.lines);
         lines.extend([String::new(), "The battle stops here, on a mistake in the scenario".into()]);
         story.closing.push(Row { round, event: "error", ..Row::default() });
     }
@@ -60,7 +60,7 @@ pub(crate) fn advance<C: Chance>(
     fight: &Fight,
     battle: &mut Battle<'_, C, Chronicle<'_>>,
 ) -> Result<(), Diagnostic> {
-    match battle.state.phase {
+    match battle.state().phase {
         Phase::Ask => fight.answer(battle)?,
         _ => battle.step().map_err(|fault| fault.explain(fight.model()))?,
     }
@@ -77,7 +77,7 @@ pub(crate) fn note_modified_stats<C: Chance>(battle: &mut Battle<'_, C, Chronicl
         let stats: Vec<String> = moved.iter().map(|stat| cast::stat(battle, unit, stat)).collect();
         if !stats.is_empty() {
             let (round, happening) =
-                (battle.state.round, Happening::Modified { unit, stats: stats.join(", ") });
+                (battle.state().round(), Happening::Modified { unit, stats: stats.join(", ") });
             battle.observer.keep(Entry { round, depth: 1, deed: None, happening });
         }
     }
@@ -88,7 +88,7 @@ fn play_out<C: Chance>(
     battle: &mut Battle<'_, C, Chronicle<'_>>,
 ) -> Result<OutcomeId, Diagnostic> {
     loop {
-        match battle.state.outcome() {
+        match battle.state().outcome() {
             Some(outcome) => return Ok(outcome),
             None => advance(fight, battle)?,
         }
@@ -110,8 +110,8 @@ impl<'m> Story<'m> {
         let outcome = play_out(fight, battle);
         self.entries = battle.observer.take();
         self.lines.extend(Narrator::new(model).tell(&self.entries));
-        let (outcome, round) = (outcome?, battle.state.round);
-        self.lines.extend(cast::ending(model, &battle.state, outcome));
+        let (outcome, round) = (outcome?, battle.state().round());
+        self.lines.extend(cast::ending(model, battle.state(), outcome));
         self.closing = health(battle, "finish");
 
         let about =
@@ -151,10 +151,10 @@ fn health<'m, C: Chance>(
     event: &'static str,
 ) -> Vec<Row<'m>> {
     let row = |unit| Row {
-        round: battle.state.round,
+        round: battle.state().round(),
         unit: Some(unit),
         event,
-        hp_after: Some(battle.state.hp(unit)),
+        hp_after: Some(battle.state().hp(unit)),
         ..Row::default()
     };
     battle.model.unit_ids().map(row).collect()

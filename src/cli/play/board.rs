@@ -13,16 +13,16 @@ const BAR_CELLS: usize = 10;
 const WIDEST_NAME: usize = 24;
 
 pub(super) fn draw(game: &mut Game<'_>) -> Vec<String> {
-    let (model, state) = (game.model, &game.state);
-    let actor = model.unit(state.actor);
-    let heading = match state.resting {
+    let (model, state) = (game.model, game.state());
+    let actor = model.unit(state.actor());
+    let heading = match state.is_resting() {
         true => format!("{} is at rest, outside combat", actor.name),
-        false => format!("Your move as {}, in round {}", actor.name, state.round),
+        false => format!("Your move as {}, in round {}", actor.name, state.round()),
     };
     let teams = (0..model.teams.len()).map(TeamId::new);
     let teams: Vec<(TeamId, Vec<UnitId>)> = teams
-        .filter(|&team| !state.resting || team == actor.team)
-        .map(|team| (team, state.present(model, team).collect()))
+        .filter(|&team| !state.is_resting() || team == actor.team)
+        .map(|team| (team, state.present(team).collect()))
         .collect();
     let names =
         teams.iter().flat_map(|(_, units)| units).map(|&unit| model.unit(unit).name.width());
@@ -42,7 +42,7 @@ pub(super) fn draw(game: &mut Game<'_>) -> Vec<String> {
 
 /// Health, the stats that can be spent or that effects have moved, and effects.
 fn condition(game: &mut Game<'_>, unit: UnitId) -> String {
-    let (model, hp) = (game.model, game.state.hp(unit));
+    let (model, hp) = (game.model, game.state().hp(unit));
     if hp == 0.0 {
         return format!("{} fallen", bar(0.0));
     }
@@ -64,7 +64,7 @@ fn condition(game: &mut Game<'_>, unit: UnitId) -> String {
         }
     }
     let health = format!("{} {}/{} hp", bar(hp / most), show(hp), show(most));
-    let parts = [health, stats.join(", "), cast::effects(model, &game.state, unit).join(", ")];
+    let parts = [health, stats.join(", "), cast::effects(model, game.state(), unit).join(", ")];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
 }
 

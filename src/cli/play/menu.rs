@@ -41,7 +41,7 @@ impl<'m> Menu<'m> {
         chances: Option<Vec<f64>>,
         may_pass: bool,
     ) -> Result<Self, Fault> {
-        let (model, actor) = (game.model, game.state.actor);
+        let (model, actor) = (game.model, game.state().actor());
         let (kind, mut options) = (model.kind_of(actor), Vec::new());
         game.options(&mut options)?;
         if may_pass && options.iter().all(|option| option.action != kind.pass) {
@@ -50,7 +50,7 @@ impl<'m> Menu<'m> {
         let offers = options.iter().enumerate().map(|(place, &choice)| Offer {
             choice,
             chance: chances.as_ref().and_then(|chances| chances.get(place).copied()),
-            hp: game.state.hp(choice.target.unwrap_or(actor)),
+            hp: game.state().hp(choice.target.unwrap_or(actor)),
         });
         let offers: Vec<Offer> = offers.collect();
         let is_shown = |it: &&Action| it.position.index() < kind.listed || it.position == kind.pass;
@@ -190,7 +190,7 @@ fn hint(chance: Option<f64>) -> String {
 }
 
 fn price(game: &mut Game<'_>, action: &Action) -> String {
-    let (model, actor) = (game.model, game.state.actor);
+    let (model, actor) = (game.model, game.state().actor());
     let costs = action.costs.iter().map(|cost| {
         let amount = game.read(&cost.amount, actor).map_or("?".into(), show);
         format!("{amount} of {}", stat_name(model, actor, cost.column))
@@ -200,8 +200,8 @@ fn price(game: &mut Game<'_>, action: &Action) -> String {
 
 /// Why an action is not among the options.
 fn excuse(game: &mut Game<'_>, action: &Action) -> Result<String, Fault> {
-    let (model, actor) = (game.model, game.state.actor);
-    if game.state.resting && !action.anywhere {
+    let (model, actor) = (game.model, game.state().actor());
+    if game.state().is_resting() && !action.anywhere {
         return Ok("it works only in combat".into());
     }
     Ok(match game.why_unusable(action.position)? {
@@ -212,14 +212,14 @@ fn excuse(game: &mut Game<'_>, action: &Action) -> Result<String, Fault> {
             format!("it requires {}", model.sites[site.index()].place.text())
         }
         Some(Obstacle::Cooldown) => {
-            match action.cooldown.as_ref().and_then(|&(at, _)| game.state.cooldown(actor, at)) {
+            match action.cooldown.as_ref().and_then(|&(at, _)| game.state().cooldown(actor, at)) {
                 Some(turns @ 1..) => format!("its cooldown has {} to go", counted(turns, "turn")),
                 _ => "its cooldown lasts for the rest of this turn".into(),
             }
         }
         Some(Obstacle::Cost { column, amount }) => {
             let (stat, has) =
-                (stat_name(model, actor, column), show(game.state.cell(actor, column)));
+                (stat_name(model, actor, column), show(game.state().cell(actor, column)));
             let more = if column == HP { "more than " } else { "" };
             format!("it needs {more}{} of {stat}, and you have {has}", show(amount))
         }

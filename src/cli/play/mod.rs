@@ -64,11 +64,7 @@ impl PlayArgs {
                 .map_err(|error| self.advise(error))?;
 
         let mut table = Table {
-            game: Battle::new(
-                fight.model(),
-                Seeded::new(Stream::new(seed), 1),
-                Chronicle::new(fight.model()),
-            ),
+            game: fight.narrated(Seeded::new(Stream::new(seed), 1), Chronicle::new(fight.model())),
             narrator: Narrator::new(fight.model()),
             console: Console::new(),
             fight: &fight,
@@ -130,15 +126,15 @@ impl Table<'_> {
         self.console.show(&[title])?;
         self.console.show(&cast::introduce(&mut self.game, &self.players))?;
         loop {
-            let state = &self.game.state;
+            let state = self.game.state();
             if let Some(outcome) = state.outcome() {
                 self.narrate()?;
                 return self.console.show(&cast::ending(
                     self.fight.model(),
-                    &self.game.state,
+                    self.game.state(),
                     outcome,
                 ));
-            } else if state.phase == Phase::Ask && self.players.contains(&state.actor) {
+            } else if state.phase == Phase::Ask && self.players.contains(&state.actor()) {
                 self.take_turn()?;
             } else {
                 story::advance(self.fight, &mut self.game)?;

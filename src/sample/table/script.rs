@@ -13,7 +13,7 @@ pub(super) fn script<const LANES: usize>(
     battle: u64,
 ) -> Scripted {
     let (graph, mut rolls) = (&table.graph, Vec::new());
-    let mut prober = Prober::new(table.model, BUDGET.dice);
+    let mut prober = Prober::new(table.model, graph, BUDGET.dice);
     let (route, spare) = route(table, stream, battle);
     let mut lots = Seeded::new(Stream::new(spare), battle);
     for (from, Edge { to, marks, .. }) in route {

@@ -45,7 +45,6 @@ impl<'s> Lowerer<'s> {
             steps: [].into(),
             after: [].into(),
             anywhere: false,
-            registers: 0..0,
             lasting: Vec::new(),
             after_reads_dealt: false,
         }
@@ -59,7 +58,7 @@ impl<'s> Lowerer<'s> {
     ) -> Action {
         let (name, spec) =
             self.spec.actions.get_index(id.index()).expect("the action was looked up");
-        let (first_register, me) = (self.registers.values.len(), self.field.party(kind));
+        let me = self.field.party(kind);
         let (scope, quiet) = (Scope::of(&me), Scope::of(&me).without_dice());
         let target = self.selector(&spec.target, &spec.target.value, None, &scope).selector;
         let targets = kind.map_or(self.field.nobody(), |kind| {
@@ -90,11 +89,10 @@ impl<'s> Lowerer<'s> {
                 .map(|turns| (self.column(Kept::Cooldown(id)), self.count(turns, &scope))),
             success: spec.success.as_ref().map(|success| self.check(success, &scope)),
             before,
-            repeat: repeat.filter(|repeat| self.registers.constant_of(repeat) != Some(1.0)),
+            repeat: repeat.filter(|repeat| repeat.constant() != Some(1.0)),
             steps,
             after,
             anywhere: spec.anywhere,
-            registers: first_register..self.registers.values.len(),
             lasting: opening.registers.into_values().collect(),
             after_reads_dealt,
         }

@@ -95,11 +95,11 @@ impl Lowerer<'_> {
         self.check_whole_fight(&policies);
         kinds.iter_mut().zip(setups).for_each(|(kind, setup)| kind.setup = setup);
         let (deeds, rules) = self.rows(&kinds, &effects, &rule_rows);
-        let [mut triggering, mut counting_down] = [Events::default(); 2];
+        let mut heard = Events::default();
         for holding in kinds.iter().flat_map(|kind| &kind.holdings) {
-            holding.triggers.iter().for_each(|trigger| triggering.add(trigger.event));
+            holding.triggers.iter().for_each(|trigger| heard.add(trigger.event));
             if holding.turns.is_some() {
-                counting_down.add(effects[holding.effect.index()].countdown);
+                heard.add(effects[holding.effect.index()].countdown);
             }
         }
         let params = spec.params.keys().filter_map(|name| {
@@ -120,9 +120,6 @@ impl Lowerer<'_> {
             teams: self.field.teams,
             units: self.field.units,
             has_rest: kinds.iter().any(|kind| !kind.plan.rest.is_empty()),
-            has_blocks: effects
-                .iter()
-                .any(|effect| effect.blocks_all_actions || !effect.blocked_actions.is_empty()),
             kinds,
             effects,
             metrics,
@@ -132,9 +129,7 @@ impl Lowerer<'_> {
             rules,
             sites: self.sites,
             odds: self.odds,
-            heard: triggering.or(counting_down),
-            triggering,
-            counting_down,
+            heard,
             reads_round,
             warnings: self.messages,
         };

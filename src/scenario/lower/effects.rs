@@ -136,7 +136,6 @@ impl<'s> Lowerer<'s> {
         kind: Option<KindId>,
         scope: &Scope,
     ) -> Trigger {
-        let first_register = self.registers.values.len();
         let other = kind
             .map_or(self.field.nobody(), |kind| self.reach.other_party(&self.field, kind, event));
         let mut run = Run::new(kind, scope.aimed_at(other));
@@ -156,12 +155,6 @@ impl<'s> Lowerer<'s> {
             run.registers.insert("amount".into(), amount);
         }
         let steps = self.run(steps, &mut run, false);
-        Trigger {
-            event,
-            steps,
-            variables,
-            amount,
-            registers: first_register..self.registers.values.len(),
-        }
+        Trigger { event, steps, variables, amount }
     }
 }

@@ -160,8 +160,7 @@ impl<'s> Lowerer<'s> {
                 _ => {}
             });
         }
-        let site = self.site(site);
-        self.registers.compile(expr, site)
+        Formula { expr: expr.clone().into(), site: self.site(site) }
     }
 
     /// Compiles something that cannot affect a battle.

@@ -231,5 +231,5 @@ fn confine(on: Selector, allowed: &Selector) -> Selector {
         && allowed.filter.is_none()
         && (on.other || !allowed.other);
     let within = (!is_inside).then(|| Box::new(allowed.clone()));
-    Selector { take: Take::One, whole_team: on.whole_team.filter(|_| is_inside), within, ..on }
+    Selector { take: Take::One, within, ..on }
 }

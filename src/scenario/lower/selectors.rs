@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::resolve::Part;
 use super::scope::{Kinds, Party, Scope};
 use crate::formula::syntax::{Draw, Form, GroupWord, SelectorSyntax, Syntax};
-use crate::formula::{Aggregate, Expr, Fold, Group, Leaf, Life, Role, Selector, Take, Who};
+use crate::formula::{Aggregate, Expr, Fold, Group, Role, Selector, Take, Who};
 use crate::ids::{TeamId, TemplateId};
 use crate::model::Site;
 use crate::scenario::spec::Written;
@@ -95,7 +95,6 @@ impl Lowerer<'_> {
             .by
             .as_ref()
             .map(|(extreme, by)| (*extreme, self.resolve(part.inner(by), &inside)));
-        let is_plain = syntax.life == Life::Living && !syntax.other && filter.is_none();
         let selector = Selector {
             group,
             of: me.map_or(Who::ACTOR, |me| me.who),
@@ -104,13 +103,8 @@ impl Lowerer<'_> {
             filter: filter.map(|filter| self.compile(&filter, part.whole)),
             within: None,
             take,
-            by_column: match by {
-                Some((_, Expr::Leaf(Leaf::Stat(Who::Role(Role::It), column)))) => Some(column),
-                _ => None,
-            },
             by: by.map(|(extreme, by)| (extreme, self.compile(&by, part.whole))),
             first: syntax.draw == Some(Draw::First) || !scope.dice,
-            whole_team: self.whole_team(group, me).filter(|_| is_plain),
         };
         Lowered { selector, finds }
     }
@@ -161,20 +155,6 @@ impl Lowerer<'_> {
             }
         }
         None
-    }
-
-    /// The one team that a group always is.
-    fn whole_team(&self, group: Group, me: Option<&Party>) -> Option<TeamId> {
-        let own = || -> Option<TeamId> {
-            let mut teams = me?.each_kind().map(|kind| self.field.kinds[kind.index()].team);
-            teams.next().filter(|&first| teams.all(|team| team == first))
-        };
-        match group {
-            Group::Team(team) => Some(team),
-            Group::Allies => own(),
-            Group::Enemies if self.field.teams.len() == 2 => own().map(|own| TeamId(1 - own.0)),
-            _ => None,
-        }
     }
 
     pub(super) fn aggregate(

@@ -85,11 +85,11 @@ impl<'s> Stats<'s> {
 
 impl<'s> Lowerer<'s> {
     pub(super) fn column(&mut self, kept: Kept<'s>) -> Column {
-        Column::new(self.stats.columns.insert_full(kept).0.saturating_mul(self.field.units.len()))
+        Column::new(self.stats.columns.insert_full(kept).0)
     }
 
     pub(super) fn stat_in(&self, column: Column) -> Option<&'s str> {
-        match self.stats.columns.get_index(column.index().checked_div(self.field.units.len())?)? {
+        match self.stats.columns.get_index(column.index())? {
             Kept::Stat(name) => Some(name),
             _ => None,
         }
@@ -360,7 +360,7 @@ impl<'s> Lowerer<'s> {
             self.say(error.help("field fewer units, or share stats between them"));
             return (layout, setups);
         }
-        layout.cells = vec![0.0; columns.len() * self.field.units.len()];
+        layout.columns = vec![vec![0.0; self.field.units.len()]; columns.len()];
         // Stats are made of `once` rolls, and those of earlier ones.
         columns
             .sort_by_key(|kept| if let Kept::Once(number) = kept { *number } else { usize::MAX });
@@ -370,8 +370,9 @@ impl<'s> Lowerer<'s> {
                 (0..setups.len()).map(|kind| self.start_in(kept, KindId::new(kind))).collect();
             let mut changes =
                 !matches!(kept, Kept::Stat(name) if !self.stats.altered.contains(name));
-            for (unit, cell) in self.field.units.iter().zip(&mut layout.cells[column.index()..]) {
-                let missing = if matches!(kept, Kept::Stat(_)) { LARGEST } else { 0.0 };
+            for (unit, cell) in self.field.units.iter().zip(&mut layout.columns[column.index()]) {
+                let is_cap = matches!(kept, Kept::Stat(name) if name.starts_with("max_"));
+                let missing = if is_cap { LARGEST } else { 0.0 };
                 *cell = starts[unit.kind.index()]
                     .as_ref()
                     .map_or(missing, |(start, _)| start.constant().unwrap_or(0.0));
@@ -388,7 +389,6 @@ impl<'s> Lowerer<'s> {
             let is_read = column == HP || is_cooldown || self.columns_read.contains(&column);
             layout.telling.extend((changes && is_read).then_some(column));
         }
-        layout.registers = std::mem::take(&mut self.registers.values);
         (layout, setups)
     }
 

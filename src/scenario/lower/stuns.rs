@@ -15,7 +15,7 @@ impl<'s> Lowerer<'s> {
             let id = EffectId::new(index);
             let holders = self.field.kind_ids().zip(kinds).filter_map(|(holder, kind)| {
                 let holding = kind.holdings.iter().find(|holding| holding.effect == id)?;
-                Some((holder, holding.turns.as_ref().and_then(|it| self.registers.constant_of(it))))
+                Some((holder, holding.turns.as_ref().and_then(|it| it.constant())))
             });
             let holders: Vec<(KindId, Option<f64>)> = holders.collect();
             let by_trigger = self.may_come_from_trigger(effect);

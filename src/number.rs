@@ -8,7 +8,7 @@
 pub(crate) const LARGEST: f64 = 1e12;
 
 /// Values that differ by less than this share are equal.
-const DUST: f64 = 1e-13;
+pub(crate) const DUST: f64 = 1e-13;
 
 /// The share of its larger term by which a sum may be moved.
 const DUST_IN_A_SUM: f64 = 4e-15;
@@ -28,17 +28,10 @@ fn closest_whole(value: f64) -> f64 {
     (value + SHIFT) - SHIFT
 }
 
-/// A whole number from 0 to [`LARGEST`], without the checks of `as`.
-#[inline(always)]
-pub(crate) fn count_of(whole: f64) -> u64 {
-    const SHIFT: f64 = (1u64 << 52) as f64;
-    (whole + SHIFT).to_bits() - SHIFT.to_bits()
-}
-
 #[inline(always)]
 pub(crate) fn sum(left: f64, right: f64) -> f64 {
     let total = left + right;
-    if closest_whole(total) == total { total } else { sweep(total, left.abs().max(right.abs())) }
+    if closest_whole(total) == total { total } else { snap(total, left.abs().max(right.abs())) }
 }
 
 /// The form in which a value is stored, so that equal values have equal bits.
@@ -47,8 +40,9 @@ pub(crate) fn tidy(value: f64) -> f64 {
     sum(value, 0.0)
 }
 
+/// The short decimal or simple fraction that a sum misses by dust, if any. `scale` is the size of its larger term.
 #[inline(never)]
-fn sweep(value: f64, scale: f64) -> f64 {
+pub(crate) fn snap(value: f64, scale: f64) -> f64 {
     let binary_exponent = (scale.to_bits() >> 52) as i32 - 1023;
     let decimal_exponent = (binary_exponent * 1233) >> 12;
     let decimals = POWERS_OF_TEN[(11 - decimal_exponent).clamp(0, 22) as usize];

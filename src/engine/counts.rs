@@ -1,0 +1,123 @@
+//! What a sampling program counts for itself, so that it need not tell an observer.
+
+use super::storage::ANY_COUNT;
+use super::{Mode, State};
+use crate::ids::{DeedId, OddsId, RuleId, UnitId};
+use crate::model::Model;
+use crate::program::{Array, Bounds, Builder};
+
+/// The histograms of all the units' blows have about this many cells together.
+const BLOW_CELLS: usize = 1 << 17;
+
+/// Larger healing is told to the observer, so that no counter can overflow.
+pub(super) const MOST_COUNTED_HEALING: u32 = 1 << 16;
+
+/// Only the blows that one unit lands on another, and that are below `blow_limit`, are counted here.
+#[derive(Debug)]
+pub(super) struct Counters {
+    pub(super) rules: Array,
+    /// Two for each probability: at most 1, and above.
+    pub(super) odds: Array,
+    // For each deed.
+    pub(super) uses: Array,
+    pub(super) fizzles: Array,
+    /// Two each: misses, and hits.
+    pub(super) tries: Array,
+    pub(super) damage: Array,
+    pub(super) healing: Array,
+    // For each unit.
+    pub(super) healed: Array,
+    /// What it has dealt, and what it has taken, in the battle under way.
+    pub(super) in_battle: [Array; 2],
+    /// By amount and then by dealer, so that the cells in use lie together.
+    pub(super) blows: Array,
+    pub(super) blow_limit: usize,
+}
+
+/// Something that has been counted over all the battles so far.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Count {
+    Ruled(RuleId),
+    Odds {
+        odds: OddsId,
+        above_one: bool,
+    },
+    Used(DeedId),
+    Fizzled(DeedId),
+    Tried {
+        deed: DeedId,
+        hit: bool,
+    },
+    /// Blows of one size. They are all given before any `Damage`.
+    Blows {
+        dealer: UnitId,
+        amount: u64,
+    },
+    /// The `hp` that the deed's blows took.
+    Damage(DeedId),
+    Healing(DeedId),
+    Healed(UnitId),
+}
+
+fn counter(code: &Builder, mode: Mode, name: &str, length: usize) -> Array {
+    code.array(name, length, if mode == Mode::Sample { ANY_COUNT } else { Bounds::up_to(0) })
+}
+
+impl Counters {
+    /// These are part of a battle's state, and start again with it.
+    pub(super) fn damage_in_battle(code: &Builder, model: &Model, mode: Mode) -> [Array; 2] {
+        ["dealt", "taken"].map(|name| counter(code, mode, name, model.units.len()))
+    }
+
+    pub(super) fn new(code: &Builder, model: &Model, mode: Mode, in_battle: [Array; 2]) -> Self {
+        let (units, deeds) = (model.units.len(), model.deeds.len());
+        let blow_limit = (BLOW_CELLS / units).clamp(64, 1 << 14);
+        let counter = |name: &str, length: usize| counter(code, mode, name, length);
+        Self {
+            rules: counter("count.rules", model.rules.len()),
+            odds: counter("count.odds", 2 * model.odds.len()),
+            uses: counter("count.uses", deeds),
+            fizzles: counter("count.fizzles", deeds),
+            tries: counter("count.tries", 2 * deeds),
+            damage: counter("count.damage", deeds),
+            healing: counter("count.healing", deeds),
+            healed: counter("count.healed", units),
+            blows: counter("count.blows", units * blow_limit),
+            in_battle,
+            blow_limit,
+        }
+    }
+}
+
+impl State<'_> {
+    /// The counted damage that each unit has dealt and taken in this battle.
+    #[inline]
+    pub(crate) fn counted_damage(self) -> impl Iterator<Item = [u64; 2]> {
+        let [dealt, taken] =
+            self.storage.counters.in_battle.map(|array| &self.memory[array.cells()]);
+        dealt.iter().zip(taken).map(|(&dealt, &taken)| [dealt, taken])
+    }
+
+    /// Gives each count that is not 0.
+    pub(crate) fn each_count(self, mut visit: impl FnMut(Count, u64)) {
+        let (counters, units) = (&self.storage.counters, self.storage.hp().len() as u32);
+        let mut each = |array: Array, count: &dyn Fn(u32) -> Count| {
+            let cells = (0..).zip(&self.memory[array.cells()]);
+            cells
+                .filter(|&(_, &times)| times > 0)
+                .for_each(|(index, &times)| visit(count(index), times));
+        };
+        each(counters.rules, &|rule| Count::Ruled(RuleId(rule)));
+        each(counters.odds, &|it| Count::Odds { odds: OddsId(it / 2), above_one: it % 2 == 1 });
+        each(counters.uses, &|deed| Count::Used(DeedId(deed)));
+        each(counters.fizzles, &|deed| Count::Fizzled(DeedId(deed)));
+        each(counters.tries, &|it| Count::Tried { deed: DeedId(it / 2), hit: it % 2 == 1 });
+        each(counters.blows, &|it| Count::Blows {
+            dealer: UnitId(it % units),
+            amount: (it / units).into(),
+        });
+        each(counters.damage, &|deed| Count::Damage(DeedId(deed)));
+        each(counters.healing, &|deed| Count::Healing(DeedId(deed)));
+        each(counters.healed, &|unit| Count::Healed(UnitId(unit)));
+    }
+}

@@ -1,0 +1,241 @@
+//! The course of a battle: rest, waves, rounds, turns and the end.
+
+use super::functions::Job;
+use super::{Frame, Rules, Unit};
+use crate::engine::message::Message;
+use crate::engine::{Mode, Phase};
+use crate::ids::KindId;
+use crate::model::{Event, Kind};
+use crate::program::{Label, Value};
+
+/// Where each phase starts, by its number.
+struct Phases(Vec<Label>);
+
+impl<'b> Rules<'b> {
+    /// Plays from a phase for as long as the program's mode says, and gives the phase that comes next.
+    pub(super) fn advance(&self, phase: Value<'b>) -> Value<'b> {
+        let (code, course) = (self.code, &self.storage.course);
+        let phases = Phases(Phase::ALL.map(|_| code.label()).to_vec());
+        let label = |phase: Phase| phases.0[phase as usize];
+        let (turn_phase, in_turn) = (code.variable(self.turn_phases(), phase), code.label());
+        let start_of = |phase: Phase| match (phase, self.mode) {
+            (Phase::Choose | Phase::Ask | Phase::Strike | Phase::TurnEnd, _) => in_turn,
+            (_, Mode::Sample) => label(Phase::Setup),
+            _ => label(phase),
+        };
+        code.switch(phase, &Phase::ALL.map(start_of));
+
+        code.place(label(Phase::Setup));
+        self.set_up();
+        self.start_rest(&phases);
+
+        code.place_ahead_of_use(label(Phase::Rest));
+        code.when(code.value(self.model.has_rest), || {
+            self.next_to_rest(&phases);
+            turn_phase.set(Phase::Choose as u32);
+            if self.mode == Mode::Sample {
+                code.jump(in_turn)
+            } else {
+                code.leave(Phase::Choose as u32)
+            }
+        });
+
+        code.place_ahead_of_use(label(Phase::Enter));
+        self.enter();
+        self.between_rounds(&phases);
+
+        code.place_ahead_of_use(label(Phase::NewRound));
+        self.start_round();
+        self.go_on_to(&phases, Phase::Turn);
+
+        code.place_ahead_of_use(label(Phase::Turn));
+        code.block(|round_over| {
+            self.pass_turn(round_over);
+            turn_phase.set(Phase::Turn as u32);
+            code.place(in_turn);
+            let next = self.play_turn(self.unit(code.get(course.actor)), turn_phase.get());
+            for phase in
+                [Phase::Turn, Phase::Rest].into_iter().filter(|_| self.mode == Mode::Sample)
+            {
+                code.jump_if(next.eq(phase as u32), label(phase));
+            }
+            code.leave(next);
+        });
+        self.go_on_to(&phases, Phase::RoundEnd);
+
+        code.place_ahead_of_use(label(Phase::RoundEnd));
+        self.end_round();
+        self.between_rounds(&phases);
+        code.place_ahead_of_use(label(Phase::Over));
+        code.value(Phase::Over as u32)
+    }
+
+    /// A sampling program goes straight on to a phase, and any other stops before it.
+    fn go_on_to(&self, phases: &Phases, phase: Phase) {
+        if self.mode == Mode::Sample {
+            self.code.jump(phases.0[phase as usize])
+        } else {
+            self.code.leave(phase as u32)
+        }
+    }
+
+    /// Rolls everyone's starting stats, and then gives everyone their starting effects.
+    fn set_up(&self) {
+        let (code, kinds) = (self.code, &self.model.kinds);
+        let for_each_unit = |job: fn(KindId) -> Job, body: &dyn Fn(&'b Kind, &Frame<'b>)| {
+            code.for_each(0, self.model.units.len(), |id| {
+                self.call_by_kind(self.unit(id), self.kinds_of(self.unit(id)), &[id], |kind| {
+                    self.function(job(kind), &[id.bounds], |ids| {
+                        body(
+                            &kinds[kind.index()],
+                            &Frame::of(Unit { id: ids[0], kind: Some(kind) }),
+                        );
+                        code.value(0)
+                    })
+                });
+            });
+        };
+        if kinds.iter().any(|kind| !kind.setup.is_empty()) {
+            for_each_unit(Job::SetUp, &|kind, frame| {
+                for (column, formula) in &kind.setup {
+                    self.set_stat(frame.actor(), *column, self.tidy(self.value(formula, frame)));
+                }
+            });
+            self.recount();
+        }
+        if self.usage.effects.iter().any(|effect| effect.innate_copies > 0 && !effect.is_permanent)
+        {
+            for_each_unit(Job::StartingEffects, &|kind, frame| {
+                for &effect in
+                    kind.innate.iter().filter(|&&effect| !self.usage.effect(effect).is_permanent)
+                {
+                    self.hold(frame.actor(), effect, frame.actor(), code.value(1), true);
+                }
+            });
+        }
+    }
+
+    fn start_rest(&self, phases: &Phases) {
+        self.code.set(self.storage.course.cursor, 0);
+        self.code.set(self.storage.course.resting, true);
+        self.go_on_to(phases, if self.model.has_rest { Phase::Rest } else { Phase::Enter });
+    }
+
+    /// The living units that are present rest one after another, in listed order.
+    fn next_to_rest(&self, phases: &Phases) {
+        let (code, course) = (self.code, &self.storage.course);
+        code.block(|found| {
+            code.for_each(code.get(course.cursor), self.model.units.len(), |id| {
+                code.when(self.is_alive(self.unit(id)) & self.is_present(self.unit(id)), || {
+                    code.set(course.actor, id);
+                    code.set(course.cursor, id + 1);
+                    code.set(course.actions_taken, 0);
+                    code.jump(found);
+                });
+            });
+            code.set(course.cursor, 0);
+            code.set(course.resting, false);
+            self.go_on_to(phases, Phase::Enter);
+        });
+    }
+
+    /// Each team whose wave has fallen sends in its next.
+    fn enter(&self) {
+        let code = self.code;
+        code.when(code.get(self.storage.living.waves_down).gt(0), || {
+            self.each_team(|team| {
+                code.when(self.living_count(team).eq(0) & self.has_reserve(team), || {
+                    code.increase(self.storage.wave, team, 1);
+                    self.note(Message::Wave, &[team]);
+                });
+            });
+            self.recount();
+        });
+        code.set(self.storage.course.order.count, 0);
+        self.moment_for_all(Event::BattleStart);
+    }
+
+    fn between_rounds(&self, phases: &Phases) {
+        self.settle();
+        self.code
+            .when(self.code.get(self.storage.living.waves_down).gt(0), || self.start_rest(phases));
+        self.go_on_to(phases, Phase::NewRound);
+    }
+
+    fn start_round(&self) {
+        let (code, course) = (self.code, &self.storage.course);
+        code.when(code.get(course.round).ge(self.model.max_rounds), || {
+            self.finish(code.value(self.model.timeout().0))
+        });
+        code.increase(course.round, 0, 1);
+        self.note(Message::Round, &[]);
+        if self.model.simultaneous {
+            code.set(course.in_simultaneous_round, true);
+            self.each_present_unrolled(&self.everyone(), |unit| {
+                code.store(self.storage.owed_turn, unit, self.is_alive(unit))
+            });
+        }
+        self.moment_for_all(Event::RoundStart);
+        code.when(code.get(course.order.count).eq(0), || self.line_up(self.model.initiative));
+    }
+
+    /// Gives the turn to the next unit. A fallen wave ends the round early, unless turns are simultaneous.
+    fn pass_turn(&self, round_over: Label) {
+        let (code, course) = (self.code, &self.storage.course);
+        code.jump_unless(
+            code.get(self.storage.living.waves_down).eq(0) | self.model.simultaneous,
+            round_over,
+        );
+        code.set(course.actor, self.next_in_order(round_over));
+        code.set(course.in_turn, true);
+        code.set(course.actions_taken, 0);
+        self.change_of_turn();
+    }
+
+    fn end_round(&self) {
+        let (code, storage) = (self.code, self.storage);
+        code.set(storage.course.cursor, 0);
+        if self.model.initiative.is_some_and(|initiative| initiative.every_round) {
+            code.set(storage.course.order.count, 0);
+        }
+        self.moment_for_all(Event::RoundEnd);
+        if self.model.simultaneous {
+            code.set(storage.course.in_simultaneous_round, false);
+            self.each_present_unrolled(&self.everyone(), |unit| {
+                [storage.owed_turn, storage.just_fell]
+                    .into_iter()
+                    .for_each(|flags| code.store(flags, unit, false));
+            });
+        }
+    }
+
+    /// Ends the battle if at most one team is left.
+    pub(super) fn settle(&self) {
+        let code = self.code;
+        let goes_on = code.get(self.storage.living.contenders).gt(1)
+            | code.get(self.storage.course.in_simultaneous_round);
+        code.either(
+            goes_on,
+            || {},
+            || {
+                self.procedure(Job::DeclareWinner, [], |[]| {
+                    let outcome =
+                        code.variable(self.storage.course.outcome.bounds, self.model.draw().0);
+                    self.each_team(|team| {
+                        outcome.set(
+                            (self.living_count(team).gt(0) | self.has_reserve(team))
+                                .select(team, outcome.get()),
+                        );
+                    });
+                    code.set(self.storage.course.outcome, outcome.get());
+                });
+                code.halt();
+            },
+        );
+    }
+
+    pub(super) fn finish(&self, outcome: Value<'b>) {
+        self.code.set(self.storage.course.outcome, outcome);
+        self.code.halt();
+    }
+}

@@ -1,0 +1,278 @@
+//! Effects coming and going.
+
+use super::functions::Job;
+use super::{Frame, Rules, Unit};
+use crate::engine::Cause;
+use crate::engine::assumptions::Slot;
+use crate::engine::message::Message;
+use crate::engine::storage::EffectStorage;
+use crate::formula::Role;
+use crate::ids::{EffectId, KindId};
+use crate::model::{Event, Holding, MOST_TURNS};
+use crate::program::{Bounds, Value};
+
+impl<'b> Rules<'b> {
+    pub(super) fn kept(&self, effect: EffectId) -> &'b EffectStorage {
+        &self.storage.effects[effect.index()]
+    }
+
+    /// The kinds that the unit can be, and that could hold the effect.
+    pub(super) fn holders(&self, unit: Unit<'b>, effect: EffectId) -> &'b [KindId] {
+        let (holders, [first, last]) = (&self.usage.effect(effect).holders, self.kind_range(unit));
+        &holders[holders.partition_point(|&kind| kind < first)
+            ..holders.partition_point(|&kind| kind <= last)]
+    }
+
+    pub(super) fn could_hold(&self, unit: Unit<'b>, effect: EffectId) -> bool {
+        !self.holders(unit, effect).is_empty()
+    }
+
+    pub(super) fn holding(&self, kind: KindId, effect: EffectId) -> &'b Holding {
+        self.model.kinds[kind.index()]
+            .holding(effect)
+            .expect("the kind is one of the effect's holders")
+    }
+
+    /// The unit's position in the effect's arrays.
+    pub(super) fn holder_position(&self, unit: Unit<'b>, effect: EffectId) -> Value<'b> {
+        let span = &self.kept(effect).span;
+        let is_inside = unit.id.ge(span.start) & unit.id.lt(span.end);
+        is_inside.select((unit.id - span.start).assume(0.0, span.len() as f64 - 1.0), span.len())
+    }
+
+    /// The stacks or copies that the unit holds, whether or not they are working.
+    pub(super) fn held_stacks(&self, unit: Unit<'b>, effect: EffectId) -> Value<'b> {
+        if !self.could_hold(unit, effect) {
+            return self.code.value(0);
+        }
+        let (kept, holder) = (self.kept(effect), self.holder_position(unit, effect));
+        let stacks = self.code.load(kept.stacks, holder);
+        if kept.is_held_while_timed {
+            self.code.load(kept.timer, holder).gt(0).select(stacks, 0)
+        } else {
+            stacks
+        }
+    }
+
+    /// The stacks that are working. A fallen unit keeps only the effects that it started with, and they sleep.
+    pub(super) fn stacks(&self, unit: Unit<'b>, effect: EffectId) -> Value<'b> {
+        let stacks = self.held_stacks(unit, effect);
+        if self.usage.effect(effect).innate_copies > 0 {
+            self.is_awake(unit).select(stacks, 0)
+        } else {
+            stacks
+        }
+    }
+
+    /// The actor applies some stacks to the target.
+    pub(super) fn apply(&self, effect: EffectId, stacks: Value<'b>, frame: &Frame<'b>) {
+        let (code, unit, source) = (self.code, frame.target(), frame.actor());
+        let rules = &self.model.effects[effect.index()];
+        if frame.run().in_trigger {
+            self.needed.borrow_mut().applied_in_triggers.insert(effect);
+        }
+        let stacks = stacks.min(rules.most_stacks);
+        let any_stacks = Bounds::up_to(rules.most_stacks as usize);
+        let parameters = [
+            self.peers(unit),
+            self.peers(source),
+            stacks.constant().map_or(any_stacks, Bounds::exactly),
+        ];
+        let callee = self.function(Job::Apply(effect), &parameters, |arguments| {
+            let (unit, source, stacks) =
+                (self.unit(arguments[0]), self.unit(arguments[1]), arguments[2]);
+            code.when(stacks.gt(0) & self.is_alive(unit), || {
+                let held =
+                    if rules.separate { self.held_stacks(unit, effect) } else { code.value(0) };
+                let (room, blockers) =
+                    (-held + rules.most_stacks, self.usage.effect(effect).blockers.iter());
+                let is_resisted = blockers
+                    .fold(room.le(0), |so_far, &it| so_far | self.held_stacks(unit, it).ne(0));
+                let fields = [unit.id, code.value(effect.0)];
+                code.either(
+                    is_resisted,
+                    || self.note(Message::Resisted, &fields),
+                    || {
+                        match rules.separate {
+                            true => code.for_each(0, stacks.min(room), |_| {
+                                self.hold(unit, effect, source, code.value(1), false)
+                            }),
+                            false => self.hold(unit, effect, source, stacks, false),
+                        }
+                        self.note(Message::Applied, &fields);
+                    },
+                );
+            });
+            code.value(0)
+        });
+        code.call(callee, &[unit.id, source.id, stacks]);
+    }
+
+    /// Works out one application, and adds it to what the unit holds.
+    pub(super) fn hold(
+        &self,
+        unit: Unit<'b>,
+        effect: EffectId,
+        source: Unit<'b>,
+        stacks: Value<'b>,
+        is_innate: bool,
+    ) {
+        let arguments = [unit.id, source.id, stacks, self.code.value(is_innate)];
+        let parameters = [self.peers(unit), self.peers(source), stacks.bounds, arguments[3].bounds];
+        self.call_by_kind(unit, self.holders(unit, effect).iter().copied(), &arguments, |kind| {
+            self.function(Job::Hold(kind, effect), &parameters, |arguments| {
+                let frame = Frame::of(Unit { id: arguments[0], kind: Some(kind) })
+                    .with(Role::Source, self.unit(arguments[1]));
+                self.add_copy(self.holding(kind, effect), arguments[2], arguments[3], &frame);
+                self.code.value(0)
+            })
+        });
+    }
+
+    /// Applying an effect again replaces its turns, source and variables, unless its copies are separate.
+    fn add_copy(
+        &self,
+        holding: &Holding,
+        stacks: Value<'b>,
+        is_innate: Value<'b>,
+        frame: &Frame<'b>,
+    ) {
+        let (code, course, effect, unit) =
+            (self.code, &self.storage.course, holding.effect, frame.actor());
+        let (rules, kept) = (&self.model.effects[effect.index()], self.kept(effect));
+        for (variable, formula) in &holding.variables {
+            frame.bind(*variable, self.tidy(self.value(formula, frame)));
+        }
+        let timer = self.timer(holding, frame);
+        let (holder, held) = (self.holder_position(unit, effect), self.held_stacks(unit, effect));
+        let (is_new, copy) = match rules.separate {
+            true => (code.value(true), holder * kept.capacity + held),
+            false => (held.eq(0), holder),
+        };
+        code.store(kept.stacks, holder, (held + stacks).min(kept.stacks.bounds.high));
+        code.store(
+            kept.innate,
+            holder,
+            held.gt(0).select(code.load(kept.innate, holder), 0) + (is_innate & is_new),
+        );
+        code.store(kept.timer, copy, timer);
+        code.store(kept.source, copy, frame.unit(Role::Source));
+        for (number, (&array, (variable, _))) in
+            kept.variables.iter().zip(&holding.variables).enumerate()
+        {
+            code.store(
+                array,
+                copy,
+                self.fit(
+                    Slot::EffectVariable(effect, number),
+                    self.read_variable(*variable, frame),
+                ),
+            );
+        }
+        if kept.serial.is_used() {
+            code.increase(course.next_serial, 0, 1);
+            code.store(
+                kept.serial,
+                copy,
+                is_new.select(code.get(course.next_serial), code.load(kept.serial, copy)),
+            );
+        }
+    }
+
+    /// The turn in which a unit gains an effect does not count, if it is the unit's own and the effect counts at its end.
+    fn timer(&self, holding: &Holding, frame: &Frame<'b>) -> Value<'b> {
+        let (code, course) = (self.code, &self.storage.course);
+        let Some(formula) = &holding.turns else { return code.value(0) };
+        let turns = self.round(self.model.rounding, self.tolerant_value(formula, frame)).max(1);
+        self.check(turns.le(MOST_TURNS), formula.site, Cause::TooManyTurns, &[]);
+        let counts_at_turn_end =
+            self.model.effects[holding.effect.index()].countdown == Event::TurnEnd;
+        turns * 2
+            + (code.get(course.in_turn)
+                & code.get(course.actor).eq(frame.actor())
+                & counts_at_turn_end)
+    }
+
+    /// Takes stacks off, from the oldest copy first. With no count, they all go.
+    pub(super) fn remove(&self, unit: Unit<'b>, effect: EffectId, stacks: Option<Value<'b>>) {
+        if !self.could_hold(unit, effect) {
+            return;
+        }
+        let (code, held) = (self.code, self.held_stacks(unit, effect));
+        let removed = stacks.map_or(held, |stacks| stacks.min(held));
+        if self.model.effects[effect.index()].separate {
+            self.remove_copies(unit, effect, code.value(0), removed);
+        } else {
+            self.set_stacks(
+                unit,
+                effect,
+                if stacks.is_some() { held - removed } else { code.value(0) },
+            );
+        }
+        code.when(removed.gt(0), || self.note(Message::Removed, &[unit.id, code.value(effect.0)]));
+    }
+
+    /// Leaves the unit with no more stacks than it has. Separate copies go from the newest.
+    fn set_stacks(&self, unit: Unit<'b>, effect: EffectId, stacks: Value<'b>) {
+        let (code, kept, holder) =
+            (self.code, self.kept(effect), self.holder_position(unit, effect));
+        if kept.is_held_while_timed {
+            code.store(kept.timer, holder, stacks.gt(0).select(code.load(kept.timer, holder), 0));
+        }
+        if !(kept.is_held_while_timed && stacks.is_never()) {
+            code.store(kept.stacks, holder, stacks.max(kept.stacks.bounds.low));
+        }
+    }
+
+    /// Takes some separate copies that lie together out of the unit's list.
+    pub(super) fn remove_copies(
+        &self,
+        unit: Unit<'b>,
+        effect: EffectId,
+        first: Value<'b>,
+        count: Value<'b>,
+    ) {
+        let (code, kept) = (self.code, self.kept(effect));
+        let any = Bounds::up_to(kept.capacity);
+        let callee =
+            self.function(Job::Remove(effect), &[self.peers(unit), any, any], |arguments| {
+                let (holder, first, count) = (
+                    self.holder_position(self.unit(arguments[0]), effect),
+                    arguments[1],
+                    arguments[2],
+                );
+                let (left, start) =
+                    (code.load(kept.stacks, holder) - count, holder * kept.capacity);
+                let arrays: Vec<_> = kept.copy_arrays().chain([kept.serial]).collect();
+                code.for_each(start + first, start + left, |copy| {
+                    arrays
+                        .iter()
+                        .for_each(|&array| code.store(array, copy, code.load(array, copy + count)));
+                });
+                code.store(kept.stacks, holder, left);
+                let innate = code.load(kept.innate, holder);
+                code.store(kept.innate, holder, innate - (innate - first).max(0).min(count));
+                code.value(0)
+            });
+        code.call(callee, &[unit.id, first, count]);
+    }
+
+    /// Those held from the start stay, and sleep.
+    pub(super) fn lose_effects(&self, unit: Unit<'b>) {
+        self.procedure(Job::LoseEffects, [unit], |[unit]| {
+            for (effect, rules) in (0..).map(EffectId).zip(&self.model.effects) {
+                if self.usage.effect(effect).is_applied && self.could_hold(unit, effect) {
+                    let held = self.held_stacks(unit, effect);
+                    let innate = self
+                        .code
+                        .load(self.kept(effect).innate, self.holder_position(unit, effect));
+                    self.set_stacks(
+                        unit,
+                        effect,
+                        if rules.separate { innate.min(held) } else { innate * held },
+                    );
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,341 @@
+//! Who is on the field: teams, waves, and the lists of the living.
+
+use super::functions::{FEW_TEAMS, Job};
+use super::{Rules, Unit};
+use crate::engine::assumptions::Slot;
+use crate::engine::storage::{Stack, bounds_of};
+use crate::engine::usage::{Span, Usage};
+use crate::ids::{Column, KindId};
+use crate::model::{self, HP, Model};
+use crate::program::{Array, Bounds, Builder, IntoValue, Value};
+
+/// Up to this many units, going through them all is quicker than searching, or is written out unit by unit.
+pub(super) const FEW_UNITS: usize = 16;
+
+/// What never changes about the units, the teams and the waves.
+pub(super) struct Tables {
+    // For each unit.
+    kind: Array,
+    team: Array,
+    pub(super) template: Array,
+    wave: Array,
+    pub(super) first_deed: Array,
+    pub(super) first_rule: Array,
+    pub(super) has_mind: Array,
+    /// For each effect, its deed for each unit in the span of its sources.
+    pub(super) effect_deeds: Vec<Array>,
+    // For each team.
+    team_start: Array,
+    team_end: Array,
+    largest_wave: Array,
+    first_wave: Array,
+    last_wave: Array,
+    // For each wave of each team.
+    wave_start: Array,
+    wave_end: Array,
+}
+
+impl Tables {
+    pub(super) fn new(code: &Builder, model: &Model, usage: &Usage) -> Self {
+        let table = |name: &str, numbers: &mut dyn Iterator<Item = usize>| {
+            code.table(name, &numbers.map(|number| number as f64).collect::<Vec<_>>())
+        };
+        let per_unit = |name: &str, field: fn(&model::Unit) -> u32| {
+            table(name, &mut model.units.iter().map(|it| field(it) as usize))
+        };
+        let waves = || model.teams.iter().flat_map(|team| &team.waves);
+        let effect_deeds = (0..).zip(&usage.effects).map(|(effect, usage)| {
+            table(
+                "deed",
+                &mut model.units[usage.source_span.clone()].iter().map(|unit| {
+                    let kind = &model.kinds[unit.kind.index()];
+                    unit.first_deed.index()
+                        + kind.actions.len()
+                        + kind.inflicts.partition_point(|it| it.0 < effect)
+                }),
+            )
+        });
+        let wave_numbers = model.teams.iter().flat_map(|team| team.waves.iter().enumerate());
+        let wave_counts = || model.teams.iter().map(|team| team.waves.len());
+        let largest =
+            |team: &model::Team| team.waves.iter().map(ExactSizeIterator::len).max().unwrap_or(0);
+        Self {
+            kind: per_unit("kind", |unit| unit.kind.0),
+            team: per_unit("team", |unit| unit.team.0),
+            template: per_unit("template", |unit| unit.template.0),
+            wave: table(
+                "wave_of",
+                &mut wave_numbers.flat_map(|(number, wave)| wave.clone().map(move |_| number)),
+            ),
+            first_deed: per_unit("first_deed", |unit| unit.first_deed.0),
+            first_rule: per_unit("first_rule", |unit| unit.first_rule.0),
+            has_mind: per_unit("has_mind", |unit| unit.mind.is_some().into()),
+            effect_deeds: effect_deeds.collect(),
+            team_start: table("team_start", &mut usage.team_spans.iter().map(|span| span.start)),
+            team_end: table("team_end", &mut usage.team_spans.iter().map(|span| span.end)),
+            largest_wave: table("largest_wave", &mut model.teams.iter().map(largest)),
+            first_wave: table(
+                "first_wave",
+                &mut wave_counts().scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))),
+            ),
+            last_wave: table("last_wave", &mut wave_counts().map(|count| count - 1)),
+            wave_start: table("wave_start", &mut waves().map(|wave| wave.start as usize)),
+            wave_end: table("wave_end", &mut waves().map(|wave| wave.end as usize)),
+        }
+    }
+}
+
+impl<'b> Unit<'b> {
+    pub(super) fn span(self) -> Span {
+        self.id.bounds.low as usize..self.id.bounds.high as usize + 1
+    }
+}
+
+/// A unit's number that is known to be within the span.
+pub(super) fn within<'b>(id: Value<'b>, span: &Span) -> Value<'b> {
+    let Bounds { low, high, .. } = bounds_of(span);
+    id.assume(low, high)
+}
+
+pub(super) fn overlap(a: &Span, b: &Span) -> Span {
+    a.start.max(b.start)..a.end.min(b.end)
+}
+
+impl<'b> Rules<'b> {
+    pub(super) fn unit(&self, id: impl IntoValue<'b>) -> Unit<'b> {
+        let id = within(self.code.value(id), &self.everyone());
+        Unit {
+            id,
+            kind: self
+                .code
+                .bounds_at(self.tables.kind, id)
+                .constant()
+                .map(|kind| KindId(kind as u32)),
+        }
+    }
+
+    pub(super) fn everyone(&self) -> Span {
+        0..self.model.units.len()
+    }
+
+    /// The least and the greatest of the kinds that the unit can be.
+    pub(super) fn kind_range(&self, unit: Unit<'b>) -> [KindId; 2] {
+        let Bounds { low, high, .. } = self.code.bounds_at(self.tables.kind, unit.id);
+        unit.kind.map_or([low, high].map(|kind| KindId(kind as u32)), |kind| [kind; 2])
+    }
+
+    pub(super) fn kinds_of(&self, unit: Unit<'b>) -> impl Iterator<Item = KindId> + use<> {
+        let [first, last] = self.kind_range(unit);
+        (first.0..=last.0).map(KindId)
+    }
+
+    pub(super) fn kind_of(&self, unit: Unit<'b>) -> Value<'b> {
+        unit.kind
+            .map_or_else(|| self.code.load(self.tables.kind, unit), |kind| self.code.value(kind.0))
+    }
+
+    /// A number that depends only on the unit's kind.
+    pub(super) fn look_up(
+        &self,
+        name: &str,
+        unit: Unit<'b>,
+        number: impl Fn(KindId) -> f64,
+    ) -> Value<'b> {
+        if let Some(kind) = unit.kind {
+            return self.code.value(number(kind));
+        }
+        let numbers: Vec<f64> =
+            self.model.units[unit.span()].iter().map(|it| number(it.kind)).collect();
+        self.code.load(self.code.table(name, &numbers), unit.id - unit.span().start)
+    }
+
+    /// A stat's base value, or a cooldown's timer.
+    pub(super) fn cell(&self, unit: Unit<'b>, column: Column) -> Value<'b> {
+        self.code.load(self.storage.columns[column.index()], unit)
+    }
+
+    pub(super) fn set_stat(&self, unit: Unit<'b>, column: Column, value: Value<'b>) {
+        self.code.store(
+            self.storage.columns[column.index()],
+            unit,
+            self.fit(Slot::Column(column), value),
+        );
+    }
+
+    pub(super) fn is_alive(&self, unit: Unit<'b>) -> Value<'b> {
+        self.cell(unit, HP).gt(0)
+    }
+
+    /// True while the unit can act and its effects work: it lives, or has not quite fallen.
+    pub(super) fn is_awake(&self, unit: Unit<'b>) -> Value<'b> {
+        self.is_alive(unit)
+            | self.code.load(self.storage.dying, unit)
+            | self.code.load(self.storage.owed_turn, unit)
+    }
+
+    pub(super) fn team_of(&self, unit: Unit<'b>) -> Value<'b> {
+        let known =
+            unit.kind.map(|kind| self.model.units[self.usage.kind_spans[kind.index()].start].team);
+        known.map_or_else(|| self.code.load(self.tables.team, unit), |team| self.code.value(team.0))
+    }
+
+    /// All the units of whichever team this is.
+    pub(super) fn team_span(&self, team: Value<'b>) -> Span {
+        let (start, end) = (
+            self.code.bounds_at(self.tables.team_start, team),
+            self.code.bounds_at(self.tables.team_end, team),
+        );
+        start.low as usize..end.high as usize
+    }
+
+    /// Counted from 0.
+    pub(super) fn wave_of(&self, team: Value<'b>) -> Value<'b> {
+        self.code
+            .load(self.storage.wave, team)
+            .assume(0.0, self.code.bounds_at(self.tables.last_wave, team).high)
+    }
+
+    pub(super) fn has_reserve(&self, team: Value<'b>) -> Value<'b> {
+        self.wave_of(team).lt(self.code.load(self.tables.last_wave, team))
+    }
+
+    pub(super) fn is_present(&self, unit: Unit<'b>) -> Value<'b> {
+        self.code.load(self.tables.wave, unit).eq(self.wave_of(self.team_of(unit)))
+    }
+
+    pub(super) fn each_team(&self, mut body: impl FnMut(Value<'b>)) {
+        match self.model.teams.len() {
+            teams @ ..=FEW_TEAMS => (0..teams).for_each(|team| body(self.code.value(team))),
+            teams => self.code.for_each(0, teams, body),
+        }
+    }
+
+    /// Goes through the team's current wave, fallen units too, as far as it lies within the span.
+    pub(super) fn each_of_wave(&self, team: Value<'b>, span: &Span, body: impl FnOnce(Unit<'b>)) {
+        let wave = self.code.load(self.tables.first_wave, team) + self.wave_of(team);
+        let [start, end] =
+            [self.tables.wave_start, self.tables.wave_end].map(|ends| self.code.load(ends, wave));
+        self.code.for_each(start.max(span.start), end.min(span.end), |id| body(self.unit(id)));
+    }
+
+    /// Goes through the present units of a span in listed order.
+    pub(super) fn each_present(&self, span: &Span, mut body: impl FnMut(Unit<'b>)) {
+        self.each_team(|team| self.each_of_wave(team, span, &mut body));
+    }
+
+    /// The same for a short `body`, which is written out for each unit if there are few.
+    pub(super) fn each_present_unrolled(&self, span: &Span, mut body: impl FnMut(Unit<'b>)) {
+        if span.len() > FEW_UNITS {
+            return self.each_present(span, body);
+        }
+        for unit in span.clone().map(|id| self.unit(id)) {
+            self.code.when(self.is_present(unit), || body(unit));
+        }
+    }
+
+    pub(super) fn living_count(&self, team: Value<'b>) -> Value<'b> {
+        let most = self.code.bounds_at(self.tables.largest_wave, team).high;
+        self.code.load(self.storage.living.counts, team).assume(0.0, most)
+    }
+
+    pub(super) fn team_start(&self, team: Value<'b>) -> Value<'b> {
+        self.code.load(self.tables.team_start, team)
+    }
+
+    /// The team's living unit at this place in listed order.
+    pub(super) fn living_at(&self, team: Value<'b>, place: Value<'b>) -> Value<'b> {
+        within(
+            self.code.load(self.storage.living.by_team, self.team_start(team) + place),
+            &self.team_span(team),
+        )
+    }
+
+    pub(super) fn push(&self, stack: Stack, item: impl IntoValue<'b>) {
+        let count = self.code.get(stack.count);
+        self.code.store(stack.items, count, item);
+        self.code.set(stack.count, count + 1);
+    }
+
+    /// Works out who is living and which teams are left.
+    pub(super) fn recount(&self) {
+        let (code, living) = (self.code, &self.storage.living);
+        self.procedure(Job::Recount, [], |[]| {
+            [living.contenders, living.waves_down, living.all.count]
+                .into_iter()
+                .for_each(|cell| code.set(cell, 0));
+            self.each_team(|team| {
+                let count = self.list_living(team);
+                code.increase(living.contenders, 0, count.gt(0) | self.has_reserve(team));
+                code.increase(living.waves_down, 0, count.eq(0) & self.has_reserve(team));
+                code.for_each(0, count, |place| self.push(living.all, self.living_at(team, place)));
+            });
+        });
+    }
+
+    /// Lists a team's living units afresh, and gives their number.
+    fn list_living(&self, team: Value<'b>) -> Value<'b> {
+        let (code, living) = (self.code, &self.storage.living);
+        let callee = self.function(Job::RecountTeam, &[team.bounds], |arguments| {
+            let (team, count) =
+                (arguments[0], code.variable(Bounds::up_to(self.model.units.len()), 0));
+            let start = self.team_start(team);
+            self.each_of_wave(team, &self.everyone(), |unit| {
+                code.store(living.by_team, start + count.get(), unit);
+                count.set(count.get() + self.is_alive(unit));
+            });
+            code.store(living.counts, team, count.get());
+            count.get()
+        });
+        code.call(callee, &[team])
+    }
+
+    /// The unit's `hp` has just reached 0, or just left it.
+    pub(super) fn update_living(&self, unit: Unit<'b>) {
+        let (code, living) = (self.code, &self.storage.living);
+        self.procedure(Job::UpdateLiving, [unit], |[unit]| {
+            let (team, is_alive) = (self.team_of(unit), self.is_alive(unit));
+            let (was, change) = (self.living_count(team), is_alive * 2 - 1);
+            if code.bounds_at(self.tables.largest_wave, team).high <= FEW_UNITS as f64 {
+                self.list_living(team);
+            } else {
+                self.insert_or_remove(living.by_team, [self.team_start(team), was], unit, is_alive);
+                code.store(living.counts, team, was + change);
+            }
+            if living.all.count.is_used() {
+                self.insert_or_remove(
+                    living.all.items,
+                    [code.value(0), code.get(living.all.count)],
+                    unit,
+                    is_alive,
+                );
+                code.increase(living.all.count, 0, change);
+            }
+            let (is_last_or_first, has_reserve) = ((was + is_alive).eq(1), self.has_reserve(team));
+            code.increase(living.contenders, 0, change * (is_last_or_first & !has_reserve));
+            code.increase(living.waves_down, 0, -change * (is_last_or_first & has_reserve));
+        });
+    }
+
+    /// Changes a list that is in listed order.
+    fn insert_or_remove(
+        &self,
+        list: Array,
+        [start, count]: [Value<'b>; 2],
+        unit: Unit<'b>,
+        inserts: Value<'b>,
+    ) {
+        let (code, end) = (self.code, start + count);
+        let bounds = Bounds::up_to(self.model.units.len() + 1);
+        let (low, high) = (code.variable(bounds, start), code.variable(bounds, end));
+        code.repeat(|found| {
+            code.jump_unless(low.get().lt(high.get()), found);
+            let middle = (low.get() + high.get()).half();
+            let is_before = code.load(list, middle).lt(unit);
+            low.set(is_before.select(middle + 1, low.get()));
+            high.set(is_before.select(high.get(), middle));
+        });
+        let (place, removes) = (low.get(), !inserts);
+        code.move_cells(list, place + inserts, place + removes, end - place - removes);
+        code.when(inserts, || code.store(list, place, unit));
+    }
+}

@@ -1,0 +1,199 @@
+//! Rules that many places share, as functions of the program. Each is written once for each set of units that it serves.
+
+use std::cell::{Cell, RefCell};
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Rules, Unit};
+use crate::engine::storage::bounds_of;
+use crate::ids::{EffectId, KindId, MoveId, StatId};
+use crate::model::Event;
+use crate::program::{Bounds, FunctionId, Value};
+
+/// Functions that are needed deeper than this are written later, so that a long chain of triggers needs no long stack.
+const DEEPEST_WRITING: usize = 12;
+
+/// With up to this many teams, each has its own copy of a shared function.
+pub(super) const FEW_TEAMS: usize = 4;
+
+/// What a function does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Job {
+    Advance,
+    Restore,
+    Measure,
+    Options(Option<KindId>),
+    Consult(Option<KindId>),
+    WhyUnusable(Option<KindId>),
+    SetUp(KindId),
+    StartingEffects(KindId),
+    Recount,
+    RecountTeam,
+    UpdateLiving,
+    DeclareWinner,
+    Initiative(KindId),
+    Turn(KindId),
+    ChangeOfTurn,
+    Use { kind: KindId, action: MoveId, is_aimed: bool, in_trigger: bool },
+    Die,
+    Moment(Event),
+    Fire(Event),
+    Trigger(KindId, EffectId, Event),
+    Apply(EffectId),
+    Hold(KindId, EffectId),
+    Remove(EffectId),
+    LoseEffects,
+    Modify(StatId),
+    Modifier { kind: KindId, effect: EffectId, stat: StatId, multiplies: bool },
+}
+
+/// A function, and what it can give.
+pub(super) type Callee = (FunctionId, Bounds);
+
+type Key = (Job, Vec<(u64, u64, bool)>);
+type Body<'b> = Box<dyn FnOnce(&Rules<'b>, &[Value<'b>]) -> Value<'b> + 'b>;
+
+struct Deferred<'b> {
+    function: FunctionId,
+    parameters: Vec<Bounds>,
+    body: Body<'b>,
+}
+
+#[derive(Default)]
+pub(super) struct Functions<'b> {
+    known: RefCell<FxHashMap<Key, Callee>>,
+    deferred: RefCell<Vec<Deferred<'b>>>,
+    depth: Cell<usize>,
+}
+
+fn key(job: Job, parameters: &[Bounds]) -> Key {
+    (job, parameters.iter().map(|bounds| bounds.bits()).collect())
+}
+
+impl<'b> Rules<'b> {
+    /// A function that cannot lead back to itself.
+    pub(super) fn function(
+        &self,
+        job: Job,
+        parameters: &[Bounds],
+        body: impl FnOnce(&[Value<'b>]) -> Value<'b>,
+    ) -> Callee {
+        let key = key(job, parameters);
+        if let Some(&callee) = self.functions.known.borrow().get(&key) {
+            return callee;
+        }
+        let callee = self.code.function(|| self.name_of(job), parameters, body);
+        self.functions.known.borrow_mut().insert(key, callee);
+        callee
+    }
+
+    /// Calls a [`Self::function`] of some units that gives nothing.
+    pub(super) fn procedure<const N: usize>(
+        &self,
+        job: Job,
+        units: [Unit<'b>; N],
+        body: impl FnOnce([Unit<'b>; N]),
+    ) {
+        let callee = self.function(job, &units.map(|unit| self.peers(unit)), |ids| {
+            body(std::array::from_fn(|place| self.unit(ids[place])));
+            self.code.value(0)
+        });
+        self.code.call(callee, &units.map(|unit| unit.id));
+    }
+
+    /// A function that runs steps, and so may lead back to itself. It may also leave early.
+    pub(super) fn recursive_function(
+        &self,
+        job: Job,
+        parameters: &[Bounds],
+        result: Bounds,
+        body: impl FnOnce(&Self, &[Value<'b>]) -> Value<'b> + 'b,
+    ) -> Callee {
+        let (Functions { known, deferred, depth }, key) = (&self.functions, key(job, parameters));
+        if let Some(&callee) = known.borrow().get(&key) {
+            return callee;
+        }
+        let mut function = self.code.declare(self.name_of(job), parameters, result);
+        known.borrow_mut().insert(key.clone(), (function, result));
+        if depth.get() == DEEPEST_WRITING {
+            deferred.borrow_mut().push(Deferred {
+                function,
+                parameters: parameters.to_vec(),
+                body: Box::new(body),
+            });
+        } else {
+            depth.update(|depth| depth + 1);
+            function = self.code.write(function, parameters, |arguments| body(self, arguments));
+            depth.update(|depth| depth - 1);
+            known.borrow_mut().insert(key, (function, result));
+        }
+        (function, result)
+    }
+
+    pub(super) fn write_deferred(&self) {
+        let next = || self.functions.deferred.borrow_mut().pop();
+        while let Some(Deferred { function, parameters, body }) = next() {
+            self.code.write(function, &parameters, |arguments| body(self, arguments));
+        }
+    }
+
+    /// The units that share a function with this one: its team, or else everyone.
+    pub(super) fn peers(&self, unit: Unit<'b>) -> Bounds {
+        match self.team_of(unit).constant().filter(|_| self.model.teams.len() <= FEW_TEAMS) {
+            Some(team) => bounds_of(&self.usage.team_spans[team as usize]),
+            None => Bounds::up_to(self.model.units.len() - 1),
+        }
+    }
+
+    /// Calls the function for the unit's kind, which is one of `kinds`. Kinds whose functions do the same share a call.
+    pub(super) fn call_by_kind(
+        &self,
+        unit: Unit<'b>,
+        kinds: impl IntoIterator<Item = KindId>,
+        arguments: &[Value<'b>],
+        mut function: impl FnMut(KindId) -> Callee,
+    ) -> Value<'b> {
+        let (code, mut callees) =
+            (self.code, IndexMap::<FunctionId, Bounds, FxBuildHasher>::default());
+        let mut arms: FxHashMap<KindId, usize> = FxHashMap::default();
+        for kind in kinds.into_iter().filter(|_| code.is_reachable()) {
+            let (callee, result) = function(kind);
+            let entry = callees.entry(callee);
+            arms.insert(kind, entry.index());
+            entry.and_modify(|known| *known = known.union(result)).or_insert(result);
+        }
+        let callees: Vec<Callee> = callees.into_iter().collect();
+        match callees[..] {
+            [] => code.value(0),
+            [only] => code.call(only, arguments),
+            _ => {
+                let (arm, result) = (
+                    self.look_up("arm", unit, |kind| {
+                        arms.get(&kind).map_or(0.0, |&arm| arm as f64)
+                    }),
+                    code.merge(),
+                );
+                code.match_index(arm, callees.len(), |arm| {
+                    result.give(code.call(callees[arm], arguments))
+                });
+                result.take()
+            }
+        }
+    }
+
+    fn name_of(&self, job: Job) -> String {
+        let kind = |kind: KindId| &self.model.kinds[kind.index()];
+        let effect = |effect: EffectId| &self.model.effects[effect.index()].name;
+        match job {
+            Job::Turn(id) => format!("Turn({})", kind(id).template),
+            Job::Use { kind: id, action, .. } => {
+                format!("Use({})", kind(id).actions[action.index()].name)
+            }
+            Job::Trigger(_, id, event) => format!("{event:?}({})", effect(id)),
+            Job::Apply(id) => format!("Apply({})", effect(id)),
+            Job::Hold(_, id) => format!("Hold({})", effect(id)),
+            _ => format!("{job:?}"),
+        }
+    }
+}

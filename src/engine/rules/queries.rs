@@ -1,0 +1,214 @@
+//! The functions that are called from outside a program. All but the first two only read the battle.
+
+use rustc_hash::FxHashMap;
+
+use super::action::Requirement;
+use super::functions::Job;
+use super::targets::Targets;
+use super::{Frame, Rules, Unit};
+use crate::engine::compiled::{Entries, address};
+use crate::engine::message::Message;
+use crate::engine::storage::bounds_of;
+use crate::engine::{Mode, Phase};
+use crate::ids::KindId;
+use crate::model::{Action, Mind, Reading};
+use crate::program::{Bounds, FunctionId, Value};
+
+impl<'b> Rules<'b> {
+    pub(super) fn entries(&self) -> Entries {
+        let (phases, nothing) = (Bounds::up_to(Phase::Over as usize), || self.code.value(0));
+        let plain = |job: Job, body: fn(&Self)| -> FunctionId {
+            self.function(job, &[], |_| {
+                body(self);
+                nothing()
+            })
+            .0
+        };
+        Entries {
+            advance: self
+                .recursive_function(Job::Advance, &[phases], phases, |rules, phase| {
+                    rules.advance(phase[0])
+                })
+                .0,
+            restore: plain(Job::Restore, Self::restore),
+            measure: plain(Job::Measure, Self::measure),
+            options: self.question(Job::Options, true, Self::options),
+            consult: self.question(Job::Consult, self.mode == Mode::Explore, Self::consult),
+            why_unusable: self.question(
+                Job::WhyUnusable,
+                self.mode == Mode::Narrate,
+                Self::why_unusable,
+            ),
+            readers: self.readers(),
+        }
+    }
+
+    /// A key has no lists of the living, no listed order, and no list of the cooldowns that have just started.
+    fn restore(&self) {
+        self.recount();
+        if self.model.initiative.is_none() {
+            self.line_up(None);
+        }
+        if self.storage.cooling.count.is_used() && self.mode == Mode::Explore {
+            self.code.set(self.storage.cooling.count, 0);
+            self.code.for_each(0, self.model.units.len(), |id| {
+                let timers =
+                    self.usage.cooldowns.iter().map(|&column| self.cell(self.unit(id), column));
+                let has_started =
+                    timers.fold(self.code.value(false), |so_far, timer| so_far | (timer & 1));
+                self.code.when(has_started, || self.push(self.storage.cooling, id));
+            });
+        }
+    }
+
+    fn measure(&self) {
+        let frame = Frame::of(self.unit(0));
+        for (position, metric) in self.model.metrics.iter().enumerate() {
+            self.code.when(self.holds(metric.when.as_ref(), &frame), || {
+                self.send(
+                    Message::Metric,
+                    &[self.code.value(position), self.value(&metric.value, &frame)],
+                );
+            });
+        }
+    }
+
+    /// A function about the actor, when someone outside the rules decides for it. It takes one number.
+    fn question(
+        &self,
+        job: fn(Option<KindId>) -> Job,
+        is_needed: bool,
+        body: fn(&Self, &Frame<'b>, Value<'b>),
+    ) -> FunctionId {
+        let mut kinds: Vec<KindId> = self
+            .model
+            .units
+            .iter()
+            .filter(|it| it.mind.is_some() && is_needed)
+            .map(|it| it.kind)
+            .collect();
+        kinds.sort();
+        kinds.dedup();
+        let (any_number, nothing) = (Bounds::up_to(u32::MAX as usize), Bounds::up_to(0));
+        let callee = self.function(job(None), &[any_number], |number| {
+            let actor = self.unit(self.code.get(self.storage.course.actor));
+            self.call_by_kind(actor, kinds, &[actor.id, number[0]], |kind| {
+                let parameters = [bounds_of(&self.usage.kind_spans[kind.index()]), any_number];
+                self.recursive_function(
+                    job(Some(kind)),
+                    &parameters,
+                    nothing,
+                    move |rules, arguments| {
+                        body(
+                            rules,
+                            &Frame::of(Unit { id: arguments[0], kind: Some(kind) }),
+                            arguments[1],
+                        );
+                        rules.code.value(0)
+                    },
+                )
+            })
+        });
+        callee.0
+    }
+
+    fn offer(&self, action: &Action, target: Option<Unit<'b>>) {
+        let target =
+            target.filter(|_| action.leaves_choice).map_or(self.code.value(0), |unit| unit.id + 1);
+        self.send(Message::Choice, &[self.code.value(action.position.0), target]);
+    }
+
+    /// Everything that the actor could do now, in listed order. At rest, stopping comes first.
+    fn options(&self, frame: &Frame<'b>, _: Value<'b>) {
+        let (code, (_, kind)) = (self.code, self.actor_kind(frame));
+        let (resting, pass) =
+            (code.get(self.storage.course.resting), &kind.actions[kind.pass.index()]);
+        let has_any = code.variable(Bounds::CONDITION, resting);
+        code.when(resting, || self.offer(pass, None));
+        for action in kind.listed_actions() {
+            code.when(
+                code.both(!resting | action.anywhere, || self.is_usable(action, frame)),
+                || {
+                    has_any.set(true);
+                    match action.leaves_choice {
+                        true => self.each_target(
+                            &Targets::Many(self.gather(&action.target, frame)),
+                            |it| self.offer(action, Some(it)),
+                        ),
+                        false => self.offer(action, None),
+                    }
+                },
+            );
+        }
+        code.when(!has_any.get(), || self.offer(pass, None));
+    }
+
+    /// What the actor's own plan would choose.
+    fn consult(&self, frame: &Frame<'b>, _: Value<'b>) {
+        self.follow_plan(frame, &|action, _, targets| {
+            self.offer(action, Some(self.first_target(&targets)));
+            self.code.leave(0);
+        });
+    }
+
+    fn why_unusable(&self, frame: &Frame<'b>, position: Value<'b>) {
+        let (code, actions) = (self.code, &self.actor_kind(frame).1.actions);
+        code.match_index(position, actions.len(), |position| {
+            let action = &actions[position];
+            for requirement in self.requirements(action, frame) {
+                code.when(!self.meets(requirement, action, frame), || {
+                    match requirement {
+                        Requirement::NotBlockedBy(effect) => {
+                            self.send(Message::Blocked, &[code.value(effect.0)])
+                        }
+                        Requirement::CooledDown => self.send(Message::Cooldown, &[]),
+                        Requirement::Requires => self.send(Message::Requires, &[]),
+                        Requirement::Affordable(cost) => {
+                            self.send(
+                                Message::Cost,
+                                &[code.value(cost.column.0), self.value(&cost.amount, frame)],
+                            );
+                        }
+                    }
+                    code.leave(0);
+                });
+            }
+            code.when(!self.finds_someone(&action.target, frame), || {
+                self.send(Message::NoTarget, &[])
+            });
+        });
+    }
+
+    /// A function for each stat and cost that takes more than a look at one number.
+    fn readers(&self) -> FxHashMap<usize, FunctionId> {
+        let is_needed = self.mode != Mode::Sample
+            || self.model.minds().any(|mind| matches!(mind, Mind::Custom(_)));
+        let mut readers = FxHashMap::default();
+        for (id, kind) in (0..).map(KindId).zip(&self.model.kinds).filter(|_| is_needed) {
+            let stats = kind.sheet.iter().filter_map(|entry| match &entry.reading {
+                Reading::Value { base, effective } => Some([base, effective]),
+                Reading::Rolled(_) => None,
+            });
+            let costs = kind
+                .listed_actions()
+                .iter()
+                .flat_map(|action| &action.costs)
+                .map(|cost| &cost.amount);
+            for formula in stats
+                .flatten()
+                .chain(costs)
+                .filter(|formula| formula.plain_value(|_| 0.0).is_none())
+            {
+                let parameters = [bounds_of(&self.usage.kind_spans[id.index()])];
+                let read = |ids: &[Value<'b>]| {
+                    self.value(formula, &Frame::of(Unit { id: ids[0], kind: Some(id) }))
+                };
+                readers.insert(
+                    address(formula),
+                    self.code.function(|| "Read".into(), &parameters, read).0,
+                );
+            }
+        }
+        readers
+    }
+}

@@ -1,0 +1,146 @@
+//! What the result tables count, and what only the story of a battle needs.
+
+use super::field::within;
+use super::frame::Deed;
+use super::{Frame, Rules, Unit};
+use crate::engine::Mode;
+use crate::engine::counts::MOST_COUNTED_HEALING;
+use crate::engine::message::Message;
+use crate::formula::Role;
+use crate::ids::{OddsId, RuleId};
+use crate::model::Phrase;
+use crate::program::{Array, Value};
+
+impl<'b> Rules<'b> {
+    pub(super) fn send(&self, message: Message, fields: &[Value<'b>]) {
+        self.code.send(message.into(), fields);
+    }
+
+    pub(super) fn note(&self, message: Message, fields: &[Value<'b>]) {
+        if self.mode == Mode::Narrate {
+            self.send(message, fields);
+        }
+    }
+
+    /// A sampling program adds 1 to a counter, and any other tells its observer.
+    fn mark(&self, message: Message, fields: &[Value<'b>], (counter, index): (Array, Value<'b>)) {
+        match self.mode {
+            Mode::Sample => self.code.increase(counter, index, 1),
+            _ => self.send(message, fields),
+        }
+    }
+
+    fn deed(&self, frame: &Frame<'b>) -> Value<'b> {
+        match frame.run().deed {
+            Deed::Action(action) => {
+                self.code.load(self.tables.first_deed, frame.actor()) + action.0
+            }
+            Deed::Effect(effect) => {
+                let span = &self.usage.effect(effect).source_span;
+                let place = within(frame.unit(Role::Source).id, span) - span.start;
+                self.code.load(self.tables.effect_deeds[effect.index()], place)
+            }
+        }
+    }
+
+    pub(super) fn mark_ruled(&self, unit: Unit<'b>, row: RuleId) {
+        let rule = self.code.load(self.tables.first_rule, unit) + row.0;
+        self.mark(Message::Ruled, &[rule], (self.storage.counters.rules, rule));
+    }
+
+    pub(super) fn mark_used(&self, frame: &Frame<'b>) {
+        let deed = self.deed(frame);
+        self.mark(Message::Used, &[deed], (self.storage.counters.uses, deed));
+    }
+
+    pub(super) fn mark_fizzled(&self, frame: &Frame<'b>) {
+        let deed = self.deed(frame);
+        self.mark(Message::Fizzled, &[deed], (self.storage.counters.fizzles, deed));
+    }
+
+    pub(super) fn mark_tried(&self, frame: &Frame<'b>, hit: Value<'b>) {
+        let deed = self.deed(frame);
+        self.mark(
+            Message::Tried,
+            &[deed, frame.target().id, hit],
+            (self.storage.counters.tries, deed * 2 + hit),
+        );
+    }
+
+    /// Watches a probability that might be a percentage which lost its `%`.
+    pub(super) fn watch(&self, odds: Option<OddsId>, probability: Value<'b>) {
+        if let Some(odds) = odds.map(|odds| self.code.value(odds.0)) {
+            let above_one = self.greater(probability, self.code.value(1));
+            self.mark(
+                Message::Odds,
+                &[odds, above_one],
+                (self.storage.counters.odds, odds * 2 + above_one),
+            );
+        }
+    }
+
+    /// Runs `count` in a sampling program, unless the mark is too unusual for its counters.
+    fn count_or_send(
+        &self,
+        is_usual: Value<'b>,
+        count: impl FnOnce(),
+        message: Message,
+        fields: &[Value<'b>],
+    ) {
+        self.code
+            .either(is_usual & (self.mode == Mode::Sample), count, || self.send(message, fields));
+    }
+
+    pub(super) fn mark_blow(&self, frame: &Frame<'b>, amount: Value<'b>, taken: Value<'b>) {
+        let (code, counters, deed) = (self.code, &self.storage.counters, self.deed(frame));
+        let (dealer, victim) = (frame.unit(Role::Source).id, frame.target().id);
+        let count = || {
+            let amount = amount.assume(0.0, counters.blow_limit as f64);
+            code.increase(counters.blows, amount * self.model.units.len() + dealer, 1);
+            code.increase(counters.damage, deed, taken);
+            code.increase(counters.in_battle[0], dealer, taken);
+            code.increase(counters.in_battle[1], victim, taken);
+        };
+        let is_usual = amount.lt(counters.blow_limit) & dealer.ne(victim);
+        self.count_or_send(is_usual, count, Message::Blow, &[deed, dealer, victim, amount, taken]);
+    }
+
+    pub(super) fn mark_healed(&self, frame: &Frame<'b>, amount: Value<'b>) {
+        let (counters, deed, unit) = (&self.storage.counters, self.deed(frame), frame.target().id);
+        let count = || {
+            self.code.increase(counters.healing, deed, amount);
+            self.code.increase(counters.healed, unit, amount);
+        };
+        self.count_or_send(
+            amount.le(MOST_COUNTED_HEALING),
+            count,
+            Message::Healed,
+            &[deed, unit, amount],
+        );
+    }
+
+    /// Narration must not change a battle, so a value that cannot be worked out is only shown as `?`.
+    pub(super) fn say(&self, phrases: &'b [Phrase], frame: &Frame<'b>) {
+        let code = self.code;
+        for phrase in phrases.iter().filter(|_| self.mode == Mode::Narrate) {
+            match phrase {
+                Phrase::Text(text) => {
+                    let number = self.texts.borrow_mut().insert_full(text).0;
+                    self.send(Message::SayText, &[code.value(number)]);
+                }
+                Phrase::Name(role) => self.send(Message::SayName, &[frame.unit(*role).id]),
+                Phrase::Value(formula) => code.block(|end| {
+                    code.block(|failed| {
+                        self.send(
+                            Message::SayNumber,
+                            &[code.catching(failed, || self.value(formula, frame))],
+                        );
+                        code.jump(end);
+                    });
+                    self.send(Message::SayUnknown, &[]);
+                }),
+            }
+        }
+        self.note(Message::Said, &[frame.target().id]);
+    }
+}

@@ -1,0 +1,442 @@
+//! Selectors: finding units, and taking some of them.
+
+use super::field::{overlap, within};
+use super::targets::{List, Targets};
+use super::{Frame, Rules, Unit};
+use crate::engine::storage::bounds_of;
+use crate::engine::usage::Span;
+use crate::formula::{Expr, Extreme, Formula, Group, Life, Role, Selector, Take};
+use crate::program::{Array, Bounds, Value};
+
+/// A selector that looks at up to this many units is written out for each, with no loop and few branches.
+const MOST_UNROLLED: usize = 6;
+/// That is, unless one of its formulas has more parts than this.
+const MOST_UNROLLED_PARTS: usize = 16;
+
+/// Every value of a formula is smaller in size.
+const BEYOND_ANY_RANK: f64 = 1e17;
+
+/// Room for one selector to work in.
+#[derive(Clone, Copy)]
+pub(super) struct Scratch {
+    found: Array,
+    places: Array,
+    ranks: Array,
+}
+
+/// The living units of a group, in listed order.
+struct Lineup<'a, 'b> {
+    count: Value<'b>,
+    at: Box<dyn Fn(Value<'b>) -> Value<'b> + 'a>,
+}
+
+/// Is given each unit that might be a candidate, in listed order, and whether it is.
+type Visit<'a, 'b> = &'a mut dyn FnMut(Unit<'b>, Value<'b>);
+
+fn is_short(formula: &Formula) -> bool {
+    let mut has_aggregate = false;
+    formula.expr.walk(&mut |part| has_aggregate |= matches!(part, Expr::Aggregate(_)));
+    !has_aggregate && formula.expr.size() <= MOST_UNROLLED_PARTS
+}
+
+/// True if it can take no more than one unit.
+pub(super) fn takes_one(selector: &Selector) -> bool {
+    matches!(selector.take, Take::One) || matches!(selector.group, Group::Just(_))
+}
+
+impl<'b> Rules<'b> {
+    fn scratch(&self, frame: &Frame<'b>) -> Scratch {
+        let (mut scratch, units) = (self.scratch.borrow_mut(), self.model.units.len());
+        while scratch.len() <= frame.nesting {
+            let array = |name: &str, bounds: Bounds| self.code.array(name, units + 1, bounds);
+            let ranks = array("ranks", Bounds::floats(-BEYOND_ANY_RANK, BEYOND_ANY_RANK));
+            scratch.push(Scratch {
+                found: array("found", Bounds::up_to(2 * units - 1)),
+                places: array("places", Bounds::up_to(units)),
+                ranks,
+            });
+        }
+        scratch[frame.nesting]
+    }
+
+    /// The units that the selector could ever find from here.
+    pub(super) fn span_of(&self, selector: &Selector, frame: &Frame<'b>) -> Span {
+        let (own_team, everyone) = (|| self.team_of(self.who(selector.of, frame)), self.everyone());
+        let span = match selector.group {
+            Group::Just(who) => self.who(who, frame).span(),
+            Group::Team(team) => self.usage.team_spans[team.index()].clone(),
+            Group::Allies => self.team_span(own_team()),
+            Group::Enemies => {
+                match own_team().constant().map(|team| &self.usage.team_spans[team as usize]) {
+                    Some(own) if own.start == 0 => own.end..everyone.end,
+                    Some(own) if own.end == everyone.end => 0..own.start,
+                    _ => everyone,
+                }
+            }
+            Group::CopiesOf(template) => {
+                self.usage.template_spans.get(&template).cloned().unwrap_or(0..0)
+            }
+            Group::Everyone => everyone,
+        };
+        selector
+            .within
+            .as_ref()
+            .map_or(span.clone(), |allowed| overlap(&span, &self.span_of(allowed, frame)))
+    }
+
+    /// At rest, only the unit's own team can be found.
+    fn looks_at(&self, selector: &Selector, team: Value<'b>, frame: &Frame<'b>) -> Value<'b> {
+        let is_own = team.eq(self.team_of(self.who(selector.of, frame)));
+        let in_group = match selector.group {
+            Group::Enemies => !is_own,
+            Group::Allies => is_own,
+            Group::Team(named) => team.eq(named.0),
+            Group::Just(_) | Group::Everyone | Group::CopiesOf(_) => self.code.value(true),
+        };
+        in_group & (!self.code.get(self.storage.course.resting) | is_own)
+    }
+
+    /// Whether the selector's words and its `where` allow a unit. `fits` says whether it is in the group and has the life.
+    fn admits(
+        &self,
+        selector: &Selector,
+        unit: Unit<'b>,
+        mut fits: Value<'b>,
+        frame: &Frame<'b>,
+    ) -> Value<'b> {
+        if let Some(allowed) = &selector.within {
+            let is_allowed = fits
+                & self.looks_at(allowed, self.team_of(unit), frame)
+                & self.has_life(unit, allowed.life);
+            fits = self.admits(allowed, unit, is_allowed, frame);
+        }
+        if selector.other {
+            fits = fits & unit.id.ne(self.who(selector.of, frame));
+        }
+        if let Group::CopiesOf(template) = selector.group {
+            fits = fits & self.code.load(self.tables.template, unit).eq(template.0);
+        }
+        self.code.both(fits, || self.holds(selector.filter.as_ref(), &frame.with(Role::It, unit)))
+    }
+
+    fn has_life(&self, unit: Unit<'b>, life: Life) -> Value<'b> {
+        match life {
+            Life::Living => self.is_alive(unit),
+            Life::Fallen => !self.is_alive(unit),
+            Life::Any => self.code.value(true),
+        }
+    }
+
+    /// The living units of the teams that the selector looks at.
+    fn lineup(&self, selector: &Selector, frame: &Frame<'b>) -> Lineup<'_, 'b> {
+        let (code, all, teams) = (self.code, self.storage.living.all, self.model.teams.len());
+        let (own, resting) =
+            (self.team_of(self.who(selector.of, frame)), code.get(self.storage.course.resting));
+        let of_team = |team: Value<'b>| Lineup {
+            count: self.living_count(team) * (!resting | team.eq(own)),
+            at: Box::new(move |place| self.living_at(team, place)),
+        };
+        match selector.group {
+            Group::Team(team) => of_team(code.value(team.0)),
+            Group::Allies => of_team(own),
+            Group::Enemies if teams == 2 => of_team(-own + 1),
+            Group::Enemies => Lineup {
+                count: (code.get(all.count) - self.living_count(own)).max(0) * !resting,
+                // The unit's own team lies together in the list, and is stepped over.
+                at: Box::new(move |place| {
+                    let is_past = code.load(all.items, place).ge(self.team_start(own));
+                    code.load(all.items, place + is_past * self.living_count(own))
+                }),
+            },
+            _ => {
+                let everyone = move |place: Value<'b>| match teams {
+                    3.. => code.load(all.items, place),
+                    _ => {
+                        let first_count = self.living_count(code.value(0));
+                        let is_past = place.ge(first_count);
+                        self.living_at(is_past.min(teams - 1), place - is_past * first_count)
+                    }
+                };
+                let count = match teams {
+                    3.. => code.get(all.count),
+                    _ => (0..teams)
+                        .fold(code.value(0), |sum, team| sum + self.living_count(code.value(team))),
+                };
+                Lineup {
+                    count: resting.select(self.living_count(own), count),
+                    at: Box::new(move |place| {
+                        code.choose(resting, || self.living_at(own, place), || everyone(place))
+                    }),
+                }
+            }
+        }
+    }
+
+    /// The candidates, if they are just the living units of some teams.
+    fn plain_lineup(&self, selector: &Selector, frame: &Frame<'b>) -> Option<Lineup<'_, 'b>> {
+        let is_plain = selector.life == Life::Living
+            && !(selector.other || selector.filter.is_some() || selector.within.is_some())
+            && !matches!(selector.group, Group::Just(_) | Group::CopiesOf(_));
+        is_plain.then(|| self.lineup(selector, frame))
+    }
+
+    pub(super) fn plain_count(&self, selector: &Selector, frame: &Frame<'b>) -> Option<Value<'b>> {
+        Some(self.plain_lineup(selector, frame)?.count)
+    }
+
+    /// `formula` is one that `visit` works out for each unit.
+    pub(super) fn each_candidate(
+        &self,
+        selector: &Selector,
+        formula: Option<&Formula>,
+        frame: &Frame<'b>,
+        visit: Visit<'_, 'b>,
+    ) {
+        let (code, span) = (self.code, self.span_of(selector, frame));
+        let mut consider = |unit: Unit<'b>, fits: Value<'b>| {
+            let is_candidate = self.admits(selector, unit, fits, frame);
+            if !is_candidate.is_never() {
+                visit(unit, is_candidate);
+            }
+        };
+        let fits = |unit: Unit<'b>| {
+            self.looks_at(selector, self.team_of(unit), frame) & self.has_life(unit, selector.life)
+        };
+        let filters = selector
+            .filter
+            .iter()
+            .chain(selector.within.iter().flat_map(|allowed| &allowed.filter));
+        if let Group::Just(who) = selector.group {
+            consider(self.who(who, frame), code.value(true));
+        } else if span.len() <= MOST_UNROLLED
+            && (span.len() <= 1 || filters.chain(formula).all(is_short))
+        {
+            span.map(|id| self.unit(id))
+                .for_each(|unit| consider(unit, fits(unit) & self.is_present(unit)));
+        } else if selector.life == Life::Living {
+            let lineup = self.lineup(selector, frame);
+            code.for_each(0, lineup.count, |place| {
+                consider(self.unit((lineup.at)(place)), code.value(true))
+            });
+        } else {
+            code.for_each(0, self.model.teams.len(), |team| {
+                self.each_of_wave(team, &span, |unit| consider(unit, fits(unit)))
+            });
+        }
+    }
+
+    pub(super) fn finds_someone(&self, selector: &Selector, frame: &Frame<'b>) -> Value<'b> {
+        let code = self.code;
+        let is_found =
+            self.plain_count(selector, frame).map(|count| count.gt(0)).unwrap_or_else(|| {
+                let is_found = code.variable(Bounds::CONDITION, false);
+                self.each_candidate(selector, None, frame, &mut |_, is_candidate| {
+                    is_found.set(is_found.get() | is_candidate)
+                });
+                is_found.get()
+            });
+        match (selector.group, &selector.take) {
+            (Group::Just(_), _) => code.value(true),
+            (_, Take::Count(wanted)) => code.both(is_found, || self.count(wanted, frame).gt(0)),
+            _ => is_found,
+        }
+    }
+
+    /// The units that the selector takes. A list lasts only until the next is made, unless it is kept.
+    pub(super) fn select(&self, selector: &Selector, frame: &Frame<'b>) -> Targets<'b> {
+        if takes_one(selector) {
+            let (unit, is_found) = self.take_one(selector, frame);
+            return Targets::One { target: self.target(unit, selector.life), is_found };
+        }
+        let mut list = self.gather(selector, frame);
+        if let Take::Count(wanted) = &selector.take {
+            let wanted = self.count(wanted, frame);
+            let narrowed = || {
+                self.code.choose(
+                    wanted.gt(0),
+                    || self.narrow(selector, &list, wanted, frame),
+                    || wanted,
+                )
+            };
+            list.count = self
+                .code
+                .choose(wanted.lt(list.count), narrowed, || list.count)
+                .assume(0.0, list.count.bounds.high);
+        }
+        Targets::Many(list)
+    }
+
+    /// Lists every unit that the selector allows.
+    pub(super) fn gather(&self, selector: &Selector, frame: &Frame<'b>) -> List<'b> {
+        let (code, span, life) = (self.code, self.span_of(selector, frame), selector.life);
+        let (array, start) = match frame.nesting {
+            0 => (self.storage.targets.items, code.get(self.storage.targets.count)),
+            _ => (self.scratch(frame).found, code.value(0)),
+        };
+        let count = code.variable(Bounds::up_to(span.len()), 0);
+        self.each_candidate(selector, None, frame, &mut |unit, is_candidate| {
+            code.store(array, start + count.get(), self.encode(self.target(unit, life), life));
+            count.set(count.get() + is_candidate);
+        });
+        List { array, start, count: count.get(), span, life }
+    }
+
+    /// A candidate's `by`, turned so that the best is the least.
+    fn rank(
+        &self,
+        (extreme, by): &(Extreme, Formula),
+        unit: Unit<'b>,
+        frame: &Frame<'b>,
+    ) -> Value<'b> {
+        let value = self.tolerant_value(by, &frame.with(Role::It, unit));
+        if *extreme == Extreme::Lowest { value } else { -value }
+    }
+
+    /// Gives the unit, and whether there is one.
+    fn take_one(&self, selector: &Selector, frame: &Frame<'b>) -> (Unit<'b>, Value<'b>) {
+        let (code, span) = (self.code, self.span_of(selector, frame));
+        if let Group::Just(who) = selector.group {
+            let unit = self.who(who, frame);
+            return (unit, self.admits(selector, unit, code.value(true), frame));
+        }
+        if span.is_empty() {
+            return (self.unit(0), code.value(false));
+        }
+        let (id, is_found) = match (&selector.by, self.plain_lineup(selector, frame)) {
+            (None, Some(Lineup { count, at })) => (
+                at(if selector.first { code.value(0) } else { code.roll_below(count.max(1)) }),
+                count.gt(0),
+            ),
+            (None, None) => self.best(selector, None, frame, |visit| {
+                self.each_candidate(selector, None, frame, visit)
+            }),
+            (Some(by), _) => self.take_best(selector, by, frame),
+        };
+        (self.unit(within(id, &span)), is_found)
+    }
+
+    fn take_best(
+        &self,
+        selector: &Selector,
+        by: &(Extreme, Formula),
+        frame: &Frame<'b>,
+    ) -> (Value<'b>, Value<'b>) {
+        let (code, mut ranks) = (self.code, Bounds::floats(-BEYOND_ANY_RANK, BEYOND_ANY_RANK));
+        let anyone = self.unit(code.get(self.storage.course.actor));
+        let anyone = self.unit(within(anyone.id, &self.span_of(selector, frame)));
+        if is_short(&by.1) && !code.might_stop(|| ranks = self.rank(by, anyone, frame).bounds) {
+            return self.best(selector, Some((by, ranks)), frame, |visit| {
+                self.each_candidate(selector, Some(&by.1), frame, visit)
+            });
+        }
+        // A `by` that can fail is worked out only for true candidates, and only if there is a choice.
+        let list = self.gather(selector, frame);
+        let each = |visit: Visit<'_, 'b>| {
+            code.for_each(0, list.count, |place| {
+                visit(self.target_at(&list, place).unit, code.value(true))
+            })
+        };
+        let only = || self.target_at(&list, code.value(0)).unit.id;
+        (
+            code.choose(
+                list.count.gt(1),
+                || self.best(selector, Some((by, ranks)), frame, each).0,
+                only,
+            ),
+            list.count.gt(0),
+        )
+    }
+
+    /// The best of the candidates that `each` visits, by chance or listed order among equals, and whether there is any.
+    fn best(
+        &self,
+        selector: &Selector,
+        by: Option<(&(Extreme, Formula), Bounds)>,
+        frame: &Frame<'b>,
+        each: impl FnOnce(Visit<'_, 'b>),
+    ) -> (Value<'b>, Value<'b>) {
+        let (code, tied_units) = (self.code, self.scratch(frame).places);
+        let ranks = by.map_or(Bounds::up_to(0), |(_, ranks)| ranks);
+        let worst = 2.0 * ranks.size() + 1.0;
+        let best = code.variable(Bounds { high: worst, ..ranks }, worst);
+        let first = code.variable(bounds_of(&self.everyone()), 0);
+        let ties = code.variable(Bounds::up_to(self.span_of(selector, frame).len()), 0);
+        each(&mut |unit, is_candidate| {
+            let rank = by.map_or(code.value(0), |(by, _)| self.rank(by, unit, frame));
+            let is_better = is_candidate & self.less(rank, best.get());
+            best.set(is_better.select(rank, best.get()));
+            first.set(is_better.select(unit, first.get()));
+            if !selector.first {
+                let place = (is_better & by.is_some()).select(0, ties.get());
+                let is_tied = if by.is_some() {
+                    is_candidate & self.equal(rank, best.get())
+                } else {
+                    is_candidate
+                };
+                code.store(tied_units, place, unit);
+                ties.set(place + is_tied);
+            }
+        });
+        match selector.first {
+            true => (first.get(), best.get().lt(worst)),
+            false => (code.load(tied_units, code.roll_below(ties.get().max(1))), ties.get().gt(0)),
+        }
+    }
+
+    /// Keeps `wanted` units of a list that has more: the best, and then by chance or listed order. Gives their number.
+    fn narrow(
+        &self,
+        selector: &Selector,
+        list: &List<'b>,
+        wanted: Value<'b>,
+        frame: &Frame<'b>,
+    ) -> Value<'b> {
+        let (code, Scratch { places, ranks, .. }) = (self.code, self.scratch(frame));
+        let counter =
+            |start: Value<'b>| code.variable(Bounds::up_to(self.model.units.len()), start);
+        let (mut cut, vacancies, tied) = (None, counter(wanted), counter(list.count));
+        // Whether the unit at a place is better than the last one wanted, and whether it is as good.
+        let compare = |place: Value<'b>, cut: Option<Value<'b>>| match cut {
+            Some(cut) => (
+                self.greater(code.load(ranks, place), cut),
+                self.equal(code.load(ranks, place), cut),
+            ),
+            None => (code.value(false), code.value(true)),
+        };
+        if let Some(by) = &selector.by {
+            code.for_each(0, list.count, |place| {
+                code.store(ranks, place, -self.rank(by, self.target_at(list, place).unit, frame));
+                code.store(places, place, place);
+            });
+            code.sort(places, ranks, list.count, false);
+            cut = Some(code.load(ranks, code.load(places, wanted - 1)));
+            tied.set(0);
+            code.for_each(0, list.count, |place| {
+                let (is_better, is_tied) = compare(place, cut);
+                vacancies.set(vacancies.get() - is_better);
+                tied.set(tied.get() + is_tied);
+            });
+        }
+        let kept = counter(code.value(0));
+        code.for_each(0, list.count, |place| {
+            let (is_better, is_tied) = compare(place, cut);
+            let wins_draw = || {
+                if selector.first {
+                    code.value(true)
+                } else {
+                    code.roll_happens(vacancies.get() / tied.get().max(1))
+                }
+            };
+            let fills_vacancy = code.both(is_tied & vacancies.get().gt(0), wins_draw);
+            vacancies.set(vacancies.get() - fills_vacancy);
+            tied.set(tied.get() - is_tied);
+            code.store(
+                list.array,
+                list.start + kept.get(),
+                code.load(list.array, list.start + place),
+            );
+            kept.set(kept.get() + (is_better | fills_vacancy));
+        });
+        kept.get()
+    }
+}

@@ -1,0 +1,272 @@
+//! One unit's turn, or one action of its rest. Each kind has a function of its own for it.
+
+use super::frame::Deed;
+use super::functions::Job;
+use super::select::takes_one;
+use super::targets::{List, Target, Targets};
+use super::triggers::tick;
+use super::{Frame, Rules, Unit};
+use crate::engine::message::Message;
+use crate::engine::storage::bounds_of;
+use crate::engine::{Cause, Mode, Phase};
+use crate::ids::{KindId, RuleId};
+use crate::model::{Action, Event, Kind, MOST_REPEATS};
+use crate::program::{Bounds, Label, Merge, Value};
+
+/// The phases that a turn's function can be asked to play. They are numbered together.
+const FIRST_PHASE: Phase = Phase::Turn;
+const LAST_PHASE: Phase = Phase::TurnEnd;
+
+struct Turn<'b> {
+    actor: Unit<'b>,
+    kind: &'b Kind,
+    /// Where each phase starts, from [`FIRST_PHASE`] on.
+    phases: Vec<Label>,
+    /// For each of the kind's actions.
+    starts: Vec<Start<'b>>,
+}
+
+/// Where an action starts, and its one target if it has no list.
+struct Start<'b> {
+    label: Label,
+    unit: Merge<'b>,
+    stood: Merge<'b>,
+}
+
+impl Turn<'_> {
+    fn label(&self, phase: Phase) -> Label {
+        self.phases[phase as usize - FIRST_PHASE as usize]
+    }
+}
+
+impl<'b> Rules<'b> {
+    /// The phases of a turn that the battle can come back to, after it has stopped.
+    pub(super) fn turn_phases(&self) -> Bounds {
+        let last = match self.mode {
+            Mode::Sample if self.model.minds().next().is_some() => Phase::Ask,
+            Mode::Sample if self.model.has_rest => Phase::Choose,
+            Mode::Sample => FIRST_PHASE,
+            Mode::Explore | Mode::Narrate => LAST_PHASE,
+        };
+        Bounds::integers(f64::from(FIRST_PHASE as u8), f64::from(last as u8))
+    }
+
+    /// Plays the actor's turn from one of its phases, and gives the phase that comes next.
+    pub(super) fn play_turn(&self, actor: Unit<'b>, phase: Value<'b>) -> Value<'b> {
+        let phases = self.turn_phases();
+        let next =
+            if phases.constant().is_some() { phases } else { Bounds::up_to(Phase::Over as usize) };
+        self.call_by_kind(actor, self.kinds_of(actor), &[actor.id, phase], |kind| {
+            let parameters = [bounds_of(&self.usage.kind_spans[kind.index()]), phases];
+            self.recursive_function(Job::Turn(kind), &parameters, next, move |rules, arguments| {
+                rules.turn(kind, arguments)
+            })
+        })
+    }
+
+    fn turn(&self, id: KindId, arguments: &[Value<'b>]) -> Value<'b> {
+        let (code, kind) = (self.code, &self.model.kinds[id.index()]);
+        let starts = kind.actions.iter().map(|_| Start {
+            label: code.label(),
+            unit: code.merge(),
+            stood: code.merge(),
+        });
+        let phases = (FIRST_PHASE as u8..=LAST_PHASE as u8).map(|_| code.label()).collect();
+        let turn = Turn {
+            actor: Unit { id: arguments[0], kind: Some(id) },
+            kind,
+            phases,
+            starts: starts.collect(),
+        };
+        code.switch(arguments[1] - FIRST_PHASE as u32, &turn.phases);
+
+        code.place(turn.label(Phase::Turn));
+        self.start_turn(&turn);
+        code.place_ahead_of_use(turn.label(Phase::Choose));
+        let has_mind = self.has_mind(turn.actor);
+        code.when(has_mind, || code.leave(Phase::Ask as u32));
+        if code.is_reachable() {
+            self.follow_plan(&Frame::of(turn.actor), &|action, rule, targets| {
+                self.take(&turn, action, rule, targets)
+            });
+        }
+        if code.place(turn.label(Phase::Ask)) && !has_mind.is_never() {
+            self.take_answer(&turn);
+        }
+        code.leave(Phase::Ask as u32);
+        let resumes = self.act(&turn);
+        if code.place(turn.label(Phase::Strike)) {
+            code.switch(code.get(self.storage.pause.action), &resumes);
+        }
+        code.place_ahead_of_use(turn.label(Phase::TurnEnd));
+        self.end_turn(&turn)
+    }
+
+    /// Whether someone outside the rules decides for the unit.
+    pub(super) fn has_mind(&self, unit: Unit<'b>) -> Value<'b> {
+        self.code.load(self.tables.has_mind, unit)
+    }
+
+    /// A sampling program goes straight on to a phase of the turn, and any other stops before it.
+    fn go_to(&self, turn: &Turn<'b>, phase: Phase) {
+        if self.mode == Mode::Sample {
+            self.code.jump(turn.label(phase))
+        } else {
+            self.code.leave(phase as u32)
+        }
+    }
+
+    fn start_turn(&self, turn: &Turn<'b>) {
+        self.moment_for_all(Event::AnyTurnStart);
+        self.moment_for(turn.actor, Event::TurnStart);
+        let may_have_fallen = self.model.heard.has(Event::AnyTurnStart)
+            || [Event::TurnStart, Event::Expire]
+                .into_iter()
+                .any(|event| self.listens(turn.actor, event));
+        self.code.when(!self.is_awake(turn.actor) & may_have_fallen, || {
+            self.go_to(turn, Phase::TurnEnd)
+        });
+        self.go_to(turn, Phase::Choose);
+    }
+
+    /// Takes the choice that answered [`Phase::Ask`]. One that names no target leaves it to the action's selector.
+    fn take_answer(&self, turn: &Turn<'b>) {
+        let (code, pause, frame) = (self.code, &self.storage.pause, Frame::of(turn.actor));
+        code.match_index(code.get(pause.action), turn.kind.actions.len(), |position| {
+            let (action, aim) = (&turn.kind.actions[position], code.get(pause.target));
+            code.when(aim.gt(0) & action.leaves_choice, || {
+                let unit =
+                    self.unit(super::field::within(aim - 1, &self.span_of(&action.target, &frame)));
+                let (target, is_found) = (self.target(unit, action.target.life), code.value(true));
+                self.take(turn, action, None, Targets::One { target, is_found });
+            });
+            self.take(turn, action, None, self.select(&action.target, &frame));
+        });
+    }
+
+    /// The actor takes an action on these targets. At rest, `pass` ends the unit's rest.
+    fn take(&self, turn: &Turn<'b>, action: &Action, rule: Option<RuleId>, targets: Targets<'b>) {
+        let (code, start) = (self.code, &turn.starts[action.position.index()]);
+        let resting = code.get(self.storage.course.resting);
+        code.when(resting & action.id.is_some(), || self.note(Message::Rest, &[]));
+        rule.into_iter().for_each(|row| self.mark_ruled(turn.actor, row));
+        code.when(resting & action.id.is_none(), || code.leave(Phase::Rest as u32));
+        self.keep(&targets);
+        if let Targets::One { target, .. } = targets {
+            start.unit.give(target.unit);
+            start.stood.give(target.stood);
+        }
+        code.jump(start.label);
+    }
+
+    /// Writes each action that can be taken, and gives the places where they go on after a pause.
+    fn act(&self, turn: &Turn<'b>) -> Vec<Label> {
+        let (code, course, done) = (self.code, &self.storage.course, self.code.label());
+        let resumes = turn.kind.actions.iter().zip(&turn.starts).map(|(action, start)| {
+            let resume = code.label();
+            // An action that never pauses is never resumed, so anywhere will do.
+            code.place(resume);
+            if code.place(start.label) {
+                let (actions_taken, resting) =
+                    (code.get(course.actions_taken), code.get(course.resting));
+                self.check(
+                    actions_taken.lt(MOST_REPEATS) | !resting,
+                    action.site,
+                    Cause::EndlessRest,
+                    &[],
+                );
+                self.check(actions_taken.lt(MOST_REPEATS), action.site, Cause::EndlessTurn, &[]);
+                code.set(course.actions_taken, actions_taken + 1);
+                code.set(course.acting, true);
+                let frame = self.start_run(turn.actor, Deed::Action(action.position), false);
+                let targets = self.chosen_targets(action, start, &frame);
+                self.perform(
+                    action,
+                    &targets,
+                    (self.mode == Mode::Explore).then_some(resume),
+                    &frame,
+                );
+                self.release(&targets);
+                code.jump(done);
+            }
+            resume
+        });
+        let resumes = resumes.collect();
+        code.place_ahead_of_use(done);
+        self.end_action(turn);
+        resumes
+    }
+
+    /// The actor's own list of targets is the only one on the stack.
+    fn chosen_targets(&self, action: &Action, start: &Start<'b>, frame: &Frame<'b>) -> Targets<'b> {
+        let (code, selector, stack) = (self.code, &action.target, self.storage.targets);
+        if takes_one(selector) {
+            let unit = start.unit.take();
+            let unit = if selector.is_actor() { frame.actor() } else { self.unit(unit) };
+            return Targets::One {
+                target: Target { unit, stood: start.stood.take() },
+                is_found: code.value(true),
+            };
+        }
+        let span = self.span_of(selector, frame);
+        let count = code.get(stack.count).assume(1.0, span.len() as f64);
+        Targets::Many(List {
+            array: stack.items,
+            start: code.value(0),
+            count,
+            span,
+            life: selector.life,
+        })
+    }
+
+    fn end_action(&self, turn: &Turn<'b>) {
+        let (code, course) = (self.code, &self.storage.course);
+        code.set(course.acting, false);
+        self.note(Message::Done, &[]);
+        let wants_more = code.get(course.again) | code.get(course.resting);
+        code.set(course.again, false);
+        self.settle();
+        code.when(wants_more & self.is_awake(turn.actor), || self.go_to(turn, Phase::Choose));
+        code.when(code.get(course.resting), || code.leave(Phase::Rest as u32));
+        self.go_to(turn, Phase::TurnEnd);
+    }
+
+    fn end_turn(&self, turn: &Turn<'b>) -> Value<'b> {
+        let (code, course, actor) = (self.code, &self.storage.course, turn.actor);
+        self.moment_for(actor, Event::TurnEnd);
+        for column in &turn.kind.cooldowns {
+            code.store(
+                self.storage.columns[column.index()],
+                actor,
+                tick(self.cell(actor, *column)),
+            );
+        }
+        self.change_of_turn();
+        code.set(course.in_turn, false);
+        code.store(self.storage.owed_turn, actor, false);
+        code.when(!self.is_alive(actor) & self.model.simultaneous, || self.lose_effects(actor));
+        let is_last =
+            code.get(course.cursor).ge(code.get(course.order.count)) & (self.mode != Mode::Sample);
+        is_last.select(Phase::RoundEnd as u32, Phase::Turn as u32)
+    }
+
+    /// From now on, the cooldowns that were started outside their users' turns count.
+    pub(super) fn change_of_turn(&self) {
+        let (code, cooling) = (self.code, self.storage.cooling);
+        code.when(code.get(cooling.count).gt(0), || {
+            self.procedure(Job::ChangeOfTurn, [], |[]| {
+                code.for_each(0, code.get(cooling.count), |place| {
+                    let unit = self.unit(code.load(cooling.items, place));
+                    for &column in &self.usage.cooldowns {
+                        code.store(
+                            self.storage.columns[column.index()],
+                            unit,
+                            self.cell(unit, column) & -2,
+                        );
+                    }
+                });
+                code.set(cooling.count, 0);
+            });
+        });
+    }
+}

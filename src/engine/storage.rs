@@ -1,0 +1,378 @@
+//! Where a battle keeps each of its numbers.
+//!
+//! A battle is one flat block of memory. An array that a fight has no use for is given the bounds of a constant,
+//! so it takes no room and the rules that read or write it emit nothing.
+
+use super::Mode;
+use super::assumptions::{Assumptions, Slot};
+use super::counts::Counters;
+use super::usage::{Span, Usage};
+use crate::ids::{Column, EffectId};
+use crate::model::{DEEPEST_CHAIN, Event, HP, MOST_REPEATS, MOST_STEPS, MOST_TURNS, Model};
+use crate::number::LARGEST;
+use crate::program::{Array, Bounds, Builder};
+
+/// In a fight with more units, the rules save room and code rather than time.
+pub(super) const MANY_UNITS: usize = 64;
+
+/// The bounds of a sum or a serial number that has no limit of its own.
+pub(super) const ANY_COUNT: Bounds = Bounds::integers(0.0, (1u64 << 53) as f64);
+
+#[derive(Debug)]
+pub(super) struct Storage {
+    // For each unit.
+    pub(super) columns: Vec<Array>,
+    /// Its `death` steps are running.
+    pub(super) dying: Array,
+    /// It stood when this simultaneous round began, and its turn is not over.
+    pub(super) owed_turn: Array,
+    /// It fell in this simultaneous round.
+    pub(super) just_fell: Array,
+    pub(super) effects: Vec<EffectStorage>,
+    /// For each team.
+    pub(super) wave: Array,
+    pub(super) course: Course,
+    pub(super) living: Living,
+    pub(super) pause: Pause,
+    pub(super) counters: Counters,
+    /// The units that started a cooldown outside their own turn, since the last change of turn.
+    pub(super) cooling: Stack,
+    /// The triggers under way that can set off others.
+    pub(super) running: Stack,
+    /// The lists of targets that are being gone through.
+    pub(super) targets: Stack,
+    /// Each unit's initiative, while it is being rolled.
+    pub(super) scores: Array,
+    /// Copying this many cells from the start of memory copies a battle that is between phases.
+    pub(super) state_cells: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stack {
+    pub(super) items: Array,
+    pub(super) count: Array,
+}
+
+/// How far the battle has got. All but `order` are single cells.
+#[derive(Debug)]
+pub(super) struct Course {
+    pub(super) round: Array,
+    /// The order of turns. It is empty when initiative is due.
+    pub(super) order: Stack,
+    /// The next place in the order, or at rest the next unit.
+    pub(super) cursor: Array,
+    /// Whose turn or rest it is.
+    pub(super) actor: Array,
+    pub(super) resting: Array,
+    pub(super) in_turn: Array,
+    pub(super) in_simultaneous_round: Array,
+    /// The actor's own action is under way.
+    pub(super) acting: Array,
+    pub(super) again: Array,
+    /// In this turn or this unit's rest.
+    pub(super) actions_taken: Array,
+    /// How many `use` steps are under way.
+    pub(super) uses: Array,
+    pub(super) steps_run: Array,
+    pub(super) next_serial: Array,
+    pub(super) outcome: Array,
+}
+
+/// What follows from the units' `hp`, and is kept up to date for speed.
+#[derive(Debug)]
+pub(super) struct Living {
+    /// Each team's living units in listed order, from the number of the team's first unit on.
+    pub(super) by_team: Array,
+    pub(super) counts: Array,
+    /// All of them in listed order, if there are more than two teams.
+    pub(super) all: Stack,
+    /// How many teams have a living unit or a wave to come.
+    pub(super) contenders: Array,
+    /// How many teams have a fallen wave and another to come.
+    pub(super) waves_down: Array,
+}
+
+/// The action that [`super::Phase::Strike`] goes on with, or that answers [`super::Phase::Ask`].
+#[derive(Debug)]
+pub(super) struct Pause {
+    pub(super) action: Array,
+    /// The place of the next target, or the chosen unit plus 1.
+    pub(super) target: Array,
+    pub(super) repeats_left: Array,
+    /// The `hp` that the action has taken, and then the variables of its `before`.
+    pub(super) variables: Array,
+}
+
+/// One effect on all its holders. A holder's position is its unit number, less the start of `span`.
+#[derive(Debug)]
+pub(super) struct EffectStorage {
+    /// The position after it belongs to every unit outside it, and stays empty.
+    pub(super) span: Span,
+    /// How many copies there is room for on each holder. They are kept oldest first.
+    pub(super) capacity: usize,
+    /// The timer says whether the effect is held, and the stacks count only while it is.
+    pub(super) is_held_while_timed: bool,
+    // For each holder.
+    pub(super) stacks: Array,
+    /// How many of the oldest copies the holder started with.
+    pub(super) innate: Array,
+    // For each copy.
+    /// Twice the turns left, plus 1 if the turn under way does not count.
+    pub(super) timer: Array,
+    pub(super) source: Array,
+    /// It rises with each new copy, so that one can sit out the event that applied it.
+    pub(super) serial: Array,
+    pub(super) variables: Vec<Array>,
+}
+
+impl EffectStorage {
+    /// The arrays that tell two copies apart.
+    pub(super) fn copy_arrays(&self) -> impl Iterator<Item = Array> {
+        [self.timer, self.source].into_iter().chain(self.variables.iter().copied())
+    }
+}
+
+pub(super) fn bounds_of(span: &Span) -> Bounds {
+    Bounds::integers(span.start as f64, span.end.saturating_sub(1).max(span.start) as f64)
+}
+
+fn if_needed(is_needed: bool, bounds: Bounds) -> Bounds {
+    if is_needed { bounds } else { Bounds::up_to(0) }
+}
+
+struct Allocator<'a> {
+    code: &'a Builder,
+    model: &'a Model,
+    usage: &'a Usage,
+    assumed: &'a Assumptions,
+    units: usize,
+}
+
+impl Storage {
+    pub(super) fn new(
+        code: &Builder,
+        model: &Model,
+        usage: &Usage,
+        assumed: &Assumptions,
+        mode: Mode,
+    ) -> Self {
+        let units = model.units.len();
+        let allocator = Allocator { code, model, usage, assumed, units };
+        let flags =
+            |name: &str, is_needed: bool| code.array(name, units, Bounds::up_to(is_needed.into()));
+        let (dying, owed_turn, just_fell) = (
+            flags("dying", model.heard.has(Event::Death)),
+            flags("owed_turn", model.simultaneous),
+            flags("just_fell", model.simultaneous),
+        );
+        let mut columns: Vec<Option<Array>> = vec![None; model.layout.columns.len()];
+        model
+            .layout
+            .changing
+            .iter()
+            .for_each(|&it| columns[it.index()] = Some(allocator.column(it)));
+        let mut effects: Vec<_> =
+            (0..model.effects.len()).map(|it| allocator.effect(EffectId::new(it))).collect();
+        let last_wave = model.teams.iter().map(|team| team.waves.len() - 1).max().unwrap_or(0);
+        let wave = code.array("wave", model.teams.len(), Bounds::up_to(last_wave));
+        let needs_serials = effects.iter().any(|effect| effect.serial.is_used());
+        let (course, living, pause) =
+            (allocator.course(needs_serials), allocator.living(last_wave > 0), allocator.pause());
+        let most_cooling =
+            if assumed.cools_out_of_turn { units * usage.cooldowns.len() } else { 0 };
+        let cooling = allocator.stack("cooling", most_cooling, allocator.any_unit());
+        let running = allocator.stack(
+            "running",
+            usage.deepest_triggers,
+            Bounds::integers(-ANY_COUNT.high, ANY_COUNT.high),
+        );
+        let damage = Counters::damage_in_battle(code, model, mode);
+        // Each trigger or `use` under way can have its own lists, and each list is written one cell ahead.
+        let most_targets = (units + 1) * usage.open_lists.max(1) * (2 * DEEPEST_CHAIN + 2);
+        let targets = allocator.stack("targets", most_targets, Bounds::up_to(2 * units - 1));
+        let state_cells = targets.items.cells().start + units;
+
+        let scores = code.array("scores", units, assumed.bounds(Slot::Initiative));
+        let columns = columns.into_iter().zip(&model.layout.columns).enumerate().map(
+            |(number, (array, values))| {
+                array
+                    .unwrap_or_else(|| code.table(&column_name(model, Column::new(number)), values))
+            },
+        );
+        let columns = columns.collect();
+        for (id, effect) in
+            (0..).map(EffectId).zip(&mut effects).filter(|(id, _)| usage.effect(*id).is_permanent)
+        {
+            effect.stacks = allocator.permanent_stacks(id, &effect.span);
+        }
+        let counters = Counters::new(code, model, mode, damage);
+        Self {
+            columns,
+            dying,
+            owed_turn,
+            just_fell,
+            effects,
+            wave,
+            course,
+            living,
+            pause,
+            counters,
+            cooling,
+            running,
+            targets,
+            scores,
+            state_cells,
+        }
+    }
+
+    pub(super) fn hp(&self) -> Array {
+        self.columns[HP.index()]
+    }
+}
+
+/// For printing a program.
+fn column_name(model: &Model, column: Column) -> String {
+    let kinds = model.kinds.iter().take(MANY_UNITS);
+    let stat = kinds.flat_map(|kind| &kind.sheet).find(|entry| entry.column == Some(column));
+    stat.map_or_else(|| format!("column{}", column.0), |entry| entry.name.clone())
+}
+
+impl Allocator<'_> {
+    fn any_unit(&self) -> Bounds {
+        Bounds::up_to(self.units - 1)
+    }
+
+    fn cell(&self, name: &str, most: usize) -> Array {
+        self.code.array(name, 1, Bounds::up_to(most))
+    }
+
+    fn stack(&self, name: &str, capacity: usize, bounds: Bounds) -> Stack {
+        let count = self.cell(&format!("{name}.count"), capacity);
+        Stack { count, items: self.code.array(name, capacity, if_needed(capacity > 0, bounds)) }
+    }
+
+    fn column(&self, column: Column) -> Array {
+        let bounds = match self.assumed.bounds(Slot::Column(column)) {
+            _ if self.usage.cooldowns.contains(&column) => {
+                Bounds::integers(0.0, 2.0 * LARGEST + 1.0)
+            }
+            Bounds { high, .. } if column == HP => Bounds::integers(0.0, high.min(LARGEST)),
+            bounds => bounds,
+        };
+        self.code.array(column_name(self.model, column), self.units, bounds)
+    }
+
+    fn effect(&self, id: EffectId) -> EffectStorage {
+        let (rules, usage) = (&self.model.effects[id.index()], self.usage.effect(id));
+        let span = if self.units > MANY_UNITS { usage.holder_span.clone() } else { 0..self.units };
+        let capacity =
+            if rules.separate { usage.innate_copies.max(rules.most_stacks as usize) } else { 1 };
+        let most_stacks = if rules.separate { capacity } else { rules.most_stacks as usize };
+        let (holders, changes) = (
+            span.len() + usize::from(span.len() < self.units),
+            !usage.is_permanent && !usage.holders.is_empty(),
+        );
+        let array = |part: &str, copies: usize, bounds: Bounds| -> Array {
+            self.code.array(
+                format!("{}.{part}", rules.name),
+                holders * copies,
+                if_needed(changes, bounds),
+            )
+        };
+        let is_held_while_timed = usage.is_timed && !rules.separate;
+        let is_walked = usage.triggers != Default::default()
+            || (usage.is_timed && rules.countdown != Event::TurnEnd);
+        let needs_serial =
+            is_walked && self.assumed.applied_in_triggers.contains(&id) || rules.separate;
+        let most_innate = usage.innate_copies.min(capacity) as f64;
+        let variable = |number| {
+            array("variable", capacity, self.assumed.bounds(Slot::EffectVariable(id, number)))
+        };
+        EffectStorage {
+            stacks: array(
+                "stacks",
+                1,
+                Bounds::integers(is_held_while_timed.into(), most_stacks as f64),
+            ),
+            innate: array(
+                "innate",
+                1,
+                if_needed(usage.is_applied, Bounds::integers(0.0, most_innate)),
+            ),
+            timer: array(
+                "timer",
+                capacity,
+                if_needed(usage.is_timed, Bounds::up_to(2 * MOST_TURNS as usize + 1)),
+            ),
+            source: array(
+                "source",
+                capacity,
+                if_needed(usage.is_applied, bounds_of(&usage.source_span)),
+            ),
+            serial: array("serial", capacity, if_needed(needs_serial, ANY_COUNT)),
+            variables: (0..usage.variables).map(variable).collect(),
+            span,
+            capacity,
+            is_held_while_timed,
+        }
+    }
+
+    fn permanent_stacks(&self, id: EffectId, span: &Span) -> Array {
+        let rules = &self.model.effects[id.index()];
+        let stacks = self.model.units[span.clone()].iter().map(|unit| {
+            let innate = self.model.kinds[unit.kind.index()].innate.iter();
+            innate.filter(|&&effect| effect == id).count().min(rules.most_stacks as usize) as f64
+        });
+        let outside = (span.len() < self.units).then_some(0.0);
+        self.code.table(&rules.name, &stacks.chain(outside).collect::<Vec<_>>())
+    }
+
+    fn course(&self, needs_serials: bool) -> Course {
+        let (model, has_again) = (self.model, self.usage.has_again);
+        let acts_often = has_again || model.has_rest;
+        Course {
+            round: self.cell("round", model.max_rounds as usize),
+            order: self.stack("order", self.units, self.any_unit()),
+            cursor: self.cell("cursor", self.units),
+            actor: self.cell("actor", self.units - 1),
+            resting: self.cell("resting", model.has_rest.into()),
+            in_turn: self.cell("in_turn", 1),
+            in_simultaneous_round: self.cell("in_simultaneous_round", model.simultaneous.into()),
+            acting: self.cell("acting", has_again.into()),
+            again: self.cell("again", has_again.into()),
+            actions_taken: self
+                .cell("actions_taken", if acts_often { MOST_REPEATS as usize } else { 0 }),
+            uses: self.cell("uses", DEEPEST_CHAIN),
+            steps_run: self.cell("steps_run", MOST_STEPS as usize + 1),
+            next_serial: self.code.array("next_serial", 1, if_needed(needs_serials, ANY_COUNT)),
+            outcome: self.cell("outcome", model.outcomes.len() - 1),
+        }
+    }
+
+    fn living(&self, has_waves: bool) -> Living {
+        let teams = self.model.teams.len();
+        Living {
+            by_team: self.code.array("living", self.units + 1, self.any_unit()),
+            counts: self.code.array("living.count", teams, Bounds::up_to(self.units)),
+            all: self.stack(
+                "all_living",
+                if teams > 2 { self.units + 1 } else { 0 },
+                self.any_unit(),
+            ),
+            contenders: self.cell("contenders", teams),
+            waves_down: self.cell("waves_down", if has_waves { teams } else { 0 }),
+        }
+    }
+
+    fn pause(&self) -> Pause {
+        let actions = || self.model.kinds.iter().flat_map(|kind| &kind.actions);
+        let most_lasting = actions().map(|action| action.lasting.len()).max().unwrap_or(0);
+        Pause {
+            action: self
+                .cell("pause.action", actions().map(|it| it.position.index()).max().unwrap_or(0)),
+            target: self.cell("pause.target", self.units),
+            repeats_left: self.cell("pause.repeats_left", MOST_REPEATS as usize),
+            variables: self.code.array("pause.variables", 1 + most_lasting, Bounds::ANY_FLOAT),
+        }
+    }
+}

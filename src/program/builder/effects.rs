@@ -1,0 +1,117 @@
+//! The instructions that reach outside the program: rolls, checks and messages.
+
+use super::{Array, Bounds, Builder, IntoValue, Label, Value};
+use crate::chance::{Keep, Pool};
+use crate::program::interpreter::MOST_MESSAGE_ARGUMENTS;
+use crate::program::{CheckId, Instruction, MessageId, Roll, Sort, Type};
+
+impl Builder {
+    fn roll(&self, low: f64, high: f64, roll: Roll) -> Value<'_> {
+        self.perform(Bounds::integers(low, high), |to| Instruction::Roll(to, roll.into()))
+    }
+
+    /// One of `0..count`, which must be 1 or more.
+    pub(crate) fn roll_below<'b>(&'b self, count: impl IntoValue<'b>) -> Value<'b> {
+        match self.value(count) {
+            count if count.bounds.high <= 1.0 => self.value(0),
+            count => {
+                self.roll(0.0, count.bounds.high - 1.0, Roll::Below(count.as_type(Type::Integer)))
+            }
+        }
+    }
+
+    /// A probability below 0 or above 1 counts as 0 or 1.
+    pub(crate) fn roll_happens<'b>(&'b self, probability: Value<'b>) -> Value<'b> {
+        match probability.bounds {
+            Bounds::CONDITION => probability,
+            Bounds { is_integer: true, .. }
+            | Bounds { low: 1.0.., .. }
+            | Bounds { high: ..=0.0, .. } => probability.ge(1),
+            _ => self.roll(0.0, 1.0, Roll::Happens(probability.as_type(Type::Float))),
+        }
+    }
+
+    pub(crate) fn roll_pool(&self, pool: Pool) -> Value<'_> {
+        let (Keep::Highest(kept) | Keep::Lowest(kept)) = pool.keep else {
+            return self.roll_dice(self.value(pool.count), self.value(pool.sides as f64));
+        };
+        self.roll(kept.into(), f64::from(kept) * pool.sides as f64, Roll::Pool(pool))
+    }
+
+    pub(crate) fn roll_dice<'b>(&'b self, count: Value<'b>, sides: Value<'b>) -> Value<'b> {
+        let roll = match (count.constant(), sides.constant()) {
+            (Some(1.0), _) => return self.roll_below(sides) + 1,
+            (Some(count), Some(sides)) => {
+                Roll::Pool(Pool { count: count as u32, sides: sides as u64, keep: Keep::All })
+            }
+            _ => Roll::Dice([count, sides].map(|it| it.as_type(Type::Integer))),
+        };
+        self.roll(count.bounds.low, count.bounds.high * sides.bounds.high, roll)
+    }
+
+    pub(crate) fn roll_successes<'b>(&'b self, tries: Value<'b>, chance: Value<'b>) -> Value<'b> {
+        if tries.constant() == Some(1.0) {
+            return self.roll_happens(chance);
+        }
+        let operands = [tries.as_type(Type::Integer), chance.as_type(Type::Float)];
+        self.roll(0.0, tries.bounds.high, Roll::Successes(operands))
+    }
+
+    /// An index drawn in proportion to its weight, or one past the last if all of them are 0.
+    pub(crate) fn roll_weighted<'b>(&'b self, weights: &[Value<'b>]) -> Value<'b> {
+        let count = weights.len();
+        let possible: Vec<usize> = (0..count).filter(|&at| !weights[at].is_never()).collect();
+        match possible[..] {
+            [] => self.value(count),
+            [only] => weights[only].gt(0).select(only, count),
+            _ => {
+                let last = count - usize::from(weights.iter().any(|it| it.bounds.low > 0.0));
+                let weights = weights.iter().map(|weight| weight.as_type(Type::Float));
+                self.roll(0.0, count as f64, Roll::Weighted(weights.collect())).min(last)
+            }
+        }
+    }
+
+    /// Orders the first `count` items by their keys, highest first. Ties are shuffled or keep their order.
+    pub(crate) fn sort(&self, items: Array, keys: Array, count: Value<'_>, shuffles_ties: bool) {
+        if !items.is_used() {
+            return;
+        }
+        let (key_type, count) = (keys.bounds.ty(), count.as_type(Type::Integer));
+        let sort = Sort { keys: keys.region, key_type, items: items.region, count, shuffles_ties };
+        self.push(Instruction::Sort(sort.into()));
+    }
+
+    /// Stops the program unless the condition holds. `check` is asked for only if it might not.
+    pub(crate) fn check<'b>(
+        &'b self,
+        condition: Value<'b>,
+        details: &[Value<'b>],
+        check: impl FnOnce() -> CheckId,
+    ) {
+        if condition.constant() != Some(1.0) {
+            let detail = |at: usize| details.get(at).unwrap_or(&condition).own_register();
+            self.push(Instruction::Check(condition.own_register(), check(), [0, 1].map(detail)));
+        }
+    }
+
+    /// Within `body`, a check that fails jumps to `handler`. Whatever it calls must not be recursive.
+    pub(crate) fn catching<T>(&self, handler: Label, body: impl FnOnce() -> T) -> T {
+        let outer = self.draft.borrow_mut().handler.replace(handler);
+        let result = body();
+        self.draft.borrow_mut().handler = outer;
+        result
+    }
+
+    pub(crate) fn send(&self, message: MessageId, arguments: &[Value<'_>]) {
+        assert!(arguments.len() <= MOST_MESSAGE_ARGUMENTS);
+        self.push(Instruction::Send(
+            message,
+            arguments.iter().map(|it| it.own_register()).collect(),
+        ));
+    }
+
+    pub(crate) fn halt(&self) {
+        self.push(Instruction::Halt);
+    }
+}

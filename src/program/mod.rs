@@ -1,0 +1,251 @@
+//! A small language of numbers, arrays, branches and rolls, with two back ends. It knows no game.
+//!
+//! A [`Builder`] writes a [`Program`]. The [`Interpreter`] runs it with any source of rolls, and [`Native`] compiles
+//! it to machine code for seeded rolls. Both draw the same rolls in the same order and leave the same memory, so
+//! which of them runs is only a matter of speed.
+
+mod builder;
+mod interpreter;
+mod native;
+mod operator;
+mod print;
+
+use std::sync::Arc;
+
+pub(crate) use builder::{Array, Bounds, Builder, IntoValue, Label, Merge, Value, Variable};
+pub(crate) use interpreter::{Exit, Host, Interpreter, Profile};
+pub(crate) use native::{Native, Safety, Unavailable};
+use operator::Operator;
+
+use crate::chance::Pool;
+use crate::ids::ids;
+
+ids! {
+    FunctionId,
+    /// One of a function's own registers.
+    Register,
+    /// A check that can fail. What it means is up to whoever wrote the program.
+    CheckId,
+    /// A sort of message to the [`Host`].
+    MessageId,
+}
+
+/// The first cells of memory belong to the back end. No array covers them.
+const RESERVED_CELLS: u32 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Type {
+    /// An `i64`. A condition is the integer 0 or 1.
+    Integer,
+    Float,
+}
+
+impl Type {
+    pub(crate) fn encode(self, number: f64) -> u64 {
+        match self {
+            Self::Integer => number as i64 as u64,
+            Self::Float => number.to_bits(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn decode(self, bits: u64) -> f64 {
+        match self {
+            Self::Integer => bits as i64 as f64,
+            Self::Float => f64::from_bits(bits),
+        }
+    }
+}
+
+/// Where an array lies in memory, counted in cells of 64 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Region {
+    start: u32,
+    length: u32,
+}
+
+impl Region {
+    fn cells(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.length as usize
+    }
+}
+
+/// An index into a function's code. While the function is being written, it numbers a [`Label`].
+type Position = u32;
+
+/// Where there is a result, its register comes first.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+enum Instruction {
+    Nothing,
+    /// An operator with one operand names it twice.
+    Compute(Register, Operator, Register, Register),
+    Select(Register, Register, Register, Register),
+    Load(Register, Region, Register),
+    /// The index, and then the value.
+    Store(Region, Register, Register),
+    /// Moves cells within an array: where to, where from, and how many.
+    Move(Region, [Register; 3]),
+    Jump(Position),
+    JumpUnless(Register, Position),
+    Switch(Register, Box<[Position]>),
+    Call(Register, Box<Call>),
+    Return(Register),
+    /// Leaves every function that is under way.
+    Halt,
+    /// Stops the program unless the first register holds. The other two are for the message.
+    Check(Register, CheckId, [Register; 2]),
+    Roll(Register, Box<Roll>),
+    Sort(Box<Sort>),
+    Send(MessageId, Box<[Register]>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Call {
+    function: FunctionId,
+    arguments: Box<[Register]>,
+    /// The same as the function's [`Body::may_stop`].
+    may_stop: bool,
+}
+
+/// Each is the method of [`crate::chance::Chance`] with its name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Roll {
+    Below(Register),
+    Happens(Register),
+    Pool(Pool),
+    /// A pool whose count and sides are worked out.
+    Dice([Register; 2]),
+    Successes([Register; 2]),
+    Weighted(Box<[Register]>),
+}
+
+/// Orders the first `count` items by their keys, highest first. The keys stay where they are.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Sort {
+    keys: Region,
+    key_type: Type,
+    items: Region,
+    count: Register,
+    shuffles_ties: bool,
+}
+
+impl Instruction {
+    fn result(&mut self) -> Option<&mut Register> {
+        use Instruction::*;
+        match self {
+            Compute(to, ..) | Select(to, ..) | Load(to, ..) | Call(to, _) | Roll(to, _) => Some(to),
+            _ => None,
+        }
+    }
+
+    fn each_operand(&mut self, visit: impl FnMut(&mut Register)) {
+        match self {
+            Self::Nothing | Self::Jump(_) | Self::Halt => {}
+            Self::Compute(_, _, a, b) | Self::Store(_, a, b) => [a, b].into_iter().for_each(visit),
+            Self::Select(_, a, b, c) | Self::Move(_, [a, b, c]) | Self::Check(a, _, [b, c]) => {
+                [a, b, c].into_iter().for_each(visit)
+            }
+            Self::Load(_, _, a) | Self::JumpUnless(a, _) | Self::Switch(a, _) | Self::Return(a) => {
+                [a].into_iter().for_each(visit)
+            }
+            Self::Call(_, call) => call.arguments.iter_mut().for_each(visit),
+            Self::Sort(sort) => [&mut sort.count].into_iter().for_each(visit),
+            Self::Send(_, arguments) => arguments.iter_mut().for_each(visit),
+            Self::Roll(_, roll) => match &mut **roll {
+                Roll::Pool(_) => {}
+                Roll::Below(a) | Roll::Happens(a) => [a].into_iter().for_each(visit),
+                Roll::Dice(pair) | Roll::Successes(pair) => pair.iter_mut().for_each(visit),
+                Roll::Weighted(weights) => weights.iter_mut().for_each(visit),
+            },
+        }
+    }
+
+    fn targets(&self) -> &[Position] {
+        match self {
+            Self::Jump(target) | Self::JumpUnless(_, target) => std::slice::from_ref(target),
+            Self::Switch(_, targets) => targets,
+            _ => &[],
+        }
+    }
+
+    fn targets_mut(&mut self) -> &mut [Position] {
+        match self {
+            Self::Jump(target) | Self::JumpUnless(_, target) => std::slice::from_mut(target),
+            Self::Switch(_, targets) => targets,
+            _ => &mut [],
+        }
+    }
+
+    /// True if it does nothing but give its result.
+    fn is_pure(&self) -> bool {
+        matches!(self, Self::Nothing | Self::Compute(..) | Self::Select(..) | Self::Load(..))
+    }
+
+    fn falls_through(&self) -> bool {
+        !matches!(self, Self::Jump(_) | Self::Switch(..) | Self::Return(_) | Self::Halt)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Declaration {
+    ty: Type,
+    /// The bits that the register always holds.
+    constant: Option<u64>,
+    /// More than one instruction writes it.
+    is_variable: bool,
+}
+
+/// All that a function does. Equal bodies compile to equal machine code.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Body {
+    /// They are the first registers.
+    parameters: usize,
+    result: Type,
+    registers: Vec<Declaration>,
+    code: Vec<Instruction>,
+    /// False only if neither it nor anything that it calls can halt or fail a check.
+    may_stop: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Function {
+    name: String,
+    body: Arc<Body>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Program {
+    functions: Vec<Function>,
+    arrays: Vec<(Region, String)>,
+    /// The arrays that never change, with their cells.
+    tables: Vec<(Region, Vec<u64>)>,
+    /// The end of the last array.
+    cells: u32,
+}
+
+impl Program {
+    /// Memory for one run at a time, with the tables filled in and 0 elsewhere.
+    pub(crate) fn memory(&self) -> Vec<u64> {
+        let mut memory = vec![0; self.memory_size()];
+        for (region, cells) in &self.tables {
+            memory[region.cells()].copy_from_slice(cells);
+        }
+        memory
+    }
+
+    /// Native code keeps only these bits of an index. No sound index has others.
+    fn index_mask(&self) -> u32 {
+        let longest = self.arrays.iter().map(|(region, _)| region.length).max().unwrap_or(1);
+        (longest.next_power_of_two() - 1).max(u16::MAX.into())
+    }
+
+    /// There is room after the last array for any masked index. Pages that are never touched cost nothing.
+    fn memory_size(&self) -> usize {
+        self.cells as usize + self.index_mask() as usize + 1
+    }
+
+    pub(crate) fn instruction_count(&self) -> usize {
+        self.functions.iter().map(|function| function.body.code.len()).sum()
+    }
+}

@@ -1,0 +1,112 @@
+//! Rolls in machine code. Each draws just as [`crate::chance::Seeded`] does.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::{InstBuilder, Value, types};
+
+use super::GENERATOR;
+use super::translate::Translator;
+use crate::chance::seeded::{FRACTION_BITS, WYRAND, dice_per_draw};
+use crate::chance::{Keep, Pool};
+use crate::program::Roll;
+
+/// A larger pool is left to Rust.
+const MOST_INLINE_DICE: u32 = 16;
+
+const FRACTIONS: f64 = (1u64 << FRACTION_BITS) as f64;
+
+pub(super) fn is_inline(roll: &Roll) -> bool {
+    match *roll {
+        Roll::Pool(Pool { count, keep, .. }) => match keep {
+            Keep::All | Keep::Highest(1) | Keep::Lowest(1) => {
+                (1..=MOST_INLINE_DICE).contains(&count)
+            }
+            _ => false,
+        },
+        Roll::Dice(_) | Roll::Successes(_) => false,
+        Roll::Below(_) | Roll::Happens(_) | Roll::Weighted(_) => true,
+    }
+}
+
+impl Translator<'_> {
+    fn draw(&mut self) -> Value {
+        let (flags, memory) = (self.flags(0), self.memory);
+        let state = self.builder.ins().load(types::I64, flags, memory, GENERATOR);
+        let [increment, bits] = WYRAND.map(|it| self.integer(it as i64));
+        let next = self.builder.ins().iadd(state, increment);
+        let kept = self.if_active(next, state);
+        self.builder.ins().store(flags, kept, memory, GENERATOR);
+        let flipped = self.builder.ins().bxor(next, bits);
+        let (high, low) =
+            (self.builder.ins().umulhi(next, flipped), self.builder.ins().imul(next, flipped));
+        self.builder.ins().bxor(high, low)
+    }
+
+    /// A fraction from 0 to 1, times [`FRACTIONS`].
+    fn draw_numerator(&mut self) -> Value {
+        let (draw, shift) = (self.draw(), self.integer((u64::BITS - FRACTION_BITS).into()));
+        self.builder.ins().ushr(draw, shift)
+    }
+
+    fn draw_fraction(&mut self) -> Value {
+        let numerator = self.draw_numerator();
+        let numerator = self.builder.ins().fcvt_from_sint(types::F64, numerator);
+        let scale = self.builder.ins().f64const(1.0 / FRACTIONS);
+        self.builder.ins().fmul(numerator, scale)
+    }
+
+    pub(super) fn roll(&mut self, roll: &Roll) -> Value {
+        match *roll {
+            Roll::Below(count) => {
+                let (draw, count) = (self.draw(), self.get(count));
+                self.builder.ins().umulhi(draw, count)
+            }
+            Roll::Happens(probability) => match self.constant(probability) {
+                Some(bits) => {
+                    let threshold = self.integer((f64::from_bits(bits) * FRACTIONS).ceil() as i64);
+                    let numerator = self.draw_numerator();
+                    self.builder.ins().icmp(IntCC::SignedLessThan, numerator, threshold)
+                }
+                None => {
+                    let (fraction, probability) = (self.draw_fraction(), self.get(probability));
+                    self.builder.ins().fcmp(FloatCC::LessThan, fraction, probability)
+                }
+            },
+            Roll::Pool(pool) => self.roll_pool(pool),
+            Roll::Weighted(ref weights) => {
+                let mut sums: Vec<Value> = Vec::new();
+                for &weight in weights {
+                    let weight = self.get(weight);
+                    sums.push(
+                        sums.last().map_or(weight, |&sum| self.builder.ins().fadd(sum, weight)),
+                    );
+                }
+                let fraction = self.draw_fraction();
+                let mark = self.builder.ins().fmul(fraction, sums[sums.len() - 1]);
+                sums.into_iter().fold(self.integer(0), |passed, sum| {
+                    let is_passed = self.builder.ins().fcmp(FloatCC::LessThanOrEqual, sum, mark);
+                    let is_passed = self.widen(is_passed);
+                    self.builder.ins().iadd(passed, is_passed)
+                })
+            }
+            Roll::Dice(_) | Roll::Successes(_) => unreachable!("these are not inline"),
+        }
+    }
+
+    fn roll_pool(&mut self, Pool { count, sides, keep }: Pool) -> Value {
+        let (shared, sides) = (dice_per_draw(sides), self.integer(sides as i64));
+        let mut rest = self.draw();
+        let mut result = self.builder.ins().umulhi(rest, sides);
+        for die in 1..count {
+            rest =
+                if die % shared == 0 { self.draw() } else { self.builder.ins().imul(rest, sides) };
+            let face = self.builder.ins().umulhi(rest, sides);
+            result = match keep {
+                Keep::All => self.builder.ins().iadd(result, face),
+                Keep::Highest(_) => self.builder.ins().smax(result, face),
+                Keep::Lowest(_) => self.builder.ins().smin(result, face),
+            };
+        }
+        let least = self.integer(if keep == Keep::All { count.into() } else { 1 });
+        self.builder.ins().iadd(result, least)
+    }
+}
