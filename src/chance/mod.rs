@@ -15,6 +15,9 @@ pub(crate) use seeded::{Seeded, Stream, fraction};
 
 use crate::number;
 
+/// It goes up whenever battle N of a seed becomes another battle, so that shards of the two are not mixed.
+pub(crate) const DICE_VERSION: u32 = 1;
+
 pub(crate) const MOST_DICE: u32 = 10_000;
 
 /// Dice that are rolled together and added up, such as `4d6kh3`.

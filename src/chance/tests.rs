@@ -56,14 +56,14 @@ fn every_order_is_equally_likely() {
     assert_same(&orders, &[123, 132, 213, 231, 312, 321].map(|order| (order, 1.0 / 6.0)).into());
 }
 
-/// The vectors were worked out in Python from the definitions of SplitMix64, PCG and Lemire's draw.
+/// The vectors were worked out in Python from the definitions of SplitMix64 and wyrand.
 #[test]
 fn draws_are_pinned() {
     let mut chance = Seeded::new(Stream::new(1), 1);
-    assert_eq!([0; 8].map(|_| chance.below(1000)), [351, 269, 348, 13, 224, 408, 867, 990]);
+    assert_eq!([0; 8].map(|_| chance.below(1000)), [976, 541, 857, 598, 681, 39, 358, 659]);
     let mut deck = [0, 1, 2, 3, 4, 5];
     Seeded::new(Stream::new(2), 7).shuffle(&mut deck);
-    assert_eq!(deck, [2, 1, 4, 3, 0, 5]);
+    assert_eq!(deck, [4, 5, 3, 2, 0, 1]);
 }
 
 #[test]
@@ -72,4 +72,28 @@ fn seeds_share_no_battles() {
     for (seed, battle) in (0..50).flat_map(|seed| (1..=200).map(move |battle| (seed, battle))) {
         assert!(seen.insert(Seeded::new(Stream::new(seed), battle).below(u64::MAX)));
     }
+}
+
+#[test]
+fn sorting_by_counting_agrees_with_a_stable_sort() {
+    for count in 0..80u64 {
+        let keys: Vec<u64> = (0..count).map(|item| ((item * 7 % 5) as i64 - 2) as u64).collect();
+        let (mut items, mut expected): (Vec<u64>, Vec<u64>) = (0..count).map(|it| (it, it)).unzip();
+        expected.sort_by_key(|&item| -(keys[item as usize] as i64));
+        Seeded::new(Stream::new(1), 1).sort_by_integers(&mut items, &keys, false);
+        assert_eq!(items, expected);
+    }
+}
+
+#[test]
+fn a_seeded_sort_shuffles_ties_evenly() {
+    let mut orders = BTreeMap::new();
+    for battle in 0..60_000 {
+        let mut items = [1, 9, 2, 3];
+        Seeded::new(Stream::new(1), battle).sort_by_integers(&mut items, &[5, 6, 5, 5], true);
+        *orders.entry(items).or_insert(0) += 1;
+    }
+    assert_eq!(orders.len(), 6);
+    // Each count has a standard deviation of 91.
+    assert!(orders.iter().all(|(order, count)| order[0] == 9 && (9_500..10_500).contains(count)));
 }

@@ -65,6 +65,11 @@ struct Region {
 }
 
 impl Region {
+    /// The cells that are set aside for it. They are a power of two, so that masking an index keeps it among them.
+    fn room(self) -> u32 {
+        self.length.next_power_of_two()
+    }
+
     fn cells(self) -> std::ops::Range<usize> {
         self.start as usize..self.start as usize + self.length as usize
     }
@@ -227,22 +232,11 @@ pub(crate) struct Program {
 impl Program {
     /// Memory for one run at a time, with the tables filled in and 0 elsewhere.
     pub(crate) fn memory(&self) -> Vec<u64> {
-        let mut memory = vec![0; self.memory_size()];
+        let mut memory = vec![0; self.cells as usize];
         for (region, cells) in &self.tables {
             memory[region.cells()].copy_from_slice(cells);
         }
         memory
-    }
-
-    /// Native code keeps only these bits of an index. No sound index has others.
-    fn index_mask(&self) -> u32 {
-        let longest = self.arrays.iter().map(|(region, _)| region.length).max().unwrap_or(1);
-        (longest.next_power_of_two() - 1).max(u16::MAX.into())
-    }
-
-    /// There is room after the last array for any masked index. Pages that are never touched cost nothing.
-    fn memory_size(&self) -> usize {
-        self.cells as usize + self.index_mask() as usize + 1
     }
 
     pub(crate) fn instruction_count(&self) -> usize {

@@ -1,4 +1,4 @@
-//! The samplers' shortcuts change no odds, and tuning changes no battle unawares.
+//! Sampled battles have the odds that paper gives, and tuning changes no battle unawares.
 
 use crate::support::{Folder, assert_near, number, oddsmith};
 
@@ -15,7 +15,7 @@ effects.exposed.add = { ac = -5 }
 target = "enemies"
 "#;
 
-/// What the two posts take on average, on the engine with its urns.
+/// What the two posts take on average, without the table.
 #[track_caller]
 fn assert_posts_take(steps: &str, expected: [f64; 2]) {
     let folder = Folder::new();
@@ -66,7 +66,7 @@ fn a_roll_made_before_the_steps_is_shared_by_their_targets() {
     // The soft post is hit on 2, 3 and 4, and the hard one only on 4.
     let steps = r#"steps = [{ when = "heat * 4 >= target.ac", damage = "heat + d2" }]"#;
     assert_posts_take(&format!("before.let.heat = 'd4'\n{steps}"), [13.5 / 4.0, 5.5 / 4.0]);
-    // Halves have no trays of their own: 1.5 and 2 hit the soft post, for 2.5 and 3.5 once rounded.
+    // With halves, 1.5 and 2 hit the soft post, for 2.5 and 3.5 once rounded.
     assert_posts_take(&format!("before.let.heat = 'd4 / 2'\n{steps}"), [6.0 / 4.0, 0.0]);
 }
 

@@ -120,6 +120,9 @@ fn difference(this: &Heading, model: &Heading) -> Option<String> {
     let (mine, theirs) = (&this.outline.run, &model.outline.run);
     if mine.version != theirs.version {
         Some(format!("it was made by oddsmith {}, not {}", mine.version, theirs.version))
+    } else if this.dice != model.dice {
+        let age = if this.dice < model.dice { "an older" } else { "a newer" };
+        Some(format!("it was made by {age} oddsmith, whose seeds give other battles"))
     } else if mine.arguments != theirs.arguments {
         let [mine, theirs] = [mine, theirs].map(|run| command_line(&run.arguments));
         Some(format!("it is a part of `{mine}`, not of `{theirs}`"))

@@ -20,6 +20,7 @@ use super::study::Series;
 use super::survey::Question;
 use super::warnings::Warnings;
 use super::{Case, Method, Study, Survey, TableName};
+use crate::chance::DICE_VERSION;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Fight;
 
@@ -45,6 +46,9 @@ struct Heading {
     part: Part,
     question: Question,
     outline: Outline,
+    /// See [`DICE_VERSION`].
+    #[serde(default)]
+    dice: u32,
 }
 
 /// A case, or some of its battles.
@@ -103,7 +107,12 @@ impl Survey {
             }
         };
         Ok(Shard {
-            heading: Heading { part, question: self.question, outline: self.outline },
+            heading: Heading {
+                part,
+                question: self.question,
+                outline: self.outline,
+                dice: DICE_VERSION,
+            },
             pieces,
         })
     }

@@ -58,7 +58,7 @@ impl<'b> Rules<'b> {
                 rules.note(Message::Fell, &[unit.id]);
                 code.value(true)
             });
-        self.code.call(callee, &[unit.id, dealer.id])
+        self.code.call_rarely(callee, &[unit.id, dealer.id])
     }
 
     /// With no cap, it overheals.

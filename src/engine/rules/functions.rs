@@ -88,7 +88,7 @@ impl<'b> Rules<'b> {
         callee
     }
 
-    /// Calls a [`Self::function`] of some units that gives nothing.
+    /// Calls a [`Self::function`] of some units that gives nothing, and is seldom needed.
     pub(super) fn procedure<const N: usize>(
         &self,
         job: Job,
@@ -99,7 +99,7 @@ impl<'b> Rules<'b> {
             body(std::array::from_fn(|place| self.unit(ids[place])));
             self.code.value(0)
         });
-        self.code.call(callee, &units.map(|unit| unit.id));
+        self.code.call_rarely(callee, &units.map(|unit| unit.id));
     }
 
     /// A function that runs steps, and so may lead back to itself. It may also leave early.

@@ -90,11 +90,26 @@ impl Builder {
         self.held_in(to, result)
     }
 
+    /// Calls a function that is seldom needed, and so is not worth writing out here.
+    pub(crate) fn call_rarely<'b>(
+        &'b self,
+        callee: (FunctionId, Bounds),
+        arguments: &[Value<'b>],
+    ) -> Value<'b> {
+        self.draft.borrow_mut().is_next_call_rare = true;
+        self.call(callee, arguments)
+    }
+
     fn write_call(&self, to: Register, function: FunctionId, arguments: Box<[Register]>) {
         let body = self.functions.borrow()[function.index()].body.clone();
         let is_catching = self.draft.borrow().handler.is_some();
+        let most = if std::mem::take(&mut self.draft.borrow_mut().is_next_call_rare) {
+            1
+        } else {
+            MOST_INLINED
+        };
         match body {
-            Some(body) if is_catching || body.code.len() <= MOST_INLINED => {
+            Some(body) if is_catching || body.code.len() <= most => {
                 self.inline(to, &body, &arguments)
             }
             _ => {

@@ -60,7 +60,7 @@ pub(super) struct Allocator {
 
 impl Allocator {
     fn end(&self) -> u32 {
-        self.arrays.last().map_or(RESERVED_CELLS, |(region, _)| region.start + region.length)
+        self.arrays.last().map_or(RESERVED_CELLS, |(region, _)| region.start + region.room())
     }
 
     pub(super) fn into_program(self, functions: Vec<Function>) -> Program {
@@ -75,9 +75,9 @@ impl Builder {
         if bounds.constant().is_some() {
             return Array { region: Region { start, length: 0 }, bounds, table: None };
         }
-        let end = u32::try_from(start as usize + length.max(1));
-        let length = end.expect("the limits of a scenario keep its memory within 32 bits") - start;
-        let region = Region { start, length };
+        let end = u32::try_from(start as usize + length.next_power_of_two());
+        end.expect("the limits of a scenario keep its memory within 32 bits");
+        let region = Region { start, length: length.max(1) as u32 };
         memory.arrays.push((region, name.into()));
         Array { region, bounds, table: None }
     }

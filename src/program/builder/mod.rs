@@ -53,6 +53,7 @@ struct Draft {
     /// Where each label stands, and whether anything jumps to it.
     labels: Vec<(Position, bool)>,
     is_unreachable: bool,
+    is_next_call_rare: bool,
     /// Where a failed check jumps to, if it is not to stop the program.
     handler: Option<Label>,
     result: Option<Type>,

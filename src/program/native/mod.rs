@@ -1,6 +1,7 @@
 //! Compiles a program to machine code with Cranelift.
 
 mod operators;
+mod predication;
 mod rolls;
 mod runtime;
 mod translate;
@@ -41,7 +42,7 @@ impl Unavailable {
 /// What stops a wrong index. No program that the rules emit has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Safety {
-    /// It is masked, so that it stays inside the program's memory.
+    /// It is masked, so that it stays inside the room of its own array.
     Masked,
     /// It is tested against its own array, and Cranelift's verifier runs. This is for tests and fuzzing.
     Checked,
@@ -108,11 +109,10 @@ impl Native {
         let ids: Vec<FuncId> =
             program.functions.iter().map(|it| &*it.body).map(declare).collect::<Result<_, _>>()?;
         let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
-        let index_mask = program.index_mask();
         for (number, function) in program.functions.iter().enumerate() {
             context.func.signature = signature(&function.body, safety);
             let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-            let linker = Linker { index_mask, module, ids: &ids, outlined, safety };
+            let linker = Linker { module, ids: &ids, outlined, safety };
             Translator::translate(builder, linker, &function.body, &profile.counts[number]);
             module
                 .define_function(ids[number], &mut context)

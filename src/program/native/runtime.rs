@@ -2,8 +2,8 @@
 //!
 //! Rust cannot check code that is written while the program runs, so these are the reasons to trust it:
 //!
-//! - It touches memory only at an array's start plus an index that is masked by `Program::index_mask`, and
-//!   [`Native::run`] refuses memory that is too short for that. No number from a scenario can widen either.
+//! - It touches memory only at an array's start plus an index that is masked to the array's own room, and
+//!   [`Native::run`] refuses memory that is too short for every array. No number from a scenario can get round that.
 //! - Arrays start after the reserved cells and indices are unsigned, so no store can reach the context's address.
 //! - A `switch` goes through a table that Cranelift checks, and every call is to a fixed function.
 #![allow(unsafe_code, reason = "running machine code cannot be done without it")]
@@ -88,7 +88,7 @@ impl Native {
             Entry { function, code, parameters: body.parameters, result: body.result }
         };
         self.entries = entries.iter().map(entry).collect();
-        self.memory_size = program.memory_size();
+        self.memory_size = program.cells as usize;
         Ok(())
     }
 

@@ -10,6 +10,7 @@ use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
 use rustc_hash::FxHashMap;
 
+use super::predication::{Plan, Side, usually_jumps};
 use super::runtime::{Outlined, call_back};
 use super::{
     FAILED, HALTED, OUT_OF_BOUNDS, RESULTS, RETURNED, Safety, gives_status, machine_type, rolls,
@@ -23,7 +24,6 @@ const LEAST_EVIDENCE: u32 = 20;
 
 /// What the functions of one program share.
 pub(super) struct Linker<'a> {
-    pub(super) index_mask: u32,
     pub(super) module: &'a mut JITModule,
     pub(super) ids: &'a [FuncId],
     #[expect(clippy::vec_box, reason = "they must not move as the list grows")]
@@ -46,6 +46,9 @@ pub(super) struct Translator<'a> {
     body: &'a Body,
     /// From the profile, for each instruction.
     counts: &'a [[u32; 2]],
+    plan: &'a Plan,
+    /// The instruction that is being translated.
+    position: usize,
     homes: Vec<Home>,
     /// The block that starts at each position that is jumped to.
     blocks: Vec<Option<Block>>,
@@ -74,12 +77,15 @@ impl<'a> Translator<'a> {
         let (homes, parameters) = (homes.collect(), builder.block_params(start).to_vec());
         let (blocks, callees, memory) =
             (vec![None; body.code.len()], FxHashMap::default(), parameters[0]);
-        let mut translator = Self {
+        let plan = &Plan::new(body, counts);
+        let mut translator = Translator {
             builder,
             memory,
             linker,
             body,
             counts,
+            plan,
+            position: 0,
             homes,
             blocks,
             callees,
@@ -94,11 +100,13 @@ impl<'a> Translator<'a> {
     }
 
     fn code(&mut self) {
-        let code = &self.body.code;
-        for &target in code.iter().flat_map(Instruction::targets) {
-            self.blocks[target as usize].get_or_insert_with(|| self.builder.create_block());
+        let Plan { code, sides, meetings, .. } = self.plan;
+        for (instruction, _) in code.iter().zip(meetings).filter(|(_, meeting)| meeting.is_none()) {
+            for &target in instruction.targets() {
+                self.blocks[target as usize].get_or_insert_with(|| self.builder.create_block());
+            }
         }
-        let mut falls_in = true;
+        let (mut falls_in, mut predicates) = (true, FxHashMap::default());
         for (position, instruction) in code.iter().enumerate() {
             if let Some(block) = self.blocks[position] {
                 if falls_in {
@@ -109,9 +117,35 @@ impl<'a> Translator<'a> {
             if self.counts[position] == [0; 2] && self.counts[0][0] >= LEAST_EVIDENCE {
                 self.mark_cold();
             }
-            self.instruction(instruction);
+            (self.position, self.predicate) =
+                (position, sides[position].map(|side| predicates[&side]));
+            match *instruction {
+                Instruction::JumpUnless(test, _) if meetings[position].is_some() => {
+                    for holds in [true, false] {
+                        predicates.insert(
+                            Side { branch: position as u32, holds },
+                            self.is_active_and(test, holds),
+                        );
+                    }
+                }
+                _ => self.instruction(instruction),
+            }
             falls_in = instruction.falls_through();
         }
+    }
+
+    /// Whether the instruction takes effect, and the test has this truth.
+    fn is_active_and(&mut self, test: Register, holds: bool) -> Value {
+        let test = self.get_narrow(test);
+        let test = self.has_truth(test, holds);
+        self.predicate.map_or(test, |predicate| self.builder.ins().band(predicate, test))
+    }
+
+    fn has_truth(&mut self, test: Value, holds: bool) -> Value {
+        if holds && self.type_of(test) == types::I8 {
+            return test;
+        }
+        self.builder.ins().icmp_imm_u(if holds { IntCC::NotEqual } else { IntCC::Equal }, test, 0)
     }
 
     fn mark_cold(&mut self) {
@@ -161,8 +195,13 @@ impl<'a> Translator<'a> {
                 self.set(to, value);
             }
             Instruction::Store(array, index, value) => {
-                let ((flags, address, offset), value) =
+                let ((flags, address, offset), mut value) =
                     (self.address(array, index), self.get(value));
+                if self.predicate.is_some() {
+                    let ty = self.type_of(value);
+                    let old = self.builder.ins().load(ty, flags, address, offset);
+                    value = self.if_active(value, old);
+                }
                 self.builder.ins().store(flags, value, address, offset);
             }
             Instruction::Jump(target) => {
@@ -170,9 +209,15 @@ impl<'a> Translator<'a> {
                 self.builder.ins().jump(target, &[]);
             }
             Instruction::JumpUnless(test, target) => {
-                let (test, next, target) =
-                    (self.get_narrow(test), self.builder.create_block(), self.block(target));
-                self.builder.ins().brif(test, next, &[], target, &[]);
+                // Under a predicate that does not hold, the branch goes its likeliest way.
+                let stays = self.predicate.is_none() || usually_jumps(self.counts[self.position]);
+                let (test, next, target) = (
+                    self.is_active_and(test, stays),
+                    self.builder.create_block(),
+                    self.block(target),
+                );
+                let [then, otherwise] = if stays { [next, target] } else { [target, next] };
+                self.builder.ins().brif(test, then, &[], otherwise, &[]);
                 self.go_on_in(next);
             }
             Instruction::Switch(index, ref targets) => {
@@ -262,7 +307,13 @@ impl<'a> Translator<'a> {
     fn set(&mut self, register: Register, value: Value) {
         match self.homes[register.index()] {
             Home::Variable(variable) => {
-                let value = self.widen(value);
+                let mut value = self.widen(value);
+                if self.predicate.is_some()
+                    && self.plan.must_keep(self.body, register, self.position)
+                {
+                    let old = self.builder.use_var(variable);
+                    value = self.if_active(value, old);
+                }
                 self.builder.def_var(variable, value);
             }
             _ => self.homes[register.index()] = Home::Value(value),
@@ -294,7 +345,7 @@ impl<'a> Translator<'a> {
     }
 
     fn address(&mut self, array: Region, index: Register) -> (MemFlagsData, Value, i32) {
-        let (flags, mask) = (self.flags(array.start), self.linker.index_mask);
+        let (flags, mask) = (self.flags(array.start), array.room() - 1);
         if self.linker.safety == Safety::Checked {
             let (index, length) = (self.get(index), self.integer(array.length.into()));
             let is_inside = self.builder.ins().icmp(IntCC::UnsignedLessThan, index, length);
@@ -324,7 +375,10 @@ impl<'a> Translator<'a> {
     fn unless(&mut self, test: Value, failure: impl FnOnce(&mut Self)) {
         let [next, failed] = [(); 2].map(|()| self.builder.create_block());
         self.builder.set_cold_block(failed);
-        self.builder.ins().brif(test, next, &[], failed, &[]);
+        let fails = self.has_truth(test, false);
+        let fails =
+            self.predicate.map_or(fails, |predicate| self.builder.ins().band(predicate, fails));
+        self.builder.ins().brif(fails, failed, &[], next, &[]);
         self.go_on_in(failed);
         failure(self);
         self.go_on_in(next);
