@@ -21,6 +21,7 @@ mod diagnostic;
 mod engine;
 mod exact;
 mod fight;
+mod flag;
 mod formula;
 mod graph;
 mod ids;

@@ -1,6 +1,7 @@
 //! The threads that all work runs on.
 
 use crate::diagnostic::{Diagnostic, Error};
+use crate::flag::Flag;
 
 pub(crate) const MOST_THREADS: usize = 1024;
 
@@ -18,7 +19,8 @@ pub(crate) fn install<T: Send>(
 ) -> Result<T, Error> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
     let pool = pool.stack_size(STACK_BYTES).build().map_err(|cause| {
-        Diagnostic::error(format!("cannot start the threads: {cause}")).help("try fewer --threads")
+        Diagnostic::error(format!("cannot start the threads: {cause}"))
+            .help(format!("try fewer {}", Flag::Threads))
     })?;
     pool.install(work)
 }

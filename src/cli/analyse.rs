@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::bar;
+use super::messages::warn;
 use super::options::{self, MethodArgs, ScenarioArgs};
 use super::output::{Format, OutputArgs, Outputs};
-use super::{bar, warn, watch};
 use crate::analysis::{Case, Command, Report, Study, TableName};
 use crate::diagnostic::{Diagnostic, Error, Severity};
 
@@ -22,7 +23,7 @@ pub(crate) struct SharedArgs {
     pub(crate) output: OutputArgs,
     /// Run again each time the scenario or a roster is saved, and show what moved
     #[arg(long, help_heading = "Output")]
-    watch: bool,
+    pub(super) watch: bool,
 }
 
 pub(crate) trait Analysis {
@@ -45,14 +46,6 @@ pub(crate) trait Analysis {
 
     /// `files` are the scenarios as they stand.
     fn analyse(&self, files: &[Case], study: &Study) -> Result<Report, Error>;
-}
-
-/// False if a check failed or a target was not reached.
-pub(crate) fn execute(analysis: &impl Analysis) -> Result<bool, Error> {
-    if analysis.shared().watch {
-        watch::for_ever(analysis);
-    }
-    Ok(once(analysis, &load(analysis)?)?.passed)
 }
 
 pub(super) fn load(analysis: &impl Analysis) -> Result<Vec<Case>, Error> {

@@ -4,10 +4,12 @@ use std::io::{Cursor, Write};
 
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use super::numbers;
-use crate::analysis::{self, Case, Edit, Expect, Grid, Method, Study};
+use super::options::numbers;
+use crate::analysis::questions::Survey;
+use crate::analysis::{Case, Edit, Expect, Grid, Method, Study};
 use crate::diagnostic::Error;
 use crate::fight::Effort;
+use crate::flag::Flag;
 use crate::scenario::Blueprint;
 use crate::{report, threads};
 
@@ -58,7 +60,7 @@ fn play(case: &Case, input: &[u8]) -> Result<(), Error> {
         tells_story: way % 8 == 3,
         ..Study::default()
     };
-    let report = analysis::run(vec![case], &study).answer(&study)?;
+    let report = Survey::run(vec![case], &study).answer(&study)?;
     report::text(&report, false);
     Error::from(report.warnings).render(false);
     Ok(())
@@ -99,7 +101,7 @@ pub fn option(input: &[u8]) -> bool {
     let edits = [Edit::set, Edit::policy, Edit::team]
         .map(|read| attempt(|| play(&base[0].edited(&[read(&texts[0])?])?, input)));
     let vary = attempt(|| play(&Grid::read(&texts, &base)?.case(&base[0], 0)?, input));
-    edits.contains(&true) | vary | attempt(|| Expect::typed("--target", &texts).map(drop))
+    edits.contains(&true) | vary | attempt(|| Expect::typed(Flag::Target, &texts).map(drop))
 }
 
 const EXCEL_BOOK: &str = "<workbook><sheets><sheet name='A' r:id='a'/></sheets></workbook>";

@@ -2,8 +2,9 @@
 
 use std::sync::Mutex;
 
-use super::{bar, output, warn};
-use crate::analysis::words::list;
+use super::messages::warn;
+use super::{bar, output};
+use crate::analysis::results::words::list;
 use crate::diagnostic::Diagnostic;
 
 /// What a POSIX shell reports for a death by SIGINT.

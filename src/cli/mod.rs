@@ -2,35 +2,27 @@
 
 mod analyse;
 mod bar;
-mod check;
-mod compare;
+mod commands;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
 mod interrupt;
-mod matrix;
-mod merge;
-mod new;
-mod numbers;
+mod messages;
 mod options;
 mod output;
 mod play;
-mod program;
-mod replay;
-mod run;
 mod shard;
-mod solve;
-mod sweep;
-mod tune;
 mod watch;
-mod weigh;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::Error;
 use crate::threads;
+use commands::{
+    check, compare, matrix, merge, new, program, replay, run, solve, sweep, tune, weigh,
+};
+use messages::{complain, warn};
 
 /// A Monte Carlo balance analyzer for turn-based combat
 #[derive(Debug, Parser)]
@@ -86,13 +78,13 @@ impl Commands {
             Self::Matrix(args) => shard::execute(args),
             Self::Merge(args) => args.execute(),
             Self::Tune(args) => args.execute(),
-            Self::Weigh(args) => analyse::execute(args),
-            Self::Check(args) => analyse::execute(args),
+            Self::Weigh(args) => watch::execute(args),
+            Self::Check(args) => watch::execute(args),
             Self::Replay(args) => args.execute().map(|()| true),
             Self::Play(args) => args.execute().map(|()| true),
             Self::Program(args) => args.execute().map(|()| true),
             Self::New(args) => args.execute().map(|()| true),
-            Self::Solve(args) => analyse::execute(args),
+            Self::Solve(args) => watch::execute(args),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut Cli::command(), "oddsmith", &mut script);
@@ -122,17 +114,5 @@ pub fn main() -> ExitCode {
             complain(&error);
             ExitCode::from(BAD_INPUT)
         }
-    }
-}
-
-/// Prints to standard error. If nobody reads it, there is nobody to tell.
-fn complain(error: &Error) {
-    let _ = writeln!(anstream::stderr(), "{}", error.render(output::wants_colour(&io::stderr())));
-}
-
-fn warn(warnings: &[Diagnostic]) {
-    if !warnings.is_empty() {
-        complain(&warnings.to_vec().into());
-        let _ = writeln!(io::stderr());
     }
 }

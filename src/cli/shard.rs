@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::analyse::{self, Analysis, SharedArgs};
-use super::{output, warn};
-use crate::analysis::{Case, Command, Part, Report, Study, Survey};
+use super::messages::warn;
+use super::{output, watch};
+use crate::analysis::questions::{Part, Survey};
+use crate::analysis::{Case, Command, Report, Study};
 use crate::diagnostic::{Diagnostic, Error};
 
 const MOST_PARTS: u32 = 1_000_000;
@@ -65,7 +67,7 @@ impl<S: Surveying> Analysis for S {
 /// Does the whole of a command, or the part that was asked for.
 pub(super) fn execute(command: &impl Surveying) -> Result<bool, Error> {
     let (shared, ShardArgs { shard }) = command.options();
-    let Some(part) = *shard else { return analyse::execute(command) };
+    let Some(part) = *shard else { return watch::execute(command) };
     if shared.scenario.seed.is_random {
         let error = Diagnostic::error("--seed random would give each part a seed of its own");
         return Err(error.help("give all the parts the same number").into());

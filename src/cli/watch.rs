@@ -8,15 +8,23 @@ use std::time::{Duration, SystemTime};
 use indexmap::IndexSet;
 
 use super::analyse::{self, Analysis};
-use super::complain;
-use crate::analysis::{Report, movements};
+use super::messages::complain;
+use crate::analysis::results::{Report, movements};
 use crate::diagnostic::{Error, printable};
 
 /// Looking beats being told: it works on shared drives, and when an editor saves by renaming.
 const PAUSE: Duration = Duration::from_millis(200);
 
+/// Runs an analysis once, or for ever under `--watch`. False if a check failed or a target was not reached.
+pub(crate) fn execute(analysis: &impl Analysis) -> Result<bool, Error> {
+    if analysis.shared().watch {
+        for_ever(analysis);
+    }
+    Ok(analyse::once(analysis, &analyse::load(analysis)?)?.passed)
+}
+
 /// Goes on until Ctrl-C.
-pub(super) fn for_ever(analysis: &impl Analysis) -> ! {
+fn for_ever(analysis: &impl Analysis) -> ! {
     let (mut last_report, mut last_complaint) = (None::<Report>, String::new());
     let mut watched = IndexSet::from_iter(analysis.files());
     loop {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{Limits, Unsolved};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Phase;
+use crate::flag::Flag;
 use crate::graph::{Excess, Graph, Stop, Viewer};
 use crate::ids::NodeId;
 use crate::model::{Event, Model};
@@ -25,8 +26,9 @@ pub(super) fn explain(stop: Stop, model: &Model, graph: &Graph, limits: Limits) 
     let states = graph.nodes.len();
     let reason = match excess {
         Excess::Memory => format!(
-            "its states passed the limit of {} MB (`--max-memory`) at {states}; {}",
+            "its states passed the limit of {} MB (`{}`) at {states}; {}",
             limits.max_memory >> 20,
+            Flag::MaxMemory,
             what_varies(model, graph)
         ),
         Excess::Work => format!(
@@ -40,9 +42,11 @@ pub(super) fn explain(stop: Stop, model: &Model, graph: &Graph, limits: Limits) 
     };
     let advice = match model.minds().next() {
         Some(_) => "perfect play needs every state, so sample with another policy instead",
-        None => {
-            "sample it instead: leave out `--exact`, and add `--precision 0.1%` for a close answer"
-        }
+        None => &format!(
+            "sample it instead: leave out `{}`, and add `{} 0.1%` for a close answer",
+            Flag::Exact,
+            Flag::Precision
+        ),
     };
     let error = Diagnostic::error(format!("this fight is too large to solve exactly: {reason}"));
     Unsolved::TooLarge(

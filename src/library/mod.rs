@@ -10,7 +10,8 @@ use std::sync::Arc;
 pub use battle::{Battle, Encounter, Step};
 pub use options::Options;
 
-use crate::analysis::{self, Case, Edit, Report, Study, Survey};
+use crate::analysis::questions::Survey;
+use crate::analysis::{Case, Edit, Report, Study};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::policy::Policy;
 use crate::scenario::Blueprint;
@@ -90,14 +91,14 @@ impl Scenario {
 
     /// Who wins, how fast, and how hard do they hit?
     pub fn run(&self, options: &Options) -> Result<Report, Error> {
-        self.survey(options, |cases, study| Ok(analysis::run(cases, study)))
+        self.survey(options, |cases, study| Ok(Survey::run(cases, study)))
     }
 
     /// Compares policies, each `POLICY` or `UNIT=POLICY`, against the first of them. One alone is compared
     /// with the unit's own. With none, it takes every policy that fits the first unit.
     pub fn compare(&self, policies: &[&str], options: &Options) -> Result<Report, Error> {
         let policies: Vec<String> = policies.iter().map(|&policy| policy.to_owned()).collect();
-        self.survey(options, |cases, study| analysis::compare(cases, &policies, study))
+        self.survey(options, |cases, study| Survey::compare(cases, &policies, study))
     }
 
     /// Checks everything, and makes the fight ready to be followed one battle at a time.

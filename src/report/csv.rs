@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use crate::analysis::number::in_full;
-use crate::analysis::{Cell, Table};
+use crate::analysis::results::number::in_full;
+use crate::analysis::results::{Cell, Table};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum CsvStyle {

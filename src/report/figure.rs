@@ -1,6 +1,6 @@
 //! What a view shows, whatever the medium. Users' text in here is not yet escaped.
 
-use crate::analysis::number::{in_full, without_dust};
+use crate::analysis::results::number::{in_full, tidy};
 use crate::stats::Interval;
 
 /// The colours or patterns that every medium has for the parts of a stacked bar.
@@ -104,7 +104,7 @@ pub(super) enum Plot {
     /// Bars to either side of 0.
     Differences(Vec<Interval>),
     /// The win rate a step down and a step up, either side of what it is now.
-    Swings { now: Option<f64>, ends: Vec<[Option<f64>; 2]> },
+    Tornado { now: Option<f64>, ends: Vec<[Option<f64>; 2]> },
 }
 
 impl Plot {
@@ -116,7 +116,7 @@ impl Plot {
                 let reach = ends.fold(0.0, |most, end| end.abs().max(most));
                 Scale { least: -reach, most: reach }
             }
-            Self::Swings { now, ends } => {
+            Self::Tornado { now, ends } => {
                 Scale::around(ends.iter().flatten().chain([now]).flatten().copied())
             }
         }
@@ -224,7 +224,7 @@ impl Curve {
         }
         let marks = ticks(least, most, 4);
         let label = |mark: f64| match self.is_rate {
-            true => format!("{}%", without_dust(mark * 100.0)),
+            true => format!("{}%", tidy(mark * 100.0)),
             false => in_full(mark),
         };
         let scale = Scale::around(marks.iter().copied());
@@ -261,5 +261,5 @@ pub(super) fn ticks(least: f64, most: f64, steps: usize) -> Vec<f64> {
     let step = sizes.into_iter().find(|&size| size >= rough * 0.999).unwrap_or(power * 10.0);
     let first = (least / step + 1e-9).floor() as i64;
     let last = ((most / step - 1e-9).ceil() as i64).max(first + 1);
-    (first..=last).map(|tick| without_dust(tick as f64 * step)).collect()
+    (first..=last).map(|tick| tidy(tick as f64 * step)).collect()
 }

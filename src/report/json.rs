@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::analysis::{Cell, Column, ColumnKind, Report, Table, TableName};
+use crate::analysis::results::{Cell, Column, ColumnKind, Report, Table, TableName};
 
 pub(crate) fn json(
     report: &Report,

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Compiled, Mode};
+use crate::flag::Flag;
 use crate::model::Model;
 use crate::program::{Native, Profile, Safety, Unavailable};
 
@@ -59,7 +60,7 @@ impl Runner {
             |safety: Safety| self.native.get_or_init(|| self.compiled.to_native(profile, safety));
         let refusal = |why: &str| {
             Diagnostic::error(format!("this back end cannot be used: {why}"))
-                .help("leave out --backend")
+                .help(format!("leave out {}", Flag::Backend))
         };
         let forced = match backend {
             Some(Backend::Table) => return Err(refusal("the fight does not fit in a table")),

@@ -1,7 +1,7 @@
 //! The units as they stand: before a battle, during it and after it.
 
 use super::names::effect_name;
-use crate::analysis::words::counted;
+use crate::analysis::results::words::counted;
 use crate::chance::Chance;
 use crate::engine::{Battle, Observer, State};
 use crate::formula::number::show;

@@ -2,7 +2,7 @@
 
 use super::chronicle::{Entry, Happening};
 use super::names::{effect_name, event_name, stat_name};
-use crate::analysis::{Cell, ColumnKind, Table, TableName};
+use crate::analysis::results::{Cell, ColumnKind, Table, TableName};
 use crate::formula::number;
 use crate::ids::{RuleId, UnitId};
 use crate::model::{HP, Model};

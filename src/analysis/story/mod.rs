@@ -5,17 +5,17 @@ mod chronicle;
 mod events;
 pub(crate) mod names;
 mod prose;
-mod replay;
+pub(crate) mod situation;
 
 pub(crate) use chronicle::Chronicle;
 pub(crate) use prose::Narrator;
-pub(crate) use replay::{example, replay};
 
-use super::Table;
+use crate::analysis::results::Table;
 use crate::chance::Chance;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Battle, Fault, Phase};
 use crate::fight::Fight;
+use crate::flag::Flag;
 use crate::formula::number::show;
 use crate::ids::OutcomeId;
 use crate::model::Model;
@@ -53,6 +53,15 @@ pub(crate) fn tell(fight: &Fight, seed: u64, number: u64) -> Story<'_> {
         story.closing.push(Row { round, event: "error", ..Row::default() });
     }
     story
+}
+
+/// The battle that a report shows as its example.
+pub(crate) fn example(fight: &Fight, seed: u64) -> Vec<String> {
+    [vec![heading(1, seed)], tell(fight, seed, 1).lines].concat()
+}
+
+pub(crate) fn heading(number: u64, seed: u64) -> String {
+    format!("Battle {number} of seed {seed}")
 }
 
 /// Plays one phase, in which `optimal` or a policy written in Rust may decide.
@@ -126,21 +135,21 @@ impl<'m> Story<'m> {
         Ok(())
     }
 
-    fn events(&self, case: &str) -> Table {
+    pub(crate) fn events(&self, case: &str) -> Table {
         let told = self.entries.iter().flat_map(|entry| events::rows(self.model, entry));
         let rows = self.opening.iter().cloned().chain(told).chain(self.closing.iter().cloned());
         events::table(self.model, case, rows)
     }
 
     /// Says so if the battle was too long to keep whole.
-    fn warning(&self) -> Option<Diagnostic> {
+    pub(crate) fn warning(&self) -> Option<Diagnostic> {
         self.entries.iter().find_map(|entry| {
             let Happening::LeftOut(count) = entry.happening else { return None };
             let warning = Diagnostic::warning(format!(
                 "this battle is past the limit of 200,000 events, so {count} before its last \
                  ones are left out"
             ));
-            Some(warning.help("`--set rules.max_rounds=N` ends it sooner"))
+            Some(warning.help(format!("`{} rules.max_rounds=N` ends it sooner", Flag::Set)))
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The scenario's own names for things.
 
-use crate::analysis::words::list;
+use crate::analysis::results::words::list;
 use crate::ids::{Column, EffectId, UnitId};
 use crate::model::{Event, Model};
 

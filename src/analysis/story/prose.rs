@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::chronicle::{Chronicle, Entry, Happening};
 use super::names::{effect_name, event_name, listed, stat_name};
-use crate::analysis::words::counted;
+use crate::analysis::results::words::counted;
 use crate::formula::number::{self, show};
 use crate::ids::{DeedId, EffectId, RuleId, UnitId};
 use crate::model::{Event, Model};

@@ -3,9 +3,8 @@
 use std::fmt::{self, Write};
 
 use super::{Share, Text, Tip};
-use crate::analysis::number::{percent, without_dust};
-use crate::report::figure::ticks;
-use crate::report::figure::{Bin, Field, FieldKind, Grid, Histogram, Plot, Scale, Spreads};
+use crate::analysis::results::number::{percent, tidy};
+use crate::report::figure::{Bin, Field, FieldKind, Grid, Histogram, Plot, Scale, Spreads, ticks};
 use crate::stats::Interval;
 
 pub(super) fn grid(out: &mut String, grid: &Grid) -> fmt::Result {
@@ -91,7 +90,7 @@ fn mark(out: &mut String, plot: &Plot, scale: Scale, row: usize) -> fmt::Result 
                 stretch("whisker", low, high, "")?;
             }
         }
-        Plot::Swings { now, ends } => {
+        Plot::Tornado { now, ends } => {
             let middle = now.or(ends[row][0]).or(ends[row][1]).unwrap_or_default();
             for (end, (class, sign)) in ends[row].iter().zip([("s1", "−"), ("s0", "+")]) {
                 if let Some(end) = end.filter(|&end| Some(end) != *now) {
@@ -131,7 +130,7 @@ fn histogram(out: &mut String, histogram: &Histogram, facts: &str) -> fmt::Resul
     writeln!(out, r#"<figure><figcaption>{title} <small>{facts}</small></figcaption>"#)?;
     write!(out, r#"<div class="chart">"#)?;
     for mark in marks {
-        super::charts::rule(out, scale.place(mark), &format!("{}%", without_dust(mark * 100.0)))?;
+        super::charts::rule(out, scale.place(mark), &format!("{}%", tidy(mark * 100.0)))?;
     }
     let count = histogram.bins.len();
     let longest = histogram.bins.iter().map(|bin| bin.tick.chars().count()).max().unwrap_or(0);

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Share, Text, Tip};
-use crate::analysis::number::{Quantity, in_full, whole_percent};
+use crate::analysis::results::number::{Quantity, in_full, whole_percent};
 use crate::report::figure::{Curve, HeatMap, Point};
 
 /// A labelled line across a chart.

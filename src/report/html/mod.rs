@@ -7,7 +7,7 @@ use std::fmt::{self, Display, Write};
 
 use super::figure::{Figure, Section};
 use super::view::{self, Room};
-use crate::analysis::{Command, Report};
+use crate::analysis::results::{Command, Report};
 use crate::diagnostic::{Diagnostic, printable};
 
 const ROOM: Room =

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::fixtures::{Sample, report, row, table};
-use crate::analysis::{Command, Table, TableName};
+use crate::analysis::results::{Command, Table, TableName};
 use crate::report::{self, CsvStyle};
 
 fn csv(table: &Table, style: CsvStyle) -> String {

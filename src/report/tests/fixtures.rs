@@ -1,11 +1,11 @@
 //! Made-up reports with the shape of each command's, and with any names and sizes.
 
-use crate::analysis::ColumnKind::{self, Count, Number, Rate, Setting, Text};
-use crate::analysis::{Cell, Command, Report, RunRecord, Table, TableName};
+use crate::analysis::results::ColumnKind::{self, Count, Number, Rate, Setting, Text};
+use crate::analysis::results::{Cell, Command, Report, RunRecord, Table, TableName};
 use crate::diagnostic::Diagnostic;
 
 macro_rules! row {
-    ($($cell:expr),*) => { vec![$(crate::analysis::Cell::from($cell)),*] };
+    ($($cell:expr),*) => { vec![$(crate::analysis::results::Cell::from($cell)),*] };
 }
 pub(crate) use row;
 

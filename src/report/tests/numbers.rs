@@ -1,4 +1,6 @@
-use crate::analysis::number::{Quantity, fixed, percent, percent_to, points, whole_percent};
+use crate::analysis::results::number::{
+    Quantity, fixed, percent, percent_to, points, whole_percent,
+};
 use crate::report::figure::ticks;
 use crate::stats::Interval;
 

@@ -1,7 +1,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::fixtures::{COMMANDS, Sample, report, row, table};
-use crate::analysis::{Cell, Command, Report, TableName};
+use crate::analysis::results::{Cell, Command, Report, TableName};
 use crate::report::{html, shows, text, text_table, xlsx};
 
 fn assert_fits(text: &str) {

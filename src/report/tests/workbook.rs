@@ -3,7 +3,7 @@ use std::io::Cursor;
 use calamine::{Data, Reader, Xlsx};
 
 use super::fixtures::Sample;
-use crate::analysis::Command;
+use crate::analysis::results::Command;
 use crate::report::xlsx::{workbook, xlsx};
 
 fn open(bytes: Vec<u8>) -> Xlsx<Cursor<Vec<u8>>> {

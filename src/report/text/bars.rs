@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::grid::{self, Drawing};
 use super::page::{self, INDENT, INNER, Page, Style, clip, left, padding, right, widest};
-use crate::analysis::number::percent_to;
+use crate::analysis::results::number::percent_to;
 use crate::report::figure::{Bin, Field, Grid, Histogram, Plot, SERIES, Scale, Spreads};
 
 const PATTERNS: [&str; SERIES] = ["█", "▒", "░", "▓", "#"];
@@ -27,7 +27,7 @@ pub(super) fn plotted(page: &mut Page, grid: &Grid) {
             page.paint(&bar, Style::Series(0)) + &page.paint(&track, Style::Faint)
         }
         Plot::Differences(differences) => difference(page, differences[row].value, scale, width),
-        Plot::Swings { now, ends } => swing(page, *now, ends[row], scale, width),
+        Plot::Tornado { now, ends } => swing(page, *now, ends[row], scale, width),
     };
     let drawing =
         Drawing { least: 9, most: 31, is_optional: true, heading: &|_| String::new(), row: &row };

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{self, INDENT, INNER, Page, Style, clip, left, right, widest};
-use crate::analysis::number::{in_full, whole_percent};
+use crate::analysis::results::number::{in_full, whole_percent};
 use crate::report::figure::{Curve, HeatMap};
 use crate::stats::Interval;
 

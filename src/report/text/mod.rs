@@ -7,7 +7,7 @@ mod page;
 
 use super::figure::{Figure, Section};
 use super::view::{self, Room};
-use crate::analysis::{Command, Report, Table};
+use crate::analysis::results::{Command, Report, Table};
 use page::{Page, Style};
 
 const ROOM: Room =

@@ -1,9 +1,10 @@
 //! The words around the figures: how they were come by, and how to get them again.
 
 use super::rows::rows_of;
-use crate::analysis::number::{count, counted};
-use crate::analysis::{Command, Report, TableName};
+use crate::analysis::results::number::{count, counted};
+use crate::analysis::results::{Command, Report, TableName};
 use crate::diagnostic::Diagnostic;
+use crate::flag::Flag;
 
 /// How the figures were come by: "4 cases, 1,000,000 battles each, seed 1".
 pub(in crate::report) fn method(report: &Report) -> String {
@@ -26,7 +27,8 @@ pub(in crate::report) fn method(report: &Report) -> String {
         _ if matches!(report.run.command, Command::Check | Command::Replay) => {}
         _ => parts.push(match report.run.battles {
             Some(battles) if summary.is_empty() => {
-                let is_most = report.run.arguments.iter().any(|word| word == "--precision");
+                let is_most =
+                    report.run.arguments.iter().any(|word| *word == Flag::Precision.to_string());
                 format!(
                     "{}{} a duel",
                     if is_most { "up to " } else { "" },
@@ -42,7 +44,7 @@ pub(in crate::report) fn method(report: &Report) -> String {
 
 /// The command that gives this result again.
 pub(in crate::report) fn command_line(report: &Report) -> String {
-    crate::analysis::words::command_line(&report.run.arguments)
+    crate::analysis::results::words::command_line(&report.run.arguments)
 }
 
 pub(in crate::report) fn provenance(report: &Report) -> String {

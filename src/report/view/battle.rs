@@ -5,8 +5,9 @@ use indexmap::IndexSet;
 use super::bins::{self, Bars, Tally};
 use super::rows::{self, Row, WIN_RATE, fields, fields_in_use, grouped};
 use super::{View, cut};
-use crate::analysis::TableName;
-use crate::analysis::number::{self, Quantity};
+use crate::analysis::results::TableName;
+use crate::analysis::results::number::{self, Quantity};
+use crate::flag::Flag;
 use crate::report::figure::{Bin, Field, Figure, Grid, Histogram, Plot, SERIES, Section};
 
 const TIMEOUT: &str = "timeout";
@@ -49,7 +50,10 @@ impl<'a> View<'a> {
         let examples = rows::typed(&rows, "example", "example_battle");
         let hint = examples.has_content().then(|| {
             grid.values.push(examples);
-            "To watch an example: oddsmith replay --battle N, with this file and options.".into()
+            format!(
+                "To watch an example: oddsmith replay {} N, with this file and options.",
+                Flag::Battle
+            )
         });
         Some(Section::new("Who wins", Figure::Grid(grid)).omitting(more).caption(hint))
     }
@@ -123,7 +127,8 @@ impl<'a> View<'a> {
             team.into_iter().take(a_team)
         });
         let hardest: Vec<Row> = hardest.collect();
-        let caption = "These hit hardest on their sides; --table damage has every unit.";
+        let caption =
+            format!("These hit hardest on their sides; {} damage has every unit.", Flag::Table);
         let caption = (hardest.len() < units.len()).then(|| caption.to_owned());
         (hardest, caption)
     }

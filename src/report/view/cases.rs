@@ -4,8 +4,8 @@ use super::battle::display_name;
 use super::bins::{self, Bars, Tally};
 use super::rows::{self, Row, field, fields, fields_in_use, grouped};
 use super::{View, cut};
-use crate::analysis::TableName;
-use crate::analysis::number::{self, Quantity};
+use crate::analysis::results::TableName;
+use crate::analysis::results::number::{self, Quantity};
 use crate::report::figure::{Field, Figure, Grid, Histogram, Plot, Section, Spreads};
 
 impl View<'_> {

@@ -2,7 +2,7 @@
 
 use super::View;
 use super::rows::{Row, WIN_RATE, field, fields, grouped};
-use crate::analysis::TableName;
+use crate::analysis::results::TableName;
 use crate::report::figure::{Figure, Section};
 
 impl View<'_> {

@@ -10,8 +10,9 @@ mod settings;
 mod verdicts;
 
 use super::figure::{Figure, Section};
-use crate::analysis::number::count;
-use crate::analysis::{Command, Report, TableName};
+use crate::analysis::results::number::count;
+use crate::analysis::results::{Command, Report, TableName};
+use crate::flag::Flag;
 pub(super) use about::{command_line, method, provenance, warnings};
 pub(super) use rows::whole_table;
 use rows::{Row, rows_of};
@@ -90,6 +91,6 @@ impl<'a> View<'a> {
 fn cut<T>(mut rows: Vec<T>, most: usize, table: TableName) -> Option<(Vec<T>, Option<String>)> {
     let more = rows.len().saturating_sub(most) as u64;
     rows.truncate(most);
-    let caption = format!("… and {} more; --table {table} has them all.", count(more));
+    let caption = format!("… and {} more; {} {table} has them all.", count(more), Flag::Table);
     (!rows.is_empty()).then_some((rows, (more > 0).then_some(caption)))
 }

@@ -4,8 +4,8 @@ use std::hash::Hash;
 
 use indexmap::IndexMap;
 
-use crate::analysis::number::{self, Quantity};
-use crate::analysis::{Cell, Column, ColumnKind, Report, Table, TableName};
+use crate::analysis::results::number::{self, Quantity};
+use crate::analysis::results::{Cell, Column, ColumnKind, Report, Table, TableName};
 use crate::report::figure::{Field, FieldKind, Grid};
 use crate::stats::Interval;
 

@@ -4,8 +4,9 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::View;
 use super::rows::{self, Columns, Row, WIN_RATE, field, grouped};
-use crate::analysis::TableName;
-use crate::analysis::number::{self, Quantity, count};
+use crate::analysis::results::TableName;
+use crate::analysis::results::number::{self, Quantity, count};
+use crate::flag::Flag;
 use crate::report::figure::{Axis, Curve, Field, Figure, HeatMap, Point, Scale, Section};
 
 const MOST_METRICS: usize = 8;
@@ -52,7 +53,8 @@ impl View<'_> {
         if self.report.varied.len() == 1 && summary.len() <= self.room.rows {
             rest.extend(self.settings("Each point"));
         } else if let Some(last) = pictures.last_mut().filter(|last| !last.is_partial) {
-            last.captions.push("--table summary has each point with its interval.".to_owned());
+            last.captions
+                .push(format!("{} summary has each point with its interval.", Flag::Table));
         }
         (pictures, rest)
     }
@@ -129,7 +131,7 @@ impl View<'_> {
         let shown = size([down.labels.len(), across.labels.len()]);
         let whole = size([all[0].len(), all[1].len()]);
         let table = self.report.run.command.main_table();
-        let more = format!("This is {shown} of {whole}; --table {table} has them all.");
+        let more = format!("This is {shown} of {whole}; {} {table} has them all.", Flag::Table);
         let figure = Figure::HeatMap(HeatMap { down, across, rows: cells });
         (!rows.is_empty())
             .then(|| Section::new(title, figure).omitting((shown != whole).then_some(more)))

@@ -2,8 +2,8 @@
 
 use super::rows::{self, Row, field, fields, grouped};
 use super::{Room, View, cut};
-use crate::analysis::TableName;
-use crate::analysis::number::{self, Quantity};
+use crate::analysis::results::TableName;
+use crate::analysis::results::number::{self, Quantity};
 use crate::report::figure::{Field, FieldKind, Figure, Grid, Plot, Section};
 
 impl View<'_> {
@@ -27,7 +27,7 @@ impl View<'_> {
         let now =
             summary.iter().find(|row| row.case() == case).and_then(|row| row.number("win_rate"));
         let ends = |row: &Row| ["win_rate_down", "win_rate_up"].map(|name| row.number(name));
-        let plot = Plot::Swings { now, ends: rows.iter().map(ends).collect() };
+        let plot = Plot::Tornado { now, ends: rows.iter().map(ends).collect() };
         let labels = fields(&rows, &[("stat", "path")]);
         let value =
             |&row: &Row| format!("{} ±{}", as_written(row, "value"), as_written(row, "step"));
@@ -145,7 +145,7 @@ fn as_written(weight: Row, column: &str) -> String {
     let written = weight.text("written");
     match weight.number(column) {
         Some(value) if written.ends_with('%') && weight.number("value").is_some() => {
-            format!("{}%", number::without_dust(value * 100.0))
+            format!("{}%", number::tidy(value * 100.0))
         }
         Some(value) => number::in_full(value),
         None if column == "value" => written.to_owned(),

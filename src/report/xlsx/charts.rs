@@ -7,7 +7,7 @@ use rust_xlsxwriter::{
 };
 
 use super::sheets::{Formats, storable};
-use crate::analysis::{Cell, ColumnKind};
+use crate::analysis::results::{Cell, ColumnKind};
 use crate::report::figure::{Curve, Figure, Grid, HeatMap, Histogram, Plot, Section};
 use crate::stats::Interval;
 
@@ -76,7 +76,7 @@ impl Drawing {
             Plot::Rates(estimates) | Plot::Differences(estimates) => {
                 Self::of_estimates(title, ChartType::Bar, labels, estimates)
             }
-            Plot::Swings { ends, .. } => {
+            Plot::Tornado { ends, .. } => {
                 let side = |name, side: usize| {
                     Series::new(name, 1 - side, ends.iter().map(|ends| ends[side]))
                 };

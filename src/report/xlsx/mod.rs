@@ -10,9 +10,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::figure::{Figure, Section};
 use super::view::{self, Room};
-use crate::analysis::number::count;
-use crate::analysis::{Report, Table};
+use crate::analysis::results::number::count;
+use crate::analysis::results::{Report, Table};
 use crate::diagnostic::Diagnostic;
+use crate::flag::Flag;
 use charts::ChartData;
 use sheets::Formats;
 
@@ -24,8 +25,10 @@ const MOST_WARNINGS: usize = 50;
 
 pub(crate) fn xlsx(report: &Report) -> Result<Vec<u8>, Diagnostic> {
     workbook(report, ROWS_A_SHEET).map_err(|cause| {
-        Diagnostic::error(format!("cannot make the workbook: {cause}"))
-            .help("write a folder of CSV files instead: give --out a path without an extension")
+        Diagnostic::error(format!("cannot make the workbook: {cause}")).help(format!(
+            "write a folder of CSV files instead: give {} a path without an extension",
+            Flag::Out
+        ))
     })
 }
 

@@ -8,8 +8,8 @@ use rust_xlsxwriter::{
 };
 use unicode_width::UnicodeWidthStr;
 
-use crate::analysis::number::{fixed, in_full};
-use crate::analysis::{Cell, ColumnKind, Table};
+use crate::analysis::results::number::{fixed, in_full};
+use crate::analysis::results::{Cell, ColumnKind, Table};
 use crate::report::figure::HeatMap;
 
 pub(super) struct Formats {

@@ -3,6 +3,7 @@
 use super::Lowerer;
 use super::inherit::WholeUnit;
 use crate::diagnostic::Diagnostic;
+use crate::flag::Flag;
 use crate::formula::syntax::{Form, GroupWord};
 use crate::formula::{Group, number};
 use crate::ids::KindId;
@@ -187,7 +188,9 @@ impl<'s> Lowerer<'s> {
                 let warning = Diagnostic::warning(format!(
                     "no unit follows `{policy}`, so setting its `{param}` changes nothing"
                 ));
-                self.say(warning.at(&node.key_place).help(format!("add `--policy {policy}`")));
+                self.say(
+                    warning.at(&node.key_place).help(format!("add `{} {policy}`", Flag::Policy)),
+                );
             }
         }
         mentions

@@ -5,6 +5,7 @@ use super::inherit::line;
 use super::resolve::Part;
 use super::scope::Scope;
 use crate::diagnostic::Diagnostic;
+use crate::flag::Flag;
 use crate::formula::syntax::Form;
 use crate::formula::{Binary, Expr, Formula, Leaf, TypedRange, Who, number};
 use crate::ids::{KindId, Register};
@@ -137,7 +138,7 @@ impl Lowerer<'_> {
             let (name, stat) =
                 (&set.unit, unit.stats.iter().find(|it| Some(&it.name.text) == set.stat.as_ref()));
             let (reason, remedy) = if heirs.peek().is_none() {
-                (format!("nobody of `{name}` is on the field"), "field it with `--team`, or name a unit that is fielded")
+                (format!("nobody of `{name}` is on the field"), &*format!("field it with `{}`, or name a unit that is fielded", Flag::Team))
             } else if let Some(entry) = stat
                 && let stat = entry.name.text.as_str()
                 && !heirs.any(|heir| matches!(heir.unit.stats.get(stat), Some(&Some(it)) if std::ptr::eq(it, entry)))

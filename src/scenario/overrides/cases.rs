@@ -2,6 +2,7 @@
 
 use super::change::Change;
 use crate::diagnostic::{Diagnostic, Error};
+use crate::flag::Flag;
 use crate::scenario::tree::{Map, Node};
 
 const KEYS: [&str; 4] = ["set", "policy", "team", "expect"];
@@ -69,7 +70,7 @@ impl Reader {
             false => !letter.is_whitespace() && !letter.is_control(),
         };
         let remedy = if name == "all" {
-            "`--case all` means every case, so choose another name"
+            &format!("`{} all` means every case, so choose another name", Flag::Case)
         } else if name.is_empty() || name.starts_with('-') || !name.chars().all(fits) {
             "use letters, digits, `_` and `-`, as in `hard-mode`"
         } else {

@@ -1,0 +1,11 @@
+//! What was measured of one case, and the figures, rows and warnings that follow from it.
+
+pub(crate) mod figure;
+pub(crate) mod legend;
+pub(crate) mod measured;
+pub(crate) mod rows;
+mod stored;
+pub(crate) mod timeouts;
+pub(crate) mod warnings;
+
+pub(crate) use measured::Measured;

@@ -1,0 +1,155 @@
+//! Likely slips that only show in battle, each said once however many cases have it.
+
+use indexmap::IndexMap;
+
+use super::Measured;
+use super::timeouts::Timeouts;
+use crate::analysis::results::words::{counted, list};
+use crate::diagnostic::Diagnostic;
+use crate::model::{DeedOrigin, Site};
+
+const NEVER_FIRED: &str = "this rule never fired";
+
+/// Everything that there is to say about one case, but for its timeouts.
+pub(crate) fn of_case(case: &Measured) -> Vec<Diagnostic> {
+    let Measured { legend, tally, .. } = case;
+    let mut warnings = case.remarks.clone();
+
+    let odds =
+        legend.odds.iter().zip(&tally.odds).filter(|(_, [sound, above])| sound + above > 0.0);
+    let odds = odds.filter_map(|(it, [sound, _])| {
+        it.as_ref().map(|it| (&it.site, it.unit.as_deref(), *sound == 0.0))
+    });
+    for (site, whom) in throughout(odds) {
+        let warning = site.warning(format!("this probability was above 1 every time{whom}"));
+        warnings.push(warning.help(
+            "a probability runs from 0 to 1, so write a percentage as \"80%\" or divide it by 100",
+        ));
+    }
+
+    let rules = legend.rules.iter().zip(&tally.rules);
+    let rules = rules.filter_map(|(it, &fired)| Some((it.site.as_ref()?, None, fired == 0.0)));
+    for (site, _) in throughout(rules) {
+        let cause =
+            "its condition never held, its action was not usable, or an earlier rule came first";
+        warnings.push(site.warning(NEVER_FIRED).help(cause));
+    }
+
+    let attacks = legend.deeds.iter().zip(&tally.deeds).filter(|(deed, tally)| {
+        deed.deals_damage && deed.origin != DeedOrigin::Effect && tally.uses > 0.0
+    });
+    let attacks = attacks.map(|(it, tally)| {
+        let unit = legend.units[it.unit].label.split('#').next();
+        (&it.site, unit, tally.damage + tally.self_harm == 0.0)
+    });
+    for (site, whom) in throughout(attacks) {
+        let warning = site.warning(format!("this attack was used but never did any damage{whom}"));
+        warnings.push(warning.help("look at its `hit` and `damage`, and at the target's armour"));
+    }
+    warnings
+}
+
+/// The sites at which something held for every copy of a unit, with the words that name the unit.
+/// Findings without a unit are judged together.
+fn throughout<'a>(
+    findings: impl Iterator<Item = (&'a Site, Option<&'a str>, bool)>,
+) -> Vec<(&'a Site, String)> {
+    let mut sites = IndexMap::new();
+    for (site, unit, held) in findings {
+        let key = (&site.key, site.place.text());
+        let (_, units) = sites.entry(key).or_insert_with(|| (site, IndexMap::new()));
+        *units.entry(unit).or_insert(true) &= held;
+    }
+    let mut found = Vec::new();
+    for (site, mut units) in sites.into_values() {
+        units.retain(|_, held| *held);
+        let names: Vec<String> = units.keys().flatten().map(|unit| format!("`{unit}`")).collect();
+        match names.len() {
+            0 => found.extend(units.first().map(|_| (site, String::new()))),
+            // Apart, each is said once for all the duels of a matrix.
+            1 | 2 => found.extend(names.iter().map(|name| (site, format!(" for {name}")))),
+            _ => found.push((site, format!(" for {}", list(names)))),
+        }
+    }
+    found
+}
+
+/// The warnings of many cases.
+#[derive(Debug, Default)]
+pub(crate) struct Warnings {
+    cases: u64,
+    seen: IndexMap<String, Seen<Diagnostic>>,
+    /// Those of the case that has most.
+    timeouts: Option<Seen<Timeouts>>,
+}
+
+#[derive(Debug)]
+struct Seen<T> {
+    what: T,
+    case: String,
+    times: u64,
+}
+
+impl<T> Seen<T> {
+    fn cases(&self) -> String {
+        match self.times - 1 {
+            0 => format!("`{}`", self.case),
+            others => format!("`{}` and {}", self.case, counted(others, "other case")),
+        }
+    }
+}
+
+impl Warnings {
+    pub(crate) fn add(
+        &mut self,
+        case: &str,
+        warnings: Vec<Diagnostic>,
+        timeouts: Option<Timeouts>,
+    ) {
+        self.cases += 1;
+        let distinct: IndexMap<_, _> =
+            warnings.into_iter().map(|it| (it.to_string(), it)).collect();
+        for (text, what) in distinct {
+            let first = || Seen { what, case: case.to_owned(), times: 0 };
+            self.seen.entry(text).or_insert_with(first).times += 1;
+        }
+        if let Some(what) = timeouts {
+            let first = || Seen { what: what.clone(), case: case.to_owned(), times: 0 };
+            let worst = self.timeouts.get_or_insert_with(first);
+            worst.times += 1;
+            if what.share > worst.what.share {
+                (worst.what, worst.case) = (what, case.to_owned());
+            }
+        }
+    }
+
+    /// For cases that the policies were not written for.
+    pub(crate) fn excuse_idle_rules(&mut self) {
+        self.seen.retain(|_, seen| !seen.what.message.ends_with(NEVER_FIRED));
+    }
+
+    /// What there is to say of timeouts, and their likely cause.
+    pub(crate) fn timeouts(&self) -> Option<(String, &str)> {
+        let Seen { what, case, times } = self.timeouts.as_ref()?;
+        let place = if self.cases > 1 { format!(" of `{case}`") } else { String::new() };
+        let mut statement = what.statement(&place);
+        if *times > 1 {
+            statement += &format!("; over 1% do in {} too", counted(times - 1, "other case"));
+        }
+        Some((statement, &what.cause))
+    }
+
+    pub(crate) fn finish(self) -> Vec<Diagnostic> {
+        let timeouts = self.timeouts().map(|(statement, cause)| {
+            Diagnostic::warning(statement).help(format!("likely cause: {cause}"))
+        });
+        let each = self.seen.into_values().map(|seen| match seen.times == self.cases {
+            true => seen.what,
+            false => {
+                let message = format!("{} (in {})", seen.what.message, seen.cases());
+                Diagnostic { message, ..seen.what }
+            }
+        });
+        each.chain(timeouts).collect()
+    }
+}

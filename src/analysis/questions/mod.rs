@@ -1,0 +1,21 @@
+//! A file or folder for each command's question.
+
+mod check;
+mod compare;
+mod matrix;
+mod replay;
+mod run;
+mod shard;
+mod solve;
+mod survey;
+mod sweep;
+mod tune;
+mod weigh;
+
+pub(crate) use check::{Setback, Subject, check};
+pub(crate) use replay::replay;
+pub(crate) use shard::{Part, Shards};
+pub(crate) use solve::solve;
+pub(crate) use survey::Survey;
+pub(crate) use tune::Tuning;
+pub(crate) use weigh::weigh;

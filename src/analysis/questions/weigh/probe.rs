@@ -1,0 +1,182 @@
+//! Finds how far a parameter can turn before the win rate changes.
+
+use crate::analysis::cases::Case;
+use crate::analysis::cases::parameter::Parameter;
+use crate::analysis::figures::Measured;
+use crate::analysis::figures::measured::Discord;
+use crate::analysis::questions::compare::Difference;
+use crate::analysis::study::gather::{Brief, Wanted};
+use crate::analysis::study::{Method, Series, Study, looks};
+use crate::diagnostic::Error;
+use crate::fight::{Effort, Fight};
+use crate::stats::Confidence;
+
+/// If this many battles all end as they did before, the turn is taken to change nothing.
+const ALIKE_BATTLES: u64 = 20_000;
+
+/// The most battles spent on showing that a change is more than noise.
+const PROVING_BATTLES: u64 = 100_000;
+
+pub(super) fn brief(measured: Measured) -> Brief {
+    Wanted::among(&[]).digest(measured).brief
+}
+
+/// What turning a parameter does to the win rate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Shift {
+    None,
+    /// With the new win rate, if it was solved.
+    Real(Option<f64>),
+    /// Some battles end otherwise, but perhaps as many for the better as for the worse.
+    Unclear,
+    /// The scenario has errors with that value, or is then too large to solve.
+    Unknown,
+}
+
+/// The nearest turn of a parameter that does anything, or `Shift::None` and the furthest that was tried.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edge {
+    pub(super) increments: i64,
+    pub(super) shift: Shift,
+}
+
+/// Compares turns of a parameter with the case as it stands: exactly if that is asked for or cheap, and
+/// otherwise on the plain engine, where a change that matters to no battle leaves every roll as it was.
+pub(super) struct Probe<'a> {
+    case: &'a Case,
+    fight: Fight,
+    solved: Option<Brief>,
+    sure: Confidence,
+}
+
+impl<'a> Probe<'a> {
+    /// `edges` is how many will be looked for.
+    pub(super) fn new(case: &'a Case, edges: usize, study: &Study) -> Result<Self, Error> {
+        let study = probing(study);
+        let fight = study.fight(case)?;
+        let solved = study.try_solve(case, &fight)?.ok().map(brief);
+        let sure = Confidence::shared_by(edges * looks(PROVING_BATTLES).len());
+        Ok(Self { case, fight, solved, sure })
+    }
+
+    pub(super) fn is_exact(&self) -> bool {
+        self.solved.is_some()
+    }
+
+    /// Looks to the side that `step` is on, ever further, and then closes in.
+    pub(super) fn edge(&self, parameter: &Parameter, step: i64, study: &Study) -> Option<Edge> {
+        let (study, side) = (probing(study), step.signum());
+        let reach = match parameter.increments()? {
+            0 => 100,
+            now if now.signum() != side => now.abs(),
+            now => now.abs().max(10),
+        };
+        let doubling = (0..62).map(|power| 1 << power).take_while(|&increments| increments < reach);
+        let mut tries: Vec<i64> = doubling.chain([step.abs(), reach]).collect();
+        tries.sort_unstable();
+        tries.dedup();
+        let shift =
+            |increments: i64, proves| self.shift(parameter, side * increments, proves, &study);
+        let (mut same, mut changed) = (0, None);
+        for increments in tries {
+            match shift(increments, false) {
+                Shift::None => same = increments,
+                other => {
+                    changed = Some((increments, other));
+                    break;
+                }
+            }
+        }
+        let Some(mut changed) = changed else {
+            return Some(Edge { increments: side * same, shift: Shift::None });
+        };
+        while changed.0 - same > 1 {
+            let middle = same.midpoint(changed.0);
+            match shift(middle, false) {
+                Shift::None => same = middle,
+                other => changed = (middle, other),
+            }
+        }
+        let (increments, found) = changed;
+        let shift = if found == Shift::Unclear { shift(increments, true) } else { found };
+        Some(Edge { increments: side * increments, shift })
+    }
+
+    /// Whether a chance or a factor tells at every increment, given its edges down and up. At the end of
+    /// its range it can tell on one side only, and must then tell again at the next increment.
+    pub(super) fn is_smooth(
+        &self,
+        parameter: &Parameter,
+        edges: [Option<Edge>; 2],
+        study: &Study,
+    ) -> bool {
+        let at_once = |edge: &Edge| edge.increments.abs() == 1 && edge.shift != Shift::None;
+        let tells_again = |increments: i64| {
+            let adjusted = parameter.adjusted(self.case, increments).ok()?;
+            Some(Probe::new(&adjusted, 1, study).ok()?.shift(
+                parameter,
+                2 * increments,
+                false,
+                &probing(study),
+            ))
+        };
+        match edges.map(|edge| edge.filter(at_once)) {
+            _ if parameter.is_whole() => false,
+            [None, None] => false,
+            [Some(_), Some(_)] => true,
+            [Some(edge), None] | [None, Some(edge)] => {
+                matches!(tells_again(edge.increments), Some(Shift::Real(_) | Shift::Unclear))
+            }
+        }
+    }
+
+    /// Whether a turn is certain to leave the win rate as it is.
+    pub(super) fn rules_out(&self, parameter: &Parameter, increments: i64, study: &Study) -> bool {
+        self.is_exact() && self.shift(parameter, increments, false, &probing(study)) == Shift::None
+    }
+
+    /// Unless it `proves`, sampling stops as soon as any battle ends otherwise.
+    fn shift(&self, parameter: &Parameter, increments: i64, proves: bool, study: &Study) -> Shift {
+        let attempt = || -> Result<Shift, Error> {
+            let adjusted = parameter.adjusted(self.case, increments)?;
+            let fight = study.fight(&adjusted)?;
+            let Some(before) = &self.solved else {
+                return self.sample((&adjusted, &fight), proves, study);
+            };
+            let after = brief(study.try_solve(&adjusted, &fight)??);
+            let is_real = Difference::between(&after, before, self.sure).is_real;
+            Ok(if is_real { Shift::Real(Some(after.win.value)) } else { Shift::None })
+        };
+        attempt().unwrap_or(Shift::Unknown)
+    }
+
+    fn sample(
+        &self,
+        adjusted: (&Case, &Fight),
+        proves: bool,
+        study: &Study,
+    ) -> Result<Shift, Error> {
+        let cases = [(self.case, &self.fight), adjusted];
+        let mut series = Series::new(study, &cases, 1);
+        let most = if proves { PROVING_BATTLES } else { ALIKE_BATTLES };
+        let mut shift = Shift::None;
+        for look in looks(most.min(study.method.fixed_battles().unwrap_or(most))) {
+            series.play_to(look)?;
+            let Discord { won_alone, lost_alone } = series.measured()[1].discord;
+            if self.sure.tells_apart(won_alone, lost_alone) {
+                return Ok(Shift::Real(None));
+            } else if won_alone + lost_alone > 0 {
+                shift = Shift::Unclear;
+                if !proves {
+                    break;
+                }
+            }
+        }
+        Ok(shift)
+    }
+}
+
+fn probing<'a>(study: &Study<'a>) -> Study<'a> {
+    let only_if_cheap = study.method != Method::Exact;
+    Study { effort: Effort { only_if_cheap, plain_only: true, ..study.effort }, ..study.clone() }
+}

@@ -1,0 +1,194 @@
+//! Turns measured cases into a report, keeping of each only the rows that are wanted.
+
+use indexmap::IndexSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::Study;
+use crate::analysis::cases::{Case, sides};
+use crate::analysis::figures::legend::Ending;
+use crate::analysis::figures::measured::{Basis, Discord};
+use crate::analysis::figures::rows::{LAYOUTS, Layout};
+use crate::analysis::figures::timeouts::Timeouts;
+use crate::analysis::figures::warnings::Warnings;
+use crate::analysis::figures::{Measured, warnings};
+use crate::analysis::results::{
+    Cell, ColumnKind, Command, Report, Row, RunRecord, Table, TableName,
+};
+use crate::diagnostic::Diagnostic;
+use crate::stats::{Confidence, Interval};
+
+/// What is known of a report before any case is measured.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Outline {
+    pub(crate) run: RunRecord,
+    pub(crate) varied: Vec<String>,
+    pub(crate) notices: Vec<Diagnostic>,
+}
+
+impl Outline {
+    /// `sources` are the cases that the user named, before anything is varied.
+    pub(crate) fn new(command: Command, sources: &[Case], study: &Study) -> Self {
+        let files: indexmap::IndexMap<&str, &Case> =
+            sources.iter().map(|case| (&*case.file, case)).collect();
+        let fingerprints: IndexSet<u64> =
+            sources.iter().map(|it| it.blueprint.fingerprint()).collect();
+        let fingerprint =
+            fingerprints.into_iter().fold(0, |all: u64, one| all.rotate_left(7) ^ one);
+        Self {
+            run: RunRecord {
+                version: env!("CARGO_PKG_VERSION").to_owned(),
+                command,
+                files: files.keys().map(|&file| file.to_owned()).collect(),
+                fingerprint: format!("{fingerprint:016x}"),
+                seed: Some(study.seed),
+                battles: study.method.fixed_battles(),
+                arguments: study.arguments.clone(),
+            },
+            varied: Vec::new(),
+            notices: files.values().flat_map(|case| case.blueprint.notices.clone()).collect(),
+        }
+    }
+}
+
+/// The few figures of a case that sentences are made of.
+#[derive(Clone, Debug)]
+pub(crate) struct Brief {
+    pub(crate) label: String,
+    pub(crate) basis: Basis,
+    pub(crate) win: Interval,
+    pub(crate) loss: Interval,
+    pub(crate) draw: f64,
+    pub(crate) timeout: f64,
+    pub(crate) mean_rounds: f64,
+    pub(crate) discord: Discord,
+}
+
+/// What is kept of a measured case. It is made in parallel, and gathered in order.
+pub(crate) struct Digest {
+    pub(crate) brief: Brief,
+    rows: Vec<Vec<Row>>,
+    warnings: Vec<Diagnostic>,
+    timeouts: Option<Timeouts>,
+    title: String,
+    team: String,
+    story: Vec<String>,
+}
+
+/// The tables of each case that are to be made.
+pub(crate) struct Wanted(Vec<&'static Layout>);
+
+impl Wanted {
+    pub(crate) fn among(tables: &[TableName]) -> Self {
+        Self(LAYOUTS.iter().filter(|layout| tables.contains(&layout.name)).collect())
+    }
+
+    pub(crate) fn digest(&self, case: Measured) -> Digest {
+        let start = [&[Cell::from(&*case.label)], &case.settings[..]].concat();
+        let rows = self.0.iter().map(|layout| {
+            (layout.rows)(&case).into_iter().map(|row| [start.clone(), row].concat()).collect()
+        });
+        let mut warnings = warnings::of_case(&case);
+        if case.lacks_histograms && self.0.iter().any(|layout| layout.name == TableName::Damage) {
+            let notice = Diagnostic::notice(
+                "the histograms of damage dealt and taken per battle are too large to solve, and are left out",
+            );
+            warnings.push(notice.help("everything else is exact; sample to get them"));
+        }
+        Digest {
+            rows: rows.collect(),
+            warnings,
+            timeouts: Timeouts::of(&case),
+            brief: Brief {
+                basis: case.basis,
+                win: case.win_rate(),
+                loss: case.rate(case.ending_weight(Ending::Loss), Confidence::USUAL),
+                draw: case.ending_share(Ending::Draw),
+                timeout: case.ending_share(Ending::Timeout),
+                mean_rounds: case.lengths(|_| true).mean(),
+                discord: case.discord,
+                label: case.label,
+            },
+            team: case.legend.outcomes[0].clone(),
+            title: case.legend.title,
+            story: case.story,
+        }
+    }
+}
+
+pub(crate) struct Gatherer {
+    /// It lacks its headline and its warnings until it is finished.
+    pub(crate) report: Report,
+    pub(crate) briefs: Vec<Brief>,
+    /// That of the first case.
+    first_team: String,
+    pub(crate) warnings: Warnings,
+    /// The most battles that any case played.
+    battles: Option<u64>,
+}
+
+impl Gatherer {
+    pub(crate) fn new(outline: Outline, wanted: &Wanted) -> Self {
+        let tables = wanted.0.iter().map(|layout| {
+            let varied = outline.varied.iter().map(|path| (path.as_str(), ColumnKind::Setting));
+            let start = [("case", ColumnKind::Text)].into_iter().chain(varied);
+            Table::new(layout.name, start.chain(layout.columns.iter().copied()))
+        });
+        let report = Report {
+            tables: tables.collect(),
+            run: outline.run,
+            title: String::new(),
+            team: String::new(),
+            headline: String::new(),
+            notes: Vec::new(),
+            warnings: outline.notices,
+            varied: outline.varied,
+            story: Vec::new(),
+            passed: true,
+        };
+        let (briefs, first_team, warnings) = Default::default();
+        Self { report, briefs, first_team, warnings, battles: None }
+    }
+
+    pub(crate) fn add(&mut self, digest: Digest) {
+        let Digest { brief, rows, mut warnings, timeouts, title, team, story } = digest;
+        if self.briefs.is_empty() {
+            let file = self.report.run.files.first().cloned().unwrap_or_default();
+            self.report.title = if title.is_empty() { file } else { title };
+            self.report.team = team.clone();
+            (self.first_team, self.report.story) = (team, story);
+        } else if team != self.first_team {
+            self.report.team = sides::FIRST_TEAM.to_owned();
+            // These set no case against another.
+            if !matches!(self.report.run.command, Command::Check | Command::Matrix | Command::Weigh)
+            {
+                warnings.push(sides::renamed(&self.first_team, &team));
+            }
+        }
+        for (table, rows) in self.report.tables.iter_mut().zip(rows) {
+            table.rows.extend(rows);
+        }
+
+        self.warnings.add(&brief.label, warnings, timeouts);
+        self.note_basis(brief.basis);
+        self.briefs.push(brief);
+    }
+
+    /// Records how a figure was come by, for one that is not among the cases.
+    pub(crate) fn note_basis(&mut self, basis: Basis) {
+        if let Basis::Sampled { battles } = basis {
+            self.battles = self.battles.max(Some(battles));
+        }
+    }
+
+    pub(crate) fn finish(self, headline: String) -> Report {
+        let mut report = Report { headline, ..self.report };
+        if let ([heading, ..], [first, _, ..]) = (&mut report.story[..], &self.briefs[..]) {
+            *heading += &format!(", in the case {}", first.label);
+        }
+        report.warnings.extend(self.warnings.finish());
+        report.run.seed = self.battles.and(report.run.seed);
+        report.run.battles = self.battles.and(report.run.battles.or(self.battles));
+        report
+    }
+}
