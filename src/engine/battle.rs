@@ -163,14 +163,14 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// Everything that the actor could do now, in listed order. At rest, stopping comes first.
     pub(crate) fn options(&mut self, options: &mut Vec<Choice>) -> Result<(), Fault> {
         self.replies.choices.clear();
-        self.call(self.compiled.entries.options, &[])?;
+        self.call(self.compiled.entries.options, &[0])?;
         options.clone_from(&self.replies.choices);
         Ok(())
     }
 
     /// What the actor's plan would answer to [`Phase::Ask`].
     pub(crate) fn consult(&mut self) -> Result<Choice, Fault> {
-        self.call(self.compiled.entries.consult, &[])?;
+        self.call(self.compiled.entries.consult, &[0])?;
         Ok(self.replies.choices.pop().expect("a plan always chooses something, if only `pass`"))
     }
 
