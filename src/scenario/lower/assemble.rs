@@ -198,13 +198,8 @@ impl Lowerer<'_> {
     }
 
     fn inflicted_by(&self, kind: KindId) -> Vec<EffectId> {
-        let held = self.reach.holdings.iter().flatten();
-        let caused =
-            held.filter(|(_, sources)| sources.contains(kind.index())).map(|(effect, _)| *effect);
-        let effects: BTreeSet<EffectId> = caused
-            .filter(|effect| !self.spec.effects[effect.index()].triggers.is_empty())
-            .collect();
-        effects.into_iter().collect()
+        let caused = self.reach.inflicts[kind.index()].iter().copied();
+        caused.filter(|effect| !self.spec.effects[effect.index()].triggers.is_empty()).collect()
     }
 
     fn metrics(&mut self) -> Vec<Metric> {

@@ -1,5 +1,7 @@
 //! Who is on the field: teams, waves, units, and the kinds that they come in.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
@@ -82,44 +84,54 @@ impl Field<'_> {
         selector: &SelectorSyntax,
         of: Option<&Kinds>,
     ) -> Kinds {
-        let mut found = self.nobody();
-        let named = match &selector.group {
-            GroupWord::Named(name) => {
-                (spec.teams.get_index_of(name), spec.units.get_index_of(name))
-            }
-            _ => (None, None),
-        };
-        let mut look_from = |viewer: Option<usize>| {
-            let me = viewer.map(|viewer| &self.kinds[viewer]);
-            for (index, kind) in self.kinds.iter().enumerate() {
-                let is_ally = me.is_some_and(|me| me.team == kind.team);
-                let in_group = match selector.group {
-                    GroupWord::Enemies => !is_ally,
-                    GroupWord::Allies => is_ally,
-                    GroupWord::Named(_) => {
-                        named.0 == Some(kind.team.index()) || named.1 == Some(kind.template.index())
-                    }
-                    _ => true,
-                };
-                let is_away = is_ally && me.is_some_and(|me| me.wave != kind.wave);
-                let is_only_me = selector.other && viewer == Some(index) && kind.copies == 1;
-                if in_group && !is_away && !is_only_me {
-                    found.insert(index);
-                }
-            }
-        };
-        let Some(of) = of else {
-            look_from(None);
-            return found;
-        };
+        let Some(of) = of else { return self.found_from(spec, selector, None) };
+        let (mut found, mut rest) = (self.nobody(), of.clone());
         // Two viewers from one wave find all that any more would.
-        let viewers: Vec<usize> = of.ones().collect();
-        let place =
-            |kind: usize| -> (TeamId, usize) { (self.kinds[kind].team, self.kinds[kind].wave) };
-        for wave in viewers.chunk_by(|&a, &b| place(a) == place(b)) {
-            wave.iter().take(2).for_each(|&viewer| look_from(Some(viewer)));
+        while let Some(first) = rest.minimum() {
+            let wave = self.wave_around(first);
+            for viewer in rest.ones().take(2).filter(|viewer| wave.contains(viewer)) {
+                found.union_with(&self.found_from(spec, selector, Some(viewer)));
+            }
+            rest.remove_range(wave);
         }
         found
+    }
+
+    fn found_from(&self, spec: &Spec, selector: &SelectorSyntax, viewer: Option<usize>) -> Kinds {
+        let mut found = self.nobody();
+        let own_team = viewer.map_or(0..0, |me| self.kinds_of_team(self.kinds[me].team));
+        match &selector.group {
+            GroupWord::Allies => found.insert_range(own_team.clone()),
+            GroupWord::Named(name) => {
+                let team = spec.teams.get_index_of(name).map(TeamId::new);
+                found.insert_range(team.map_or(0..0, |team| self.kinds_of_team(team)));
+                let copies = spec.units.get_index_of(name).map_or(&[][..], |it| &self.copies[it]);
+                found.extend(copies.iter().map(|unit| self.units[unit.index()].kind.index()));
+            }
+            _ => found.insert_range(..),
+        }
+        let Some(me) = viewer else { return found };
+        // Of the viewer's own team, only its own wave is ever there with it.
+        let present = if selector.group == GroupWord::Enemies { me..me } else { self.wave_around(me) };
+        found.remove_range(own_team.start..present.start);
+        found.remove_range(present.end..own_team.end);
+        if selector.other && self.kinds[me].copies == 1 {
+            found.remove(me);
+        }
+        found
+    }
+
+    /// Kinds are numbered team by team, and within a team wave by wave.
+    pub(super) fn kinds_of_team(&self, team: TeamId) -> Range<usize> {
+        self.kinds.partition_point(|kind| kind.team.0 < team.0)
+            ..self.kinds.partition_point(|kind| kind.team.0 <= team.0)
+    }
+
+    fn wave_around(&self, kind: usize) -> Range<usize> {
+        let place = |kind: &FieldedKind<'_>| -> (u32, usize) { (kind.team.0, kind.wave) };
+        let own = place(&self.kinds[kind]);
+        self.kinds.partition_point(|kind| place(kind) < own)
+            ..self.kinds.partition_point(|kind| place(kind) <= own)
     }
 }
 

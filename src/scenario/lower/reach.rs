@@ -1,9 +1,10 @@
 //! Who could do what to whom. It decides which rules are compiled for which kinds, and whose stats a
 //! formula must find, so that a stat missing on a unit is an error only if it could be read there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::field::Field;
 use super::scope::Kinds;
@@ -13,14 +14,78 @@ use crate::model::Event;
 use crate::scenario::spec::{Spec, StepSpec};
 
 /// Each list has an entry for each kind.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Default)]
 pub(super) struct Reach {
     /// Its actions (`None` is `pass`), its own list first, with the kinds that each could be run on.
     pub(super) actions: Vec<IndexMap<Option<ActionId>, Kinds>>,
     /// The effects that it could hold, with their possible sources.
     pub(super) holdings: Vec<BTreeMap<EffectId, Kinds>>,
-    /// Whom it could damage.
+    /// The effects of which it could be the source.
+    pub(super) inflicts: Vec<BTreeSet<EffectId>>,
+    /// Whom it could damage, who could damage it, and who could run an action on it.
     victims: Vec<Kinds>,
+    dealers: Vec<Kinds>,
+    users: Vec<Kinds>,
+}
+
+/// Pairs of kinds, as each set of the second with all the first that go with it. Most kinds share their sets.
+#[derive(Default)]
+struct Pairs(FxHashMap<Kinds, Kinds>);
+
+impl Pairs {
+    fn add(&mut self, firsts: &Kinds, seconds: &Kinds) {
+        match self.0.get_mut(seconds) {
+            Some(known) => known.union_with(firsts),
+            None => _ = self.0.insert(seconds.clone(), firsts.clone()),
+        }
+    }
+
+    /// Gives each second kind with some of its firsts, going through whichever way takes fewer steps.
+    fn each_second(&self, field: &Field<'_>, mut visit: impl FnMut(usize, &Kinds)) {
+        let count = field.kinds.len();
+        if self.0.keys().map(|seconds| seconds.count_ones(..)).sum::<usize>() <= 8 * count {
+            return self.0.iter().for_each(|(all, firsts)| all.ones().for_each(|it| visit(it, firsts)));
+        }
+        let mut rows = vec![field.nobody(); count];
+        for (seconds, firsts) in &self.0 {
+            firsts.ones().for_each(|first| rows[first].union_with(seconds));
+        }
+        transposed(&rows).iter().enumerate().for_each(|(second, firsts)| visit(second, firsts));
+    }
+}
+
+/// What one pass over the kinds has found, which is shared out after it.
+#[derive(Default)]
+struct Findings {
+    /// Victims and dealers.
+    blows: Pairs,
+    /// For each effect: its holders so far, and pairs of a source and a holder.
+    applications: BTreeMap<EffectId, (Kinds, Pairs)>,
+}
+
+/// Swaps the rows and columns of a square of bits, a word by a word at a time.
+fn transposed(rows: &[Kinds]) -> Vec<Kinds> {
+    const BITS: usize = usize::BITS as usize;
+    let mut columns = vec![Kinds::with_capacity(rows.len()); rows.len()];
+    for (down, rows) in rows.chunks(BITS).enumerate() {
+        for (across, columns) in columns.chunks_mut(BITS).enumerate() {
+            let mut square = [0; BITS];
+            square.iter_mut().zip(rows).for_each(|(word, row)| *word = row.as_slice()[across]);
+            // Each step swaps the off-diagonal quarters of squares half as wide as the last.
+            let (mut width, mut mask) = (BITS / 2, usize::MAX >> (BITS / 2));
+            while width > 0 {
+                for row in (0..BITS).filter(|row| row & width == 0) {
+                    let changes = ((square[row] >> width) ^ square[row + width]) & mask;
+                    square[row] ^= changes << width;
+                    square[row + width] ^= changes;
+                }
+                width /= 2;
+                mask ^= mask << width;
+            }
+            columns.iter_mut().zip(square).for_each(|(it, word)| it.as_mut_slice()[down] = word);
+        }
+    }
+    columns
 }
 
 /// The kinds that could play each part in some steps.
@@ -51,18 +116,44 @@ impl Reach {
             reach
                 .holdings
                 .push(innate.map(|effect| (EffectId::new(effect), field.just(kind))).collect());
-            reach.victims.push(field.nobody());
         }
+        reach.inflicts = reach.holdings.iter().map(|it| it.keys().copied().collect()).collect();
+        let nobody = || vec![field.nobody(); field.kinds.len()];
+        (reach.victims, reach.dealers, reach.users) = (nobody(), nobody(), nobody());
         loop {
-            let before = reach.clone();
-            field.kind_ids().for_each(|kind| reach.spread(spec, field, kind));
-            if reach == before {
+            let (before, mut found) = (reach.size(), Findings::default());
+            field.kind_ids().for_each(|kind| reach.spread(spec, field, kind, &mut found));
+            reach.share_out(field, &found);
+            if reach.size() == before {
                 return reach;
             }
         }
     }
 
-    fn spread(&mut self, spec: &Spec, field: &Field<'_>, me: KindId) {
+    /// Sets only grow, so a pass that leaves this as it was has changed nothing.
+    fn size(&self) -> usize {
+        let targets = self.actions.iter().flat_map(IndexMap::values);
+        let sources = self.holdings.iter().flat_map(BTreeMap::values);
+        targets.chain(sources).chain(&self.victims).map(|kinds| 1 + kinds.count_ones(..)).sum()
+    }
+
+    fn share_out(&mut self, field: &Field<'_>, found: &Findings) {
+        found.blows.each_second(field, |dealer, victims| self.victims[dealer].union_with(victims));
+        self.dealers = transposed(&self.victims);
+        for (effect, (_, pairs)) in &found.applications {
+            pairs.each_second(field, |holder, sources| {
+                self.holdings[holder].entry(*effect).and_modify(|known| known.union_with(sources));
+            });
+        }
+        let targets = self.actions.iter().map(|actions| {
+            let mut all = field.nobody();
+            actions.values().for_each(|targets| all.union_with(targets));
+            all
+        });
+        self.users = transposed(&targets.collect::<Vec<_>>());
+    }
+
+    fn spread(&mut self, spec: &Spec, field: &Field<'_>, me: KindId, found: &mut Findings) {
         let myself = field.just(me);
         let on_myself = Parts { me, target: &myself, source: &myself };
         let mut next = 0;
@@ -71,34 +162,29 @@ impl Reach {
             let Some(action) = action.map(|action| &spec.actions[action.index()]) else { continue };
             targets.union_with(&found_by(spec, field, &action.target.value, on_myself));
             let targets = targets.clone();
-            self.follow(spec, field, &action.before, on_myself);
-            self.follow(spec, field, &action.steps, Parts { target: &targets, ..on_myself });
-            self.follow(spec, field, &action.after, on_myself);
+            self.follow(spec, field, &action.before, on_myself, found);
+            self.follow(spec, field, &action.steps, Parts { target: &targets, ..on_myself }, found);
+            self.follow(spec, field, &action.after, on_myself, found);
         }
         for (effect, sources) in self.holdings[me.index()].clone() {
             for (event, steps) in &spec.effects[effect.index()].triggers {
                 let target = self.other_party(field, me, *event);
-                self.follow(spec, field, steps, Parts { me, target: &target, source: &sources });
+                self.follow(spec, field, steps, Parts { me, target: &target, source: &sources }, found);
             }
         }
     }
 
-    fn follow(&mut self, spec: &Spec, field: &Field<'_>, steps: &[StepSpec], parts: Parts<'_>) {
+    fn follow(&mut self, spec: &Spec, field: &Field<'_>, steps: &[StepSpec], parts: Parts<'_>, found: &mut Findings) {
         for step in steps {
             let aimed = step.to.as_ref().map(|to| found_by(spec, field, &to.value, parts));
             let target = aimed.as_ref().unwrap_or(parts.target);
             if step.damage.is_some() {
-                parts.source.ones().for_each(|dealer| self.victims[dealer].union_with(target));
+                found.blows.add(target, parts.source);
             }
             for effect in
                 step.apply.iter().filter_map(|(name, _)| spec.effects.get_index_of(&name.text))
             {
-                for holder in target.ones() {
-                    let sources = self.holdings[holder]
-                        .entry(EffectId::new(effect))
-                        .or_insert_with(|| field.nobody());
-                    sources.insert(parts.me.index());
-                }
+                self.apply(field, EffectId::new(effect), parts.me, target, found);
             }
             if let Some(action) =
                 step.uses.as_ref().and_then(|name| spec.actions.get_index_of(&name.text))
@@ -108,25 +194,35 @@ impl Reach {
                     actions.entry(Some(ActionId::new(action))).or_insert_with(|| field.nobody());
                 aimed.iter().for_each(|aimed| targets.union_with(aimed));
             }
-            self.follow(spec, field, &step.miss, Parts { target, ..parts });
+            self.follow(spec, field, &step.miss, Parts { target, ..parts }, found);
+        }
+    }
+
+    fn apply(&mut self, field: &Field<'_>, effect: EffectId, source: KindId, target: &Kinds, found: &mut Findings) {
+        let (holders, pairs) = found.applications.entry(effect).or_default();
+        if !target.is_subset(holders) {
+            let mut newcomers = target.clone();
+            newcomers.difference_with(holders);
+            for holder in newcomers.ones() {
+                self.holdings[holder].entry(effect).or_insert_with(|| field.just(source));
+            }
+            holders.union_with(target);
+        }
+        if !target.is_clear() {
+            pairs.add(&field.just(source), target);
+            self.inflicts[source.index()].insert(effect);
         }
     }
 
     /// Who `target` could be when an event happens to a holder.
     pub(super) fn other_party(&self, field: &Field<'_>, holder: KindId, event: Event) -> Kinds {
-        let those = |test: &dyn Fn(usize) -> bool| -> Kinds {
-            let mut kinds = field.nobody();
-            kinds.extend((0..field.kinds.len()).filter(|&kind| test(kind)));
-            kinds
-        };
         match event {
-            Event::Targeted | Event::Attacked => those(&|kind| {
-                field.kinds[kind].team != field.kinds[holder.index()].team
-                    && self.actions[kind].values().any(|targets| targets.contains(holder.index()))
-            }),
-            Event::Incoming | Event::Damaged | Event::Death => {
-                those(&|kind| self.victims[kind].contains(holder.index()))
+            Event::Targeted | Event::Attacked => {
+                let mut users = self.users[holder.index()].clone();
+                users.remove_range(field.kinds_of_team(field.kinds[holder.index()].team));
+                users
             }
+            Event::Incoming | Event::Damaged | Event::Death => self.dealers[holder.index()].clone(),
             Event::Damages | Event::Kill => {
                 let mut victims = self.victims[holder.index()].clone();
                 if field.kinds[holder.index()].copies == 1 {
@@ -145,5 +241,23 @@ fn found_by(spec: &Spec, field: &Field<'_>, selector: &SelectorSyntax, parts: Pa
         GroupWord::Target => parts.target.clone(),
         GroupWord::Source => parts.source.clone(),
         _ => field.could_find(spec, selector, Some(&field.just(parts.me))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn transposing_swaps_every_pair() {
+        let has = |row: usize, column: usize| (row * row + 7 * column + row * column) % 5 < 2;
+        let square = |has: &dyn Fn(usize, usize) -> bool| -> Vec<Kinds> {
+            let mut rows = vec![Kinds::with_capacity(150); 150];
+            for (number, row) in rows.iter_mut().enumerate() {
+                row.extend((0..150).filter(|&column| has(number, column)));
+            }
+            rows
+        };
+        assert_eq!(transposed(&square(&has)), square(&|row, column| has(column, row)));
     }
 }
