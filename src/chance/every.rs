@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::odds::{self, Odds};
-use super::{Chance, Keep, Pool, certain_index, certain_successes};
+use super::{Chance, Pool, certain_index, certain_successes};
 
 #[derive(Clone, Copy, Debug)]
 struct Fork {
@@ -107,7 +107,7 @@ impl Chance for Every {
         if let Some(sum) = pool.certain_sum() {
             return sum;
         }
-        if pool.count == 1 && pool.keep == Keep::All {
+        if pool.is_one_plain_die() {
             return self.below(pool.sides) + 1;
         }
         if !self.pools.contains_key(&pool) {
@@ -117,9 +117,9 @@ impl Chance for Every {
             }
             self.pools.insert(pool, odds::of_pool(pool));
         }
-        let taken = self.fork(self.pools[&pool].odds.len() as u64);
-        let Odds { least, odds } = &self.pools[&pool];
-        self.answer(least + taken, odds[taken as usize])
+        let taken = self.fork(self.pools[&pool].len() as u64);
+        let (sum, probability) = self.pools[&pool][taken as usize];
+        self.answer(sum, probability)
     }
 
     fn successes(&mut self, tries: u32, probability: f64) -> u64 {

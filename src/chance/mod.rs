@@ -20,20 +20,56 @@ pub(crate) const DICE_VERSION: u32 = 1;
 
 pub(crate) const MOST_DICE: u32 = 10_000;
 
+pub(crate) const MOST_EXPLOSIONS: u32 = 50;
+
 /// Dice that are rolled together and added up, such as `4d6kh3`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Pool {
     pub(crate) count: u32,
     pub(crate) sides: u64,
     pub(crate) keep: Keep,
+    /// Only a pool that keeps all its dice may roll them again.
+    pub(crate) reroll: Reroll,
 }
 
 impl Pool {
+    /// How many dice are added up.
+    pub(crate) fn kept(self) -> u32 {
+        match self.keep {
+            Keep::All => self.count,
+            Keep::Highest(kept) | Keep::Lowest(kept) => kept,
+        }
+    }
+
+    /// The largest sum that it can give.
+    pub(crate) fn most(self) -> f64 {
+        f64::from(self.kept()) * self.sides as f64 * f64::from(self.reroll.most_added())
+    }
+
     fn certain_sum(self) -> Option<u64> {
-        let (Keep::Highest(kept) | Keep::Lowest(kept)) = self.keep else {
-            return (self.count == 0 || self.sides == 1).then_some(self.count.into());
-        };
-        (self.sides == 1).then_some(kept.into())
+        (self.count == 0 || self.sides == 1).then(|| self.most() as u64)
+    }
+
+    /// Such a pool is rolled with [`Chance::below`].
+    fn is_one_plain_die(self) -> bool {
+        self.count == 1 && self.keep == Keep::All && self.reroll == Reroll::Never
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(not(test), allow(dead_code, reason = "no formula asks for `Once` yet"))]
+pub(crate) enum Reroll {
+    Never,
+    /// A die that shows its highest face is rolled again and added, at most [`MOST_EXPLOSIONS`] times.
+    Explode,
+    /// A die that shows this or less is rolled once more, and the second roll stands.
+    Once(u64),
+}
+
+impl Reroll {
+    /// The most rolls of one die that are added up.
+    pub(crate) fn most_added(self) -> u32 {
+        if self == Self::Explode { 1 + MOST_EXPLOSIONS } else { 1 }
     }
 }
 

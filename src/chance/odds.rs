@@ -1,19 +1,15 @@
 //! The exact distributions of rolls, so that `20d6` is 101 outcomes and not 6²⁰ paths.
 
-use super::{Keep, Pool};
+use super::{Keep, MOST_EXPLOSIONS, Pool, Reroll};
 
-/// `odds[n]` is the probability of `least + n`.
-#[derive(Clone, Debug)]
-pub(super) struct Odds {
-    pub(super) least: u64,
-    pub(super) odds: Vec<f64>,
-}
+/// Each sum that can come up, with its probability.
+pub(super) type Odds = Vec<(u64, f64)>;
 
 /// About how many multiplications [`of_pool`] takes.
 pub(super) fn cost(pool: Pool) -> f64 {
     let (count, sides) = (f64::from(pool.count), pool.sides as f64);
     match pool.keep {
-        Keep::All => count * count * sides * sides / 2.0,
+        Keep::All => pool.most() * pool.most() / 2.0,
         Keep::Highest(kept) | Keep::Lowest(kept) => {
             let kept = f64::from(kept);
             sides * kept * (count + kept * kept * sides)
@@ -23,24 +19,46 @@ pub(super) fn cost(pool: Pool) -> f64 {
 
 pub(super) fn of_pool(pool: Pool) -> Odds {
     let sides = pool.sides as usize;
-    let (least, odds) = match pool.keep {
-        Keep::All => (pool.count, sum_of_all(pool.count, sides)),
-        Keep::Highest(kept) => (kept, sum_of_highest(pool.count, sides, kept as usize)),
+    let odds = match pool.keep {
+        Keep::All => sum_of_all(pool.count, sides, &weights_of_a_die(sides, pool.reroll)),
+        Keep::Highest(kept) => sum_of_highest(pool.count, sides, kept as usize),
         Keep::Lowest(kept) => {
             let mut mirrored = sum_of_highest(pool.count, sides, kept as usize);
             mirrored.reverse();
-            (kept, mirrored)
+            mirrored
         }
     };
-    Odds { least: least.into(), odds }
+    // A plain pool can give even the sums that are too unlikely for a float.
+    let can_come_up = |&(_, chance): &(u64, f64)| chance > 0.0 || pool.reroll == Reroll::Never;
+    (u64::from(pool.kept())..).zip(odds).filter(can_come_up).collect()
 }
 
-fn sum_of_all(count: u32, sides: usize) -> Vec<f64> {
+/// How likely each result of one die is from 1 up, as a multiple of a plain face's chance.
+fn weights_of_a_die(sides: usize, reroll: Reroll) -> Vec<f64> {
+    match reroll {
+        Reroll::Never => vec![1.0; sides],
+        Reroll::Once(most) => {
+            let again = (most as f64 / sides as f64).min(1.0);
+            (1..=sides as u64).map(|face| again + f64::from(face > most)).collect()
+        }
+        Reroll::Explode => {
+            let (mut weights, mut weight) = (Vec::new(), 1.0);
+            for explosions in 0..=MOST_EXPLOSIONS {
+                weights.extend(std::iter::repeat_n(weight, sides - 1));
+                weights.push(if explosions == MOST_EXPLOSIONS { weight } else { 0.0 });
+                weight /= sides as f64;
+            }
+            weights
+        }
+    }
+}
+
+fn sum_of_all(count: u32, sides: usize, weights: &[f64]) -> Vec<f64> {
     let mut odds = vec![1.0];
     for _ in 0..count {
-        let mut next = vec![0.0; odds.len() + sides - 1];
-        for (sum, &chance) in odds.iter().enumerate() {
-            next[sum..sum + sides].iter_mut().for_each(|entry| *entry += chance / sides as f64);
+        let mut next = vec![0.0; odds.len() + weights.len() - 1];
+        for (sum, chance) in odds.iter().map(|chance| chance / sides as f64).enumerate() {
+            next[sum..].iter_mut().zip(weights).for_each(|(it, weight)| *it += chance * weight);
         }
         odds = next;
     }

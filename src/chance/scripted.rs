@@ -1,6 +1,6 @@
 //! Rolls read from a list, to play a known battle again.
 
-use super::{Chance, Keep, Pool, certain_index, certain_successes};
+use super::{Chance, Pool, certain_index, certain_successes};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scripted(std::vec::IntoIter<u64>);
@@ -25,8 +25,7 @@ impl Chance for Scripted {
     }
 
     fn roll(&mut self, pool: Pool) -> u64 {
-        let is_one_die = pool.count == 1 && pool.keep == Keep::All;
-        pool.certain_sum().unwrap_or_else(|| self.next() + u64::from(is_one_die))
+        pool.certain_sum().unwrap_or_else(|| self.next() + u64::from(pool.is_one_plain_die()))
     }
 
     fn successes(&mut self, tries: u32, probability: f64) -> u64 {

@@ -8,7 +8,7 @@ use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 use smallvec::SmallVec;
 
-use super::{Chance, Keep, Pool};
+use super::{Chance, Keep, MOST_EXPLOSIONS, Pool, Reroll};
 
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -98,6 +98,21 @@ impl Seeded {
         })
     }
 
+    fn die(&mut self, sides: u64, reroll: Reroll) -> u64 {
+        let mut sum = self.below(sides) + 1;
+        match reroll {
+            Reroll::Once(most) if sum <= most => sum = self.below(sides) + 1,
+            Reroll::Explode => {
+                let mut rolls = 1;
+                while sum == rolls * sides && rolls <= MOST_EXPLOSIONS.into() {
+                    (sum, rolls) = (sum + self.below(sides) + 1, rolls + 1);
+                }
+            }
+            Reroll::Never | Reroll::Once(_) => {}
+        }
+        sum
+    }
+
     /// Places each of up to `N` items by counting those ahead of it, since the dice would decide every branch of a sort.
     #[inline(always)]
     fn sort_by_counting<const N: usize>(
@@ -138,7 +153,8 @@ impl Chance for Seeded {
 
     fn roll(&mut self, pool: Pool) -> u64 {
         let kept = match pool.keep {
-            Keep::All => return self.faces(pool).sum(),
+            Keep::All if pool.reroll == Reroll::Never => return self.faces(pool).sum(),
+            Keep::All => return (0..pool.count).map(|_| self.die(pool.sides, pool.reroll)).sum(),
             Keep::Highest(kept) => pool.count - kept..pool.count,
             Keep::Lowest(kept) => 0..kept,
         };

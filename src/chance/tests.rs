@@ -33,10 +33,54 @@ fn pools_match_rolling_each_die() {
                 }
             });
             assert_same(
-                &distribution(|every| every.roll(Pool { count, sides, keep })),
+                &distribution(|every| every.roll(Pool { count, sides, keep, reroll: Reroll::Never })),
                 &one_by_one,
             );
         }
+    }
+}
+
+/// One die, as the rule words it.
+fn by_the_rule(chance: &mut impl Chance, sides: u64, reroll: Reroll) -> u64 {
+    let mut faces = vec![chance.below(sides) + 1];
+    while reroll == Reroll::Explode && faces.last() == Some(&sides) && faces.len() < 51 {
+        faces.push(chance.below(sides) + 1);
+    }
+    match reroll {
+        Reroll::Once(most) if faces[0] <= most => chance.below(sides) + 1,
+        _ => faces.iter().sum(),
+    }
+}
+
+#[test]
+fn rerolled_pools_match_rolling_each_die() {
+    for (count, sides) in [(0, 6), (1, 6), (2, 4), (3, 1), (2, 2)] {
+        for reroll in [Reroll::Explode, Reroll::Once(1), Reroll::Once(2), Reroll::Once(9)] {
+            let pool = Pool { count, sides, keep: Keep::All, reroll };
+            let exact = distribution(|every| every.roll(pool));
+            let each = |every: &mut Every| (0..count).map(|_| by_the_rule(every, sides, reroll)).sum();
+            assert_same(&exact, &distribution(each));
+            assert_eq!(exact.keys().last(), Some(&(pool.most() as u64)));
+            for battle in 0..200 {
+                let [mut one, mut other] = [Seeded::new(Stream::new(1), battle); 2];
+                let expected: u64 = (0..count).map(|_| by_the_rule(&mut other, sides, reroll)).sum();
+                assert_eq!(one.roll(pool), expected);
+            }
+            let mut every = Every::new(1e9);
+            let sum = every.roll(pool);
+            assert_eq!(Scripted::new(every.rolls().collect()).roll(pool), sum);
+        }
+    }
+}
+
+#[test]
+fn rerolled_dice_have_the_means_that_paper_gives() {
+    // An exploding d6 gives 3.5 × 6/5, and a d6 that rolls 1 and 2 again gives 3.5/3 + 4.5 × 2/3.
+    for (reroll, mean) in [(Reroll::Explode, 4.2), (Reroll::Once(2), 25.0 / 6.0)] {
+        let pool = Pool { count: 2, sides: 6, keep: Keep::All, reroll };
+        let odds = distribution(|every| every.roll(pool));
+        let found: f64 = odds.iter().map(|(&sum, chance)| sum as f64 * chance).sum();
+        assert!((found - 2.0 * mean).abs() < 1e-12);
     }
 }
 

@@ -201,10 +201,11 @@ fn roll(roll: &Roll, registers: &[u64], chance: &mut impl Chance) -> u64 {
         Roll::Below(count) => chance.below(integer(count)),
         Roll::Happens(probability) => chance.happens(float(probability)).into(),
         Roll::Pool(pool) => chance.roll(*pool),
-        Roll::Dice([count, sides]) => chance.roll(Pool {
+        Roll::Dice([count, sides], reroll) => chance.roll(Pool {
             count: integer(count) as u32,
             sides: integer(sides),
             keep: Keep::All,
+            reroll: *reroll,
         }),
         Roll::Successes([tries, odds]) => chance.successes(integer(tries) as u32, float(odds)),
         Roll::Weighted(weights) => {

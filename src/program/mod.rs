@@ -17,7 +17,7 @@ pub(crate) use interpreter::{Exit, Host, Interpreter, Profile};
 pub(crate) use native::{Native, Safety, Unavailable};
 use operator::Operator;
 
-use crate::chance::Pool;
+use crate::chance::{Pool, Reroll};
 use crate::ids::ids;
 
 ids! {
@@ -120,7 +120,7 @@ enum Roll {
     Happens(Register),
     Pool(Pool),
     /// A pool whose count and sides are worked out.
-    Dice([Register; 2]),
+    Dice([Register; 2], Reroll),
     Successes([Register; 2]),
     Weighted(Box<[Register]>),
 }
@@ -160,7 +160,7 @@ impl Instruction {
             Self::Roll(_, roll) => match &mut **roll {
                 Roll::Pool(_) => {}
                 Roll::Below(a) | Roll::Happens(a) => [a].into_iter().for_each(visit),
-                Roll::Dice(pair) | Roll::Successes(pair) => pair.iter_mut().for_each(visit),
+                Roll::Dice(pair, _) | Roll::Successes(pair) => pair.iter_mut().for_each(visit),
                 Roll::Weighted(weights) => weights.iter_mut().for_each(visit),
             },
         }

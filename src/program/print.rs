@@ -71,8 +71,8 @@ impl Program {
             Instruction::Roll(_, roll) => match &**roll {
                 Roll::Below(count) => format!("roll below {}", one(*count)),
                 Roll::Happens(probability) => format!("roll with chance {}", one(*probability)),
-                Roll::Pool(pool) => format!("roll {}d{} {:?}", pool.count, pool.sides, pool.keep),
-                Roll::Dice(pair) => format!("roll dice {}", all(pair)),
+                Roll::Pool(pool) => format!("roll {pool:?}"),
+                Roll::Dice(pair, reroll) => format!("roll dice {}, {reroll:?}", all(pair)),
                 Roll::Successes(pair) => format!("roll successes {}", all(pair)),
                 Roll::Weighted(weights) => format!("roll with weights {}", all(weights)),
             },

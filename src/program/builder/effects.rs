@@ -1,7 +1,7 @@
 //! The instructions that reach outside the program: rolls, checks and messages.
 
 use super::{Array, Bounds, Builder, IntoValue, Label, Value};
-use crate::chance::{Keep, Pool};
+use crate::chance::{Keep, Pool, Reroll};
 use crate::program::interpreter::MOST_MESSAGE_ARGUMENTS;
 use crate::program::{CheckId, Instruction, MessageId, Roll, Sort, Type};
 
@@ -32,21 +32,39 @@ impl Builder {
     }
 
     pub(crate) fn roll_pool(&self, pool: Pool) -> Value<'_> {
-        let (Keep::Highest(kept) | Keep::Lowest(kept)) = pool.keep else {
-            return self.roll_dice(self.value(pool.count), self.value(pool.sides as f64));
-        };
-        self.roll(kept.into(), f64::from(kept) * pool.sides as f64, Roll::Pool(pool))
+        match pool {
+            Pool { count: 1, sides, keep: Keep::All, reroll: Reroll::Never } => {
+                self.roll_below(sides as f64) + 1
+            }
+            _ => self.roll(pool.kept().into(), pool.most(), Roll::Pool(pool)),
+        }
     }
 
     pub(crate) fn roll_dice<'b>(&'b self, count: Value<'b>, sides: Value<'b>) -> Value<'b> {
-        let roll = match (count.constant(), sides.constant()) {
-            (Some(1.0), _) => return self.roll_below(sides) + 1,
-            (Some(count), Some(sides)) => {
-                Roll::Pool(Pool { count: count as u32, sides: sides as u64, keep: Keep::All })
+        self.roll_all(count, sides, Reroll::Never)
+    }
+
+    /// The sum can be [`Reroll::most_added`] times that of plain dice, and must still fit in an integer.
+    #[allow(dead_code, reason = "no formula asks for it yet")]
+    pub(crate) fn roll_exploding<'b>(&'b self, count: Value<'b>, sides: Value<'b>) -> Value<'b> {
+        self.roll_all(count, sides, Reroll::Explode)
+    }
+
+    fn roll_all<'b>(&'b self, count: Value<'b>, sides: Value<'b>, reroll: Reroll) -> Value<'b> {
+        match (count.constant(), sides.constant()) {
+            (Some(1.0), _) if reroll == Reroll::Never => self.roll_below(sides) + 1,
+            (Some(count), Some(sides)) => self.roll_pool(Pool {
+                count: count as u32,
+                sides: sides as u64,
+                keep: Keep::All,
+                reroll,
+            }),
+            _ => {
+                let most = count.bounds.high * sides.bounds.high * f64::from(reroll.most_added());
+                let operands = [count, sides].map(|it| it.as_type(Type::Integer));
+                self.roll(count.bounds.low, most, Roll::Dice(operands, reroll))
             }
-            _ => Roll::Dice([count, sides].map(|it| it.as_type(Type::Integer))),
-        };
-        self.roll(count.bounds.low, count.bounds.high * sides.bounds.high, roll)
+        }
     }
 
     pub(crate) fn roll_successes<'b>(&'b self, tries: Value<'b>, chance: Value<'b>) -> Value<'b> {

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{InstBuilder, Value, types};
 use super::GENERATOR;
 use super::translate::Translator;
 use crate::chance::seeded::{FRACTION_BITS, WYRAND, dice_per_draw};
-use crate::chance::{Keep, Pool};
+use crate::chance::{Keep, Pool, Reroll};
 use crate::program::Roll;
 
 /// A larger pool is left to Rust.
@@ -16,13 +16,13 @@ const FRACTIONS: f64 = (1u64 << FRACTION_BITS) as f64;
 
 pub(super) fn is_inline(roll: &Roll) -> bool {
     match *roll {
-        Roll::Pool(Pool { count, keep, .. }) => match keep {
+        Roll::Pool(Pool { count, keep, reroll: Reroll::Never, .. }) => match keep {
             Keep::All | Keep::Highest(1) | Keep::Lowest(1) => {
                 (1..=MOST_INLINE_DICE).contains(&count)
             }
             _ => false,
         },
-        Roll::Dice(_) | Roll::Successes(_) => false,
+        Roll::Pool(_) | Roll::Dice(..) | Roll::Successes(_) => false,
         Roll::Below(_) | Roll::Happens(_) | Roll::Weighted(_) => true,
     }
 }
@@ -88,11 +88,11 @@ impl Translator<'_> {
                     self.builder.ins().iadd(passed, is_passed)
                 })
             }
-            Roll::Dice(_) | Roll::Successes(_) => unreachable!("these are not inline"),
+            Roll::Dice(..) | Roll::Successes(_) => unreachable!("these are not inline"),
         }
     }
 
-    fn roll_pool(&mut self, Pool { count, sides, keep }: Pool) -> Value {
+    fn roll_pool(&mut self, Pool { count, sides, keep, .. }: Pool) -> Value {
         let (shared, sides) = (dice_per_draw(sides), self.integer(sides as i64));
         let mut rest = self.draw();
         let mut result = self.builder.ins().umulhi(rest, sides);
