@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use wait4::Wait4;
 
-use common::by_hand;
+use common::{FIGHTS, Fight, by_hand};
 
 const DRAGON: &str = "scenarios/dragon.toml --policy potion-threshold:300";
 const GRID: &str = "--vary dragon.hp=1000..5750:250 --vary hero.hp=500..";
@@ -48,10 +48,12 @@ fn ratio(what: &str, value: f64) {
 
 fn main() {
     let run = |options: &str| -> Cost { cost(&format!("run {options} --format json")) };
-    let looped = by_hand("10M dragon battles", || by_hand::win_rate(10_000_000, by_hand::dragon));
+    let looped = by_hand("10M dragon battles", || by_hand::win_rate(10_000_000, by_hand::dragon::play));
     ratio("times as fast", looped / run(&format!("{DRAGON} -n 10M --threads 1")).seconds);
-    let party = by_hand("200k party battles", || by_hand::win_rate(200_000, by_hand::party));
-    ratio("times as fast", party / run("scenarios/party.toml -n 200k --threads 1").seconds);
+    for Fight { name, path, battles, by_hand: play } in FIGHTS {
+        let looped = by_hand(&format!("{battles} {name} battles"), || play(battles));
+        ratio("times as fast", looped / run(&format!("{path} -n {battles} --threads 1")).seconds);
+    }
 
     let [one, two] = [1, 2].map(|threads| run(&format!("{DRAGON} -n 100M --threads {threads}")));
     ratio("times as fast on 2 threads", one.seconds / two.seconds);

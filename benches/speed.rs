@@ -6,7 +6,7 @@ use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
 use oddsmith::{Cell, Options, Report, Scenario, TableName};
 
-use common::by_hand;
+use common::{FIGHTS, Fight, by_hand};
 
 type Group<'a> = BenchmarkGroup<'a, WallTime>;
 
@@ -43,7 +43,7 @@ fn race(group: &mut Group<'_>, scenario: &Scenario, battles: u64, looped: impl F
 fn dragon(criterion: &mut Criterion) {
     let scenario = Scenario::load("scenarios/dragon.toml").unwrap();
     let careful = scenario.clone().policy("hero", "potion-threshold:300").unwrap();
-    let looped = |battles: u64| -> f64 { by_hand::win_rate(battles, by_hand::dragon) };
+    let looped = |battles: u64| -> f64 { by_hand::win_rate(battles, by_hand::dragon::play) };
     let mut sampled = group(criterion, "dragon");
     race(&mut sampled, &careful, 10_000_000, looped);
     sampled.throughput(Throughput::Elements(200_000));
@@ -57,10 +57,10 @@ fn dragon(criterion: &mut Criterion) {
     time(&mut solved, "dragon, perfect play", &perfect, &Options::exact().threads(1));
 }
 
-fn party(criterion: &mut Criterion) {
-    let scenario = Scenario::load("scenarios/party.toml").unwrap();
-    let looped = |battles: u64| -> f64 { by_hand::win_rate(battles, by_hand::party) };
-    race(&mut group(criterion, "party"), &scenario, 200_000, looped);
+fn fights(criterion: &mut Criterion) {
+    for Fight { name, path, battles, by_hand } in FIGHTS {
+        race(&mut group(criterion, name), &Scenario::load(path).unwrap(), battles, by_hand);
+    }
 }
 
 /// Throughput is in turns.
@@ -93,7 +93,7 @@ fn rosters(criterion: &mut Criterion) {
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
-    for bench in [dragon, party, armies, rosters] {
+    for bench in [dragon, fights, armies, rosters] {
         bench(&mut criterion);
     }
     criterion.final_summary();
