@@ -48,7 +48,8 @@ fn ratio(what: &str, value: f64) {
 
 fn main() {
     let run = |options: &str| -> Cost { cost(&format!("run {options} --format json")) };
-    let looped = by_hand("10M dragon battles", || by_hand::win_rate(10_000_000, by_hand::dragon::play));
+    let looped =
+        by_hand("10M dragon battles", || by_hand::win_rate(10_000_000, by_hand::dragon::play));
     ratio("times as fast", looped / run(&format!("{DRAGON} -n 10M --threads 1")).seconds);
     for Fight { name, path, battles, by_hand: play } in FIGHTS {
         let looped = by_hand(&format!("{battles} {name} battles"), || play(battles));

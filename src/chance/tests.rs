@@ -33,7 +33,9 @@ fn pools_match_rolling_each_die() {
                 }
             });
             assert_same(
-                &distribution(|every| every.roll(Pool { count, sides, keep, reroll: Reroll::Never })),
+                &distribution(|every| {
+                    every.roll(Pool { count, sides, keep, reroll: Reroll::Never })
+                }),
                 &one_by_one,
             );
         }
@@ -58,12 +60,14 @@ fn rerolled_pools_match_rolling_each_die() {
         for reroll in [Reroll::Explode, Reroll::Once(1), Reroll::Once(2), Reroll::Once(9)] {
             let pool = Pool { count, sides, keep: Keep::All, reroll };
             let exact = distribution(|every| every.roll(pool));
-            let each = |every: &mut Every| (0..count).map(|_| by_the_rule(every, sides, reroll)).sum();
+            let each =
+                |every: &mut Every| (0..count).map(|_| by_the_rule(every, sides, reroll)).sum();
             assert_same(&exact, &distribution(each));
             assert_eq!(exact.keys().last(), Some(&(pool.most() as u64)));
             for battle in 0..200 {
                 let [mut one, mut other] = [Seeded::new(Stream::new(1), battle); 2];
-                let expected: u64 = (0..count).map(|_| by_the_rule(&mut other, sides, reroll)).sum();
+                let expected: u64 =
+                    (0..count).map(|_| by_the_rule(&mut other, sides, reroll)).sum();
                 assert_eq!(one.roll(pool), expected);
             }
             let mut every = Every::new(1e9);

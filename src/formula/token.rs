@@ -161,5 +161,10 @@ fn pool(count: f64, sides: f64, keep: Option<Kept>) -> Result<Pool, &'static str
         Some((end, kept)) if kept < count => end(kept as u32),
         _ => Keep::All,
     };
-    Ok(Pool { count: count as u32, sides: sides as u64, keep, reroll: crate::chance::Reroll::Never })
+    Ok(Pool {
+        count: count as u32,
+        sides: sides as u64,
+        keep,
+        reroll: crate::chance::Reroll::Never,
+    })
 }

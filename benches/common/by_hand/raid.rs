@@ -95,11 +95,7 @@ impl Fight<'_> {
         self.any(side.clone(), |_, u| keys[u - side.start] == least).unwrap()
     }
 
-    fn any(
-        &mut self,
-        side: Range<usize>,
-        fits: impl Fn(&Unit, usize) -> bool,
-    ) -> Option<usize> {
+    fn any(&mut self, side: Range<usize>, fits: impl Fn(&Unit, usize) -> bool) -> Option<usize> {
         let (mut found, mut count) = ([0; 5], 0);
         for u in side {
             found[count] = u;
@@ -115,10 +111,8 @@ impl Fight<'_> {
 
     /// How many of the living have less than this share of their health.
     fn wounded(&self, side: Range<usize>, percent: i32) -> usize {
-        side.filter(|&u| {
-            (self.units[u].hp > 0) & (self.units[u].hp * 100 < MAX_HP[u] * percent)
-        })
-        .count()
+        side.filter(|&u| (self.units[u].hp > 0) & (self.units[u].hp * 100 < MAX_HP[u] * percent))
+            .count()
     }
 
     /// The turn under way is free.
@@ -204,8 +198,7 @@ impl Fight<'_> {
 
     fn riposte(&mut self, attacker: usize, victim: usize) {
         let paladin = &self.units[PALADIN];
-        if victim == PALADIN && paladin.hp > 0 && !paladin.has(STUNNED) && self.dice.percent(40)
-        {
+        if victim == PALADIN && paladin.hp > 0 && !paladin.has(STUNNED) && self.dice.percent(40) {
             self.blow(PALADIN, attacker, 1.0, Physical);
         }
     }
@@ -341,14 +334,12 @@ impl Fight<'_> {
         let scores: [i32; 8] = std::array::from_fn(|u| {
             let unit = &self.units[u];
             let bonus = 10 * i32::from(unit.has(INSPIRED)) - 15 * i32::from(unit.has(CURSED));
-            let speed =
-                (SPEED[u] + bonus + 12 * i32::from(unit.enraged)) * i32::from(unit.hp > 0);
+            let speed = (SPEED[u] + bonus + 12 * i32::from(unit.enraged)) * i32::from(unit.hp > 0);
             ((speed << 20) + self.dice.below(20 << 20) as i32) << 3 | u as i32
         });
         let mut order = [0; 8];
         for (u, score) in scores.iter().enumerate() {
-            order[scores.iter().map(|other| u32::from(other > score)).sum::<u32>() as usize] =
-                u;
+            order[scores.iter().map(|other| u32::from(other > score)).sum::<u32>() as usize] = u;
         }
         order
     }

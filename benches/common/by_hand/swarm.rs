@@ -95,7 +95,8 @@ impl Melee {
             }
             _ => {
                 let side = usize::from(unit < GOBLINS);
-                let aim = 70 - 10 * usize::from(unit >= GOBLINS) - 20 * usize::from(unit >= BOMBERS);
+                let aim =
+                    70 - 10 * usize::from(unit >= GOBLINS) - 20 * usize::from(unit >= BOMBERS);
                 if dice.percent(aim) {
                     let foe = self.living[side][dice.below(self.standing[side])].into();
                     self.wound(foe, dice.d(6) + 1 - armour(foe), dice);

@@ -112,7 +112,8 @@ impl Field<'_> {
         }
         let Some(me) = viewer else { return found };
         // Of the viewer's own team, only its own wave is ever there with it.
-        let present = if selector.group == GroupWord::Enemies { me..me } else { self.wave_around(me) };
+        let present =
+            if selector.group == GroupWord::Enemies { me..me } else { self.wave_around(me) };
         found.remove_range(own_team.start..present.start);
         found.remove_range(present.end..own_team.end);
         if selector.other && self.kinds[me].copies == 1 {

@@ -44,7 +44,10 @@ impl Pairs {
     fn each_second(&self, field: &Field<'_>, mut visit: impl FnMut(usize, &Kinds)) {
         let count = field.kinds.len();
         if self.0.keys().map(|seconds| seconds.count_ones(..)).sum::<usize>() <= 8 * count {
-            return self.0.iter().for_each(|(all, firsts)| all.ones().for_each(|it| visit(it, firsts)));
+            return self
+                .0
+                .iter()
+                .for_each(|(all, firsts)| all.ones().for_each(|it| visit(it, firsts)));
         }
         let mut rows = vec![field.nobody(); count];
         for (seconds, firsts) in &self.0 {
@@ -169,12 +172,25 @@ impl Reach {
         for (effect, sources) in self.holdings[me.index()].clone() {
             for (event, steps) in &spec.effects[effect.index()].triggers {
                 let target = self.other_party(field, me, *event);
-                self.follow(spec, field, steps, Parts { me, target: &target, source: &sources }, found);
+                self.follow(
+                    spec,
+                    field,
+                    steps,
+                    Parts { me, target: &target, source: &sources },
+                    found,
+                );
             }
         }
     }
 
-    fn follow(&mut self, spec: &Spec, field: &Field<'_>, steps: &[StepSpec], parts: Parts<'_>, found: &mut Findings) {
+    fn follow(
+        &mut self,
+        spec: &Spec,
+        field: &Field<'_>,
+        steps: &[StepSpec],
+        parts: Parts<'_>,
+        found: &mut Findings,
+    ) {
         for step in steps {
             let aimed = step.to.as_ref().map(|to| found_by(spec, field, &to.value, parts));
             let target = aimed.as_ref().unwrap_or(parts.target);
@@ -198,7 +214,14 @@ impl Reach {
         }
     }
 
-    fn apply(&mut self, field: &Field<'_>, effect: EffectId, source: KindId, target: &Kinds, found: &mut Findings) {
+    fn apply(
+        &mut self,
+        field: &Field<'_>,
+        effect: EffectId,
+        source: KindId,
+        target: &Kinds,
+        found: &mut Findings,
+    ) {
         let (holders, pairs) = found.applications.entry(effect).or_default();
         if !target.is_subset(holders) {
             let mut newcomers = target.clone();
