@@ -119,5 +119,85 @@ fn json_hides_no_repeat_and_no_syntax_error() {
     run(r#"{ @, @, "rat": { "hp": 12, "power": 1 } }"#).is_refused("`ogre` is repeated");
     run(r#"{ @, "rat": { "hp": 12, "power": [1, 2] } }"#).is_refused("not a number");
     run("{ @,\n}").is_refused("line 2");
+    run("\n").is_refused("is empty");
     run(&"[".repeat(100_000)).is_refused("not JSON");
+}
+
+fn exactly(file: &str, sheet: &str, options: &str) -> Outcome {
+    let options = format!("extends = 'base', {options}");
+    game(file, sheet, &options).oddsmith("run game.toml --exact --format json")
+}
+
+#[test]
+fn a_second_table_with_other_headers_earns_a_warning() {
+    let first = "Hero,HP,Power,Flying\ntext,int,int,HP\nOgre,30,6,Flying\n\n";
+    for (second, warning) in [
+        ("Hero,Power,HP,Flying\nRat,1,12,", "`1` is read as `HP`, although row 5"),
+        ("Monster,HP,Speed,\nRat,12,1,", "heads its column `Speed`"),
+        ("Monster,Level,Flying,Power\nRat,1,2,3", "heads its column `Level`"),
+    ] {
+        let result = exactly("m.csv", &format!("{first}{second}"), "");
+        result.succeeds().warns(warning).warns("m.csv, row 6");
+    }
+    for second in [
+        "Monsters,hp,POWER,Gold\nRat,12,1,",
+        "Rat,12,1,\nItem,Power,HP,\nAxe,3,0,",
+        "Item,Power,HP,\nAxe,3,0,\nHero,HP,Power,Flying\nRat,12,1,",
+        "Wisp,N/A,varies,Flying\nRat,12,1,",
+    ] {
+        let result = exactly("m.csv", &format!("{first}{second}"), "");
+        assert!(!result.stderr.contains("warning"), "{}", result.stderr);
+        assert_eq!(rounds(result), [2.0]);
+    }
+}
+
+#[test]
+fn a_column_can_be_named_by_its_letter() {
+    let sheet = ",Base,,Growth\nClass,HP,,HP\nOgre,30,6,70%\nRat,12,1,20%";
+    exactly("m.csv", sheet, "columns = { 'column C' = 'power' }")
+        .is_refused(r#"columns = { "column D" = "hp_2" }"#);
+    for options in [
+        "columns = { 'column C' = 'power', 'column D' = 'hp_2' }",
+        "unit = 'column A', columns = { 'column B' = 'hp', HP = 'growth', 'column C' = 'power' }",
+    ] {
+        assert_eq!(rounds(exactly("m.csv", sheet, options)), [2.0]);
+    }
+    exactly("m.csv", sheet, "columns = { 'column E' = 'power' }").is_refused("no column");
+}
+
+#[test]
+fn a_txt_file_in_a_table_is_a_roster() {
+    let sheet = "Name\tHP\tPower\r\nOgre\t30\t6\r\nRat\t12\t1\r\n";
+    assert_eq!(rounds(exactly("m.txt", sheet, "")), [2.0]);
+}
+
+#[test]
+fn a_sheet_with_a_column_for_each_unit_is_told_so() {
+    for sheet in ["Stat,Ogre,Rat\nHP,30,12\nPower,6,1", ",Ogre,Rat\nPower,6,1\nHP,30,12\nAge,3,4"] {
+        exactly("m.csv", sheet, "").is_refused("no unit `ogre`").warns("a column for each unit");
+    }
+}
+
+#[test]
+fn json_units_are_found_inside_wrappers() {
+    let keyed = r#"{ "ogre": { "hp": 30, "power": 6 }, "rat": { "hp": 12, "power": 1 } }"#;
+    let list = r#"[{ "id": "ogre", "hp": 30, "power": 6 }, { "id": "rat", "hp": 12, "power": 1 }]"#;
+    for json in [
+        format!(r#"{{ "version": 3, "units": {keyed} }}"#),
+        format!(r#"{{ "data": {{ "units": {keyed} }} }}"#),
+        format!(r#"{{ "data": {{ "units": {list} }} }}"#),
+    ] {
+        assert_eq!(rounds(exactly("m.json", &json, "")), [2.0]);
+    }
+    let several = format!(r#"{{ "data": {{ "units": {list}, "items": [{{}}] }} }}"#);
+    exactly("m.json", &several, "").is_refused("`#data.units`");
+    let folder = game("m.json#data.units", "", "extends = 'base'");
+    folder.write("m.json", &several);
+    assert_eq!(rounds(folder.oddsmith("run game.toml --exact --format json")), [2.0]);
+    // A lone unit whose stats are all in groups is no wrapper.
+    let lone = r#"{ "ogre": { "body": { "hp": 30 }, "club": { "power": 6 } } }"#;
+    let options = "extends = 'base', columns = { body_hp = 'hp', club_power = 'power' }";
+    let folder = game("m.json", lone, options);
+    let line = "run game.toml --team right=ogre --exact --format json";
+    assert_eq!(rounds(folder.oddsmith(line)), [5.0]);
 }

@@ -160,3 +160,14 @@ fn a_team_written_as_a_table_is_shown_the_list() {
     let line = "run s.toml --set 'teams.right={ waves = [[\"wall\"], [\"gate\"]] }'";
     with_reserves().oddsmith(line).is_refused("a list of lists for waves");
 }
+
+#[test]
+fn an_exact_metric_that_is_always_zero_has_no_interval() {
+    let folder = Folder::new();
+    for formula in ["a.hp * 0", "a.hp < 0"] {
+        folder.write("s.toml", &format!("{COIN_DUEL}\nmetrics.spare = '{formula}'"));
+        let rows = folder.oddsmith("run s.toml --exact --format json").succeeds().rows("metrics");
+        let spare = rows.iter().find(|row| row["metric"] == "spare").unwrap();
+        assert_eq!(["low", "mean", "high"].map(|column| number(spare, column)), [0.0; 3]);
+    }
+}

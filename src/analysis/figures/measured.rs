@@ -8,6 +8,7 @@ use super::legend::{Ending, Legend};
 use super::stored::{read_settings, write_settings};
 use crate::analysis::cases::Case;
 use crate::analysis::results::Cell;
+use crate::analysis::results::number::NEGLIGIBLE;
 use crate::diagnostic::Diagnostic;
 use crate::fight::Exact;
 use crate::model::Model;
@@ -208,7 +209,9 @@ impl Measured {
     pub(crate) fn metric(&self, metric: usize, confidence: Confidence) -> Option<Interval> {
         let tally = &self.tally.metrics[metric];
         let (mean, square) = (tally.sum / tally.count, tally.squares / tally.count);
-        let scale = square.sqrt().max(1.0);
+        let is_solved = matches!(self.basis, Basis::Exact { error } if error < NEGLIGIBLE);
+        // Zeros add up without rounding.
+        let scale = if square == 0.0 && is_solved { 0.0 } else { square.sqrt().max(1.0) };
         let spread = Spread { weight: tally.count, mean, variance: square - mean * mean, scale };
         let interval = self.mean(spread, confidence)?;
         Some(match self.basis {

@@ -3,7 +3,7 @@
 use crate::stats::Interval;
 
 /// An exact result's error bound below this does not show in the digits given.
-const NEGLIGIBLE: f64 = 1e-7;
+pub(crate) const NEGLIGIBLE: f64 = 1e-7;
 
 /// The decimals of a percentage, unless there is a reason for more.
 const USUAL_DECIMALS: usize = 2;

@@ -123,13 +123,14 @@ impl Loader {
             let message = format!("includes are nested deeper than the limit of {MOST_DEPTH}");
             return Err(Diagnostic::error(message).help("list the files side by side").into());
         }
-        let Some(kind) = Kind::of(&path) else {
+        let kind = if entry.table().is_some() { Kind::of_table(&path) } else { Kind::of(&path) };
+        let Some(kind) = kind else {
             let Some((key, node)) = settings.next() else {
                 return self.scenario_file(&path).map(drop);
             };
             let error =
                 Diagnostic::error(format!("`{key}` is for rosters, and `{written}` is none"));
-            let remedy = "a roster's name ends in .csv, .tsv, .xlsx, .xlsm, .ods or .json";
+            let remedy = "a roster's name ends in .csv, .tsv, .txt, .xlsx, .xlsm, .ods or .json";
             return Err(error.at(&node.key_place).help(remedy).into());
         };
         self.layers.push(Layer::Roster(RosterFile::read(&path, kind, options, &entry.place)?));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::names::{Names, identifier};
 use super::number::Numeral;
-use super::options::Options;
+use super::options::{self, Options};
 use super::sheet::{Cell, Format, Row, Sheet, Stored};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scenario::tree::Node;
@@ -39,6 +39,14 @@ pub(super) struct Title {
     pub(super) place: Place,
     /// The same, unless the include renames it.
     pub(super) name: String,
+}
+
+impl Title {
+    /// One that the include writes.
+    fn given(header: &Node) -> Self {
+        let name = header.text().unwrap_or_default();
+        Self { place: header.place.within(name, 0..name.len()), name: name.to_owned() }
+    }
 }
 
 /// How many of the row's cells are headers that rosters usually have, or that the include names.
@@ -122,8 +130,10 @@ impl Header {
         };
         for (typed, name) in &options.renamed {
             for column in header.columns_headed(sheet, typed, &name.key_place)? {
-                let rename = |title: &mut Title| title.name = name.text().unwrap_or("").into();
-                header.titles.entry(column).and_modify(rename);
+                let text = name.text().unwrap_or_default();
+                let untitled = || Title::given(name);
+                header.titles.entry(column).or_insert_with(untitled).name = text.into();
+                header.width = header.width.max(column + 1);
             }
         }
         for wanted in &options.unit {
@@ -164,15 +174,13 @@ impl Header {
         let mut widths = BTreeMap::<usize, usize>::new();
         sheet.rows().for_each(|row| *widths.entry(row.width).or_default() += 1);
         let commonest = widths.into_iter().rev().max_by_key(|&(_, rows)| rows).unwrap_or_default();
-        let titles = headers.iter().map(|header| {
-            let name = header.text().unwrap_or_default();
-            Title { place: header.place.within(name, 0..name.len()), name: name.to_owned() }
-        });
+        let titles = headers.iter().map(Title::given);
         let titles = titles.enumerate().filter(|(_, title)| !title.name.is_empty()).collect();
         Self { below: 0, width: commonest.0.max(headers.len()), titles, unit: Vec::new() }
     }
 
-    /// Those with exactly this header, or else with it in another case or punctuation.
+    /// Those with exactly this header, or else with it in another case or punctuation, or else the
+    /// one at this position.
     fn columns_headed(
         &self,
         sheet: &Sheet,
@@ -183,7 +191,10 @@ impl Header {
             let titles = self.titles.iter().filter(|(_, title)| fits(typed, title.place.text()));
             Some(titles.map(|(&column, _)| column).collect::<Vec<_>>()).filter(|it| !it.is_empty())
         };
-        those(|one, other| one.trim() == other).or_else(|| those(is_same)).ok_or_else(|| {
+        let is_filled = |&column: &usize| sheet.rows().any(|row| row.cell(column).is_some());
+        let lettered = || options::position(typed).filter(is_filled).map(|column| vec![column]);
+        let found = those(|one, other| one.trim() == other).or_else(|| those(is_same));
+        found.or_else(lettered).ok_or_else(|| {
             Diagnostic::error(format!("`{}` has no column `{typed}`", sheet.name))
                 .at(mention)
                 .suggest(typed, self.titles.values().map(|title| title.place.text()))
@@ -208,6 +219,19 @@ impl Header {
     /// The column that the include, or else its header, says names the unit.
     pub(super) fn identifying(&self) -> Option<usize> {
         self.unit.first().copied().or_else(|| IDENTIFIERS.iter().find_map(|it| self.column(it)))
+    }
+
+    /// A notice, if the units seem to run across the sheet and their stats down it. It has no place,
+    /// so that it is also shown beside the errors that it explains.
+    pub(super) fn transposed(&self, sheet: &Sheet) -> Option<Diagnostic> {
+        let row = sheet.rows().find(|row| {
+            let is_labelled = row.filled() > 1 && row.first().text.eq_ignore_ascii_case("hp");
+            is_labelled && row.cells().skip(1).all(is_number)
+        })?;
+        (self.column("hp").is_none() || row.index + 1 == self.below).then(|| {
+            Diagnostic::notice(format!("`{}` seems to have a column for each unit", sheet.name))
+                .help("a roster has a row for each unit; fill another sheet from this one with =TRANSPOSE(…), and include that")
+        })
     }
 
     pub(super) fn is_repeated_by(&self, row: Row<'_>) -> bool {

@@ -11,6 +11,7 @@ mod content;
 mod formats;
 mod header;
 mod identity;
+mod later_headers;
 mod names;
 mod number;
 mod options;

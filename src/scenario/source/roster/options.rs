@@ -46,6 +46,8 @@ impl Options {
                 }
             }
         }
+        // A name for one column wins over a name for all those with its header.
+        options.renamed.sort_by_key(|(header, _)| position(header).is_some());
         options.file = path(file).filter(|path| !path.trim().is_empty()).ok_or_else(|| {
             Diagnostic::error("`include` takes paths in quotes, or tables with a `file`").help(
                 "for example: include = [\"rules.toml\", { file = \"monsters.csv\", unit = \"Monster\" }]",
@@ -57,8 +59,18 @@ impl Options {
     /// The headers that the entry speaks of.
     pub(super) fn mentioned(&self) -> impl Iterator<Item = &str> {
         let renamed = self.renamed.iter().map(|(header, _)| header.as_str());
-        self.unit.iter().filter_map(Node::text).chain(renamed)
+        self.unit.iter().filter_map(Node::text).chain(renamed).filter(|it| position(it).is_none())
     }
+}
+
+/// `column C` as 2. It tells apart columns whose headers are alike or empty.
+pub(super) fn position(text: &str) -> Option<usize> {
+    let letters =
+        text.strip_prefix("column ").filter(|letters| (1..=3).contains(&letters.len()))?;
+    let number = letters.bytes().try_fold(0, |number, letter| {
+        letter.is_ascii_uppercase().then(|| number * 26 + usize::from(letter - b'A') + 1)
+    });
+    Some(number? - 1)
 }
 
 /// In double quotes, TOML takes the `\t` of `data\trolls.csv` for a tab, which no path holds.

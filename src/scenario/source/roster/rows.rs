@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::columns::{self, Column, Columns, Role};
 use super::header::{Table, looks_like_a_unit, unclosed_quote};
+use super::later_headers::LaterHeaders;
 use super::names::{Names, Spellings, identifier, unit_identifier};
 use super::sheet::{Cell, Format, Row, Stored};
 use super::{content, identity};
@@ -28,6 +29,7 @@ pub(in crate::scenario::source) struct Roster {
     pub(super) names: Arc<Names>,
     pub(super) columns: Columns,
     identifying: Vec<usize>,
+    later_headers: LaterHeaders,
     /// The indices of the rows that may be units.
     rows: Vec<u32>,
     /// In a text file, whether the rows have the same number of cells.
@@ -68,9 +70,18 @@ impl Roster {
         let is_regular = widths.next().is_none_or(|first| widths.all(|width| width == first));
         let identifying = identity::columns(&table, &rows, &names);
         let columns = columns::read(&table, &identifying, &rows, &names, messages);
+        let later_headers = LaterHeaders::find(&table, &identifying, &names);
         let unsigned = FxHashSet::default();
-        let mut roster =
-            Self { table, names, columns, identifying, rows: all, is_regular, unsigned };
+        let mut roster = Self {
+            table,
+            names,
+            columns,
+            identifying,
+            later_headers,
+            rows: all,
+            is_regular,
+            unsigned,
+        };
         let typed = || roster.rows().map(|row| roster.typed(row));
         if typed().any(|name| name.contains(['♀', '♂'])) {
             roster.unsigned = typed().map(|name| unit_identifier(&name)).collect();
@@ -188,7 +199,12 @@ impl Roster {
         if !stats.is_empty() {
             keys.insert("stats".into(), Node::new(table(stats), &name));
         }
-        Node::cell(table(keys), &name, Vec::from_iter(self.lacks_cells(row)))
+        let other_table = self.later_headers.doubt(&self.table, &self.identifying, row);
+        Node::cell(
+            table(keys),
+            &name,
+            self.lacks_cells(row).into_iter().chain(other_table).collect(),
+        )
     }
 
     fn cell(&self, row: Row<'_>, cell: Cell<'_>, column: &Column) -> Option<Node> {
@@ -201,7 +217,9 @@ impl Roster {
             (Role::Key, _) if name == "name" && content::fault(cell).is_some() => return None,
             (_, Some(twin)) if name != "name" => {
                 let message = format!("{} is also called `{name}`", sheet.column_label(twin));
-                let remedy = "rename one, in the sheet or under `columns` in the include";
+                let later = sheet.column_label(twin.max(cell.column));
+                let remedy =
+                    format!("rename one in the include: columns = {{ {later:?} = \"{name}_2\" }}");
                 Err(Diagnostic::error(message).at(&column.header).help(remedy))
             }
             (Role::Key, _) => match content::fault(cell) {

@@ -1,5 +1,6 @@
 //! JSON files, as sheets: an object is a row, and a key is a column.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use indexmap::IndexMap;
@@ -29,19 +30,46 @@ impl Json {
         if let Self::Object(members) = self { Some(members) } else { None }
     }
 
+    /// Whether it is an object with units inside, rather than a unit. It then has no value of its own,
+    /// and the objects in it have a key in common, which a unit's groups of stats seldom do.
+    fn is_wrapper(&self) -> bool {
+        let Some(members) = self.members() else { return false };
+        let mut objects = members.iter().filter_map(|(_, value)| value.members());
+        let are_alike = match (objects.next(), objects.next()) {
+            (Some(one), Some(other)) => {
+                let keys: HashSet<_> = one.iter().map(|(key, _)| key).collect();
+                other.iter().any(|(key, _)| keys.contains(key))
+            }
+            (Some(only), None) => only.iter().all(|(_, value)| value.holds_objects()),
+            _ => true,
+        };
+        are_alike && members.iter().all(|(_, value)| value.holds_objects())
+    }
+
+    fn holds_objects(&self) -> bool {
+        self.members().is_some() || self.is_list_of_objects()
+    }
+
     fn is_list_of_objects(&self) -> bool {
         matches!(self, Self::List(items) if items.iter().any(|item| item.members().is_some()))
     }
 }
 
-/// `part` is the key after `#` in the path, under which the units stand.
+/// `part` is what follows `#` in the path, and says where the units stand.
 pub(super) fn read(name: &str, text: &str, part: Option<&str>) -> Result<Sheet, Diagnostic> {
+    if text.trim().is_empty() {
+        return Err(Diagnostic::error(format!("`{name}` is empty")));
+    }
     let whole: Json = serde_json::from_str(text).map_err(|cause| {
         Diagnostic::error(format!("`{name}` is not JSON: {cause}"))
             .help("mend it there; JSON has no comments, and no comma after a last item")
     })?;
+    let units = match part {
+        Some(path) => find(name, &whole, path)?,
+        None => units(name, &whole, "")?,
+    };
     // With their keys, if they have any. What is no object keeps its number, and is no unit.
-    let (entries, is_keyed): (Vec<(&str, &Json)>, _) = match units(name, &whole, part)? {
+    let (entries, is_keyed): (Vec<(&str, &Json)>, _) = match units {
         Json::List(items) => (items.iter().map(|item| ("", item)).collect(), false),
         Json::Object(members) => (members.iter().map(|(key, it)| (&**key, it)).collect(), true),
         _ => (Vec::new(), false),
@@ -81,23 +109,34 @@ pub(super) fn read(name: &str, text: &str, part: Option<&str>) -> Result<Sheet, 
     Ok(sheet)
 }
 
-/// The list or the object that holds the units.
-fn units<'a>(name: &str, whole: &'a Json, part: Option<&str>) -> Result<&'a Json, Diagnostic> {
-    let members = whole.members().map_or(&[][..], |members| members);
-    if let Some(part) = part {
-        return members.iter().find(|(key, _)| **key == *part).map(|(_, it)| it).ok_or_else(|| {
-            Diagnostic::error(format!("`{name}` has no key `{part}` at its top"))
-                .suggest(part, members.iter().map(|(key, _)| &**key))
-        });
+/// The value under a key, or under keys with points between them.
+fn find<'a>(name: &str, within: &'a Json, path: &str) -> Result<&'a Json, Diagnostic> {
+    let members = within.members().map_or(&[][..], |members| members);
+    let member = |wanted: &str| members.iter().find(|(key, _)| **key == *wanted).map(|(_, it)| it);
+    let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+    match (member(path), member(first)) {
+        (Some(found), _) => Ok(found),
+        (None, Some(inner)) => find(name, inner, rest),
+        (None, None) => Err(Diagnostic::error(format!("`{name}` has no key `{first}` there"))
+            .suggest(first, members.iter().map(|(key, _)| &**key))),
     }
+}
+
+/// The list or the object that holds the units. `path` has the keys above `whole`, each with a point.
+fn units<'a>(name: &str, whole: &'a Json, path: &str) -> Result<&'a Json, Diagnostic> {
+    let members = whole.members().map_or(&[][..], |members| members);
+    let objects: Vec<_> = members.iter().filter(|(_, value)| value.members().is_some()).collect();
     let lists: Vec<_> = members.iter().filter(|(_, value)| value.is_list_of_objects()).collect();
     match lists[..] {
-        [] => Ok(whole),
+        [] => match objects[..] {
+            [(key, only)] if only.is_wrapper() => units(name, only, &format!("{path}{key}.")),
+            _ => Ok(whole),
+        },
         [(_, only)] => Ok(only),
         [(first, _), ..] => {
             let keys: Vec<&str> = lists.iter().map(|(key, _)| &**key).collect();
             Err(Diagnostic::error(format!("`{name}` has several lists ({})", keys.join(", ")))
-                .help(format!("name the list by adding `#{first}` to the path in `include`")))
+                .help(format!("name the list by adding `#{path}{first}` to the path in `include`")))
         }
     }
 }

@@ -33,6 +33,12 @@ impl Kind {
             _ => None,
         }
     }
+
+    /// The same for an include that is a table. A plain include of a `.txt` file is a scenario.
+    pub(in crate::scenario::source) fn of_table(path: &Path) -> Option<Self> {
+        let is_text = path.extension()?.eq_ignore_ascii_case("txt");
+        if is_text { Some(Self::Delimited) } else { Self::of(path) }
+    }
 }
 
 /// Parts `book.xlsx#Monsters` into the path and the sheet. Either may hold a `#` of its own.
@@ -95,5 +101,7 @@ pub(in crate::scenario::source) fn open(
             _ => delimited::read(&name, &text, &options)?,
         }
     };
-    Ok(Table { header: Header::read(&sheet, &options)?, sheet, options, entry })
+    let header = Header::read(&sheet, &options)?;
+    notices.extend(header.transposed(&sheet));
+    Ok(Table { header, sheet, options, entry })
 }
