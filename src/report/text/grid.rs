@@ -60,12 +60,12 @@ impl Slot<'_> {
             _ => Style::Plain,
         };
         let parts =
-            if text.width() <= self.width { vec![&text[..]] } else { wrap(text, self.width) };
-        let align = |part: &str| match kind {
+            if text.width() <= self.width { vec![text.clone()] } else { wrap(text, self.width) };
+        let align = |part: &String| match kind {
             FieldKind::Numbers => padding(part, self.width) + &page.paint(part, style),
             _ => page.paint(part, style) + &padding(part, self.width),
         };
-        parts.into_iter().map(align).collect()
+        parts.iter().map(align).collect()
     }
 
     /// Numbers are never broken, short of absurd lengths, but their heading may be.

@@ -1,5 +1,9 @@
 //! Lines of terminal text: their width, wrapping and colour.
 
+use anstyle::{Ansi256Color, AnsiColor};
+use textwrap::WordSeparator;
+use textwrap::core::{Word, break_words};
+use textwrap::wrap_algorithms::wrap_first_fit;
 use unicode_width::UnicodeWidthStr;
 
 use crate::diagnostic::printable;
@@ -40,17 +44,18 @@ impl Page {
     pub(super) fn paint(&self, text: &str, style: Style) -> String {
         const HUES: [u8; SERIES] = [33, 208, 245, 36, 170];
         const HEAT: [u8; 7] = [208, 215, 223, 254, 153, 111, 69];
-        let code = match style {
-            _ if !self.colour || text.is_empty() => return text.to_owned(),
-            Style::Plain => return text.to_owned(),
-            Style::Bold => "1".to_owned(),
-            Style::Faint => "2".to_owned(),
-            Style::Good => "32".to_owned(),
-            Style::Bad => "1;31".to_owned(),
-            Style::Series(index) => format!("38;5;{}", HUES[index]),
-            Style::Heat(level) => format!("38;5;16;48;5;{}", HEAT[level]),
+        const BLACK: Ansi256Color = Ansi256Color(16);
+        let style = match style {
+            _ if !self.colour || text.is_empty() => anstyle::Style::new(),
+            Style::Plain => anstyle::Style::new(),
+            Style::Bold => anstyle::Style::new().bold(),
+            Style::Faint => anstyle::Style::new().dimmed(),
+            Style::Good => AnsiColor::Green.on_default(),
+            Style::Bad => AnsiColor::Red.on_default().bold(),
+            Style::Series(index) => Ansi256Color(HUES[index]).on_default(),
+            Style::Heat(level) => BLACK.on(Ansi256Color(HEAT[level])),
         };
-        format!("\x1b[{code}m{text}\x1b[0m")
+        format!("{style}{text}{style:#}")
     }
 
     /// A line of a figure, already fitted and made printable.
@@ -88,18 +93,14 @@ impl Page {
 }
 
 /// Breaks between words where it can.
-pub(super) fn wrap(text: &str, width: usize) -> Vec<&str> {
-    let mut lines = Vec::new();
-    let mut rest = text.trim();
-    while !rest.is_empty() {
-        let mut end = head(rest, width).len().max(rest.ceil_char_boundary(1));
-        if end < rest.len() && !rest[end..].starts_with(' ') {
-            end = rest[..end].rfind(' ').unwrap_or(end);
-        }
-        lines.push(rest[..end].trim_end());
-        rest = rest[end..].trim_start();
-    }
-    lines
+pub(super) fn wrap(text: &str, width: usize) -> Vec<String> {
+    // `textwrap::wrap` adds up the widths of single characters, which is too little for emoji such as ⚔️.
+    let words = WordSeparator::AsciiSpace.find_words(text.trim());
+    let words = break_words(words.map(|word| Word { width: word.word.width(), ..word }), width);
+    let lines = wrap_first_fit(&words, &[width as f64]).into_iter().filter(|line| !line.is_empty());
+    let join =
+        |line: &[Word]| line.iter().flat_map(|it| [it.word, it.whitespace]).collect::<String>();
+    lines.map(|line| join(line).trim().to_owned()).collect()
 }
 
 /// As much of the start of `text` as fits.
@@ -148,4 +149,18 @@ pub(super) fn axis(labels: impl IntoIterator<Item = (usize, String)>, width: usi
         }
     }
     line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::wrap;
+
+    #[test]
+    fn lines_break_at_spaces_and_inside_words_that_are_too_long() {
+        assert_eq!(wrap(" a fire-proof  orc ", 11), ["a", "fire-proof", "orc"]);
+        assert_eq!(wrap("an unbreakable orc", 7), ["an", "unbreak", "able", "orc"]);
+        assert_eq!(wrap("竜王の城", 5), ["竜王", "の城"]);
+        assert_eq!(wrap("⚔\u{fe0f} orc", 5), ["⚔\u{fe0f}", "orc"]);
+        assert!(wrap("  ", 5).is_empty());
+    }
 }
