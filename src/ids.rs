@@ -52,6 +52,12 @@ ids! {
     RuleId,
     /// A way for a battle to end.
     OutcomeId,
+    /// A row of the `units` table: one unit, or all of one team's summoned copies of one.
+    RowId,
+    /// An entry of `[tables]`.
+    TableId,
+    /// An action's tag or a damage type, as `action.NAME` reads them.
+    TagId,
     /// A state in a graph of states.
     NodeId,
 }

@@ -4,7 +4,7 @@ use crate::chance::Chance;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Battle, Choice, Observer, State};
 use crate::formula::Formula;
-use crate::ids::{EffectId, UnitId};
+use crate::ids::{EffectId, TeamId, UnitId};
 use crate::model::{Model, Reading};
 
 /// Chooses a unit's actions.
@@ -86,6 +86,7 @@ impl<C: Chance, O: Observer> Board for Battle<'_, C, O> {
 }
 
 /// What a policy sees. Units are named as in the tables: `hero`, `goblin#2`.
+/// A summon has a number after its row's name: `zombie+1`.
 pub struct Turn<'a> {
     model: &'a Model,
     board: &'a mut dyn Board,
@@ -128,34 +129,67 @@ impl<'a> Turn<'a> {
         options.filter_map(|option| Some(self.model.unit(option.target?).label.as_str())).collect()
     }
 
-    /// The living units of its team, itself included.
+    /// The living units of its team on the field, itself included.
     pub fn allies(&self) -> Vec<&'a str> {
-        self.living(true)
+        self.living(true, false)
     }
 
-    /// The living units of the other teams; none at rest.
+    /// The living units of the other teams on the field; none at rest.
     pub fn enemies(&self) -> Vec<&'a str> {
-        if self.board.state().is_resting() { Vec::new() } else { self.living(false) }
+        if self.board.state().is_resting() { Vec::new() } else { self.living(false, false) }
     }
 
-    /// A unit's stat under its effects, or an effect's stacks. It is `None` for a name that the unit lacks,
-    /// and for a stat that is rolled each time it is read.
+    /// The living units on its team's bench.
+    pub fn bench(&self) -> Vec<&'a str> {
+        self.living(true, true)
+    }
+
+    /// A unit's stat under its effects, or an effect's stacks. Where the fight has them, it also reads `place`,
+    /// `gauge`, `hand`, `hand.CARD` and `team.STAT`.
+    ///
+    /// It is `None` for a name that the unit lacks, for a word, and for a stat that is rolled each time it is read.
     pub fn stat(&mut self, unit: &str, name: &str) -> Option<f64> {
-        let unit = self.model.unit_ids().find(|&id| self.model.unit(id).label == unit)?;
-        match self
-            .model
-            .kind_of(unit)
-            .sheet
-            .iter()
-            .find(|entry| entry.name == name)
-            .map(|entry| &entry.reading)
-        {
-            Some(Reading::Value { effective, .. }) => self.board.read(effective, unit),
-            Some(Reading::Rolled(_)) => None,
-            None => {
-                let effect = self.model.effects.iter().position(|effect| effect.name == name)?;
-                Some(self.board.state().stacks(unit, EffectId::new(effect)).into())
+        let unit = self.unit_named(unit)?;
+        if self.model.kind_of(unit).sheet.iter().any(|entry| entry.name == name) {
+            return self.read(unit, name, false);
+        }
+        match self.model.effects.iter().position(|effect| effect.name == name) {
+            Some(effect) => Some(self.board.state().stacks(unit, EffectId::new(effect)).into()),
+            None => self.attribute(unit, name),
+        }
+    }
+
+    /// A unit's stat whose value is a word.
+    pub fn word(&mut self, unit: &str, name: &str) -> Option<&'a str> {
+        let value = self.read(self.unit_named(unit)?, name, true)?;
+        Some(self.model.vocabulary.word(value))
+    }
+
+    fn unit_named(&self, label: &str) -> Option<UnitId> {
+        self.model.unit_ids().find(|&id| self.model.unit(id).label == label)
+    }
+
+    fn read(&mut self, unit: UnitId, name: &str, is_word: bool) -> Option<f64> {
+        let sheet = &self.model.kind_of(unit).sheet;
+        match &sheet.iter().find(|entry| entry.name == name && entry.is_word == is_word)?.reading {
+            Reading::Value { effective, .. } => self.board.read(effective, unit),
+            Reading::Rolled(_) => None,
+        }
+    }
+
+    fn attribute(&self, unit: UnitId, name: &str) -> Option<f64> {
+        let (model, state, kind) = (self.model, self.board.state(), self.model.kind_of(unit));
+        match name.split_once('.').unwrap_or((name, "")) {
+            ("place", "") => model.has_places.then(|| state.place(unit).into()),
+            ("gauge", "") => state.gauge(unit),
+            ("hand", "") => Some(state.cell(unit, kind.deck.as_ref()?.hand_size)),
+            ("hand", card) => {
+                Some(state.cell(unit, kind.actions.iter().find(|it| it.name == card)?.card?.hand))
             }
+            ("team", stat) => {
+                state.team_stats(model.unit(unit).team).find(|it| it.0 == stat).map(|it| it.1)
+            }
+            _ => None,
         }
     }
 
@@ -168,13 +202,14 @@ impl<'a> Turn<'a> {
         &self.model.kind_of(self.board.state().actor()).actions[option.action.index()].name
     }
 
-    fn living(&self, allied: bool) -> Vec<&'a str> {
+    fn living(&self, allied: bool, benched: bool) -> Vec<&'a str> {
         let (model, state) = (self.model, self.board.state());
-        let units = model.unit_ids().filter(|&unit| state.is_alive(unit) && state.is_present(unit));
-        let side = units
-            .map(|unit| model.unit(unit))
-            .filter(|unit| (unit.team == model.unit(state.actor()).team) == allied);
-        side.map(|unit| unit.label.as_str()).collect()
+        let teams = (0..model.teams.len()).map(TeamId::new);
+        let units = teams
+            .filter(|&team| (team == model.unit(state.actor()).team) == allied)
+            .flat_map(|team| state.present(team));
+        let units = units.filter(|&unit| state.is_alive(unit) && state.is_benched(unit) == benched);
+        units.map(|unit| model.unit(unit).label.as_str()).collect()
     }
 }
 

@@ -8,7 +8,7 @@ use crate::ids::OutcomeId;
 use crate::model::Model;
 use crate::stats::{Distribution, Histogram, Weight};
 
-/// Each list follows the model's list of the same name. Shard files store these fields by name.
+/// `units` follows the model's rows, and each other list the model's of the same name. Shard files store these fields by name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct Tally<W: Weight> {
@@ -20,6 +20,9 @@ pub(crate) struct Tally<W: Weight> {
     /// How often each was at most 1, and how often above.
     pub(crate) odds: Vec<[W; 2]>,
     pub(crate) metrics: Vec<MetricTally<W>>,
+    /// Rounds in which no gauge filled.
+    #[serde(default)]
+    pub(crate) idle_rounds: W,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -73,11 +76,12 @@ impl<W: Weight> Tally<W> {
     pub(crate) fn new(model: &Model) -> Self {
         Self {
             outcomes: vec![Default::default(); model.outcomes.len()],
-            units: vec![Default::default(); model.units.len()],
+            units: vec![Default::default(); model.rows.len()],
             deeds: vec![Default::default(); model.deeds.len()],
             rules: vec![Default::default(); model.rules.len()],
             odds: vec![Default::default(); model.odds.len()],
             metrics: vec![Default::default(); model.metrics.len()],
+            idle_rounds: W::default(),
         }
     }
 
@@ -90,9 +94,10 @@ impl<W: Weight> Tally<W> {
             Mark::Tried { deed, hit, .. } => {
                 self.deeds[deed.index()].tries[usize::from(hit)] += weight
             }
-            Mark::Blow { deed, dealer, victim, amount, taken } => {
+            Mark::Blow { deed, dealer, victim, rows, amount, taken } => {
+                let (is_self_harm, [dealer, victim]) = (dealer == victim, rows);
                 self.units[victim.index()].total_taken += weight.times(taken);
-                if dealer == victim {
+                if is_self_harm {
                     self.deeds[deed.index()].self_harm += weight.times(taken);
                 } else {
                     self.deeds[deed.index()].damage += weight.times(taken);
@@ -100,9 +105,10 @@ impl<W: Weight> Tally<W> {
                     self.units[dealer.index()].blows.add(amount, weight);
                 }
             }
-            Mark::Healed { deed, unit, amount } => {
+            Mark::IdleRound => self.idle_rounds += weight,
+            Mark::Healed { deed, row, amount, .. } => {
                 self.deeds[deed.index()].healing += weight.times(amount);
-                self.units[unit.index()].healed += weight.times(amount);
+                self.units[row.index()].healed += weight.times(amount);
             }
             Mark::Odds { odds, above_one } => {
                 self.odds[odds.index()][usize::from(above_one)] += weight
@@ -164,6 +170,7 @@ impl<W: Weight> Tally<W> {
             rules: self.rules.iter().map(|fired| fired.float()).collect(),
             odds: self.odds.iter().map(|counts| counts.map(W::float)).collect(),
             metrics: metrics.collect(),
+            idle_rounds: self.idle_rounds.float(),
         }
     }
 }
@@ -186,8 +193,10 @@ impl Tally<u64> {
             }
             Count::Damage(deed) => {
                 self.deeds[deed.index()].damage += u128::from(times);
-                self.units[model.deeds[deed.index()].unit.index()].overkill -= u128::from(times);
+                self.units[model.unit(model.deeds[deed.index()].unit).row.index()].overkill -=
+                    u128::from(times);
             }
+            Count::IdleRounds => self.idle_rounds += times,
             Count::Healing(deed) => self.deeds[deed.index()].healing += u128::from(times),
             Count::Healed(unit) => self.units[unit.index()].healed += u128::from(times),
         }
@@ -219,6 +228,7 @@ impl Tally<u64> {
             mine.healing += theirs.healing;
         }
         add_each(&mut self.rules, &other.rules);
+        self.idle_rounds += other.idle_rounds;
         add_each(self.odds.as_flattened_mut(), other.odds.as_flattened());
         for (mine, theirs) in self.metrics.iter_mut().zip(&other.metrics) {
             mine.count += theirs.count;
@@ -260,18 +270,24 @@ impl Ending {
         (self.outcome, self.rounds) =
             (state.outcome().unwrap_or(battle.model.timeout()), state.round());
         self.hp.clear();
-        self.hp.extend_from_slice(state.health());
+        let (model, health) = (battle.model, state.health());
+        if model.rows.len() == health.len() {
+            self.hp.extend_from_slice(health);
+        } else {
+            self.hp.resize(model.rows.len(), 0);
+            model.units.iter().zip(health).for_each(|(unit, hp)| self.hp[unit.row.index()] += hp);
+        }
         self.metrics.clear();
         battle.measure(|metric, value| self.metrics.push((metric, value)))
     }
 }
 
-/// The `hp` that a mark adds to a unit's damage in one battle: `2 * unit` is dealt, `2 * unit + 1` is taken.
+/// The `hp` that a mark adds to a row's damage in one battle: `2 * row` is dealt, `2 * row + 1` is taken.
 #[inline(always)]
 pub(crate) fn damage_in(mark: Mark, mut add: impl FnMut(usize, u64)) {
-    if let Mark::Blow { dealer, victim, taken, .. } = mark {
-        add(2 * dealer.index(), if dealer == victim { 0 } else { taken });
-        add(2 * victim.index() + 1, taken);
+    if let Mark::Blow { dealer, victim, rows, taken, .. } = mark {
+        add(2 * rows[0].index(), if dealer == victim { 0 } else { taken });
+        add(2 * rows[1].index() + 1, taken);
     }
 }
 

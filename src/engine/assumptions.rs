@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ids::{Column, EffectId, Register};
+use crate::ids::{Column, EffectId, Register, SiteId};
 use crate::number::LARGEST;
 use crate::program::Bounds;
 
@@ -18,7 +18,10 @@ pub(super) enum Slot {
     Column(Column),
     Variable(Register),
     EffectVariable(EffectId, usize),
+    /// Scores and priorities.
     Initiative,
+    /// The value and the cap of a waiting `change` or `set`.
+    Waiting(SiteId),
     /// The terms of the `total`, `lowest` or `highest` with this address.
     Aggregate(usize),
 }

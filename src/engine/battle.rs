@@ -22,6 +22,7 @@ pub(crate) struct Choice {
 /// Why an action is not usable.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Obstacle {
+    NotInHand,
     Blocked(EffectId),
     Cooldown,
     Requires,
@@ -46,6 +47,7 @@ pub(crate) struct Battle<'m, C, O> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Snapshot {
     cells: Vec<u64>,
+    waiting: Vec<u64>,
     phase: Option<Phase>,
 }
 
@@ -89,11 +91,16 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     pub(crate) fn take_snapshot(&self, snapshot: &mut Snapshot) {
         self.memory[..self.compiled.start.len()].clone_into(&mut snapshot.cells);
+        let waiting = self.compiled.storage.waiting;
+        let used = self.state().whole(waiting.count, 0) * waiting.width;
+        self.memory[waiting.fields.cells()][..used].clone_into(&mut snapshot.waiting);
         snapshot.phase = Some(self.phase);
     }
 
     pub(crate) fn go_back_to(&mut self, snapshot: &Snapshot) {
         self.memory[..snapshot.cells.len()].copy_from_slice(&snapshot.cells);
+        let waiting = self.compiled.storage.waiting.fields.cells();
+        self.memory[waiting][..snapshot.waiting.len()].copy_from_slice(&snapshot.waiting);
         self.phase = snapshot.phase.unwrap_or(Phase::Setup);
     }
 

@@ -107,6 +107,14 @@ impl Compiled {
                 .enumerate()
                 .for_each(|(unit, &value)| array.write(&mut self.start, unit, value));
         }
+        for team in &model.teams {
+            let benched = team.active.into_iter().flat_map(|active| {
+                team.waves.iter().flat_map(move |wave| wave.clone().skip(active as usize))
+            });
+            benched.for_each(|unit| {
+                self.storage.bench.benched.write(&mut self.start, unit as usize, 1.0)
+            });
+        }
         let mut compiled = Arc::new(self);
         let start = Battle::new(model, compiled.clone(), Scripted::default(), ()).restored();
         Arc::get_mut(&mut compiled).expect("the battle has been dropped").start = start;

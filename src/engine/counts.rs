@@ -2,7 +2,7 @@
 
 use super::storage::ANY_COUNT;
 use super::{Mode, State};
-use crate::ids::{DeedId, OddsId, RuleId, UnitId};
+use crate::ids::{DeedId, OddsId, RowId, RuleId};
 use crate::model::Model;
 use crate::program::{Array, Bounds, Builder};
 
@@ -18,6 +18,7 @@ pub(super) struct Counters {
     pub(super) rules: Array,
     /// Two for each probability: at most 1, and above.
     pub(super) odds: Array,
+    pub(super) idle_rounds: Array,
     // For each deed.
     pub(super) uses: Array,
     pub(super) fizzles: Array,
@@ -25,7 +26,7 @@ pub(super) struct Counters {
     pub(super) tries: Array,
     pub(super) damage: Array,
     pub(super) healing: Array,
-    // For each unit.
+    // For each row of units.
     pub(super) healed: Array,
     /// What it has dealt, and what it has taken, in the battle under way.
     pub(super) in_battle: [Array; 2],
@@ -50,13 +51,14 @@ pub(crate) enum Count {
     },
     /// Blows of one size. They are all given before any `Damage`.
     Blows {
-        dealer: UnitId,
+        dealer: RowId,
         amount: u64,
     },
     /// The `hp` that the deed's blows took.
     Damage(DeedId),
     Healing(DeedId),
-    Healed(UnitId),
+    Healed(RowId),
+    IdleRounds,
 }
 
 fn counter(code: &Builder, mode: Mode, name: &str, length: usize) -> Array {
@@ -66,16 +68,17 @@ fn counter(code: &Builder, mode: Mode, name: &str, length: usize) -> Array {
 impl Counters {
     /// These are part of a battle's state, and start again with it.
     pub(super) fn damage_in_battle(code: &Builder, model: &Model, mode: Mode) -> [Array; 2] {
-        ["dealt", "taken"].map(|name| counter(code, mode, name, model.units.len()))
+        ["dealt", "taken"].map(|name| counter(code, mode, name, model.rows.len()))
     }
 
     pub(super) fn new(code: &Builder, model: &Model, mode: Mode, in_battle: [Array; 2]) -> Self {
-        let (units, deeds) = (model.units.len(), model.deeds.len());
+        let (units, deeds) = (model.rows.len(), model.deeds.len());
         let blow_limit = (BLOW_CELLS / units).clamp(64, 1 << 14);
         let counter = |name: &str, length: usize| counter(code, mode, name, length);
         Self {
             rules: counter("count.rules", model.rules.len()),
             odds: counter("count.odds", 2 * model.odds.len()),
+            idle_rounds: counter("count.idle_rounds", 1),
             uses: counter("count.uses", deeds),
             fizzles: counter("count.fizzles", deeds),
             tries: counter("count.tries", 2 * deeds),
@@ -90,7 +93,7 @@ impl Counters {
 }
 
 impl State<'_> {
-    /// The counted damage that each unit has dealt and taken in this battle.
+    /// The counted damage that each row has dealt and taken in this battle.
     #[inline]
     pub(crate) fn counted_damage(self) -> impl Iterator<Item = [u64; 2]> {
         let [dealt, taken] =
@@ -100,7 +103,7 @@ impl State<'_> {
 
     /// Gives each count that is not 0.
     pub(crate) fn each_count(self, mut visit: impl FnMut(Count, u64)) {
-        let (counters, units) = (&self.storage.counters, self.storage.hp().len() as u32);
+        let (counters, units) = (&self.storage.counters, self.model.rows.len() as u32);
         let mut each = |array: Array, count: &dyn Fn(u32) -> Count| {
             let cells = (0..).zip(&self.memory[array.cells()]);
             cells
@@ -109,15 +112,16 @@ impl State<'_> {
         };
         each(counters.rules, &|rule| Count::Ruled(RuleId(rule)));
         each(counters.odds, &|it| Count::Odds { odds: OddsId(it / 2), above_one: it % 2 == 1 });
+        each(counters.idle_rounds, &|_| Count::IdleRounds);
         each(counters.uses, &|deed| Count::Used(DeedId(deed)));
         each(counters.fizzles, &|deed| Count::Fizzled(DeedId(deed)));
         each(counters.tries, &|it| Count::Tried { deed: DeedId(it / 2), hit: it % 2 == 1 });
         each(counters.blows, &|it| Count::Blows {
-            dealer: UnitId(it % units),
+            dealer: RowId(it % units),
             amount: (it / units).into(),
         });
         each(counters.damage, &|deed| Count::Damage(DeedId(deed)));
         each(counters.healing, &|deed| Count::Healing(DeedId(deed)));
-        each(counters.healed, &|unit| Count::Healed(UnitId(unit)));
+        each(counters.healed, &|unit| Count::Healed(RowId(unit)));
     }
 }

@@ -20,6 +20,10 @@ pub(crate) enum Cause {
     TooManyTurns,
     TooManySteps,
     TooDeep,
+    TooManyTurnsAtOnce,
+    TooManyWaiting,
+    TooManyCards,
+    TooManySummons,
 }
 
 impl From<Problem> for Cause {
@@ -39,6 +43,9 @@ impl Cause {
             Problem::NoSides(_) => Problem::NoSides(first),
             Problem::TooManyDice(_) => Problem::TooManyDice(first),
             Problem::Reversed(..) => Problem::Reversed(first, second),
+            Problem::NoCell { table, are_words, .. } => {
+                Problem::NoCell { table, keys: [first, second], are_words }
+            }
             Problem::DivisionByZero | Problem::TooLarge | Problem::NotReal => problem,
         })
     }
@@ -49,10 +56,10 @@ impl Fault {
         let limit =
             |message: &str, remedy: &'static str| -> (String, &str) { (message.into(), remedy) };
         let (message, remedy) = match self.cause {
-            Cause::Formula(problem) => problem.explain(),
+            Cause::Formula(problem) => problem.explain(&model.vocabulary),
             Cause::EndlessTurn => limit(
                 "a turn went past the limit of 10,000 actions",
-                "give the action with `again` a `cost`, a `cooldown` or a `requires` that stops it",
+                "give the action a `cost`, a `cooldown` or a `requires` that stops it, since `again` or `actions_per_turn` lets it go on",
             ),
             Cause::EndlessRest => limit(
                 "a unit's rest went past the limit of 10,000 actions",
@@ -72,6 +79,22 @@ impl Fault {
             Cause::TooDeep => limit(
                 "triggers or uses set each other off past the limit of 64 deep",
                 "break the chain with a `when` or a `cooldown`",
+            ),
+            Cause::TooManyTurnsAtOnce => limit(
+                "units went past the limit of 10,000 turns at one instant",
+                "give the action with `advance` a `cost`, a `cooldown` or a `requires` that stops it",
+            ),
+            Cause::TooManyWaiting => limit(
+                "this goes past the limit of 100,000 blows and changes that wait to take effect together",
+                "lower the `repeat` of the action, or field fewer units",
+            ),
+            Cause::TooManyCards => limit(
+                "a unit went past the limit of 10,000 cards",
+                "add fewer, or give the card `exhaust = true`",
+            ),
+            Cause::TooManySummons => limit(
+                "too many fallen copies of this unit are still needed: they fell in this turn, or their effects go on",
+                "raise the team's `max_units`, which makes room for twice as many and 8 more, or give those effects `turns`",
             ),
         };
         model.sites[self.site.index()].error(message).help(remedy)

@@ -3,7 +3,8 @@
 //! Whatever cannot affect that future is left out, the round's number included unless a formula reads it. A key does
 //! not depend on the program's [`super::Mode`], so a sampled battle can be looked up in a graph.
 
-use super::storage::{EffectStorage, Storage};
+use super::storage::{EffectStorage, Stack, Storage};
+use super::usage::Order;
 use super::{Battle, Observer, Phase};
 use crate::chance::Chance;
 use crate::model::Model;
@@ -52,13 +53,18 @@ trait Transfer {
     fn rest(&mut self, items: Array, start: Array, end: Array);
 
     /// Copies the effects that are held.
-    fn effects(&mut self, storage: &Storage);
+    fn effects(&mut self, effects: &[EffectStorage], next_serial: Array);
 
     #[inline]
     fn cells(&mut self, array: Array, count: usize) {
         if array.is_used() {
             (0..count).for_each(|index| _ = self.cell(array, index));
         }
+    }
+
+    fn stack(&mut self, stack: Stack) {
+        let count = self.cell(stack.count, 0);
+        self.cells(stack.items, count);
     }
 
     /// Copies all that there is to one holder's effect, and gives the number of copies.
@@ -93,28 +99,34 @@ fn transfer(key: &mut impl Transfer, model: &Model, storage: &Storage, phase: Ph
     // `end` in a unit's `death` steps leaves it dying, which a metric could tell by its effects.
     key.cells(storage.dying, if phase == Phase::Over { units } else { 0 });
     [storage.owed_turn, storage.just_fell].into_iter().for_each(|flags| key.cells(flags, units));
-    key.effects(storage);
+    key.effects(&storage.effects, course.next_serial);
+    transfer_field(key, model, storage);
     let is_resting = key.cell(course.resting, 0) == 1;
     if phase == Phase::Over {
         return;
     }
-    [course.in_simultaneous_round, course.acting, course.again]
+    [course.in_simultaneous_round, course.acting, course.again, course.actions_left, course.rule]
         .into_iter()
-        .for_each(|flag| key.cells(flag, 1));
-    if key.cell(course.in_turn, 0) == 1 || (is_resting && phase != Phase::Rest) {
+        .for_each(|cell| key.cells(cell, 1));
+    transfer_round(key, model, storage);
+    let is_picking = key.cell(storage.picks.picking, 0) == 1;
+    let has_actor = (is_resting || is_picking) && !matches!(phase, Phase::Rest | Phase::Pick);
+    if key.cell(course.in_turn, 0) == 1 || has_actor {
         key.cell(course.actor, 0);
     }
-    match model.initiative.filter(|_| !is_resting) {
-        // Those who have had their turn no longer matter if the order is about to be rolled again.
-        Some(initiative) if initiative.every_round => {
-            key.rest(course.order.items, course.cursor, course.order.count)
-        }
-        Some(_) => {
+    if !is_resting {
+        key.stack(course.battle_order);
+    }
+    match storage.order {
+        _ if is_resting || is_picking => key.cells(course.cursor, 1),
+        // Those who have had their turn no longer matter if the order is about to be made again.
+        Order::EachRound => key.rest(course.order.items, course.cursor, course.order.count),
+        Order::EachWave if model.initiative.is_some() => {
             key.cell(course.cursor, 0);
-            let count = key.cell(course.order.count, 0);
-            key.cells(course.order.items, count);
+            key.stack(course.order);
         }
-        None => key.cells(course.cursor, 1),
+        Order::EachWave => key.cells(course.cursor, 1),
+        Order::EachTurn | Order::Gauge => {}
     }
     if phase == Phase::Strike {
         let pause = &storage.pause;
@@ -122,14 +134,49 @@ fn transfer(key: &mut impl Transfer, model: &Model, storage: &Storage, phase: Ph
             .into_iter()
             .for_each(|cell| key.cells(cell, 1));
         key.cells(pause.variables, pause.variables.len());
-        let count = key.cell(storage.targets.count, 0);
-        key.cells(storage.targets.items, count);
+        key.stack(storage.targets);
+    }
+}
+
+/// Where the units are, which a metric can read too.
+fn transfer_field(key: &mut impl Transfer, model: &Model, storage: &Storage) {
+    let Storage { gauges, line, bench, summons, .. } = storage;
+    [gauges.level, line.place, bench.benched, summons.is_taken]
+        .into_iter()
+        .for_each(|array| key.cells(array, model.units.len()));
+    key.cells(gauges.remaining, 1);
+    key.cells(line.length, model.teams.len());
+    key.stack(summons.list);
+}
+
+/// What is still to come in this round.
+fn transfer_round(key: &mut impl Transfer, model: &Model, storage: &Storage) {
+    let (Storage { picks, strict, waiting, .. }, units) = (storage, model.units.len());
+    [
+        storage.sits_out,
+        storage.gauges.filled,
+        picks.action,
+        picks.target,
+        picks.rule,
+        picks.priority,
+    ]
+    .into_iter()
+    .for_each(|array| key.cells(array, units));
+    key.cells(picks.is_due, 1);
+    if key.cell(strict.is_waiting, 0) == 1 {
+        [strict.ending, strict.turns].into_iter().for_each(|cell| key.cells(cell, 1));
+        let telling =
+            strict.columns.iter().filter(|(column, _)| model.layout.telling.contains(column));
+        telling.chain(&strict.debts).for_each(|&(_, array)| key.cells(array, units));
+        key.effects(&strict.effects, storage.course.next_serial);
+        let count = key.cell(waiting.count, 0);
+        key.cells(waiting.fields, count * waiting.width);
     }
 }
 
 /// The effects that can come and go.
-fn changing_effects(storage: &Storage) -> impl Iterator<Item = &EffectStorage> {
-    storage.effects.iter().filter(|effect| effect.timer.is_used() || effect.stacks.is_variable())
+fn changing(effects: &[EffectStorage]) -> impl Iterator<Item = &EffectStorage> {
+    effects.iter().filter(|effect| effect.timer.is_used() || effect.stacks.is_variable())
 }
 
 struct Writer<'a> {
@@ -170,9 +217,9 @@ impl Transfer for Writer<'_> {
     }
 
     /// Each is found by how many places on it is from the one before, and 0 ends the list.
-    fn effects(&mut self, storage: &Storage) {
+    fn effects(&mut self, effects: &[EffectStorage], _: Array) {
         let mut gap = 0;
-        for effect in changing_effects(storage) {
+        for effect in changing(effects) {
             for holder in 0..effect.span.len() {
                 gap += 1;
                 if effect.stacks_in(self.memory, holder) > 0 {
@@ -227,9 +274,9 @@ impl Transfer for Reader<'_> {
         self.cells(items, count);
     }
 
-    fn effects(&mut self, storage: &Storage) {
-        let (mut place, mut serial) = (self.whole(), 0.0);
-        for effect in changing_effects(storage) {
+    fn effects(&mut self, effects: &[EffectStorage], next_serial: Array) {
+        let (mut place, mut serial) = (self.whole(), next_serial.read(self.memory, 0));
+        for effect in changing(effects) {
             while (1..=effect.span.len()).contains(&place) {
                 for copy in 0..self.holding(effect, place - 1) {
                     serial += 1.0;
@@ -242,6 +289,6 @@ impl Transfer for Reader<'_> {
             }
             place = place.saturating_sub(effect.span.len());
         }
-        storage.course.next_serial.write(self.memory, 0, serial);
+        next_serial.write(self.memory, 0, serial);
     }
 }

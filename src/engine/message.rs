@@ -18,10 +18,11 @@ macro_rules! messages {
 }
 
 messages! {
-    Ruled, Used, Fizzled, Tried, Blow, Healed, Odds,
-    Round, Initiative, Rest, Wave, Triggered, Adjusted, Done, Aimed, Stored, Applied, Resisted, Removed, Expired, Fell, Revived,
-    SayText, SayName, SayNumber, SayUnknown, Said,
-    Blocked, Cooldown, Requires, Cost, NoTarget,
+    Ruled, Used, Fizzled, Tried, Blow, Healed, Odds, IdleRound,
+    Round, Initiative, Rest, Wave, Acting, Triggered, Adjusted, Done, Aimed, Stored, Applied, Resisted, Removed, Expired, Fell, Revived,
+    Advanced, Moved, Summoned, NoRoom, Replaced, Drew, Discarded, Shuffled, AddedCards, Landing,
+    SayText, SayName, SayNumber, SayWord, SayUnknown, Said,
+    NotInHand, Blocked, Cooldown, Requires, Cost, NoTarget,
     Choice, Metric,
 }
 
@@ -57,6 +58,7 @@ impl<O: Observer> Host for Receiver<'_, O> {
         let (id, flag) =
             (|place: usize| numbers[place] as u32, |place: usize| numbers[place] != 0.0);
         let (deed, amount) = (DeedId(id(0)), |place: usize| numbers[place] as u64);
+        let row = |place: usize| self.model.unit(UnitId(id(place))).row;
         let mark = match MESSAGES[message.index()] {
             Message::Ruled => Mark::Ruled(RuleId(id(0))),
             Message::Used => Mark::Used(deed),
@@ -66,10 +68,14 @@ impl<O: Observer> Host for Receiver<'_, O> {
                 deed,
                 dealer: UnitId(id(1)),
                 victim: UnitId(id(2)),
+                rows: [row(1), row(2)],
                 amount: amount(3),
                 taken: amount(4),
             },
-            Message::Healed => Mark::Healed { deed, unit: UnitId(id(1)), amount: amount(2) },
+            Message::Healed => {
+                Mark::Healed { deed, unit: UnitId(id(1)), row: row(1), amount: amount(2) }
+            }
+            Message::IdleRound => Mark::IdleRound,
             Message::Odds => Mark::Odds { odds: OddsId(id(0)), above_one: flag(1) },
             other => return self.note(other, numbers, state),
         };
@@ -92,6 +98,7 @@ impl<O: Observer> Receiver<'_, O> {
                 Note::Triggered { holder: unit, event: Event::NAMES[second as usize].1 }
             }
             Message::Adjusted => Note::Adjusted { was: numbers[0], amount: numbers[1] },
+            Message::Acting => Note::Acting(unit),
             Message::Done => Note::Done,
             Message::Aimed => Note::Aimed(unit),
             Message::Stored => Note::Stored {
@@ -106,6 +113,18 @@ impl<O: Observer> Receiver<'_, O> {
             Message::Expired => Note::Expired { unit, effect },
             Message::Fell => Note::Fell(unit),
             Message::Revived => Note::Revived(unit),
+            Message::Advanced => Note::Advanced { unit, was: numbers[1] },
+            Message::Moved => Note::Moved(unit),
+            Message::Summoned => Note::Summoned(unit),
+            Message::NoRoom => Note::NoRoom(unit),
+            Message::Replaced => Note::Replaced { unit, newcomer: UnitId(second) },
+            Message::Drew => Note::Drew { unit, card: MoveId(second) },
+            Message::Discarded => Note::Discarded { unit, card: MoveId(second) },
+            Message::Shuffled => Note::Shuffled(unit),
+            Message::AddedCards => {
+                Note::AddedCards { unit, card: MoveId(second), copies: numbers[2] as u32 }
+            }
+            Message::Landing => Note::Landing,
             Message::Said => {
                 text = std::mem::take(&mut self.replies.text);
                 Note::Said { target: unit, text: &text }
@@ -122,6 +141,8 @@ impl<O: Observer> Receiver<'_, O> {
             Message::SayText => *text += &self.compiled.texts[first as usize],
             Message::SayName => *text += &self.model.unit(UnitId(first)).name,
             Message::SayNumber => *text += &number::show(numbers[0]),
+            Message::SayWord => *text += self.model.vocabulary.word(numbers[0]),
+            Message::NotInHand => *obstacle = Some(Obstacle::NotInHand),
             Message::SayUnknown => *text += "?",
             Message::Blocked => *obstacle = Some(Obstacle::Blocked(EffectId(first))),
             Message::Cooldown => *obstacle = Some(Obstacle::Cooldown),

@@ -1,7 +1,7 @@
 //! What the engine tells whoever is watching.
 
 use super::State;
-use crate::ids::{Column, DeedId, EffectId, OddsId, RuleId, TeamId, UnitId};
+use crate::ids::{Column, DeedId, EffectId, MoveId, OddsId, RowId, RuleId, TeamId, UnitId};
 use crate::model::Event;
 
 /// Something that the result tables count. It is told after the state has changed.
@@ -22,18 +22,23 @@ pub(crate) enum Mark {
         deed: DeedId,
         dealer: UnitId,
         victim: UnitId,
+        /// The dealer's and the victim's.
+        rows: [RowId; 2],
         amount: u64,
         taken: u64,
     },
     Healed {
         deed: DeedId,
         unit: UnitId,
+        row: RowId,
         amount: u64,
     },
     Odds {
         odds: OddsId,
         above_one: bool,
     },
+    /// No gauge filled in a whole round.
+    IdleRound,
 }
 
 /// Something that matters only to the story of a battle.
@@ -47,6 +52,8 @@ pub(crate) enum Note<'a> {
     /// The actor is about to act at rest.
     Rest,
     Wave(TeamId),
+    /// The deed that is marked as used next is this unit's action.
+    Acting(UnitId),
     /// The deed that is marked as used next is this trigger.
     Triggered {
         holder: UnitId,
@@ -91,6 +98,37 @@ pub(crate) enum Note<'a> {
     },
     Fell(UnitId),
     Revived(UnitId),
+    /// `was` is a share of a full gauge.
+    Advanced {
+        unit: UnitId,
+        was: f64,
+    },
+    Moved(UnitId),
+    Summoned(UnitId),
+    /// A summon of this unit's kind was lost.
+    NoRoom(UnitId),
+    /// The newcomer came off the bench.
+    Replaced {
+        unit: UnitId,
+        newcomer: UnitId,
+    },
+    Drew {
+        unit: UnitId,
+        card: MoveId,
+    },
+    Discarded {
+        unit: UnitId,
+        card: MoveId,
+    },
+    /// The discards went back into the pile.
+    Shuffled(UnitId),
+    AddedCards {
+        unit: UnitId,
+        card: MoveId,
+        copies: u32,
+    },
+    /// What has waited for the end of a strict round is about to take effect.
+    Landing,
 }
 
 pub(crate) trait Observer {

@@ -1,8 +1,9 @@
 //! Where a battle stands, as those outside the rules see it.
 
 use super::storage::{EffectStorage, Storage};
-use crate::ids::{Column, EffectId, OutcomeId, TeamId, UnitId};
+use crate::ids::{Column, EffectId, MoveId, OutcomeId, TeamId, UnitId};
 use crate::model::Model;
+use crate::number;
 use crate::program::Array;
 
 /// What happens next.
@@ -13,6 +14,8 @@ pub(crate) enum Phase {
     /// Waves enter, and `battle_start` runs.
     Enter,
     NewRound,
+    /// The next unit picks its action for the round.
+    Pick,
     Turn,
     /// The actor's policy picks an action.
     Choose,
@@ -27,9 +30,9 @@ pub(crate) enum Phase {
 
 impl Phase {
     /// In the order of their declaration.
-    pub(super) const ALL: [Self; 11] = {
+    pub(super) const ALL: [Self; 12] = {
         use Phase::*;
-        [Setup, Rest, Enter, NewRound, Turn, Choose, Ask, Strike, TurnEnd, RoundEnd, Over]
+        [Setup, Rest, Enter, NewRound, Pick, Turn, Choose, Ask, Strike, TurnEnd, RoundEnd, Over]
     };
 }
 
@@ -106,13 +109,69 @@ impl<'a> State<'a> {
         self.model.teams[team.index()].waves[self.whole(self.storage.wave, team.index())].clone()
     }
 
-    /// The team's current wave, fallen units too.
-    pub(crate) fn present(self, team: TeamId) -> impl Iterator<Item = UnitId> + use<> {
-        self.wave_of(team).map(UnitId)
+    /// The team's current wave, fallen and benched units too, and then its summons.
+    pub(crate) fn present(self, team: TeamId) -> impl Iterator<Item = UnitId> + use<'a> {
+        let list = self.storage.summons.list;
+        let summons = (0..self.whole(list.count, 0))
+            .map(move |place| UnitId::new(self.whole(list.items, place)));
+        let summons = summons
+            .filter(move |&unit| self.model.unit(unit).team == team && self.is_present(unit));
+        self.wave_of(team).map(UnitId).chain(summons)
     }
 
     pub(crate) fn is_present(self, unit: UnitId) -> bool {
-        self.wave_of(self.model.unit(unit).team).contains(&unit.0)
+        match self.model.kind_of(unit).is_summoned {
+            true => self.can_act(unit),
+            false => self.wave_of(self.model.unit(unit).team).contains(&unit.0),
+        }
+    }
+
+    /// It lives, or has not quite fallen.
+    fn can_act(self, unit: UnitId) -> bool {
+        let Storage { dying, owed_turn, .. } = self.storage;
+        self.is_alive(unit)
+            || self.flag(*dying, unit.index())
+            || self.flag(*owed_turn, unit.index())
+    }
+
+    /// It lives, and waits on the bench.
+    pub(crate) fn is_benched(self, unit: UnitId) -> bool {
+        self.is_alive(unit) && self.flag(self.storage.bench.benched, unit.index())
+    }
+
+    /// The actor is picking its action before the round's turns.
+    pub(crate) fn is_picking(self) -> bool {
+        self.flag(self.storage.picks.picking, 0)
+    }
+
+    /// From 1 at the front. It is 0 off the field, and in a fight where places do not matter.
+    pub(crate) fn place(self, unit: UnitId) -> u32 {
+        self.whole(self.storage.line.place, unit.index()) as u32
+    }
+
+    /// As a share of a full one.
+    pub(crate) fn gauge(self, unit: UnitId) -> Option<f64> {
+        Some(self.storage.gauges.level.read(self.memory, unit.index()) / self.model.gauge?.full)
+    }
+
+    pub(crate) fn time(self) -> Option<f64> {
+        let remaining = self.storage.gauges.remaining.read(self.memory, 0);
+        Some(number::sum(f64::from(self.round()) * self.model.gauge?.round, -remaining))
+    }
+
+    /// Each card that the unit holds, and how many copies of it.
+    pub(crate) fn hand(self, unit: UnitId) -> Vec<(MoveId, u32)> {
+        let cards = self.model.kind_of(unit).deck.iter().flat_map(|deck| &deck.cards);
+        let held = cards.map(|card| (card.action, self.cell(unit, card.hand) as u32));
+        held.filter(|&(_, copies)| copies > 0).collect()
+    }
+
+    pub(crate) fn team_stats(self, team: TeamId) -> impl Iterator<Item = (&'a str, f64)> {
+        let team = &self.model.teams[team.index()];
+        let keeper = team.waves[0].clone().next().map(UnitId);
+        team.stats
+            .iter()
+            .filter_map(move |(name, column)| Some((&**name, self.cell(keeper?, *column))))
     }
 
     /// Every unit's `hp`.
@@ -136,10 +195,8 @@ impl<'a> State<'a> {
 
     /// The effects that are working on the unit, in the order of the file, and then oldest first.
     pub(crate) fn effects(self, unit: UnitId) -> Vec<Held> {
-        let Storage { dying, owed_turn, effects, .. } = self.storage;
-        let is_awake = self.is_alive(unit)
-            || self.flag(*dying, unit.index())
-            || self.flag(*owed_turn, unit.index());
+        let (effects, is_awake) =
+            (&self.storage.effects, self.can_act(unit) && !self.is_benched(unit));
         let holdings = self.model.kind_of(unit).holdings.iter().filter(|_| is_awake);
         let held = holdings.flat_map(|holding| {
             let (effect, kept) = (holding.effect, &effects[holding.effect.index()]);

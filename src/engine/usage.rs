@@ -6,14 +6,80 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::formula::{Expr, Formula, Leaf};
-use crate::ids::{Column, EffectId, KindId, StatId, TemplateId};
-use crate::model::{DEEPEST_CHAIN, Event, Events, Model, Op, Step, walk_steps};
+use crate::ids::{ActionId, Column, EffectId, KindId, SiteId, StatId, TemplateId};
+use crate::model::{DEEPEST_CHAIN, Event, Events, Every, Model, Op, StatChange, Step, walk_steps};
 
 /// The unit numbers from the first of some units to the last. Others may lie between them.
 pub(super) type Span = Range<usize>;
 
+/// When the order of turns is settled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Order {
+    #[default]
+    EachWave,
+    EachRound,
+    EachTurn,
+    Gauge,
+}
+
+impl Order {
+    fn of(model: &Model) -> Self {
+        match model.initiative.map(|initiative| initiative.every) {
+            _ if model.gauge.is_some() => Self::Gauge,
+            Some(Every::Turn) => Self::EachTurn,
+            Some(Every::Round) => Self::EachRound,
+            _ if model.chooses_first || model.has_summons() => Self::EachRound,
+            _ => Self::EachWave,
+        }
+    }
+}
+
+/// Something that a step does, and that can wait for the end of a strict round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Change {
+    Damage,
+    Heal { site: SiteId, revives: bool },
+    Stat { column: Column, site: SiteId, replaces: bool, has_cap: bool },
+    Remove(EffectId),
+    Apply(EffectId),
+    Move,
+    Draw,
+    Discard,
+    AddCard(ActionId, SiteId),
+    Summon(KindId, SiteId),
+    Swap,
+}
+
+impl Change {
+    pub(super) fn of_stat(change: &StatChange) -> Self {
+        let StatChange { column, replaces, .. } = *change;
+        Self::Stat { column, site: change.value.site, replaces, has_cap: change.cap.is_some() }
+    }
+
+    fn all_of(op: &Op) -> Vec<Self> {
+        vec![match *op {
+            Op::Heal { ref amount, revives, .. } => Self::Heal { site: amount.site, revives },
+            Op::Store(ref changes) => {
+                return changes.iter().map(Self::of_stat).collect();
+            }
+            Op::Remove(effect, _) => Self::Remove(effect),
+            Op::Apply(effect, _) => Self::Apply(effect),
+            Op::Move(_) => Self::Move,
+            Op::Draw(_) => Self::Draw,
+            Op::Discard(_) => Self::Discard,
+            Op::AddCard(card, ref copies) => Self::AddCard(card, copies.site),
+            Op::Summon(kind, ref copies) => Self::Summon(kind, copies.site),
+            Op::Swap => Self::Swap,
+            Op::Let(..) | Op::Advance(_) | Op::Use { .. } | Op::Again | Op::End(_) => {
+                return Vec::new();
+            }
+        }]
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Usage {
+    pub(super) order: Order,
     pub(super) kind_spans: Vec<Span>,
     pub(super) team_spans: Vec<Span>,
     pub(super) template_spans: FxHashMap<TemplateId, Span>,
@@ -25,7 +91,17 @@ pub(super) struct Usage {
     /// The effects that add to each stat, and then those that multiply it.
     modifiers: FxHashMap<StatId, [Vec<EffectId>; 2]>,
     pub(super) cooldowns: IndexSet<Column>,
+    /// The stats that actions cost.
+    pub(super) costs: IndexSet<Column>,
     pub(super) has_again: bool,
+    pub(super) has_bench: bool,
+    pub(super) has_decks: bool,
+    pub(super) has_retarget: bool,
+    pub(super) has_summons: bool,
+    pub(super) has_swaps: bool,
+    pub(super) has_together: bool,
+    /// Empty unless rounds are strict.
+    pub(super) changes: IndexSet<Change>,
     /// How many lists of targets one run of steps can have open.
     pub(super) open_lists: usize,
     /// The most triggers that set off others and can be under way at once.
@@ -40,14 +116,14 @@ pub(super) struct EffectUsage {
     /// Empty unless it has triggers.
     pub(super) source_span: Span,
     pub(super) is_applied: bool,
-    /// The most times that one unit starts with it.
+    /// The most stacks of it that one unit starts with.
     pub(super) innate_copies: usize,
     /// Whoever starts with it always holds it, and nobody else ever does.
     pub(super) is_permanent: bool,
     pub(super) is_timed: bool,
     pub(super) variables: usize,
     pub(super) triggers: Events,
-    /// The triggers that can set off others, by damage or `use`.
+    /// The triggers that can set off others, by damage, `use`, `summon` or `swap`.
     pub(super) chaining_triggers: Events,
     /// The effects that block it.
     pub(super) blockers: Vec<EffectId>,
@@ -79,7 +155,16 @@ fn open_lists(steps: &[Step]) -> usize {
 
 impl Usage {
     pub(super) fn of(model: &Model) -> Self {
+        let actions = || model.kinds.iter().flat_map(|kind| &kind.actions);
         let mut usage = Self {
+            order: Order::of(model),
+            costs: actions().flat_map(|action| &action.costs).map(|cost| cost.column).collect(),
+            has_bench: model.has_bench(),
+            has_decks: model.kinds.iter().any(|kind| kind.deck.is_some()),
+            has_retarget: actions().any(|action| action.retarget),
+            has_summons: model.has_summons(),
+            has_together: actions().any(|action| action.together),
+            changes: model.strict.then_some(Change::Damage).into_iter().collect(),
             kind_spans: vec![0..0; model.kinds.len()],
             team_spans: vec![0..0; model.teams.len()],
             effects: vec![EffectUsage::default(); model.effects.len()],
@@ -115,7 +200,10 @@ impl Usage {
                 effect.triggers.add(trigger.event);
                 walk_steps(&trigger.steps, &mut |step| {
                     if step.damage.is_some()
-                        || step.ops.iter().any(|op| matches!(op, Op::Use { .. }))
+                        || step
+                            .ops
+                            .iter()
+                            .any(|op| matches!(op, Op::Use { .. } | Op::Summon(..) | Op::Swap))
                     {
                         effect.chaining_triggers.add(trigger.event);
                     }
@@ -130,9 +218,9 @@ impl Usage {
             }
         }
         kind.inflicts.iter().for_each(|it| cover(&mut self.effects[it.index()].source_span, span));
-        for copies in kind.innate.chunk_by(PartialEq::eq) {
-            let most = &mut self.effects[copies[0].index()].innate_copies;
-            *most = copies.len().max(*most);
+        for entries in kind.innate.chunk_by(|a, b| a.0 == b.0) {
+            let most = &mut self.effects[entries[0].0.index()].innate_copies;
+            *most = entries.iter().map(|&(_, stacks)| stacks as usize).sum::<usize>().max(*most);
         }
     }
 
@@ -141,7 +229,7 @@ impl Usage {
         let innate = model
             .kinds
             .iter()
-            .flat_map(|kind| kind.innate.iter().filter_map(|&it| kind.holding(it)));
+            .flat_map(|kind| kind.innate.iter().filter_map(|&(it, _)| kind.holding(it)));
         let mut formulas =
             innate.flat_map(|it| it.variables.iter().map(|it| &it.1).chain(&it.turns));
         let order_matters = formulas.any(reads_effects);
@@ -158,6 +246,10 @@ impl Usage {
                         self.effects[effect.index()].is_applied |= matches!(op, Op::Apply(..));
                     }
                     self.has_again |= matches!(op, Op::Again);
+                    self.has_swaps |= matches!(op, Op::Swap);
+                    if model.strict {
+                        self.changes.extend(Change::all_of(op));
+                    }
                 }
             });
         }

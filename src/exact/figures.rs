@@ -5,7 +5,7 @@ use super::flow::{Flowed, Jam, Mass, Spread, Steering, Watcher, flow};
 use super::{Limits, Unsolved, refusal};
 use crate::engine::{Cause, Fault, Mark, Phase};
 use crate::graph::{Edge, Excess, Graph, Stop, Viewer};
-use crate::model::Model;
+use crate::model::{Kind, Model, Op};
 use crate::progress::Progress;
 use crate::stats::Histogram;
 use crate::tally::Tally;
@@ -176,9 +176,15 @@ impl Solver<'_> {
                 _ => None,
             });
         let resting = Viewer::new(model, graph).at(chain.nodes[place]).state().is_resting();
-        Fault {
-            site: used.unwrap_or_default(),
-            cause: if resting { Cause::EndlessRest } else { Cause::EndlessTurn },
-        }
+        let advances =
+            model.kinds.iter().any(|kind| kind.has_op(|op| matches!(op, Op::Advance(_))));
+        let cause = match resting {
+            true => Cause::EndlessRest,
+            false if advances && !model.kinds.iter().any(Kind::can_act_again) => {
+                Cause::TooManyTurnsAtOnce
+            }
+            false => Cause::EndlessTurn,
+        };
+        Fault { site: used.unwrap_or_default(), cause }
     }
 }

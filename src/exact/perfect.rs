@@ -13,7 +13,7 @@ use super::{Exact, Limits, Unsolved, refusal};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Phase;
 use crate::graph::{Excess, Explorer, Graph, Stop, Viewer};
-use crate::ids::TeamId;
+use crate::ids::{TeamId, UnitId};
 use crate::minds::Playbook;
 use crate::model::{Mind, Model};
 use crate::progress::Progress;
@@ -333,6 +333,24 @@ fn optimal_teams(model: &Model) -> Result<Vec<TeamId>, Diagnostic> {
             teams.len()
         ));
         return Err(error.help("give the others a policy of their own"));
+    }
+    let Some(site) = model.choose_site.filter(|_| model.chooses_first) else { return Ok(teams) };
+    let site = &model.sites[site.index()];
+    if teams.len() == 2 {
+        let error = site.error(
+            "two teams play `optimal` and pick their actions unseen, so perfect play would need mixed strategies",
+        );
+        return Err(error.help("give one of them a policy of its own"));
+    }
+    let acts_again =
+        |&unit: &UnitId| model.unit(unit).mind.is_some() && model.kind_of(unit).can_act_again();
+    if let Some(unit) = model.unit_ids().find(acts_again) {
+        let error = site.error(format!(
+            "`{}` plays `optimal` and can have a further action, which it would choose while other picks are still unseen",
+            model.row_names(unit)[0]
+        ));
+        return Err(error
+            .help("give it a policy of its own, or take away its `again` or `actions_per_turn`"));
     }
     Ok(teams)
 }

@@ -68,6 +68,9 @@ fn what_rolls(model: &Model, graph: &Graph, node: NodeId) -> String {
                 model.unit_ids().filter(|&unit| state.is_present(unit)).count()
             )
         }
+        Phase::Turn if model.kinds.iter().any(|kind| kind.deck.is_some()) => {
+            "the cards and dice at the start of a turn".into()
+        }
         Phase::Choose | Phase::Ask | Phase::Strike => {
             format!("the dice of one action of `{}`", model.unit(state.actor()).label)
         }
@@ -85,6 +88,8 @@ fn what_varies(model: &Model, graph: &Graph) -> String {
     }
     let (mut viewer, mut orders, mut effects) =
         (Viewer::new(model, graph), FxHashSet::default(), FxHashSet::default());
+    let (mut gauges, mut decks, mut lines) =
+        (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
     for node in graph
         .node_ids()
         .step_by((graph.nodes.len() * model.units.len().div_ceil(100)).div_ceil(SAMPLE))
@@ -94,6 +99,18 @@ fn what_varies(model: &Model, graph: &Graph) -> String {
             _ = values.insert(state.cell(*unit, *column).to_bits())
         });
         orders.extend(model.initiative.map(|_| state.order()));
+        let units = || model.unit_ids().take(100);
+        gauges.insert(
+            units().filter_map(|unit| state.gauge(unit)).map(f64::to_bits).collect::<Vec<_>>(),
+        );
+        lines.insert(units().map(|unit| state.place(unit)).collect::<Vec<_>>());
+        let cards = units().flat_map(|unit| {
+            let cards = model.kind_of(unit).deck.iter().flat_map(|deck| &deck.cards);
+            cards.flat_map(move |card| {
+                [card.pile, card.hand].map(|part| state.cell(unit, part) as u32)
+            })
+        });
+        decks.insert(cards.collect::<Vec<_>>());
         let held = model.unit_ids().flat_map(|unit| {
             state
                 .effects(unit)
@@ -111,6 +128,9 @@ fn what_varies(model: &Model, graph: &Graph) -> String {
     let mut varying: Vec<(String, usize)> = vec![
         ("the order of turns".into(), orders.len()),
         ("the effects held".into(), effects.len()),
+        ("the gauges".into(), gauges.len()),
+        ("the cards in piles and hands".into(), decks.len()),
+        ("the units' places".into(), lines.len()),
         ("`round`".into(), rounds.unwrap_or(0) as usize),
     ];
     varying.extend(stats.into_iter().map(|(unit, name, _, values)| {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Aggregate, Binary, Problem, Unary, kth_highest, position};
+use super::{Aggregate, Binary, Grid, Problem, Unary, kth_highest, position};
 use crate::chance::Pool;
-use crate::ids::{Column, EffectId, OddsId, Register, SiteId, StatId, UnitId};
+use crate::ids::{Column, EffectId, OddsId, Register, SiteId, StatId, TagId, UnitId};
 
 /// An expression, and where it is written.
 #[derive(Clone, Debug)]
@@ -45,6 +45,8 @@ pub(crate) enum Role {
     Target,
     Source,
     It,
+    /// An event's second unit, whoever the target is.
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,11 +61,23 @@ impl Who {
 
 /// Something about the battle that is not a unit's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Gauge {
+pub(crate) enum Global {
     Round,
     Wave,
     Won,
     Dealt,
+    Time,
+}
+
+/// Something about a unit that the engine keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Attribute {
+    Place,
+    /// As a share of a full one.
+    Gauge,
+    Acting,
+    /// It is in the team of this unit.
+    AllyOf(Who),
 }
 
 /// A value read straight from the battle or its dice.
@@ -73,14 +87,25 @@ pub(crate) enum Leaf {
     Stacks(Who, EffectId),
     /// The unit's kind, counted from 1.
     Kind(Who),
-    Gauge(Gauge),
+    Attribute(Who, Attribute),
+    /// Whether the action or the blow behind the event has the tag.
+    ActionTag(TagId),
+    Global(Global),
     Roll(Pool),
+}
+
+impl Leaf {
+    /// The unit whose stat this is.
+    pub(crate) fn owner(self) -> Option<Who> {
+        if let Self::Stat(who, _) = self { Some(who) } else { None }
+    }
 }
 
 /// A roll whose odds are themselves worked out. Each takes two values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Random {
     Dice,
+    ExplodingDice,
     Between,
     /// `chance(p)` is one try.
     Successes(Option<OddsId>),
@@ -110,6 +135,10 @@ pub(crate) enum Expr {
     Aggregate(Arc<Aggregate>),
     /// Works out the first once, into the register, for the second to read.
     Bind(Register, Box<[Expr; 2]>),
+    /// The cell with these headings.
+    Lookup(Arc<Grid>, Box<[Expr; 2]>),
+    /// Marks a value as a word. It is only ever outermost, and only until the formula is compiled.
+    Word(Box<Expr>),
 }
 
 impl From<Result<f64, Problem>> for Expr {
@@ -123,12 +152,12 @@ macro_rules! children {
     ($expr:expr, $iter:ident, $($borrow:tt)+) => {
         match $expr {
             Expr::Constant(_) | Expr::Fail(_) | Expr::Variable(_) | Expr::Leaf(_) | Expr::Aggregate(_) => Vec::new(),
-            Expr::Modified(_, _, inner) | Expr::Unary(_, inner) | Expr::Item(inner, _) => vec![$($borrow)+ **inner],
+            Expr::Modified(_, _, inner) | Expr::Unary(_, inner) | Expr::Item(inner, _) | Expr::Word(inner) => vec![$($borrow)+ **inner],
             Expr::Chain(first, rest) => rest.$iter().map(|(_, term)| term).chain([$($borrow)+ **first]).collect(),
             Expr::Logic { terms, .. } => terms.$iter().collect(),
             Expr::If(parts) => parts.$iter().collect(),
             Expr::Choose(first, rest) | Expr::Large(first, rest) => rest.$iter().chain([$($borrow)+ **first]).collect(),
-            Expr::Random(_, pair) | Expr::Bind(_, pair) => pair.$iter().collect(),
+            Expr::Random(_, pair) | Expr::Bind(_, pair) | Expr::Lookup(_, pair) => pair.$iter().collect(),
         }
     };
 }
@@ -138,6 +167,27 @@ impl Expr {
         match *self {
             Self::Constant(value) => Some(value),
             _ => None,
+        }
+    }
+
+    pub(crate) fn word_if(self, is_word: bool) -> Self {
+        if is_word { Self::Word(self.into()) } else { self }
+    }
+
+    /// The plain value, and whether it is a word.
+    pub(crate) fn split_word(self) -> (Self, bool) {
+        match self {
+            Self::Word(value) => (*value, true),
+            number => (number, false),
+        }
+    }
+
+    pub(crate) fn lookup(grid: Arc<Grid>, keys: [Self; 2]) -> Self {
+        match keys {
+            [Self::Constant(row), Self::Constant(column)] => {
+                grid.cell([row, column]).map_or_else(Self::Fail, Self::clone)
+            }
+            keys => Self::Lookup(grid, keys.into()),
         }
     }
 
@@ -226,6 +276,7 @@ impl Expr {
 
     pub(crate) fn rolls(&self) -> bool {
         matches!(self, Self::Leaf(Leaf::Roll(_)) | Self::Random(..))
+            || matches!(self, Self::Lookup(grid, _) if grid.cells.iter().flatten().any(Self::rolls))
             || self.children().into_iter().any(Self::rolls)
     }
 
@@ -234,7 +285,8 @@ impl Expr {
         match self {
             Self::Logic { .. }
             | Self::Unary(Unary::Not, _)
-            | Self::Leaf(Leaf::Gauge(Gauge::Won)) => true,
+            | Self::Leaf(Leaf::Global(Global::Won) | Leaf::ActionTag(_))
+            | Self::Leaf(Leaf::Attribute(_, Attribute::Acting | Attribute::AllyOf(_))) => true,
             Self::Chain(_, rest) => matches!(rest.last(), Some((Binary::Compare(_), _))),
             Self::Random(Random::Successes(_), pair) => pair[0].constant() == Some(1.0),
             Self::Bind(_, pair) => pair[1].is_condition(),

@@ -1,6 +1,8 @@
 //! What each operator and function means. Constants are folded with these, and the rules emit the same for other values.
 
+use super::Vocabulary;
 use super::number::{self, LARGEST, Rounding};
+use crate::ids::TableId;
 
 /// Why a value could not be worked out.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,11 +16,12 @@ pub(crate) enum Problem {
     NoSides(f64),
     TooManyDice(f64),
     Reversed(f64, f64),
+    NoCell { table: TableId, keys: [f64; 2], are_words: [bool; 2] },
 }
 
 impl Problem {
     /// The message and its remedy.
-    pub(crate) fn explain(self) -> (String, &'static str) {
+    pub(crate) fn explain(self, names: &Vocabulary) -> (String, &'static str) {
         let show = number::show;
         match self {
             Self::DivisionByZero => (
@@ -57,6 +60,15 @@ impl Problem {
             Self::Reversed(low, high) => (
                 format!("the low end, {}, is above the high end, {}", show(low), show(high)),
                 "put the lower number first",
+            ),
+            Self::NoCell { table, keys, are_words } => (
+                format!(
+                    "the table `{}` has no value in row `{}`, column `{}`",
+                    names.tables[table.index()],
+                    names.show(keys[0], are_words[0]),
+                    names.show(keys[1], are_words[1])
+                ),
+                "add that heading, or fill in that cell: a lookup goes by headings, not by positions",
             ),
         }
     }

@@ -5,8 +5,11 @@ use crate::ids::{TeamId, TemplateId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Life {
+    /// On the field.
     Living,
     Fallen,
+    Benched,
+    /// Living or fallen.
     Any,
 }
 
@@ -46,6 +49,7 @@ pub(crate) struct Selector {
     pub(crate) within: Option<Box<Selector>>,
     pub(crate) take: Take,
     pub(crate) by: Option<(Extreme, Formula)>,
+    pub(crate) weight: Option<Formula>,
     /// Listed order breaks ties, not chance.
     pub(crate) first: bool,
 }
@@ -66,6 +70,7 @@ impl Selector {
             within: None,
             take: Take::All,
             by: None,
+            weight: None,
             first: true,
         }
     }

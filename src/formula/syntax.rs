@@ -12,7 +12,7 @@ pub(crate) const DEEPEST: usize = 200;
 pub(crate) const DICE_CALL: &str = "for dice with a count or sides that are worked out, write `dice(count, sides)`, as in `dice(level, 6)`";
 
 /// The remedy for a word such as `last`, `weakest` or `all` before a group.
-pub(crate) const SELECTOR_WORDS: &str = "only a count, `random`, `first`, `other`, `fallen` or `any` can stand \
+pub(crate) const SELECTOR_WORDS: &str = "only a count, `random`, `first`, `other`, `fallen`, `benched` or `any` can stand \
     before a group. `enemies` takes them all, and `by` picks by a stat: `enemy by lowest it.hp` for the weakest, \
     or `enemy by highest it.rank` for the last, if each unit has a stat `rank`";
 
@@ -52,8 +52,14 @@ pub(crate) enum Form {
     Percent(f64),
     Dice(Pool),
     Name(String),
+    /// `'fire'`, which is a word whatever else has its name.
+    Word(String),
     /// `owner.name`
     Field(String, String),
+    /// `owner.hand.card`
+    Held(String, String),
+    /// `table[row, column]`, or `table[row].column`, where the column is a word.
+    Cell(String, Box<[Syntax; 2]>),
     /// `list[index]`
     Item(String, Box<Syntax>),
     Call(String, Vec<Syntax>),
@@ -95,12 +101,23 @@ pub(crate) struct SelectorSyntax {
     pub(crate) group_span: Range<usize>,
     pub(crate) filter: Option<Syntax>,
     pub(crate) by: Option<(Extreme, Syntax)>,
+    pub(crate) weight: Option<Syntax>,
 }
 
 impl SelectorSyntax {
     pub(crate) fn all_of(group: GroupWord, group_span: Range<usize>) -> Self {
-        let (count, draw, filter, by) = (None, None, None, None);
-        Self { count, draw, other: false, life: Life::Living, group, group_span, filter, by }
+        let (count, draw, filter, by, weight) = (None, None, None, None, None);
+        Self {
+            count,
+            draw,
+            other: false,
+            life: Life::Living,
+            group,
+            group_span,
+            filter,
+            by,
+            weight,
+        }
     }
 }
 

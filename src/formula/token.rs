@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::number::LARGEST;
 use super::syntax::Slip;
-use crate::chance::{Keep, MOST_DICE, Pool};
+use crate::chance::{Keep, MOST_DICE, Pool, Reroll};
 
 const KEYWORDS: &[&str] = &[
     "self", "target", "source", "random", "first", "other", "fallen", "any", "enemy", "ally",
@@ -22,6 +22,7 @@ pub(super) enum Token<'a> {
     Percent(f64),
     Dice(Pool),
     Word(&'a str),
+    Quoted(&'a str),
     Symbol(&'static str),
     End,
 }
@@ -57,7 +58,12 @@ pub(super) fn tokens(text: &str, mut start: usize) -> Result<Vec<(Token<'_>, Ran
             found.push((Token::End, start..start));
             return Ok(found);
         }
-        let (token, length) = token(rest).map_err(|slip| slip.moved_by(start))?;
+        let may_explode = matches!(found.last(), Some((Token::Dice(_) | Token::Symbol(")"), _)));
+        let is_mark = rest.starts_with('!') && (!rest.starts_with("!=") || rest.starts_with("!=="));
+        let (token, length) = match may_explode && is_mark {
+            true => (Token::Symbol("!"), 1),
+            false => token(rest).map_err(|slip| slip.moved_by(start))?,
+        };
         found.push((token, start..start + length));
         start += length;
     }
@@ -69,6 +75,11 @@ fn token(text: &str) -> Result<(Token<'_>, usize), Slip> {
     if let Some((count, sides, keep)) = dice(word) {
         let pool = pool(count, sides, keep).map_err(|message| Slip::new(0..word.len(), message))?;
         Ok((Token::Dice(pool), word.len()))
+    } else if let Some(pool) = rerolled_dice(word).filter(|_| word.starts_with(is_digit)) {
+        Ok((Token::Dice(pool.map_err(|message| Slip::new(0..word.len(), message))?), word.len()))
+    } else if let Some((quoted, _)) = text.strip_prefix('\'').and_then(|rest| rest.split_once('\''))
+    {
+        Ok((Token::Quoted(quoted), quoted.len() + 2))
     } else if text.strip_prefix('.').unwrap_or(text).starts_with(is_digit) {
         number(text)
     } else if text.starts_with(starts_word) {
@@ -86,7 +97,7 @@ fn stray(letter: char) -> Slip {
         '=' => "compare with `==`, `<=` or `>=`",
         '&' => "write `and`",
         '|' => "write `or`",
-        '!' => "write `not`",
+        '!' => "write `not`; only dice take `!`, as in `d6!`",
         '%' => "`%` follows a number, as in `25%`; for a remainder write `mod(a, b)`",
         '?' | ':' => "write `if(condition, a, b)`",
         '×' | '·' => "write `*`",
@@ -144,6 +155,30 @@ fn dice(word: &str) -> Option<(f64, f64, Option<Kept>)> {
     Some((count, whole(sides)?, keep))
 }
 
+/// Dice shaped like `2d6r2`. Without a count that is also a name, which a file may have given to something.
+pub(crate) fn rerolled_dice(word: &str) -> Option<Result<Pool, &'static str>> {
+    let (plain, most) = word.rsplit_once('r')?;
+    let ((count, sides, keep), most) = (dice(plain)?, most.parse::<u64>().ok()?);
+    Some(pool(count, sides, keep).and_then(|pool| match pool.keep {
+        Keep::All if (1..pool.sides).contains(&most) => {
+            Ok(Pool { reroll: Reroll::Once(most), ..pool })
+        }
+        Keep::All => Err("the faces that are rolled again run from 1 to below the highest"),
+        _ => Err("a roll that keeps only some dice cannot also roll them again"),
+    }))
+}
+
+/// The pool of `3d6!`.
+pub(super) fn exploding(pool: Pool) -> Result<Pool, &'static str> {
+    if pool.keep != Keep::All || pool.reroll != Reroll::Never {
+        return Err("only plain dice can explode, as in `3d6!`");
+    }
+    if pool.sides as f64 * f64::from(pool.count) * 51.0 > LARGEST {
+        return Err("this roll could pass the limit of 10^12");
+    }
+    Ok(Pool { reroll: Reroll::Explode, ..pool })
+}
+
 fn pool(count: f64, sides: f64, keep: Option<Kept>) -> Result<Pool, &'static str> {
     if count > f64::from(MOST_DICE) {
         return Err("too many dice: the limit is 10,000 in one roll");
@@ -161,10 +196,5 @@ fn pool(count: f64, sides: f64, keep: Option<Kept>) -> Result<Pool, &'static str
         Some((end, kept)) if kept < count => end(kept as u32),
         _ => Keep::All,
     };
-    Ok(Pool {
-        count: count as u32,
-        sides: sides as u64,
-        keep,
-        reroll: crate::chance::Reroll::Never,
-    })
+    Ok(Pool { count: count as u32, sides: sides as u64, keep, reroll: Reroll::Never })
 }

@@ -125,7 +125,7 @@ impl Graph {
     }
 
     pub(crate) fn measures(&self, model: &Model) -> Vec<Measure> {
-        let mut gains: Vec<Vec<(u32, u64)>> = vec![Vec::new(); 2 * model.units.len()];
+        let mut gains: Vec<Vec<(u32, u64)>> = vec![Vec::new(); 2 * model.rows.len()];
         for (list, marks) in (0..).zip(&self.marks) {
             for &mark in marks {
                 damage_in(mark, |measure, gain| match gains[measure].last_mut() {

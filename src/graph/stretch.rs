@@ -70,10 +70,12 @@ impl<'m> Prober<'m> {
         let might_roll = match state.phase {
             Phase::Over | Phase::NewRound | Phase::Ask => return true,
             Phase::Choose => model.unit(state.actor()).mind.is_none(),
-            Phase::TurnEnd => model.heard.has(Event::TurnEnd),
-            Phase::RoundEnd => model.heard.has(Event::RoundEnd),
-            Phase::Enter => model.heard.has(Event::BattleStart),
-            Phase::Turn | Phase::Strike => true,
+            Phase::TurnEnd => model.heard.has(Event::TurnEnd) || model.heard.has(Event::AnyTurnEnd),
+            Phase::RoundEnd => {
+                model.heard.has(Event::RoundEnd) || model.strict || model.heard.has(Event::Enter)
+            }
+            Phase::Enter => model.heard.has(Event::BattleStart) || model.gauge.is_some(),
+            Phase::Pick | Phase::Turn | Phase::Strike => true,
             Phase::Setup | Phase::Rest => false,
         };
         might_roll && chance.has_forked()

@@ -79,9 +79,9 @@ impl<'a> Battle<'a> {
         let (model, battle) = (self.fight.model(), self.battle.get_mut());
         while self.failure.is_none() && battle.state().outcome().is_none() {
             self.failure = story::advance(self.fight, battle).err();
-            if let (Some(deed), None) = (battle.observer.chosen.take(), &self.failure) {
+            if let (Some((unit, deed)), None) = (battle.observer.chosen.take(), &self.failure) {
                 let deed = &model.deeds[deed.index()];
-                return Ok(Some(Step { unit: &model.unit(deed.unit).label, action: &deed.name }));
+                return Ok(Some(Step { unit: &model.unit(unit).label, action: &deed.name }));
             }
         }
         self.failure.clone().map_or(Ok(None), |failure| Err(failure.into()))
@@ -91,6 +91,11 @@ impl<'a> Battle<'a> {
     /// and for a stat that is rolled each time it is read.
     pub fn stat(&self, unit: &str, name: &str) -> Option<f64> {
         Turn::viewing(&mut self.battle.borrow_mut()).stat(unit, name)
+    }
+
+    /// A unit's stat whose value is a word.
+    pub fn word(&self, unit: &str, name: &str) -> Option<String> {
+        Turn::viewing(&mut self.battle.borrow_mut()).word(unit, name).map(str::to_owned)
     }
 
     /// The round's number, from 1; it is 0 before the first.

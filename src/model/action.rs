@@ -1,7 +1,10 @@
 //! Actions and their steps, compiled for one kind of unit.
 
+use super::Card;
 use crate::formula::{Formula, Role, Selector};
-use crate::ids::{ActionId, Column, EffectId, MoveId, OddsId, OutcomeId, Register, SiteId};
+use crate::ids::{
+    ActionId, Column, EffectId, KindId, MoveId, OddsId, OutcomeId, Register, SiteId, TagId, UnitId,
+};
 
 #[derive(Debug)]
 pub(crate) struct Action {
@@ -22,6 +25,13 @@ pub(crate) struct Action {
     pub(crate) steps: Steps,
     pub(crate) after: Steps,
     pub(crate) anywhere: bool,
+    pub(crate) priority: Option<Formula>,
+    pub(crate) together: bool,
+    pub(crate) retarget: bool,
+    pub(crate) tags: Vec<TagId>,
+    /// Present if it is a card of the unit's deck.
+    pub(crate) card: Option<Card>,
+    pub(crate) exhaust: bool,
     /// The variables of `before`, which last from one target to the next.
     pub(crate) lasting: Vec<Register>,
     pub(crate) after_reads_dealt: bool,
@@ -29,6 +39,8 @@ pub(crate) struct Action {
 
 #[derive(Debug)]
 pub(crate) struct Cost {
+    /// For a team's stat, the unit in whose cell it is kept.
+    pub(crate) keeper: Option<UnitId>,
     pub(crate) column: Column,
     pub(crate) amount: Formula,
 }
@@ -62,6 +74,7 @@ pub(crate) struct Damage {
     /// With a damage type: the step's own value, and where the type's formula reads it.
     pub(crate) untyped: Option<(Register, Formula)>,
     pub(crate) amount: Formula,
+    pub(crate) damage_type: Option<TagId>,
 }
 
 /// The keys that follow `damage`.
@@ -73,11 +86,19 @@ pub(crate) enum Op {
     Heal {
         amount: Formula,
         cap: Option<Formula>,
+        revives: bool,
     },
     Store(Vec<StatChange>),
     /// With no count, all stacks go.
     Remove(EffectId, Option<Formula>),
     Apply(EffectId, Formula),
+    Advance(Formula),
+    Move(Formula),
+    Draw(Formula),
+    Discard(Formula),
+    AddCard(ActionId, Formula),
+    Summon(KindId, Formula),
+    Swap,
     Use {
         action: MoveId,
         on_target: bool,
@@ -88,6 +109,8 @@ pub(crate) enum Op {
 
 #[derive(Debug)]
 pub(crate) struct StatChange {
+    /// For a team's stat, the unit in whose cell it is kept.
+    pub(crate) keeper: Option<UnitId>,
     pub(crate) column: Column,
     pub(crate) value: Formula,
     /// `set` rather than `change`.
@@ -100,4 +123,5 @@ pub(crate) enum Phrase {
     Text(String),
     Name(Role),
     Value(Formula),
+    Word(Formula),
 }

@@ -20,10 +20,15 @@ pub(crate) enum Event {
     Death,
     Damages,
     Kill,
+    AnyTurnEnd,
+    AnyDeath,
+    Enter,
+    AnyEnter,
+    Used,
 }
 
 impl Event {
-    pub(crate) const NAMES: [(&str, Self); 14] = [
+    pub(crate) const NAMES: [(&str, Self); 19] = [
         ("battle_start", Self::BattleStart),
         ("round_start", Self::RoundStart),
         ("any_turn_start", Self::AnyTurnStart),
@@ -38,11 +43,21 @@ impl Event {
         ("death", Self::Death),
         ("damages", Self::Damages),
         ("kill", Self::Kill),
+        ("any_turn_end", Self::AnyTurnEnd),
+        ("any_death", Self::AnyDeath),
+        ("enter", Self::Enter),
+        ("any_enter", Self::AnyEnter),
+        ("used", Self::Used),
     ];
 
     /// True where `target` is someone other than the holder.
     pub(crate) fn has_two_parties(self) -> bool {
-        self as u8 >= Self::Targeted as u8
+        self as u8 >= Self::Targeted as u8 && self != Self::Used
+    }
+
+    /// True if steps can set it off, and so an action or a blow can be behind it.
+    pub(crate) fn follows_from_steps(self) -> bool {
+        self as u8 >= Self::Targeted as u8 && self != Self::AnyTurnEnd
     }
 
     pub(crate) fn has_amount(self) -> bool {
@@ -51,7 +66,7 @@ impl Event {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Events(u16);
+pub(crate) struct Events(u32);
 
 impl Events {
     pub(crate) fn add(&mut self, event: Event) {

@@ -1,22 +1,29 @@
 //! The checked rules of one fight: indices, and no names to look up.
 
 mod action;
+mod deck;
 mod effect;
+mod order;
 mod policy;
 
 use std::ops::Range;
 
 pub(crate) use action::{Action, Cost, Damage, Op, Phrase, StatChange, Step, Steps, walk_steps};
+pub(crate) use deck::{Card, Deck, MOST_CARDS};
 pub(crate) use effect::{Effect, Event, Events, Holding, Modifier, Trigger};
-pub(crate) use policy::{Mind, Plan, Rule, Weight};
+pub(crate) use order::{
+    ActionsPerTurn, Every, Gauge, GaugeFormulas, Initiative, MOST_TURNS_AT_ONCE, Ties,
+};
+pub(crate) use policy::{Mind, Plan, Rule, Sequence, Weight};
 
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::formula::Formula;
 use crate::formula::number::Rounding;
+use crate::formula::{Formula, Vocabulary};
 use crate::ids::{
-    Column, DeedId, EffectId, KindId, MoveId, OutcomeId, RuleId, SiteId, TeamId, TemplateId, UnitId,
+    Column, DeedId, EffectId, KindId, MoveId, OutcomeId, RowId, RuleId, SiteId, TagId, TeamId,
+    TemplateId, UnitId,
 };
 
 pub(crate) const HP: Column = Column(0);
@@ -27,6 +34,8 @@ pub(crate) const MOST_TURNS: u32 = 1_000_000;
 pub(crate) const MOST_REPEATS: u32 = 10_000;
 /// The limit on steps in one battle.
 pub(crate) const MOST_STEPS: u64 = 100_000_000;
+/// The limit on blows that land together, and on changes that wait in a strict round.
+pub(crate) const MOST_WAITING: usize = 100_000;
 /// The limit on the depth of `extends`, `use` and triggers.
 pub(crate) const DEEPEST_CHAIN: usize = 64;
 
@@ -36,10 +45,20 @@ pub(crate) struct Model {
     pub(crate) max_rounds: u32,
     /// Absent for listed order.
     pub(crate) initiative: Option<Initiative>,
+    pub(crate) gauge: Option<Gauge>,
+    /// Every unit picks its action as the round starts.
+    pub(crate) chooses_first: bool,
+    /// The key that says so.
+    pub(crate) choose_site: Option<SiteId>,
+    /// `simultaneous = true`.
     pub(crate) simultaneous: bool,
+    /// `simultaneous = "strict"`.
+    pub(crate) strict: bool,
     pub(crate) rounding: Rounding,
     pub(crate) teams: Vec<Team>,
     pub(crate) units: Vec<Unit>,
+    /// For each row of results, its first unit.
+    pub(crate) rows: Vec<UnitId>,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) effects: Vec<Effect>,
     pub(crate) metrics: Vec<Metric>,
@@ -55,6 +74,11 @@ pub(crate) struct Model {
     pub(crate) heard: Events,
     /// True if what happens depends on the round's number.
     pub(crate) reads_round: bool,
+    /// True if anything reads or changes the units' places.
+    pub(crate) has_places: bool,
+    /// The tags that `action.NAME` reads.
+    pub(crate) tags_read: Vec<TagId>,
+    pub(crate) vocabulary: Vocabulary,
     /// True if any unit might act at rest.
     pub(crate) has_rest: bool,
     /// Where rules that a fielded unit can reach, or metrics, name a team.
@@ -64,28 +88,30 @@ pub(crate) struct Model {
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Initiative {
-    pub(crate) every_round: bool,
-    pub(crate) random_ties: bool,
-}
-
 #[derive(Debug)]
 pub(crate) struct Team {
     pub(crate) name: String,
     /// Unit numbers. There is always a wave, though an empty team's has nobody in it.
     pub(crate) waves: Vec<Range<u32>>,
+    /// The unit numbers that its summons can take. They follow its last wave.
+    pub(crate) slots: Range<u32>,
+    /// How many of a wave take the field, if that leaves anyone on the bench.
+    pub(crate) active: Option<u32>,
+    pub(crate) max_units: u32,
+    /// They are kept in the cells of the team's first unit.
+    pub(crate) stats: Vec<(String, Column)>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Unit {
-    /// As in the tables: `goblin#2`.
+    /// As in the tables: `goblin#2`. A summon's is its row's and the number of its slot: `zombie+2`.
     pub(crate) label: String,
     /// For display.
     pub(crate) name: String,
     pub(crate) team: TeamId,
     pub(crate) kind: KindId,
     pub(crate) template: TemplateId,
+    pub(crate) row: RowId,
     /// Who decides for it, if not its kind's plan.
     pub(crate) mind: Option<Mind>,
     /// Its rows follow these, in the order of its kind's actions and then effects, and of its rules.
@@ -99,8 +125,14 @@ pub(crate) struct Kind {
     pub(crate) template: String,
     /// Starting values that are rolled for each battle, in order.
     pub(crate) setup: Vec<(Column, Formula)>,
-    pub(crate) innate: Vec<EffectId>,
+    /// Its units are slots, which are empty until a summon takes one.
+    pub(crate) is_summoned: bool,
+    /// The effects that it starts with, and their stacks.
+    pub(crate) innate: Vec<(EffectId, u32)>,
     pub(crate) initiative: Option<Formula>,
+    pub(crate) gauge: Option<GaugeFormulas>,
+    pub(crate) deck: Option<Deck>,
+    pub(crate) actions_per_turn: Option<ActionsPerTurn>,
     /// Its own list first, then `pass` and whatever it can `use`.
     pub(crate) actions: Vec<Action>,
     pub(crate) listed: usize,
@@ -127,6 +159,27 @@ impl Kind {
         Some(&self.holdings[place.ok()?])
     }
 
+    pub(crate) fn starting_stacks(&self, effect: EffectId) -> u32 {
+        self.innate.iter().filter(|(innate, _)| *innate == effect).map(|&(_, stacks)| stacks).sum()
+    }
+
+    pub(crate) fn has_op(&self, is_meant: impl Fn(&Op) -> bool) -> bool {
+        let mut found = false;
+        for steps in self.step_lists() {
+            walk_steps(steps, &mut |step| found |= step.ops.iter().any(&is_meant));
+        }
+        found
+    }
+
+    /// Whether it can take more than one action in a turn.
+    pub(crate) fn can_act_again(&self) -> bool {
+        let has_more = self.actions_per_turn.as_ref().is_some_and(|limit| match limit {
+            ActionsPerTurn::Count(count) => count.constant().is_none_or(|count| count > 1.0),
+            ActionsPerTurn::Any => true,
+        });
+        has_more || self.has_op(|op| matches!(op, Op::Again))
+    }
+
     /// Each list of steps that its actions and effects have.
     pub(crate) fn step_lists(&self) -> impl Iterator<Item = &Steps> {
         let actions = self.actions.iter().flat_map(|it| [&it.before, &it.steps, &it.after]);
@@ -139,6 +192,7 @@ impl Kind {
 pub(crate) struct SheetEntry {
     pub(crate) name: String,
     pub(crate) reading: Reading,
+    pub(crate) is_word: bool,
     /// Where it is kept, if it can differ within or between battles.
     pub(crate) column: Option<Column>,
 }
@@ -162,6 +216,8 @@ pub(crate) struct Layout {
     pub(crate) changing: Vec<Column>,
     /// Those of them that anything reads: the ones that tell two states apart.
     pub(crate) telling: Vec<Column>,
+    /// The columns that can change and that are a unit's own, not its team's.
+    pub(crate) personal: Vec<Column>,
 }
 
 #[derive(Debug)]
@@ -254,6 +310,21 @@ impl Model {
 
     pub(crate) fn unit_ids(&self) -> impl Iterator<Item = UnitId> + use<> {
         (0..self.units.len()).map(UnitId::new)
+    }
+
+    /// The label and the name of the unit's row of results.
+    pub(crate) fn row_names(&self, id: UnitId) -> [&str; 2] {
+        let (unit, is_summoned) = (self.unit(id), self.kind_of(id).is_summoned);
+        [&unit.label, &unit.name]
+            .map(|name| name.trim_end_matches(|it: char| is_summoned && it.is_ascii_digit()))
+    }
+
+    pub(crate) fn has_summons(&self) -> bool {
+        self.teams.iter().any(|team| !team.slots.is_empty())
+    }
+
+    pub(crate) fn has_bench(&self) -> bool {
+        self.teams.iter().any(|team| team.active.is_some())
     }
 
     /// Lets a mind decide for one unit in place of its plan.

@@ -1,11 +1,12 @@
 //! Policies, compiled for one kind of unit.
 
 use crate::formula::{Formula, Selector};
-use crate::ids::{MoveId, RuleId, SiteId};
+use crate::ids::{Column, MoveId, RuleId, SiteId};
 
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
     pub(crate) rules: Vec<Rule>,
+    pub(crate) sequence: Option<Sequence>,
     pub(crate) weights: Vec<Weight>,
     pub(crate) rest: Vec<Rule>,
 }
@@ -35,4 +36,12 @@ pub(crate) struct Weight {
     pub(crate) row: RuleId,
     pub(crate) action: MoveId,
     pub(crate) weight: Formula,
+}
+
+#[derive(Debug)]
+pub(crate) struct Sequence {
+    /// Each unit's place in the cycle.
+    pub(crate) column: Column,
+    /// An entry is empty if the unit lacks its action.
+    pub(crate) entries: Vec<Option<(RuleId, MoveId)>>,
 }

@@ -116,7 +116,7 @@ impl Blueprint {
     }
 
     /// The same for any two units that have the same actions, effects and policy.
-    pub(crate) fn rules_of(&self, unit: &str) -> [Option<u64>; 3] {
+    pub(crate) fn rules_of(&self, unit: &str) -> [Option<u64>; 4] {
         self.draft.rules_of(unit)
     }
 

@@ -16,7 +16,7 @@ pub(crate) struct Node {
     pub(crate) place: Place,
     /// Where its key stands; for a list item, the item itself.
     pub(crate) key_place: Place,
-    /// Nothing, unless it comes from a roster.
+    /// Nothing, unless it comes from a sheet.
     pub(crate) origin: Option<Arc<Origin>>,
 }
 
@@ -45,6 +45,12 @@ pub(crate) trait Rows: Debug + Send + Sync {
 
     /// Whether some row has the stat as a percentage or a fraction of 1.
     fn has_shares(&self, stat: &str) -> bool;
+
+    /// Every tag that a row has, once.
+    fn tags(&self) -> Vec<&str>;
+
+    /// Every word that a row has as a stat, once and without its quotes.
+    fn words(&self) -> Vec<&str>;
 
     fn has_policies(&self) -> bool;
 
@@ -84,7 +90,7 @@ impl Node {
         Self { origin: Some(Arc::new(Origin::Cell(messages))), ..Self::new(value, place) }
     }
 
-    /// What there is to say if it is needed. Nothing, unless it is a roster's cell or row.
+    /// What there is to say if it is needed. Nothing, unless it is a sheet's cell or a roster's row.
     pub(crate) fn messages(&self) -> Option<&[Diagnostic]> {
         if let Origin::Cell(messages) = self.origin.as_deref()? { Some(messages) } else { None }
     }

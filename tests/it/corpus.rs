@@ -124,7 +124,7 @@ macro_rules! folders {
     )*};
 }
 
-folders!(games, published, rules, sheets);
+folders!(field, games, published, rules, sheets, turns);
 
 #[derive(Deserialize)]
 struct Refusal {
@@ -134,10 +134,12 @@ struct Refusal {
 
 #[test]
 fn bad_files_are_refused_with_their_place() {
-    let (folder, refusals) = cases::<Refusal>("bad");
-    for Refusal { file, mentions } in &refusals {
+    let folders = ["bad", "field/bad", "turns/bad"].map(cases::<Refusal>);
+    let refusals =
+        folders.iter().flat_map(|(folder, rows)| rows.iter().map(move |row| (folder, row)));
+    for (folder, Refusal { file, mentions }) in refusals {
         for options in ["-n 1000", "-n 1000 --plain-engine", "--exact"] {
-            run_in(&folder, &format!("run {file} {options}"), "")
+            run_in(folder, &format!("run {file} {options}"), "")
                 .is_refused(mentions)
                 .warns(&format!("{file}:"));
         }
@@ -180,7 +182,10 @@ fn every_case_has_a_row() {
     struct Row {
         file: String,
     }
-    for name in ["bad", "games", "published", "rules", "sheets", "sheets/bad", "sheets/warn"] {
+    let sound = ["field", "games", "published", "rules", "sheets", "turns"];
+    for name in
+        sound.into_iter().chain(["bad", "field/bad", "sheets/bad", "sheets/warn", "turns/bad"])
+    {
         let (folder, rows) = cases::<Row>(name);
         let listed: BTreeSet<String> = rows.into_iter().map(|row| row.file).collect();
         let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name());

@@ -124,7 +124,10 @@ fn with_logs(line: &str) -> String {
     let mut pieces = line.split("LOG(");
     let start = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(start, |line, piece| {
-        let (digit, rest) = piece.split_once(')').unwrap();
+        let is_balanced =
+            |end: &usize| piece[..*end].matches('(').count() == piece[..*end].matches(')').count();
+        let end = piece.match_indices(')').map(|(end, _)| end).find(is_balanced).unwrap();
+        let (digit, rest) = (&piece[..end], &piece[end + 1..]);
         format!(r#"{line}{{ to = "any hero", set.log = "target.log * 10 + {digit}" }}{rest}"#)
     })
 }
@@ -164,4 +167,4 @@ macro_rules! topics {
     )*};
 }
 
-topics!(actions, course, effects, formulas, selectors, slips, warnings, waves);
+topics!(actions, course, effects, field, formulas, order, selectors, slips, warnings, waves);

@@ -1,4 +1,4 @@
-//! Runs the examples in `README.md` and `docs/*.md`, each page in a folder of its own with a copy of `scenarios/`.
+//! Runs the examples in `README.md` and `docs`, each page in a folder of its own with a copy of `scenarios/`.
 //!
 //! A `toml` block with `[teams]` must load as a scenario; any other must be well-formed TOML.
 //!
@@ -154,8 +154,8 @@ fn failures_in(page: &Path) -> Vec<String> {
 #[test]
 fn every_example_does_what_its_page_shows() {
     let only = std::env::var("PAGE").unwrap_or_default();
-    let files =
-        [root().to_owned(), root().join("docs")].map(|folder| fs::read_dir(folder).unwrap());
+    let files = [root().to_owned(), root().join("docs"), root().join("docs/format")]
+        .map(|folder| fs::read_dir(folder).unwrap());
     let pages = files.into_iter().flatten().map(|file| file.unwrap().path());
     let pages: Vec<_> =
         pages.filter(|page| page.to_string_lossy().ends_with(&format!("{only}.md"))).collect();
@@ -166,7 +166,12 @@ fn every_example_does_what_its_page_shows() {
 
 #[test]
 fn no_example_has_an_inline_table_over_several_lines() {
-    let folders = [root().to_owned(), root().join("docs"), root().join("scenarios")];
+    let folders = [
+        root().to_owned(),
+        root().join("docs"),
+        root().join("docs/format"),
+        root().join("scenarios"),
+    ];
     for path in folders.iter().flat_map(|it| it.read_dir().unwrap()).map(|it| it.unwrap().path()) {
         let examples = match path.extension().and_then(|extension| extension.to_str()) {
             Some("toml") => fs::read_to_string(&path).unwrap(),

@@ -17,6 +17,9 @@ pub(crate) struct Legend {
     pub(crate) rules: Vec<RuleLegend>,
     pub(crate) odds: Vec<Option<OddsLegend>>,
     pub(crate) metrics: Vec<MetricLegend>,
+    /// Where `rules.gauge` is written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) gauge: Option<Site>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,17 +66,17 @@ pub(crate) struct MetricLegend {
 impl Legend {
     pub(crate) fn of(model: &Model) -> Self {
         let site = |site: crate::ids::SiteId| model.sites[site.index()].clone();
-        let units = model.unit_ids().map(|id| {
-            let unit = model.unit(id);
+        let units = model.rows.iter().map(|&id| {
+            let (unit, [label, name]) = (model.unit(id), model.row_names(id).map(str::to_owned));
             UnitLegend {
-                label: unit.label.clone(),
-                name: unit.name.clone(),
+                label,
+                name,
                 team: model.teams[unit.team.index()].name.clone(),
                 policy: model.kind_of(id).policy.clone(),
             }
         });
         let deeds = model.deeds.iter().map(|deed| DeedLegend {
-            unit: deed.unit.index(),
+            unit: model.unit(deed.unit).row.index(),
             name: deed.name.clone(),
             site: site(deed.site),
             origin: deed.origin,
@@ -81,7 +84,7 @@ impl Legend {
             can_miss: deed.can_miss,
         });
         let rules = model.rules.iter().map(|rule| RuleLegend {
-            unit: rule.unit.index(),
+            unit: model.unit(rule.unit).row.index(),
             text: rule.text.clone(),
             site: rule.site.map(site),
         });
@@ -103,6 +106,7 @@ impl Legend {
             rules: rules.collect(),
             odds: odds.collect(),
             metrics: metrics.collect(),
+            gauge: model.gauge.map(|gauge| site(gauge.site)),
         }
     }
 

@@ -46,6 +46,16 @@ pub(crate) fn of_case(case: &Measured) -> Vec<Diagnostic> {
         let warning = site.warning(format!("this attack was used but never did any damage{whom}"));
         warnings.push(warning.help("look at its `hit` and `damage`, and at the target's armour"));
     }
+
+    let rounds = tally.outcomes.iter().flat_map(|outcome| outcome.rounds.bins());
+    let rounds: f64 = rounds.map(|bin| bin.low as f64 * bin.weight).sum();
+    if let Some(gauge) = legend.gauge.as_ref().filter(|_| tally.idle_rounds > rounds / 2.0) {
+        warnings.push(
+            gauge
+                .warning("most rounds held no turn, so rounds say little about the fight's length")
+                .help("raise `round` to about `full` divided by a typical speed"),
+        );
+    }
     warnings
 }
 

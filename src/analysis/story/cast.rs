@@ -5,8 +5,8 @@ use crate::analysis::results::words::counted;
 use crate::chance::Chance;
 use crate::engine::{Battle, Observer, State};
 use crate::formula::number::show;
-use crate::ids::{OutcomeId, UnitId};
-use crate::model::{Model, Reading, SheetEntry};
+use crate::ids::{MoveId, OutcomeId, TeamId, UnitId};
+use crate::model::{Kind, Model, Reading, SheetEntry};
 
 /// A stat as it reads now, with its base where effects have moved it: `defence 250 (base 100)`.
 pub(crate) fn stat<C: Chance, O: Observer>(
@@ -14,12 +14,14 @@ pub(crate) fn stat<C: Chance, O: Observer>(
     unit: UnitId,
     stat: &SheetEntry,
 ) -> String {
+    let words = &battle.model.vocabulary;
     let value = match &stat.reading {
         Reading::Rolled(dice) => dice.clone(),
         Reading::Value { base, effective } => {
             // A battle fails only on what its own rules read.
-            let [base, now] = [base, effective]
-                .map(|formula| battle.read(formula, unit).map_or("?".into(), show));
+            let [base, now] = [base, effective].map(|formula| {
+                battle.read(formula, unit).map_or("?".into(), |it| words.show(it, stat.is_word))
+            });
             if now == base { now } else { format!("{now} (base {base})") }
         }
     };
@@ -49,6 +51,71 @@ pub(crate) fn effects(model: &Model, state: State<'_>, unit: UnitId) -> Vec<Stri
         text
     });
     effects.collect()
+}
+
+/// Cards by name, each with its count if that is more than 1: `strike x3, defend`.
+pub(super) fn cards(kind: &Kind, cards: impl IntoIterator<Item = (MoveId, u32)>) -> String {
+    let names =
+        cards.into_iter().map(|(card, copies)| match (&kind.actions[card.index()].name, copies) {
+            (name, 1) => name.clone(),
+            (name, copies) => format!("{name} x{copies}"),
+        });
+    names.collect::<Vec<_>>().join(", ")
+}
+
+/// Where a living unit is, how full its gauge is and what it holds, as far as the fight has such things.
+pub(crate) fn position(model: &Model, state: State<'_>, unit: UnitId) -> Vec<String> {
+    let (place, hand) = (state.place(unit), state.hand(unit));
+    let facts = [
+        state.is_benched(unit).then(|| "benched".to_owned()),
+        (place > 0).then(|| format!("place {place}")),
+        state.gauge(unit).map(|share| format!("gauge {}", whole_percent(share))),
+        (!hand.is_empty()).then(|| format!("hand: {}", cards(model.kind_of(unit), hand))),
+    ];
+    facts.into_iter().flatten().collect()
+}
+
+pub(super) fn whole_percent(share: f64) -> String {
+    format!("{}%", show((share * 100.0).round()))
+}
+
+/// `points 3, max_points 5`.
+pub(crate) fn team_stats(state: State<'_>, team: TeamId) -> Vec<String> {
+    state.team_stats(team).map(|(name, value)| format!("{name} {}", show(value))).collect()
+}
+
+/// Each team's line, gauges, bench and stats, for a fight that has any of them.
+pub(super) fn formations(model: &Model, state: State<'_>) -> Vec<String> {
+    let formation = |team: TeamId| -> Option<String> {
+        let (benched, mut fielded): (Vec<UnitId>, Vec<UnitId>) = state
+            .present(team)
+            .filter(|&unit| state.is_alive(unit))
+            .partition(|&unit| state.is_benched(unit));
+        fielded.sort_by_key(|&unit| state.place(unit));
+        let names = |units: &[UnitId]| -> String {
+            let name = |&unit: &UnitId| match state.gauge(unit) {
+                Some(share) => format!("{} {}", model.unit(unit).name, whole_percent(share)),
+                None => model.unit(unit).name.clone(),
+            };
+            units.iter().map(name).collect::<Vec<_>>().join(", ")
+        };
+        let heading = match (model.has_places, model.gauge) {
+            (true, _) => Some("in line"),
+            (_, Some(_)) => Some("gauges"),
+            _ => (model.has_bench() || model.has_summons()).then_some("on the field"),
+        };
+        let parts = [
+            heading
+                .filter(|_| !fielded.is_empty())
+                .map(|heading| format!("{heading}: {}", names(&fielded))),
+            (!benched.is_empty()).then(|| format!("on the bench: {}", names(&benched))),
+            Some(team_stats(state, team).join(", ")).filter(|stats| !stats.is_empty()),
+        ];
+        let parts: Vec<String> = parts.into_iter().flatten().collect();
+        (!parts.is_empty())
+            .then(|| format!("Team {}, {}", model.teams[team.index()].name, parts.join("; ")))
+    };
+    (0..model.teams.len()).map(TeamId::new).filter_map(formation).collect()
 }
 
 /// Every team and unit, once the starting stats have been rolled.
@@ -83,9 +150,16 @@ fn sheet<C: Chance, O: Observer>(
     stats.sort_by_key(|stat| !stat.starts_with("hp "));
     let key = if named.name == named.label { String::new() } else { format!(" ({})", named.label) };
 
-    let actions: Vec<&str> = kind.listed_actions().iter().map(|each| each.name.as_str()).collect();
+    let actions = kind.listed_actions().iter().filter(|each| each.card.is_none());
+    let actions: Vec<&str> = actions.map(|each| each.name.as_str()).collect();
+    let deck = kind.deck.iter().flat_map(|deck| &deck.cards).filter(|card| card.copies > 0);
     let parts = [
         ("actions", actions.join(", ")),
+        ("deck", cards(kind, deck.map(|card| (card.action, card.copies)))),
+        (
+            "starts",
+            if battle.state().is_benched(unit) { "on the bench".into() } else { String::new() },
+        ),
         ("effects", effects(model, battle.state(), unit).join(", ")),
         ("policy", if is_played { "you".into() } else { kind.policy.clone() }),
     ];
@@ -109,7 +183,8 @@ pub(crate) fn ending(model: &Model, state: State<'_>, outcome: OutcomeId) -> Vec
         }
         None => format!("The battle ends {when}: {word}"),
     };
-    let units = model.unit_ids().map(|unit| {
+    let is_known = |&unit: &UnitId| !model.kind_of(unit).is_summoned || state.is_alive(unit);
+    let units = model.unit_ids().filter(is_known).map(|unit| {
         let fate = match state.is_alive(unit) {
             false => "has fallen".into(),
             true if !state.is_present(unit) => "never entered".into(),

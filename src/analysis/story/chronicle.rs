@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use indexmap::IndexSet;
 
+use super::cast;
 use crate::engine::{Mark, Note, Observer, State};
-use crate::ids::{Column, DeedId, EffectId, RuleId, TeamId, UnitId};
+use crate::ids::{Column, DeedId, EffectId, MoveId, RuleId, TeamId, UnitId};
 use crate::model::{Event, Model};
 
 /// How many events of a battle are kept from its start. Those with long texts count as several.
@@ -28,6 +29,8 @@ pub(super) struct Entry {
 #[derive(Clone, Debug)]
 pub(super) enum Happening {
     Round,
+    /// How a team stands as a round begins, in words.
+    Formation(String),
     Initiative(Vec<UnitId>),
     /// The team's wave with this index entered.
     Wave(TeamId, usize),
@@ -35,6 +38,9 @@ pub(super) enum Happening {
     Rested(RuleId),
     /// `stopped_by` is an effect that leaves the user nothing but `pass`.
     Used {
+        user: UnitId,
+        /// On the gauge's clock, for an action that its user chose.
+        time: Option<f64>,
         rule: Option<RuleId>,
         at_rest: bool,
         stopped_by: Option<EffectId>,
@@ -57,7 +63,9 @@ pub(super) enum Happening {
         was: f64,
         amount: f64,
     },
+    /// `is_late` is for one that waited for the end of a strict round.
     Blow {
+        is_late: bool,
         victim: UnitId,
         amount: u64,
         taken: u64,
@@ -102,6 +110,42 @@ pub(super) enum Happening {
     },
     Fell(UnitId),
     Revived(UnitId),
+    /// Both are shares of a full gauge.
+    Advanced {
+        unit: UnitId,
+        was: f64,
+        now: f64,
+    },
+    Moved {
+        unit: UnitId,
+        place: u32,
+    },
+    Summoned {
+        unit: UnitId,
+        place: u32,
+        hp: f64,
+    },
+    NoRoom(UnitId),
+    Replaced {
+        unit: UnitId,
+        newcomer: UnitId,
+        has_fallen: bool,
+    },
+    Drew {
+        unit: UnitId,
+        card: MoveId,
+    },
+    Discarded {
+        unit: UnitId,
+        card: MoveId,
+    },
+    Shuffled(UnitId),
+    AddedCards {
+        unit: UnitId,
+        card: MoveId,
+        copies: u32,
+    },
+    Landing,
     /// This many events had no room.
     LeftOut(u64),
 }
@@ -115,12 +159,14 @@ pub(crate) struct Chronicle<'m> {
     left_out: u64,
     /// The room that any event may take once it is told, since it can name anything.
     least_room: usize,
-    under_way: Vec<DeedId>,
+    /// The landing of a strict round's changes is no deed.
+    under_way: Vec<Option<DeedId>>,
     /// The latest action that a unit chose.
-    pub(crate) chosen: Option<DeedId>,
+    pub(crate) chosen: Option<(UnitId, DeedId)>,
     /// Units that have gained an effect which moves stats.
     pub(super) modified: IndexSet<UnitId>,
     /// What is known about the deed that begins next.
+    user: UnitId,
     rule: Option<RuleId>,
     trigger: Option<(UnitId, Event)>,
     at_rest: bool,
@@ -144,6 +190,7 @@ impl<'m> Chronicle<'m> {
             under_way: Vec::new(),
             chosen: None,
             modified: IndexSet::new(),
+            user: UnitId(0),
             rule: None,
             trigger: None,
             at_rest: false,
@@ -164,7 +211,9 @@ impl<'m> Chronicle<'m> {
 
     fn room_for(&self, entry: &Entry) -> usize {
         match &entry.happening {
-            Happening::Said { text, .. } | Happening::Modified { stats: text, .. } => {
+            Happening::Formation(text)
+            | Happening::Said { text, .. }
+            | Happening::Modified { stats: text, .. } => {
                 self.least_room + text.len() / BYTES_PER_EVENT
             }
             Happening::Initiative(order) => self.least_room * order.len(),
@@ -173,8 +222,11 @@ impl<'m> Chronicle<'m> {
     }
 
     fn add(&mut self, happening: Happening, state: State<'_>) {
-        let (depth, deed) = (self.under_way.len(), self.under_way.last().copied());
-        self.keep(Entry { round: state.round(), depth, deed, happening });
+        self.add_for(self.under_way.last().copied().flatten(), happening, state);
+    }
+
+    fn add_for(&mut self, deed: Option<DeedId>, happening: Happening, state: State<'_>) {
+        self.keep(Entry { round: state.round(), depth: self.under_way.len(), deed, happening });
     }
 
     pub(super) fn keep(&mut self, entry: Entry) {
@@ -196,18 +248,19 @@ impl<'m> Chronicle<'m> {
         let happening = match self.trigger.take() {
             Some((holder, event)) => Happening::Triggered { holder, event },
             None => {
-                let held = state.effects(self.model.deeds[deed.index()].unit).into_iter();
+                let (user, is_chosen) = (self.user, self.under_way.is_empty());
+                let held = state.effects(user).into_iter();
                 let stopped_by = held
                     .map(|held| held.effect)
                     .find(|effect| self.model.effects[effect.index()].blocks_all_actions);
-                self.chosen = if self.under_way.is_empty() { Some(deed) } else { self.chosen };
+                self.chosen = if is_chosen { Some((user, deed)) } else { self.chosen };
                 let at_rest = std::mem::take(&mut self.at_rest);
-                Happening::Used { rule: self.rule.take(), at_rest, stopped_by }
+                let time = state.time().filter(|_| is_chosen && !at_rest);
+                Happening::Used { user, time, rule: self.rule.take(), at_rest, stopped_by }
             }
         };
-        let depth = self.under_way.len();
-        self.keep(Entry { round: state.round(), depth, deed: Some(deed), happening });
-        self.under_way.push(deed);
+        self.add_for(Some(deed), happening, state);
+        self.under_way.push(Some(deed));
     }
 }
 
@@ -219,13 +272,19 @@ impl Observer for Chronicle<'_> {
             Mark::Used(deed) => return self.begin(deed, state),
             Mark::Fizzled(_) => Happening::Fizzled,
             Mark::Tried { target, hit, .. } => Happening::Tried { target, hit },
-            Mark::Blow { victim, amount, taken, .. } => {
-                Happening::Blow { victim, amount, taken, hp: state.hp(victim) }
+            Mark::Blow { deed, victim, amount, taken, .. } => {
+                let is_late = self.under_way.last() == Some(&None);
+                let blow = Happening::Blow { is_late, victim, amount, taken, hp: state.hp(victim) };
+                return self.add_for(Some(deed), blow, state);
             }
-            Mark::Healed { unit, amount, .. } => {
-                Happening::Healed { unit, amount, hp: state.hp(unit) }
+            Mark::Healed { deed, unit, amount, .. } => {
+                return self.add_for(
+                    Some(deed),
+                    Happening::Healed { unit, amount, hp: state.hp(unit) },
+                    state,
+                );
             }
-            Mark::Odds { .. } => return,
+            Mark::Odds { .. } | Mark::IdleRound => return,
         };
         self.add(happening, state);
     }
@@ -240,8 +299,35 @@ impl Observer for Chronicle<'_> {
             }
             Note::Adjusted { was, amount } if was == amount => return,
             Note::Adjusted { was, amount } => Happening::Adjusted { was, amount },
-            Note::Round => Happening::Round,
-            Note::Initiative => Happening::Initiative(state.order()),
+            Note::Acting(user) => return self.user = user,
+            Note::Round => {
+                self.add(Happening::Round, state);
+                let formations = cast::formations(self.model, state).into_iter();
+                return formations.for_each(|text| self.add(Happening::Formation(text), state));
+            }
+            Note::Landing => {
+                self.add(Happening::Landing, state);
+                return self.under_way.push(None);
+            }
+            Note::Advanced { unit, was } => {
+                Happening::Advanced { unit, was, now: state.gauge(unit).unwrap_or_default() }
+            }
+            Note::Moved(unit) => Happening::Moved { unit, place: state.place(unit) },
+            Note::Summoned(unit) => {
+                Happening::Summoned { unit, place: state.place(unit), hp: state.hp(unit) }
+            }
+            Note::NoRoom(unit) => Happening::NoRoom(unit),
+            Note::Replaced { unit, newcomer } => {
+                Happening::Replaced { unit, newcomer, has_fallen: !state.is_alive(unit) }
+            }
+            Note::Drew { unit, card } => Happening::Drew { unit, card },
+            Note::Discarded { unit, card } => Happening::Discarded { unit, card },
+            Note::Shuffled(unit) => Happening::Shuffled(unit),
+            Note::AddedCards { unit, card, copies } => Happening::AddedCards { unit, card, copies },
+            Note::Initiative => {
+                let order = state.order().into_iter().filter(|&unit| !state.is_benched(unit));
+                Happening::Initiative(order.collect())
+            }
             Note::Wave(team) => {
                 let waves = &self.model.teams[team.index()].waves;
                 let first = state.present(team).next().unwrap_or_default();

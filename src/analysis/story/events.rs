@@ -1,7 +1,7 @@
 //! A battle's events as the `events` table, from which all the other tables could be added up.
 
 use super::chronicle::{Entry, Happening};
-use super::names::{effect_name, event_name, stat_name};
+use super::names::{card_name, effect_name, event_name, is_word, stat_name};
 use crate::analysis::results::{Cell, ColumnKind, Table, TableName};
 use crate::formula::number;
 use crate::ids::{RuleId, UnitId};
@@ -35,7 +35,7 @@ pub(super) struct Row<'a> {
 }
 
 pub(super) fn table<'a>(model: &Model, case: &str, rows: impl Iterator<Item = Row<'a>>) -> Table {
-    let label = |unit: Option<UnitId>| Cell::from(unit.map(|unit| model.unit(unit).label.as_str()));
+    let label = |unit: Option<UnitId>| Cell::from(unit.map(|unit| model.row_names(unit)[0]));
     let mut table = Table::new(TableName::Events, COLUMNS);
     table.rows.extend(rows.map(|row| {
         vec![
@@ -68,7 +68,11 @@ pub(super) fn rows<'a>(model: &'a Model, entry: &'a Entry) -> Vec<Row<'a>> {
         |event, unit, detail: &'a str| Row { detail: Some(detail), ..row(event, Some(unit)) };
     let rule_text = |rule: RuleId| model.rules[rule.index()].text.as_str();
     vec![match entry.happening {
-        Happening::Round | Happening::Aimed(_) | Happening::Modified { .. } => return Vec::new(),
+        Happening::Round
+        | Happening::Formation(_)
+        | Happening::Aimed(_)
+        | Happening::Modified { .. }
+        | Happening::Landing => return Vec::new(),
         Happening::Initiative(ref order) => {
             let place = |(place, &unit): (u32, &UnitId)| Row {
                 unit: Some(unit),
@@ -87,13 +91,15 @@ pub(super) fn rows<'a>(model: &'a Model, entry: &'a Entry) -> Vec<Row<'a>> {
             detail: Some(rule_text(rule)),
             ..row("ready", None)
         },
-        Happening::Used { rule, .. } => Row { detail: rule.map(rule_text), ..row("use", None) },
+        Happening::Used { rule, time, .. } => {
+            Row { amount: time, detail: rule.map(rule_text), ..row("use", None) }
+        }
         Happening::Triggered { holder, event } => named("trigger", holder, event_name(event)),
         Happening::Fizzled => row("fail", None),
         Happening::Tried { target, hit } => row(if hit { "hit" } else { "miss" }, Some(target)),
         Happening::Said { target, ref text } => named("say", target, text),
         Happening::Adjusted { amount, .. } => Row { amount: Some(amount), ..row("adjust", None) },
-        Happening::Blow { victim, amount, taken, hp } => Row {
+        Happening::Blow { victim, amount, taken, hp, .. } => Row {
             amount: Some(taken as f64),
             hp_after: Some(hp),
             overkill: Some(amount - taken),
@@ -101,6 +107,9 @@ pub(super) fn rows<'a>(model: &'a Model, entry: &'a Entry) -> Vec<Row<'a>> {
         },
         Happening::Healed { unit, amount, hp } => {
             Row { amount: Some(amount as f64), hp_after: Some(hp), ..row("heal", Some(unit)) }
+        }
+        Happening::Stored { unit, column, now, .. } if is_word(model, unit, column) => {
+            named("set", unit, model.vocabulary.word(now))
         }
         Happening::Stored { unit, column, was, now, paid } => Row {
             amount: Some(if paid { number::sum(was, -now) } else { number::sum(now, -was) }),
@@ -118,6 +127,26 @@ pub(super) fn rows<'a>(model: &'a Model, entry: &'a Entry) -> Vec<Row<'a>> {
         Happening::Expired { unit, effect } => named("expire", unit, effect_name(model, effect)),
         Happening::Fell(unit) => row("fall", Some(unit)),
         Happening::Revived(unit) => row("revive", Some(unit)),
+        Happening::Advanced { unit, was, now } => {
+            Row { amount: Some(number::sum(now, -was)), ..row("advance", Some(unit)) }
+        }
+        Happening::Moved { unit, place } => {
+            Row { amount: Some(place.into()), ..row("move", Some(unit)) }
+        }
+        Happening::Summoned { unit, hp, .. } => {
+            Row { hp_after: Some(hp), ..row("summon", Some(unit)) }
+        }
+        Happening::NoRoom(unit) => row("no_room", Some(unit)),
+        Happening::Replaced { unit, newcomer, .. } => {
+            named("enter", newcomer, model.row_names(unit)[0])
+        }
+        Happening::Drew { unit, card } => named("draw", unit, card_name(model, unit, card)),
+        Happening::Discarded { unit, card } => named("discard", unit, card_name(model, unit, card)),
+        Happening::Shuffled(unit) => row("shuffle", Some(unit)),
+        Happening::AddedCards { unit, card, copies } => Row {
+            amount: Some(copies.into()),
+            ..named("add_card", unit, card_name(model, unit, card))
+        },
         Happening::LeftOut(count) => Row { amount: Some(count as f64), ..row("left_out", None) },
     }]
 }

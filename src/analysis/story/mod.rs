@@ -17,7 +17,7 @@ use crate::engine::{Battle, Fault, Phase};
 use crate::fight::Fight;
 use crate::flag::Flag;
 use crate::formula::number::show;
-use crate::ids::OutcomeId;
+use crate::ids::{OutcomeId, UnitId};
 use crate::model::Model;
 use chronicle::{Entry, Happening};
 use events::Row;
@@ -166,5 +166,7 @@ fn health<'m, C: Chance>(
         hp_after: Some(battle.state().hp(unit)),
         ..Row::default()
     };
-    battle.model.unit_ids().map(row).collect()
+    let is_known =
+        |&unit: &UnitId| !battle.model.kind_of(unit).is_summoned || battle.state().is_alive(unit);
+    battle.model.unit_ids().filter(is_known).map(row).collect()
 }

@@ -1,12 +1,13 @@
 //! A battle's events in words: headings, and under them lines indented by what caused them.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
+use super::cast;
 use super::chronicle::{Chronicle, Entry, Happening};
-use super::names::{effect_name, event_name, listed, stat_name};
+use super::names::{card_name, effect_name, event_name, is_word, listed, stat_name, stat_owner};
 use crate::analysis::results::words::counted;
 use crate::formula::number::{self, show};
-use crate::ids::{DeedId, EffectId, RuleId, UnitId};
+use crate::ids::{DeedId, EffectId, MoveId, RuleId, UnitId};
 use crate::model::{Event, Model};
 
 /// The sort of the latest heading.
@@ -36,16 +37,42 @@ impl<'m> Narrator<'m> {
     }
 
     pub(super) fn tell(&mut self, entries: &[Entry]) -> Vec<String> {
+        let is_one_draw = |a: &Entry, b: &Entry| {
+            matches!((&a.happening, &b.happening), (Happening::Drew { unit, .. }, Happening::Drew { unit: next, .. }) if unit == next)
+                && a.depth == b.depth
+        };
         for (place, entry) in entries.iter().enumerate() {
+            if let Happening::Drew { unit, .. } = entry.happening {
+                if place == 0 || !is_one_draw(&entries[place - 1], entry) {
+                    let drawn =
+                        entries[place..].iter().take_while(|later| is_one_draw(entry, later));
+                    self.say(entry, &self.draw(unit, drawn));
+                }
+                continue;
+            }
             let inside = entries[place + 1..].iter().take_while(|later| later.depth > entry.depth);
             if let Some(sentence) = self.sentence(entry, inside) {
-                self.open_section_for(entry);
-                self.lines.push(format!("{}{sentence}", "  ".repeat(entry.depth + 1)));
+                self.say(entry, &sentence);
             } else {
                 self.announce(entry);
             }
         }
         std::mem::take(&mut self.lines)
+    }
+
+    fn say(&mut self, entry: &Entry, sentence: &str) {
+        self.open_section_for(entry);
+        self.lines.push(format!("{}{sentence}", "  ".repeat(entry.depth + 1)));
+    }
+
+    fn draw<'a>(&self, unit: UnitId, entries: impl Iterator<Item = &'a Entry>) -> String {
+        let mut cards: IndexMap<MoveId, u32> = IndexMap::new();
+        for entry in entries {
+            if let Happening::Drew { card, .. } = entry.happening {
+                *cards.entry(card).or_default() += 1;
+            }
+        }
+        format!("{} draws {}", self.name(unit), cast::cards(self.model.kind_of(unit), cards))
     }
 
     fn heading(&mut self, section: Section, text: String) {
@@ -101,6 +128,7 @@ impl<'m> Narrator<'m> {
             | Happening::Wave(..)
             | Happening::LeftOut(_)
             | Happening::Aimed(_)
+            | Happening::Drew { .. }
             | Happening::Tried { hit: true, .. } => return None,
             Happening::Initiative(ref order) => {
                 let names: Vec<&str> = order.iter().map(|&unit| self.name(unit)).collect();
@@ -110,12 +138,16 @@ impl<'m> Narrator<'m> {
                 let unit = self.name(model.rules[rule.index()].unit);
                 format!("{unit} is ready{}", self.because(Some(rule)))
             }
-            Happening::Used { rule, stopped_by, .. } => {
+            Happening::Used { user, time, rule, stopped_by, .. } => {
                 let targets = inside.filter_map(|inner| match inner.happening {
                     Happening::Aimed(target) if inner.depth == entry.depth + 1 => Some(target),
                     _ => None,
                 });
-                self.action(entry.deed?, targets.collect(), stopped_by) + &self.because(rule)
+                let time =
+                    time.map(|time| format!("At {}, ", show((time * 100.0).round() / 100.0)));
+                time.unwrap_or_default()
+                    + &self.action(user, entry.deed?, targets.collect(), stopped_by)
+                    + &self.because(rule)
             }
             Happening::Triggered { holder, event } => {
                 // A trigger whose `when` was false would only be noise.
@@ -129,13 +161,26 @@ impl<'m> Narrator<'m> {
             Happening::Adjusted { was, amount } => {
                 format!("The blow of {} becomes {}", show(was), show(amount))
             }
-            Happening::Blow { victim, amount, taken, hp } => self.blow(victim, amount, taken, hp),
+            Happening::Blow { is_late: true, victim, amount, taken, hp } => {
+                let deed = &model.deeds[entry.deed?.index()];
+                format!(
+                    "{}'s {}: {}",
+                    model.row_names(deed.unit)[1],
+                    deed.name,
+                    self.blow(victim, amount, taken, hp)
+                )
+            }
+            Happening::Blow { victim, amount, taken, hp, .. } => {
+                self.blow(victim, amount, taken, hp)
+            }
             Happening::Healed { unit, amount, hp } => {
                 format!("{} heals {amount} and has {} hp", self.name(unit), show(hp))
             }
             Happening::Stored { unit, column, was, now, paid } => {
-                let (name, stat) = (self.name(unit), stat_name(model, unit, column));
+                let (name, stat) =
+                    (stat_owner(model, unit, column), stat_name(model, unit, column));
                 let price = show(number::sum(was, -now));
+                let show = |value: f64| model.vocabulary.show(value, is_word(model, unit, column));
                 match paid {
                     true => format!("{name} pays {price} of {stat}, leaving {}", show(now)),
                     false if was == now => format!("{name}'s {stat} stays at {}", show(now)),
@@ -172,16 +217,59 @@ impl<'m> Narrator<'m> {
             }
             Happening::Fell(unit) => format!("{} falls", self.name(unit)),
             Happening::Revived(unit) => format!("{} gets back up", self.name(unit)),
+            Happening::Formation(ref text) => text.clone(),
+            Happening::Landing => "What the turns did to others takes effect".into(),
+            Happening::Advanced { unit, was, now } => {
+                let [was, now] = [was, now].map(cast::whole_percent);
+                format!("{}'s gauge goes from {was} to {now}", self.name(unit))
+            }
+            Happening::Moved { unit, place } => {
+                format!("{} moves to place {place}", self.name(unit))
+            }
+            Happening::Summoned { unit, place, hp } => {
+                let place = (place > 0).then(|| format!(", in place {place}"));
+                format!(
+                    "{} appears with {} hp{}",
+                    self.name(unit),
+                    show(hp),
+                    place.unwrap_or_default()
+                )
+            }
+            Happening::NoRoom(unit) => {
+                format!("The team has no room for another {}", model.kind_of(unit).template)
+            }
+            Happening::Replaced { unit, newcomer, has_fallen } => {
+                let fate = if has_fallen { "" } else { ", who goes to the bench" };
+                format!("{} comes in for {}{fate}", self.name(newcomer), self.name(unit))
+            }
+            Happening::Discarded { unit, card } => {
+                format!("{} discards {}", self.name(unit), card_name(model, unit, card))
+            }
+            Happening::Shuffled(unit) => {
+                format!("{} shuffles the discards into the pile", self.name(unit))
+            }
+            Happening::AddedCards { unit, card, copies } => {
+                format!(
+                    "{}'s discards gain {}",
+                    self.name(unit),
+                    cast::cards(model.kind_of(unit), [(card, copies)])
+                )
+            }
         })
     }
 
-    fn action(&self, deed: DeedId, targets: IndexSet<UnitId>, stop: Option<EffectId>) -> String {
-        let deed = &self.model.deeds[deed.index()];
-        let (user, action) = (self.name(deed.unit), &deed.name);
+    fn action(
+        &self,
+        unit: UnitId,
+        deed: DeedId,
+        targets: IndexSet<UnitId>,
+        stop: Option<EffectId>,
+    ) -> String {
+        let (user, action) = (self.name(unit), &self.model.deeds[deed.index()].name);
         match stop {
             Some(effect) => format!("{user} cannot act ({})", effect_name(self.model, effect)),
             None if action == "pass" => format!("{user} passes"),
-            None if targets.iter().all(|&target| target == deed.unit) => {
+            None if targets.iter().all(|&target| target == unit) => {
                 format!("{user} uses {action}")
             }
             None => format!("{user} uses {action} on {}", listed(self.model, targets)),

@@ -5,7 +5,8 @@ use crate::analysis::results::words::counted;
 use crate::chance::Scripted;
 use crate::diagnostic::Error;
 use crate::engine::{Battle, Choice};
-use crate::ids::UnitId;
+use crate::ids::{TeamId, UnitId};
+use crate::model::Every;
 
 type Paused<'m> = Battle<'m, Scripted, ()>;
 
@@ -38,6 +39,15 @@ impl<'m> Situation<'m> {
                 parts.push(format!("{}: {}", model.unit(unit).label, standing(battle, unit)));
             }
         }
+        for (team, rules) in
+            (0..).map(TeamId).zip(&model.teams).filter(|(_, team)| !team.stats.is_empty())
+        {
+            parts.push(format!(
+                "{}: {}",
+                rules.name,
+                cast::team_stats(battle.state(), team).join(", ")
+            ));
+        }
         parts.extend(timing(battle));
         Ok(Self { unit: &model.unit(actor).label, text: parts.join("; "), options })
     }
@@ -56,6 +66,7 @@ fn standing(battle: &mut Paused<'_>, unit: UnitId) -> String {
         .filter(|it| it.column.is_some_and(|it| model.layout.telling.contains(&it)));
     let mut facts: Vec<String> = telling.map(|stat| cast::stat(battle, unit, stat)).collect();
     facts.sort_by_key(|fact| !fact.starts_with("hp "));
+    facts.extend(cast::position(model, battle.state(), unit));
     facts.extend(cast::effects(model, battle.state(), unit));
     facts.extend(kind.actions.iter().filter_map(|action| {
         let turns = battle.state().cooldown(unit, action.cooldown.as_ref()?.0)?;
@@ -69,7 +80,12 @@ fn timing(battle: &Paused<'_>) -> Option<String> {
     if state.is_resting() {
         return Some("at rest".to_owned());
     }
-    let heading = if model.initiative?.every_round { "still to act" } else { "order of turns" };
+    let heading = match model.initiative?.every {
+        _ if state.is_picking() => return None,
+        Every::Turn => return None,
+        Every::Battle if !model.chooses_first && !model.has_summons() => "order of turns",
+        _ => "still to act",
+    };
     let order: Vec<&str> = state.order().iter().map(|&unit| &*model.unit(unit).label).collect();
     Some(format!(
         "{heading}: {}",

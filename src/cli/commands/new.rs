@@ -26,24 +26,34 @@ macro_rules! example {
 }
 
 /// The first is the default.
-const EXAMPLES: [Example; 6] = [
+const EXAMPLES: [Example; 11] = [
     example!("starter"),
     example!("dragon"),
     example!("classes"),
     example!("magic"),
     example!("party"),
     example!("bestiary", "bestiary.csv"),
+    example!("gauge"),
+    example!("deck"),
+    example!("monsters"),
+    example!("autobattler"),
+    example!("levels", "levels.csv"),
 ];
 
 /// Give me a file to start from
 #[derive(Debug, clap::Args)]
 #[command(after_help = "What EXAMPLE can be:
-  starter   A short duel with a note on each part
-  dragon    A hero, a dragon, a shield and a potion
-  classes   Warrior, mage and archer
-  magic     Spells, effects, resistances and waves
-  party     A d20 encounter, four against five
-  bestiary  Units kept in a spreadsheet (two files)
+  starter      A short duel with a note on each part
+  dragon       A hero, a dragon, a shield and a potion
+  classes      Warrior, mage and archer
+  magic        Spells, effects, resistances and waves
+  party        A d20 encounter, four against five
+  bestiary     Units kept in a spreadsheet (two files)
+  gauge        A party RPG with a speed gauge and shared skill points
+  deck         A deck-builder with energy and block
+  monsters     A monster duel with a bench and a type chart
+  autobattler  Two lines, summons and triggers on death
+  levels       Stats from a growth table (two files)
 
 Examples:
   oddsmith new

@@ -17,12 +17,19 @@ pub(super) fn draw(game: &mut Game<'_>) -> Vec<String> {
     let actor = model.unit(state.actor());
     let heading = match state.is_resting() {
         true => format!("{} is at rest, outside combat", actor.name),
+        false if state.is_picking() => {
+            format!("Your pick as {}, for round {}", actor.name, state.round())
+        }
         false => format!("Your move as {}, in round {}", actor.name, state.round()),
     };
     let teams = (0..model.teams.len()).map(TeamId::new);
     let teams: Vec<(TeamId, Vec<UnitId>)> = teams
         .filter(|&team| !state.is_resting() || team == actor.team)
-        .map(|team| (team, state.present(team).collect()))
+        .map(|team| {
+            let mut units: Vec<UnitId> = state.present(team).collect();
+            units.sort_by_key(|&unit| (state.is_benched(unit), state.place(unit).wrapping_sub(1)));
+            (team, units)
+        })
         .collect();
     let names =
         teams.iter().flat_map(|(_, units)| units).map(|&unit| model.unit(unit).name.width());
@@ -30,7 +37,12 @@ pub(super) fn draw(game: &mut Game<'_>) -> Vec<String> {
 
     let mut lines = vec![String::new(), heading];
     for (team, units) in teams {
-        lines.push(format!("  {}", model.teams[team.index()].name));
+        let (name, stats) = (&model.teams[team.index()].name, cast::team_stats(game.state(), team));
+        lines.push(if stats.is_empty() {
+            format!("  {name}")
+        } else {
+            format!("  {name}: {}", stats.join(", "))
+        });
         for unit in units {
             let name = &model.unit(unit).name;
             let padding = " ".repeat(width.saturating_sub(name.width()));
@@ -64,7 +76,12 @@ fn condition(game: &mut Game<'_>, unit: UnitId) -> String {
         }
     }
     let health = format!("{} {}/{} hp", bar(hp / most), show(hp), show(most));
-    let parts = [health, stats.join(", "), cast::effects(model, game.state(), unit).join(", ")];
+    let parts = [
+        health,
+        stats.join(", "),
+        cast::effects(model, game.state(), unit).join(", "),
+        cast::position(model, game.state(), unit).join(", "),
+    ];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
 }
 

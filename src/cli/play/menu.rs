@@ -206,6 +206,7 @@ fn excuse(game: &mut Game<'_>, action: &Action) -> Result<String, Fault> {
     }
     Ok(match game.why_unusable(action.position)? {
         None | Some(Obstacle::NoTarget) => "it finds no target".into(),
+        Some(Obstacle::NotInHand) => "it is not in your hand".into(),
         Some(Obstacle::Blocked(effect)) => format!("{} blocks it", effect_name(model, effect)),
         Some(Obstacle::Requires) => {
             let site = action.requires.as_ref().map_or(action.site, |formula| formula.site);
@@ -218,8 +219,12 @@ fn excuse(game: &mut Game<'_>, action: &Action) -> Result<String, Fault> {
             }
         }
         Some(Obstacle::Cost { column, amount }) => {
-            let (stat, has) =
-                (stat_name(model, actor, column), show(game.state().cell(actor, column)));
+            let keeper =
+                action.costs.iter().find(|cost| cost.column == column).and_then(|cost| cost.keeper);
+            let (stat, has) = (
+                stat_name(model, actor, column),
+                show(game.state().cell(keeper.unwrap_or(actor), column)),
+            );
             let more = if column == HP { "more than " } else { "" };
             format!("it needs {more}{} of {stat}, and you have {has}", show(amount))
         }

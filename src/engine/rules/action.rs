@@ -1,24 +1,34 @@
-//! Using an action: whether it can be used, paying for it, and running it on each target.
+//! Using an action: whether it can be used, paying for it, and what runs in which order.
 
 use super::arithmetic::Precision;
 use super::frame::Deed;
 use super::functions::Job;
-use super::targets::{List, Target, Targets};
+use super::targets::Targets;
 use super::{Frame, Rules, Unit};
+use crate::engine::Cause;
 use crate::engine::message::Message;
-use crate::engine::{Cause, Phase};
-use crate::formula::{Life, Role};
 use crate::ids::{EffectId, KindId, MoveId};
-use crate::model::{Action, Cost, DEEPEST_CHAIN, Event, HP, Kind, MOST_REPEATS};
-use crate::program::{Bounds, Label, Value, Variable};
+use crate::model::{Action, Card, Cost, DEEPEST_CHAIN, Event, HP, Kind, MOST_REPEATS};
+use crate::program::{Bounds, Label, Value};
 
 /// Something that must hold for an action to be usable, besides its having a target.
 #[derive(Clone, Copy)]
 pub(super) enum Requirement<'b> {
+    InHand(Card),
     NotBlockedBy(EffectId),
     CooledDown,
     Requires,
     Affordable(&'b Cost),
+}
+
+/// How an action comes to be performed.
+#[derive(Clone, Copy)]
+pub(super) enum Call {
+    /// Its user chose it. With a label, it pauses between its targets and goes on from there.
+    Turn(Option<Label>),
+    Use {
+        is_aimed: bool,
+    },
 }
 
 impl<'b> Rules<'b> {
@@ -46,7 +56,13 @@ impl<'b> Rules<'b> {
             blockers.map(Requirement::NotBlockedBy),
             action.costs.iter().map(Requirement::Affordable),
         );
-        blocks.chain([Requirement::CooledDown, Requirement::Requires]).chain(costs).collect()
+        // An action that a step uses needs no card.
+        let card = action.card.filter(|_| !frame.is_in_steps()).map(Requirement::InHand);
+        card.into_iter()
+            .chain(blocks)
+            .chain([Requirement::CooledDown, Requirement::Requires])
+            .chain(costs)
+            .collect()
     }
 
     pub(super) fn meets(
@@ -57,14 +73,23 @@ impl<'b> Rules<'b> {
     ) -> Value<'b> {
         let user = frame.actor();
         match requirement {
+            Requirement::InHand(card) => self.cell(user, card.hand).gt(0),
             Requirement::NotBlockedBy(effect) => !self.stacks(user, effect),
             Requirement::CooledDown => {
-                action.cooldown.as_ref().map_or(self.code.value(true), |it| !self.cell(user, it.0))
+                action.cooldown.as_ref().map_or(self.code.value(true), |it| {
+                    !(self.cell(user, it.0) + self.debt(user, it.0, None))
+                })
             }
             Requirement::Requires => self.holds(action.requires.as_ref(), frame),
-            Requirement::Affordable(Cost { column, amount }) => {
+            Requirement::Affordable(cost @ Cost { column, amount, keeper }) => {
+                let payer = self.payer(cost, frame);
+                let (has, debt) = (self.cell(payer, *column), self.debt(payer, *column, *keeper));
                 let (has, amount) = (
-                    self.cell(user, *column),
+                    if debt.is_never() {
+                        has
+                    } else {
+                        self.difference(has, debt, Precision::Exact)
+                    },
                     self.not_negative(self.value(amount, frame), amount.site),
                 );
                 if *column == HP { has.gt(amount) } else { !self.less(has, amount) }
@@ -113,8 +138,7 @@ impl<'b> Rules<'b> {
                         };
                         code.set(uses, depth + 1);
                         rules.keep(&targets);
-                        rules.perform(action, &targets, None, &frame);
-                        rules.release(&targets);
+                        rules.perform(action, &targets, Call::Use { is_aimed }, &frame);
                         code.set(uses, depth);
                         rules.note(Message::Done, &[]);
                     },
@@ -125,17 +149,22 @@ impl<'b> Rules<'b> {
         self.code.call(callee, &units.map(|unit| unit.id));
     }
 
-    /// Carries out a usable action on targets that have been found. With `resume`, it pauses between them.
+    /// Carries out a usable action on targets that have been found and kept, and releases them.
     pub(super) fn perform(
         &self,
         action: &'b Action,
         targets: &Targets<'b>,
-        resume: Option<Label>,
+        call: Call,
         frame: &Frame<'b>,
     ) {
         let code = self.code;
+        self.note(Message::Acting, &[frame.actor().id]);
         self.mark_used(frame);
         self.pay(&action.costs, frame);
+        let is_chosen = matches!(call, Call::Turn(_));
+        if is_chosen {
+            self.play_card(action, frame);
+        }
         self.start_cooldown(action, frame);
         code.block(|fizzled| {
             if let Some(chance) = &action.success {
@@ -154,181 +183,57 @@ impl<'b> Rules<'b> {
                 self.check(repeats.le(MOST_REPEATS), repeat.site, Cause::TooManyRepeats, &[]);
                 repeats.assume(0.0, MOST_REPEATS.into())
             });
-            match targets {
-                Targets::One { target, .. } if action.repeat.is_none() => {
-                    self.strike(action, *target, frame)
-                }
-                _ => self.strike_each(action, targets, repeats, resume, frame),
-            }
-            code.when(self.is_awake(frame.actor()), || {
+            self.strike_all(action, targets, repeats, call, frame);
+            code.when(self.can_act(frame.actor()), || {
                 frame.run().dealt.set(frame.run().total.get());
                 self.run(&action.after, false, frame);
             });
         });
+        self.release(targets);
+        if is_chosen {
+            self.put_card_away(action, frame);
+        }
+        if action.id.is_some() && self.listens(frame.actor(), Event::Used) {
+            code.set(self.storage.course.tags, self.tags_behind(None, frame));
+            self.fire(Event::Used, frame.actor(), frame.actor(), code.value(0));
+        }
+    }
+
+    /// The unit in whose cells the cost's stat is kept.
+    fn payer(&self, cost: &Cost, frame: &Frame<'b>) -> Unit<'b> {
+        cost.keeper.map_or(frame.actor(), |keeper| self.unit(keeper.0))
     }
 
     /// Every amount is worked out before any is paid.
     fn pay(&self, costs: &[Cost], frame: &Frame<'b>) {
-        let (code, user) = (self.code, frame.actor());
+        let code = self.code;
         let amounts: Vec<_> = costs
             .iter()
             .map(|cost| self.value(&cost.amount, frame).assume(0.0, f64::INFINITY))
             .collect();
-        for (&Cost { column, .. }, amount) in costs.iter().zip(amounts) {
+        for (cost, amount) in costs.iter().zip(amounts) {
+            let (user, column) = (self.payer(cost, frame), cost.column);
             let was = self.cell(user, column);
             let left = self.difference(was, amount, Precision::Exact);
             // The user could afford it, to within dust.
             let least = if left.bounds.is_integer { 0.0 } else { -1.0 };
-            self.set_stat(user, column, left.assume(least, was.bounds.high));
-            self.note(Message::Stored, &[user.id, code.value(column.0), was, code.value(true)]);
+            self.pay_or_owe(user, column, cost.keeper, amount, || {
+                self.set_stat(user, column, left.assume(least, was.bounds.high));
+                self.note(Message::Stored, &[user.id, code.value(column.0), was, code.value(true)]);
+            });
         }
     }
 
     /// A cooldown's timer is twice the user's turns to sit out, plus 1 until the turn changes.
     fn start_cooldown(&self, action: &Action, frame: &Frame<'b>) {
         let Some((column, turns)) = &action.cooldown else { return };
-        self.code.store(
-            self.storage.columns[column.index()],
-            frame.actor(),
-            self.count(turns, frame) * 2 + 1,
-        );
+        let (user, timer) = (frame.actor(), self.count(turns, frame) * 2 + 1);
+        self.pay_or_owe(user, *column, None, timer, || {
+            self.code.store(self.storage.columns[column.index()], user, timer)
+        });
         if frame.run().in_trigger || self.model.has_rest {
             self.needed.borrow_mut().cools_out_of_turn = true;
             self.push(self.storage.cooling, frame.actor());
         }
     }
-
-    /// Each repeat goes through all the targets. It all stops if the user falls.
-    fn strike_each(
-        &self,
-        action: &'b Action,
-        targets: &Targets<'b>,
-        repeats: Value<'b>,
-        resume: Option<Label>,
-        frame: &Frame<'b>,
-    ) {
-        let code = self.code;
-        // A pause forgets every value, so all that the loop needs is in variables.
-        let keep = |value: Value<'b>| code.variable(value.bounds, value);
-        let lasting: Vec<_> = action
-            .lasting
-            .iter()
-            .map(|&variable| keep(self.read_variable(variable, frame)))
-            .collect();
-        let (list, entry) = match targets {
-            Targets::Many(list) => (list.clone(), None),
-            Targets::One { target, .. } => {
-                let life =
-                    if target.stood.constant() == Some(1.0) { Life::Living } else { Life::Any };
-                let (array, span) = (self.storage.targets.items, target.unit.span());
-                (
-                    List { array, start: code.value(0), count: code.value(1), span, life },
-                    Some(keep(self.encode(*target, life))),
-                )
-            }
-        };
-        let progress = Progress {
-            count: keep(list.count),
-            next: code
-                .variable(Bounds::up_to((list.count.bounds.high as usize).saturating_sub(1)), 0),
-            repeats_left: code.variable(Bounds::integers(0.0, repeats.bounds.high), repeats),
-            entry,
-            lasting,
-        };
-        let bind_lasting = || {
-            action
-                .lasting
-                .iter()
-                .zip(&progress.lasting)
-                .for_each(|(&it, kept)| frame.bind(it, kept.get()))
-        };
-        code.when(repeats.gt(0), || {
-            code.repeat(|done| {
-                code.jump_unless(self.is_awake(frame.actor()), done);
-                bind_lasting();
-                let mut target = match progress.entry {
-                    Some(entry) => self.decode(entry.get(), &list.span, list.life),
-                    None => self.target_at(&list, progress.next.get()),
-                };
-                if let Targets::One { target: only, .. } = targets {
-                    target.unit.kind = only.unit.kind;
-                }
-                self.strike(action, target, frame);
-                let is_last = (progress.next.get() + 1).eq(progress.count.get());
-                progress.next.set(is_last.select(0, progress.next.get() + 1));
-                progress.repeats_left.set(progress.repeats_left.get() - is_last);
-                code.jump_unless(progress.repeats_left.get().gt(0), done);
-                resume.into_iter().for_each(|resume| self.pause(action, &progress, resume, frame));
-            });
-        });
-        bind_lasting();
-    }
-
-    /// Stops between two targets, so that equal states can be merged, and goes on again from `resume`.
-    fn pause(&self, action: &Action, progress: &Progress<'b>, resume: Label, frame: &Frame<'b>) {
-        let (code, pause, stack, total) =
-            (self.code, &self.storage.pause, self.storage.targets, frame.run().total);
-        let cells = [
-            (pause.target, progress.next),
-            (pause.repeats_left, progress.repeats_left),
-            (stack.count, progress.count),
-        ];
-        let cells = cells
-            .into_iter()
-            .chain(progress.entry.map(|entry| (stack.items, entry)))
-            .map(|(cell, it)| (cell, 0, it));
-        let variables =
-            progress.lasting.iter().copied().chain(action.after_reads_dealt.then_some(total));
-        let saved: Vec<_> = cells
-            .chain(variables.enumerate().map(|(place, it)| (pause.variables, place, it)))
-            .collect();
-        code.set(pause.action, action.position.0);
-        (0..pause.variables.len()).for_each(|place| code.store(pause.variables, place, 0));
-        saved.iter().for_each(|&(array, place, variable)| code.store(array, place, variable.get()));
-        code.leave(Phase::Strike as u32);
-
-        code.place_ahead_of_use(resume);
-        total.set(0);
-        saved.iter().for_each(|&(array, place, variable)| variable.set(code.load(array, place)));
-        if progress.entry.is_some() {
-            code.set(stack.count, 0);
-        }
-    }
-
-    /// Runs the action's steps on one target, unless the user has fallen, or the target has since it was chosen.
-    fn strike(
-        &self,
-        action: &'b Action,
-        Target { unit: target, stood }: Target<'b>,
-        frame: &Frame<'b>,
-    ) {
-        let (code, user, nothing) = (self.code, frame.actor(), self.code.value(0));
-        let provokes = self.team_of(user).ne(self.team_of(target)) & !frame.run().in_trigger;
-        code.block(|end| {
-            let can_strike = || self.is_awake(user) & (self.is_alive(target) | !stood);
-            code.jump_unless(can_strike(), end);
-            self.note(Message::Aimed, &[target.id]);
-            code.when(provokes & self.listens(target, Event::Targeted), || {
-                self.fire(Event::Targeted, target, user, nothing);
-                code.jump_unless(can_strike(), end);
-            });
-            frame.run().dealt.set(0);
-            self.run(&action.steps, false, &frame.with(Role::Target, target));
-            let both_live = self.is_alive(user) & self.is_alive(target);
-            code.when(provokes & both_live, || {
-                _ = self.fire(Event::Attacked, target, user, nothing)
-            });
-        });
-    }
-}
-
-/// How far an action has got with its targets.
-struct Progress<'b> {
-    count: Variable<'b>,
-    next: Variable<'b>,
-    repeats_left: Variable<'b>,
-    /// The target, where there is only one.
-    entry: Option<Variable<'b>>,
-    /// The variables of `before`.
-    lasting: Vec<Variable<'b>>,
 }

@@ -1,12 +1,12 @@
 //! The course of a battle: rest, waves, rounds, turns and the end.
 
 use super::functions::Job;
-use super::{Frame, Rules, Unit};
+use super::{Rules, Unit};
 use crate::engine::message::Message;
+use crate::engine::usage::Order;
 use crate::engine::{Mode, Phase};
-use crate::ids::KindId;
-use crate::model::{Event, Kind};
-use crate::program::{Label, Value};
+use crate::model::Event;
+use crate::program::{Array, Label, Value};
 
 /// Where each phase starts, by its number.
 struct Phases(Vec<Label>);
@@ -23,6 +23,14 @@ impl<'b> Rules<'b> {
             (_, Mode::Sample) => label(Phase::Setup),
             _ => label(phase),
         };
+        let ask_actor = || {
+            turn_phase.set(Phase::Choose as u32);
+            if self.mode == Mode::Sample {
+                code.jump(in_turn)
+            } else {
+                code.leave(Phase::Choose as u32)
+            }
+        };
         code.switch(phase, &Phase::ALL.map(start_of));
 
         code.place(label(Phase::Setup));
@@ -32,12 +40,7 @@ impl<'b> Rules<'b> {
         code.place_ahead_of_use(label(Phase::Rest));
         code.when(code.value(self.model.has_rest), || {
             self.next_to_rest(&phases);
-            turn_phase.set(Phase::Choose as u32);
-            if self.mode == Mode::Sample {
-                code.jump(in_turn)
-            } else {
-                code.leave(Phase::Choose as u32)
-            }
+            ask_actor();
         });
 
         code.place_ahead_of_use(label(Phase::Enter));
@@ -46,6 +49,13 @@ impl<'b> Rules<'b> {
 
         code.place_ahead_of_use(label(Phase::NewRound));
         self.start_round();
+        self.go_on_to(&phases, if self.model.chooses_first { Phase::Pick } else { Phase::Turn });
+
+        code.place_ahead_of_use(label(Phase::Pick));
+        code.when(code.value(self.model.chooses_first), || {
+            code.when(self.next_to_pick(), ask_actor);
+            self.end_picks();
+        });
         self.go_on_to(&phases, Phase::Turn);
 
         code.place_ahead_of_use(label(Phase::Turn));
@@ -54,8 +64,11 @@ impl<'b> Rules<'b> {
             turn_phase.set(Phase::Turn as u32);
             code.place(in_turn);
             let next = self.play_turn(self.unit(code.get(course.actor)), turn_phase.get());
-            for phase in
-                [Phase::Turn, Phase::Rest].into_iter().filter(|_| self.mode == Mode::Sample)
+            let picks = self.model.chooses_first.then_some(Phase::Pick);
+            for phase in [Phase::Turn, Phase::Rest]
+                .into_iter()
+                .chain(picks)
+                .filter(|_| self.mode == Mode::Sample)
             {
                 code.jump_if(next.eq(phase as u32), label(phase));
             }
@@ -81,38 +94,41 @@ impl<'b> Rules<'b> {
 
     /// Rolls everyone's starting stats, and then gives everyone their starting effects.
     fn set_up(&self) {
-        let (code, kinds) = (self.code, &self.model.kinds);
-        let for_each_unit = |job: fn(KindId) -> Job, body: &dyn Fn(&'b Kind, &Frame<'b>)| {
+        let code = self.code;
+        let for_each_listed = |body: fn(&Self, Unit<'b>)| {
             code.for_each(0, self.model.units.len(), |id| {
-                self.call_by_kind(self.unit(id), self.kinds_of(self.unit(id)), &[id], |kind| {
-                    self.function(job(kind), &[id.bounds], |ids| {
-                        body(
-                            &kinds[kind.index()],
-                            &Frame::of(Unit { id: ids[0], kind: Some(kind) }),
-                        );
-                        code.value(0)
-                    })
-                });
+                code.when(!self.is_slot(self.unit(id)), || body(self, self.unit(id)))
             });
         };
-        if kinds.iter().any(|kind| !kind.setup.is_empty()) {
-            for_each_unit(Job::SetUp, &|kind, frame| {
-                for (column, formula) in &kind.setup {
-                    self.set_stat(frame.actor(), *column, self.tidy(self.value(formula, frame)));
-                }
-            });
+        if self.model.kinds.iter().any(|kind| !kind.setup.is_empty() && !kind.is_summoned) {
+            for_each_listed(Self::roll_stats);
             self.recount();
         }
+        self.each_team(|team| self.form_line(team));
         if self.usage.effects.iter().any(|effect| effect.innate_copies > 0 && !effect.is_permanent)
         {
-            for_each_unit(Job::StartingEffects, &|kind, frame| {
-                for &effect in
-                    kind.innate.iter().filter(|&&effect| !self.usage.effect(effect).is_permanent)
-                {
-                    self.hold(frame.actor(), effect, frame.actor(), code.value(1), true);
-                }
-            });
+            for_each_listed(Self::give_starting_effects);
         }
+    }
+
+    pub(super) fn roll_stats(&self, unit: Unit<'b>) {
+        self.do_for_kind(Job::SetUp, unit, |kind, frame| {
+            for (column, formula) in &kind.setup {
+                self.set_stat(frame.actor(), *column, self.tidy(self.value(formula, frame)));
+            }
+        });
+    }
+
+    pub(super) fn give_starting_effects(&self, unit: Unit<'b>) {
+        self.do_for_kind(Job::StartingEffects, unit, |kind, frame| {
+            for &(effect, stacks) in
+                kind.innate.iter().filter(|it| !self.usage.effect(it.0).is_permanent)
+            {
+                self.each_application(effect, self.code.value(stacks), |stacks| {
+                    self.hold(frame.actor(), effect, frame.actor(), stacks, true)
+                });
+            }
+        });
     }
 
     fn start_rest(&self, phases: &Phases) {
@@ -126,7 +142,7 @@ impl<'b> Rules<'b> {
         let (code, course) = (self.code, &self.storage.course);
         code.block(|found| {
             code.for_each(code.get(course.cursor), self.model.units.len(), |id| {
-                code.when(self.is_alive(self.unit(id)) & self.is_present(self.unit(id)), || {
+                code.when(self.is_active(self.unit(id)) & self.is_present(self.unit(id)), || {
                     code.set(course.actor, id);
                     code.set(course.cursor, id + 1);
                     code.set(course.actions_taken, 0);
@@ -144,19 +160,29 @@ impl<'b> Rules<'b> {
         let code = self.code;
         code.when(code.get(self.storage.living.waves_down).gt(0), || {
             self.each_team(|team| {
-                code.when(self.living_count(team).eq(0) & self.has_reserve(team), || {
+                code.when(!self.has_living(team) & self.has_reserve(team), || {
                     code.increase(self.storage.wave, team, 1);
+                    self.form_line(team);
                     self.note(Message::Wave, &[team]);
                 });
             });
             self.recount();
         });
         code.set(self.storage.course.order.count, 0);
+        code.set(self.storage.course.battle_order.count, 0);
+        if self.model.gauge.is_some() || self.usage.has_decks {
+            self.each_present_unrolled(&self.everyone(), |unit| {
+                self.start_gauge(unit);
+                self.deal(unit);
+            });
+        }
         self.moment_for_all(Event::BattleStart);
     }
 
     fn between_rounds(&self, phases: &Phases) {
         self.settle();
+        self.free_slots();
+        self.clear(self.storage.sits_out);
         self.code
             .when(self.code.get(self.storage.living.waves_down).gt(0), || self.start_rest(phases));
         self.go_on_to(phases, Phase::NewRound);
@@ -169,24 +195,27 @@ impl<'b> Rules<'b> {
         });
         code.increase(course.round, 0, 1);
         self.note(Message::Round, &[]);
+        code.set(self.storage.gauges.remaining, self.model.gauge.map_or(0.0, |gauge| gauge.round));
         if self.model.simultaneous {
             code.set(course.in_simultaneous_round, true);
             self.each_present_unrolled(&self.everyone(), |unit| {
-                code.store(self.storage.owed_turn, unit, self.is_alive(unit))
+                code.store(self.storage.owed_turn, unit, self.is_active(unit))
             });
         }
         self.moment_for_all(Event::RoundStart);
-        code.when(code.get(course.order.count).eq(0), || self.line_up(self.model.initiative));
+        if self.model.chooses_first { self.start_picks() } else { self.arrange_round() }
     }
 
     /// Gives the turn to the next unit. A fallen wave ends the round early, unless turns are simultaneous.
     fn pass_turn(&self, round_over: Label) {
         let (code, course) = (self.code, &self.storage.course);
-        code.jump_unless(
-            code.get(self.storage.living.waves_down).eq(0) | self.model.simultaneous,
-            round_over,
-        );
-        code.set(course.actor, self.next_in_order(round_over));
+        let goes_on = code.get(self.storage.living.waves_down).eq(0) | self.model.simultaneous;
+        code.jump_unless(goes_on, round_over);
+        if !self.model.strict {
+            self.free_slots();
+        }
+        code.set(course.actor, self.next_to_act(round_over));
+        code.set(self.storage.picks.is_due, true);
         code.set(course.in_turn, true);
         code.set(course.actions_taken, 0);
         self.change_of_turn();
@@ -195,17 +224,27 @@ impl<'b> Rules<'b> {
     fn end_round(&self) {
         let (code, storage) = (self.code, self.storage);
         code.set(storage.course.cursor, 0);
-        if self.model.initiative.is_some_and(|initiative| initiative.every_round) {
+        if self.usage.order == Order::EachRound {
             code.set(storage.course.order.count, 0);
         }
+        code.set(storage.gauges.remaining, 0);
+        self.drop_picks();
+        self.land_waiting_changes();
         self.moment_for_all(Event::RoundEnd);
-        if self.model.simultaneous {
-            code.set(storage.course.in_simultaneous_round, false);
-            self.each_present_unrolled(&self.everyone(), |unit| {
-                [storage.owed_turn, storage.just_fell]
-                    .into_iter()
-                    .for_each(|flags| code.store(flags, unit, false));
-            });
+        code.set(storage.course.in_simultaneous_round, false);
+        self.clear(storage.owed_turn);
+        self.clear(storage.just_fell);
+        self.replace_fallen();
+    }
+
+    /// Sets an array to 0 for every unit that is present, or that was in this round.
+    pub(super) fn clear(&self, array: Array) {
+        match self.usage.has_summons {
+            _ if !array.is_used() => {}
+            true => self.code.for_each(0, array.len(), |id| self.code.store(array, id, 0)),
+            false => {
+                self.each_present_unrolled(&self.everyone(), |unit| self.code.store(array, unit, 0))
+            }
         }
     }
 
@@ -223,7 +262,7 @@ impl<'b> Rules<'b> {
                         code.variable(self.storage.course.outcome.bounds, self.model.draw().0);
                     self.each_team(|team| {
                         outcome.set(
-                            (self.living_count(team).gt(0) | self.has_reserve(team))
+                            (self.has_living(team) | self.has_reserve(team))
                                 .select(team, outcome.get()),
                         );
                     });

@@ -3,14 +3,58 @@
 use super::functions::Job;
 use super::{Frame, Rules, Unit};
 use crate::engine::message::Message;
+use crate::engine::usage::Change;
 use crate::formula::{Formula, Role};
+use crate::ids::SiteId;
 use crate::model::{Event, HP};
+use crate::number::LARGEST;
 use crate::program::{Bounds, Value};
 
+/// The cap of waiting healing that has none. Healing up to it is past the limit of any value.
+pub(super) const UNCAPPED: f64 = 2.0 * LARGEST;
+
+/// A blow that has landed.
+#[derive(Clone, Copy)]
+pub(super) struct Blow<'b> {
+    pub(super) dealer: Unit<'b>,
+    pub(super) victim: Unit<'b>,
+    pub(super) taken: Value<'b>,
+}
+
 impl<'b> Rules<'b> {
-    /// Deals a whole amount of damage to the frame's target, and gives the `hp` that it really took.
-    pub(super) fn blow(&self, amount: Value<'b>, frame: &Frame<'b>) -> Value<'b> {
+    /// Deals a whole amount of damage to the frame's target, and gives the `hp` that it took or would take.
+    pub(super) fn blow(
+        &self,
+        amount: Value<'b>,
+        tags: Value<'b>,
+        site: SiteId,
+        frame: &Frame<'b>,
+    ) -> Value<'b> {
         let (code, dealer, victim) = (self.code, frame.unit(Role::Source), frame.target());
+        let wait = || {
+            let hp = self.cell(victim, HP);
+            code.when(hp.gt(0), || {
+                self.wait(
+                    Change::Damage,
+                    site,
+                    victim,
+                    &[dealer.id, self.deed(frame), amount, tags],
+                )
+            });
+            amount.min(hp)
+        };
+        code.choose(self.must_wait(frame), wait, || self.land(amount, tags, site, frame))
+    }
+
+    pub(super) fn land(
+        &self,
+        amount: Value<'b>,
+        tags: Value<'b>,
+        site: SiteId,
+        frame: &Frame<'b>,
+    ) -> Value<'b> {
+        let (code, dealer, victim) = (self.code, frame.unit(Role::Source), frame.target());
+        code.set(self.storage.course.tags, tags);
         let is_incoming =
             amount.gt(0) & self.is_alive(victim) & self.listens(victim, Event::Incoming);
         let amount = code.choose(
@@ -23,20 +67,37 @@ impl<'b> Rules<'b> {
         code.when(hp.gt(0), || {
             self.set_stat(victim, HP, (hp - taken).assume(0.0, hp.bounds.high));
             self.mark_blow(frame, amount, taken);
-            let survives = || {
-                code.when(taken.gt(0), || _ = self.fire(Event::Damaged, victim, dealer, taken));
-                code.value(false)
-            };
-            let has_fallen = code.choose(taken.lt(hp), survives, || self.die(victim, dealer));
-            let is_another = dealer.id.ne(victim);
-            code.when(taken.gt(0) & is_another, || {
-                _ = self.fire(Event::Damages, dealer, victim, taken)
-            });
-            code.when(has_fallen & is_another, || {
-                _ = self.fire(Event::Kill, dealer, victim, code.value(0))
-            });
+            let (blow, is_fatal) = (Blow { dealer, victim, taken }, taken.ge(hp));
+            match frame.run().is_together {
+                true => self.hold_back_triggers(blow, site, is_fatal),
+                false => self.react(blow, is_fatal, code.value(true)),
+            }
         });
         taken
+    }
+
+    /// Fires the triggers of a blow. One that was not fatal is felt unless another has been since.
+    pub(super) fn react(
+        &self,
+        Blow { dealer, victim, taken }: Blow<'b>,
+        is_fatal: Value<'b>,
+        is_felt: Value<'b>,
+    ) {
+        let code = self.code;
+        let survives = || {
+            code.when(taken.gt(0) & is_felt, || {
+                _ = self.fire(Event::Damaged, victim, dealer, taken)
+            });
+            code.value(false)
+        };
+        let has_fallen = code.choose(!is_fatal, survives, || self.die(victim, dealer));
+        let is_another = dealer.id.ne(victim);
+        code.when(taken.gt(0) & is_another, || {
+            _ = self.fire(Event::Damages, dealer, victim, taken)
+        });
+        code.when(has_fallen & is_another, || {
+            _ = self.fire(Event::Kill, dealer, victim, code.value(0))
+        });
     }
 
     /// The unit's `hp` has reached 0. True if it falls, which its `death` steps can prevent.
@@ -46,40 +107,91 @@ impl<'b> Rules<'b> {
         let callee =
             self.recursive_function(Job::Die, &peers, Bounds::CONDITION, |rules, units| {
                 let (code, storage, unit) = (rules.code, rules.storage, rules.unit(units[0]));
-                rules.update_living(unit);
-                if rules.listens(unit, Event::Death) {
+                code.when(!code.load(storage.falling, unit), || rules.update_living(unit));
+                code.store(storage.falling, unit, false);
+                code.when(!rules.is_benched(unit) & rules.listens(unit, Event::Death), || {
                     code.store(storage.dying, unit, true);
                     rules.fire(Event::Death, unit, rules.unit(units[1]), code.value(0));
+                    code.store(storage.line.summoned_behind, unit, 0);
                     code.when(!code.load(storage.dying, unit), || code.leave(false));
                     code.store(storage.dying, unit, false);
-                }
-                code.store(storage.just_fell, unit, code.get(storage.course.in_simultaneous_round));
-                code.when(!code.load(storage.owed_turn, unit), || rules.lose_effects(unit));
-                rules.note(Message::Fell, &[unit.id]);
+                });
+                rules.fall(unit);
                 code.value(true)
             });
         self.code.call_rarely(callee, &[unit.id, dealer.id])
     }
 
+    fn fall(&self, unit: Unit<'b>) {
+        let (code, storage) = (self.code, self.storage);
+        code.store(storage.just_fell, unit, code.get(storage.course.in_simultaneous_round));
+        code.when(!code.load(storage.owed_turn, unit), || {
+            self.lose_effects(unit);
+            self.drop_pick(unit);
+        });
+        self.empty_gauge(unit);
+        code.store(storage.line.former_place, unit, self.place_of(unit));
+        code.when(!code.get(storage.strict.is_waiting), || self.leave_line(unit));
+        self.note(Message::Fell, &[unit.id]);
+        self.broadcast(Event::AnyDeath, Some(unit));
+        code.store(storage.line.former_place, unit, 0);
+    }
+
     /// With no cap, it overheals.
-    pub(super) fn heal(&self, amount: &Formula, cap: Option<&Formula>, frame: &Frame<'b>) {
+    pub(super) fn heal(
+        &self,
+        amount: &Formula,
+        cap: Option<&Formula>,
+        revives: bool,
+        frame: &Frame<'b>,
+    ) {
+        let (site, value) = (amount.site, self.tolerant_value(amount, frame));
+        let cap = || cap.map(|cap| self.floor(self.tolerant_value(cap, frame)));
+        let wait = || {
+            let fields = [
+                self.deed(frame),
+                self.whole_amount(value),
+                cap().unwrap_or(self.code.value(UNCAPPED)),
+            ];
+            self.wait(Change::Heal { site, revives }, site, frame.target(), &fields);
+        };
+        self.code.either(self.must_wait(frame), wait, || {
+            self.restore_hp(value, cap, revives, site, frame)
+        });
+    }
+
+    pub(super) fn restore_hp(
+        &self,
+        amount: Value<'b>,
+        cap: impl FnOnce() -> Option<Value<'b>>,
+        revives: bool,
+        site: SiteId,
+        frame: &Frame<'b>,
+    ) {
         let (code, storage, unit) = (self.code, self.storage, frame.target());
-        let (was, value) = (self.cell(unit, HP), self.tolerant_value(amount, frame));
-        code.when(!code.load(storage.just_fell, unit) & self.is_present(unit), || {
-            let mut hp = was + self.whole_amount(value);
-            if let Some(cap) = cap {
-                hp = hp.min(was.max(self.floor(self.tolerant_value(cap, frame))));
+        let was = self.cell(unit, HP);
+        let is_reached = was.gt(0) | code.load(storage.dying, unit) | revives;
+        code.when(is_reached & !code.load(storage.just_fell, unit) & self.is_present(unit), || {
+            let mut hp = was + self.whole_amount(amount);
+            if let Some(cap) = cap() {
+                hp = hp.min(was.max(cap));
             }
-            let hp = self.sized(hp, amount.site);
+            let hp = self.sized(hp, site);
             self.set_stat(unit, HP, hp);
             self.mark_healed(frame, (hp - was).assume(0.0, hp.bounds.high));
-            code.when(was.eq(0) & hp.gt(0), || {
-                self.update_living(unit);
-                code.when(!code.load(storage.dying, unit), || {
-                    self.note(Message::Revived, &[unit.id])
-                });
-                code.store(storage.dying, unit, false);
-            });
+            code.when(was.eq(0) & hp.gt(0), || self.rise(unit));
         });
+    }
+
+    /// A unit whose `death` is not over never fell, and so keeps its place.
+    fn rise(&self, unit: Unit<'b>) {
+        let (code, storage) = (self.code, self.storage);
+        self.update_living(unit);
+        code.when(!(code.load(storage.dying, unit) | code.load(storage.falling, unit)), || {
+            code.when(!self.is_benched(unit), || self.join_back_of_line(unit));
+            self.note(Message::Revived, &[unit.id])
+        });
+        code.store(storage.dying, unit, false);
+        code.store(storage.falling, unit, false);
     }
 }

@@ -6,10 +6,17 @@ use crate::engine::Cause;
 use crate::engine::assumptions::Slot;
 use crate::engine::message::Message;
 use crate::engine::storage::EffectStorage;
+use crate::engine::usage::Change;
 use crate::formula::Role;
 use crate::ids::{EffectId, KindId};
 use crate::model::{Event, Holding, MOST_TURNS};
 use crate::program::{Bounds, Value};
+
+/// What one application of an effect has worked out.
+pub(super) struct Application<'b> {
+    pub(super) timer: Value<'b>,
+    pub(super) variables: Vec<Value<'b>>,
+}
 
 impl<'b> Rules<'b> {
     pub(super) fn kept(&self, effect: EffectId) -> &'b EffectStorage {
@@ -54,10 +61,10 @@ impl<'b> Rules<'b> {
         }
     }
 
-    /// The stacks that are working. A fallen unit keeps only the effects that it started with, and they sleep.
+    /// The stacks that are working. Those of the benched sleep, as do the starting effects that a fallen unit keeps.
     pub(super) fn stacks(&self, unit: Unit<'b>, effect: EffectId) -> Value<'b> {
         let stacks = self.held_stacks(unit, effect);
-        if self.usage.effect(effect).innate_copies > 0 {
+        if self.usage.effect(effect).innate_copies > 0 || self.usage.has_bench {
             self.is_awake(unit).select(stacks, 0)
         } else {
             stacks
@@ -78,34 +85,93 @@ impl<'b> Rules<'b> {
             self.peers(source),
             stacks.constant().map_or(any_stacks, Bounds::exactly),
         ];
-        let callee = self.function(Job::Apply(effect), &parameters, |arguments| {
-            let (unit, source, stacks) =
-                (self.unit(arguments[0]), self.unit(arguments[1]), arguments[2]);
-            code.when(stacks.gt(0) & self.is_alive(unit), || {
-                let held =
-                    if rules.separate { self.held_stacks(unit, effect) } else { code.value(0) };
-                let (room, blockers) =
-                    (-held + rules.most_stacks, self.usage.effect(effect).blockers.iter());
-                let is_resisted = blockers
-                    .fold(room.le(0), |so_far, &it| so_far | self.held_stacks(unit, it).ne(0));
-                let fields = [unit.id, code.value(effect.0)];
-                code.either(
-                    is_resisted,
-                    || self.note(Message::Resisted, &fields),
-                    || {
-                        match rules.separate {
-                            true => code.for_each(0, stacks.min(room), |_| {
-                                self.hold(unit, effect, source, code.value(1), false)
-                            }),
-                            false => self.hold(unit, effect, source, stacks, false),
-                        }
-                        self.note(Message::Applied, &fields);
-                    },
-                );
+        let now = || {
+            let callee = self.function(Job::Apply(effect), &parameters, |arguments| {
+                let (unit, source) = (self.unit(arguments[0]), self.unit(arguments[1]));
+                self.admit(effect, unit, arguments[2], |stacks| {
+                    self.hold(unit, effect, source, stacks, false)
+                });
+                code.value(0)
             });
-            code.value(0)
+            code.call(callee, &[unit.id, source.id, stacks]);
+        };
+        let wait = || {
+            code.when(stacks.gt(0) & self.is_alive(unit), || {
+                self.each_application(effect, stacks, |stacks| {
+                    self.apply_later(unit, effect, source, stacks)
+                })
+            })
+        };
+        code.either(self.must_wait(frame), wait, now);
+    }
+
+    /// Each stack of an effect with separate copies is an application of its own.
+    pub(super) fn each_application(
+        &self,
+        effect: EffectId,
+        stacks: Value<'b>,
+        hold: impl FnOnce(Value<'b>),
+    ) {
+        match self.model.effects[effect.index()].separate {
+            true => self.code.for_each(0, stacks, |_| hold(self.code.value(1))),
+            false => hold(stacks),
+        }
+    }
+
+    /// Has `hold` add the stacks to a living unit, unless another effect blocks them or there is no room.
+    pub(super) fn admit(
+        &self,
+        effect: EffectId,
+        unit: Unit<'b>,
+        stacks: Value<'b>,
+        hold: impl FnOnce(Value<'b>),
+    ) {
+        let (code, rules) = (self.code, &self.model.effects[effect.index()]);
+        code.when(stacks.gt(0) & self.is_alive(unit), || {
+            let held = if rules.separate { self.held_stacks(unit, effect) } else { code.value(0) };
+            let (room, blockers) =
+                (-held + rules.most_stacks, self.usage.effect(effect).blockers.iter());
+            let is_blocked = blockers
+                .fold(code.value(false), |so_far, &it| so_far | self.held_stacks(unit, it).ne(0));
+            let fields = [unit.id, code.value(effect.0)];
+            code.either(
+                room.le(0) | (is_blocked & !self.is_benched(unit)),
+                || self.note(Message::Resisted, &fields),
+                || {
+                    self.each_application(effect, stacks.min(room), hold);
+                    self.note(Message::Applied, &fields);
+                },
+            );
         });
-        code.call(callee, &[unit.id, source.id, stacks]);
+    }
+
+    /// Works out one application now, for the unit to gain at the end of a strict round.
+    fn apply_later(&self, unit: Unit<'b>, effect: EffectId, source: Unit<'b>, stacks: Value<'b>) {
+        let parameters = [self.peers(unit), self.peers(source), stacks.bounds];
+        self.call_by_kind(
+            unit,
+            self.holders(unit, effect).iter().copied(),
+            &[unit.id, source.id, stacks],
+            |kind| {
+                self.function(Job::Await(kind, effect), &parameters, |arguments| {
+                    let frame = Frame::of(Unit { id: arguments[0], kind: Some(kind) })
+                        .with(Role::Source, self.unit(arguments[1]));
+                    let Application { timer, variables } =
+                        self.application(self.holding(kind, effect), &frame);
+                    let nothing = self.code.value(0);
+                    let fields =
+                        [&[arguments[1], arguments[2], timer & -2, nothing], &variables[..]]
+                            .concat();
+                    self.wait(
+                        Change::Apply(effect),
+                        self.model.effects[effect.index()].site,
+                        frame.actor(),
+                        &fields,
+                    );
+                    nothing
+                })
+            },
+        );
     }
 
     /// Works out one application, and adds it to what the unit holds.
@@ -123,27 +189,36 @@ impl<'b> Rules<'b> {
             self.function(Job::Hold(kind, effect), &parameters, |arguments| {
                 let frame = Frame::of(Unit { id: arguments[0], kind: Some(kind) })
                     .with(Role::Source, self.unit(arguments[1]));
-                self.add_copy(self.holding(kind, effect), arguments[2], arguments[3], &frame);
+                let application = self.application(self.holding(kind, effect), &frame);
+                let units = [frame.actor(), frame.unit(Role::Source)];
+                self.add_copy(effect, units, arguments[2], arguments[3], &application);
                 self.code.value(0)
             })
         });
     }
 
+    fn application(&self, holding: &Holding, frame: &Frame<'b>) -> Application<'b> {
+        let variables =
+            holding.variables.iter().enumerate().map(|(number, (variable, formula))| {
+                let value = self.tidy(self.value(formula, frame));
+                frame.bind(*variable, value);
+                self.fit(Slot::EffectVariable(holding.effect, number), value)
+            });
+        let variables = variables.collect();
+        Application { timer: self.timer(holding, frame), variables }
+    }
+
     /// Applying an effect again replaces its turns, source and variables, unless its copies are separate.
-    fn add_copy(
+    pub(super) fn add_copy(
         &self,
-        holding: &Holding,
+        effect: EffectId,
+        [unit, source]: [Unit<'b>; 2],
         stacks: Value<'b>,
         is_innate: Value<'b>,
-        frame: &Frame<'b>,
+        Application { timer, variables }: &Application<'b>,
     ) {
-        let (code, course, effect, unit) =
-            (self.code, &self.storage.course, holding.effect, frame.actor());
+        let (code, course) = (self.code, &self.storage.course);
         let (rules, kept) = (&self.model.effects[effect.index()], self.kept(effect));
-        for (variable, formula) in &holding.variables {
-            frame.bind(*variable, self.tidy(self.value(formula, frame)));
-        }
-        let timer = self.timer(holding, frame);
         let (holder, held) = (self.holder_position(unit, effect), self.held_stacks(unit, effect));
         let (is_new, copy) = match rules.separate {
             true => (code.value(true), holder * kept.capacity + held),
@@ -155,20 +230,12 @@ impl<'b> Rules<'b> {
             holder,
             held.gt(0).select(code.load(kept.innate, holder), 0) + (is_innate & is_new),
         );
-        code.store(kept.timer, copy, timer);
-        code.store(kept.source, copy, frame.unit(Role::Source));
-        for (number, (&array, (variable, _))) in
-            kept.variables.iter().zip(&holding.variables).enumerate()
-        {
-            code.store(
-                array,
-                copy,
-                self.fit(
-                    Slot::EffectVariable(effect, number),
-                    self.read_variable(*variable, frame),
-                ),
-            );
-        }
+        code.store(kept.timer, copy, *timer);
+        code.store(kept.source, copy, source);
+        kept.variables
+            .iter()
+            .zip(variables)
+            .for_each(|(&array, &value)| code.store(array, copy, value));
         if kept.serial.is_used() {
             code.increase(course.next_serial, 0, 1);
             code.store(
@@ -255,6 +322,15 @@ impl<'b> Rules<'b> {
                 code.value(0)
             });
         code.call(callee, &[unit.id, first, count]);
+    }
+
+    /// For a summon that is gone for good.
+    pub(super) fn lose_all_effects(&self, unit: Unit<'b>) {
+        for effect in (0..self.model.effects.len()).map(EffectId::new) {
+            if !self.usage.effect(effect).is_permanent && self.could_hold(unit, effect) {
+                self.set_stacks(unit, effect, self.code.value(0));
+            }
+        }
     }
 
     /// Those held from the start stay, and sleep.

@@ -6,7 +6,7 @@ use crate::engine::assumptions::Slot;
 use crate::engine::storage::{Stack, bounds_of};
 use crate::engine::usage::{Span, Usage};
 use crate::ids::{Column, KindId};
-use crate::model::{self, HP, Model};
+use crate::model::{self, HP, Mind, Model};
 use crate::program::{Array, Bounds, Builder, IntoValue, Value};
 
 /// Up to this many units, going through them all is quicker than searching, or is written out unit by unit.
@@ -19,15 +19,18 @@ pub(super) struct Tables {
     team: Array,
     pub(super) template: Array,
     wave: Array,
+    is_slot: Array,
+    row: Array,
     pub(super) first_deed: Array,
     pub(super) first_rule: Array,
     pub(super) has_mind: Array,
+    pub(super) is_optimal: Array,
     /// For each effect, its deed for each unit in the span of its sources.
     pub(super) effect_deeds: Vec<Array>,
     // For each team.
     team_start: Array,
     team_end: Array,
-    largest_wave: Array,
+    most_living: Array,
     first_wave: Array,
     last_wave: Array,
     // For each wave of each team.
@@ -55,25 +58,39 @@ impl Tables {
                 }),
             )
         });
-        let wave_numbers = model.teams.iter().flat_map(|team| team.waves.iter().enumerate());
+        let wave_numbers = model.teams.iter().flat_map(|team| {
+            let listed = team
+                .waves
+                .iter()
+                .enumerate()
+                .flat_map(|(number, wave)| wave.clone().map(move |_| number));
+            listed.chain(team.slots.clone().map(|_| 0))
+        });
         let wave_counts = || model.teams.iter().map(|team| team.waves.len());
-        let largest =
-            |team: &model::Team| team.waves.iter().map(ExactSizeIterator::len).max().unwrap_or(0);
+        let largest = |team: &model::Team| {
+            team.waves.iter().map(ExactSizeIterator::len).max().unwrap_or(0) + team.slots.len()
+        };
         Self {
             kind: per_unit("kind", |unit| unit.kind.0),
             team: per_unit("team", |unit| unit.team.0),
             template: per_unit("template", |unit| unit.template.0),
-            wave: table(
-                "wave_of",
-                &mut wave_numbers.flat_map(|(number, wave)| wave.clone().map(move |_| number)),
+            wave: table("wave_of", &mut { wave_numbers }),
+            is_slot: table(
+                "is_slot",
+                &mut model
+                    .units
+                    .iter()
+                    .map(|unit| model.kinds[unit.kind.index()].is_summoned.into()),
             ),
+            row: per_unit("row", |unit| unit.row.0),
+            is_optimal: per_unit("is_optimal", |unit| (unit.mind == Some(Mind::Optimal)).into()),
             first_deed: per_unit("first_deed", |unit| unit.first_deed.0),
             first_rule: per_unit("first_rule", |unit| unit.first_rule.0),
             has_mind: per_unit("has_mind", |unit| unit.mind.is_some().into()),
             effect_deeds: effect_deeds.collect(),
             team_start: table("team_start", &mut usage.team_spans.iter().map(|span| span.start)),
             team_end: table("team_end", &mut usage.team_spans.iter().map(|span| span.end)),
-            largest_wave: table("largest_wave", &mut model.teams.iter().map(largest)),
+            most_living: table("most_living", &mut model.teams.iter().map(largest)),
             first_wave: table(
                 "first_wave",
                 &mut wave_counts().scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))),
@@ -166,11 +183,43 @@ impl<'b> Rules<'b> {
         self.cell(unit, HP).gt(0)
     }
 
-    /// True while the unit can act and its effects work: it lives, or has not quite fallen.
-    pub(super) fn is_awake(&self, unit: Unit<'b>) -> Value<'b> {
+    /// It lives, and is not on the bench.
+    pub(super) fn is_active(&self, unit: Unit<'b>) -> Value<'b> {
+        self.is_alive(unit) & !self.is_benched(unit)
+    }
+
+    /// It lives, or has not quite fallen, so an action of its goes on.
+    pub(super) fn can_act(&self, unit: Unit<'b>) -> Value<'b> {
         self.is_alive(unit)
             | self.code.load(self.storage.dying, unit)
             | self.code.load(self.storage.owed_turn, unit)
+    }
+
+    /// Its effects work. Those of a unit that swaps itself out do until its action is over.
+    pub(super) fn is_awake(&self, unit: Unit<'b>) -> Value<'b> {
+        let (code, course) = (self.code, &self.storage.course);
+        let is_acting = || code.get(course.acting) & code.get(course.actor).eq(unit);
+        self.can_act(unit) & code.choose(self.is_benched(unit), is_acting, || code.value(true))
+    }
+
+    /// It can still take a turn in this round.
+    pub(super) fn can_take_turn(&self, unit: Unit<'b>) -> Value<'b> {
+        (self.is_alive(unit) | self.code.load(self.storage.owed_turn, unit))
+            & !(self.is_benched(unit) | self.code.load(self.storage.sits_out, unit))
+    }
+
+    /// It is a summon, or a place for one.
+    pub(super) fn is_slot(&self, unit: Unit<'b>) -> Value<'b> {
+        let known = unit.kind.map(|kind| self.model.kinds[kind.index()].is_summoned);
+        known.map_or_else(
+            || self.code.load(self.tables.is_slot, unit),
+            |known| self.code.value(known),
+        )
+    }
+
+    /// Its row of the results.
+    pub(super) fn row_of(&self, unit: Unit<'b>) -> Value<'b> {
+        if self.usage.has_summons { self.code.load(self.tables.row, unit) } else { unit.id }
     }
 
     pub(super) fn team_of(&self, unit: Unit<'b>) -> Value<'b> {
@@ -199,8 +248,19 @@ impl<'b> Rules<'b> {
         self.wave_of(team).lt(self.code.load(self.tables.last_wave, team))
     }
 
+    /// Someone of the team's current wave lives, on the field or the bench, or one of its summons does.
+    pub(super) fn has_living(&self, team: Value<'b>) -> Value<'b> {
+        self.living_count(team).gt(0) | self.code.load(self.storage.bench.counts, team).gt(0)
+    }
+
+    /// It is of its team's current wave, or a summon that is not gone.
     pub(super) fn is_present(&self, unit: Unit<'b>) -> Value<'b> {
-        self.code.load(self.tables.wave, unit).eq(self.wave_of(self.team_of(unit)))
+        let code = self.code;
+        code.choose(
+            self.is_slot(unit),
+            || self.can_act(unit) | code.load(self.storage.falling, unit),
+            || code.load(self.tables.wave, unit).eq(self.wave_of(self.team_of(unit))),
+        )
     }
 
     pub(super) fn each_team(&self, mut body: impl FnMut(Value<'b>)) {
@@ -210,22 +270,65 @@ impl<'b> Rules<'b> {
         }
     }
 
-    /// Goes through the team's current wave, fallen units too, as far as it lies within the span.
+    /// Goes through the team's current wave, fallen units too, and then its summons, as far as they lie within the span.
     pub(super) fn each_of_wave(&self, team: Value<'b>, span: &Span, body: impl FnOnce(Unit<'b>)) {
-        let wave = self.code.load(self.tables.first_wave, team) + self.wave_of(team);
+        self.each_of_team(team, span, self.summon_count(), body);
+    }
+
+    /// Only so many of the oldest summons of all teams are looked at.
+    fn each_of_team(
+        &self,
+        team: Value<'b>,
+        span: &Span,
+        summons: Value<'b>,
+        body: impl FnOnce(Unit<'b>),
+    ) {
+        let (code, span) = (self.code, overlap(span, &self.team_span(team)));
+        let wave = code.load(self.tables.first_wave, team) + self.wave_of(team);
         let [start, end] =
-            [self.tables.wave_start, self.tables.wave_end].map(|ends| self.code.load(ends, wave));
-        self.code.for_each(start.max(span.start), end.min(span.end), |id| body(self.unit(id)));
+            [self.tables.wave_start, self.tables.wave_end].map(|ends| code.load(ends, wave));
+        let (start, end) = (start.max(span.start), end.min(span.end));
+        if span.is_empty() {
+            return;
+        }
+        if summons.is_never()
+            || self.model.teams.iter().all(|it| {
+                overlap(&span, &(it.slots.start as usize..it.slots.end as usize)).is_empty()
+            })
+        {
+            return code.for_each(start, end, |id| body(self.unit(id)));
+        }
+        let listed = (end - start).max(0);
+        code.for_each(0, listed + summons, |place| {
+            let summon = || code.load(self.storage.summons.list.items, (place - listed).max(0));
+            let id = code.choose(place.lt(listed), || start + place, summon);
+            let is_inside = id.ge(span.start) & id.lt(span.end);
+            let unit = self.unit(within(id, &span));
+            code.when(
+                code.both(is_inside, || self.team_of(unit).eq(team) & self.is_present(unit)),
+                || body(unit),
+            );
+        });
     }
 
     /// Goes through the present units of a span in listed order.
-    pub(super) fn each_present(&self, span: &Span, mut body: impl FnMut(Unit<'b>)) {
-        self.each_team(|team| self.each_of_wave(team, span, &mut body));
+    pub(super) fn each_present(&self, span: &Span, body: impl FnMut(Unit<'b>)) {
+        self.each_present_with(span, self.summon_count(), body);
+    }
+
+    /// The same, leaving out those summoned since there were so many summons.
+    pub(super) fn each_present_with(
+        &self,
+        span: &Span,
+        summons: Value<'b>,
+        mut body: impl FnMut(Unit<'b>),
+    ) {
+        self.each_team(|team| self.each_of_team(team, span, summons, &mut body));
     }
 
     /// The same for a short `body`, which is written out for each unit if there are few.
     pub(super) fn each_present_unrolled(&self, span: &Span, mut body: impl FnMut(Unit<'b>)) {
-        if span.len() > FEW_UNITS {
+        if span.len() > FEW_UNITS || self.usage.has_summons {
             return self.each_present(span, body);
         }
         for unit in span.clone().map(|id| self.unit(id)) {
@@ -234,7 +337,7 @@ impl<'b> Rules<'b> {
     }
 
     pub(super) fn living_count(&self, team: Value<'b>) -> Value<'b> {
-        let most = self.code.bounds_at(self.tables.largest_wave, team).high;
+        let most = self.code.bounds_at(self.tables.most_living, team).high;
         self.code.load(self.storage.living.counts, team).assume(0.0, most)
     }
 
@@ -265,8 +368,9 @@ impl<'b> Rules<'b> {
                 .for_each(|cell| code.set(cell, 0));
             self.each_team(|team| {
                 let count = self.list_living(team);
-                code.increase(living.contenders, 0, count.gt(0) | self.has_reserve(team));
-                code.increase(living.waves_down, 0, count.eq(0) & self.has_reserve(team));
+                let (has_living, has_reserve) = (self.has_living(team), self.has_reserve(team));
+                code.increase(living.contenders, 0, has_living | has_reserve);
+                code.increase(living.waves_down, 0, !has_living & has_reserve);
                 code.for_each(0, count, |place| self.push(living.all, self.living_at(team, place)));
             });
         });
@@ -278,10 +382,12 @@ impl<'b> Rules<'b> {
         let callee = self.function(Job::RecountTeam, &[team.bounds], |arguments| {
             let (team, count) =
                 (arguments[0], code.variable(Bounds::up_to(self.model.units.len()), 0));
-            let start = self.team_start(team);
+            let (start, benched) = (self.team_start(team), self.storage.bench.counts);
+            code.store(benched, team, 0);
             self.each_of_wave(team, &self.everyone(), |unit| {
                 code.store(living.by_team, start + count.get(), unit);
-                count.set(count.get() + self.is_alive(unit));
+                count.set(count.get() + self.is_active(unit));
+                code.increase(benched, team, self.is_alive(unit) & self.is_benched(unit));
             });
             code.store(living.counts, team, count.get());
             count.get()
@@ -292,10 +398,13 @@ impl<'b> Rules<'b> {
     /// The unit's `hp` has just reached 0, or just left it.
     pub(super) fn update_living(&self, unit: Unit<'b>) {
         let (code, living) = (self.code, &self.storage.living);
+        if self.usage.has_summons || self.usage.has_bench {
+            return self.recount();
+        }
         self.procedure(Job::UpdateLiving, [unit], |[unit]| {
             let (team, is_alive) = (self.team_of(unit), self.is_alive(unit));
             let (was, change) = (self.living_count(team), is_alive * 2 - 1);
-            if code.bounds_at(self.tables.largest_wave, team).high <= FEW_UNITS as f64 {
+            if code.bounds_at(self.tables.most_living, team).high <= FEW_UNITS as f64 {
                 self.list_living(team);
             } else {
                 self.insert_or_remove(living.by_team, [self.team_start(team), was], unit, is_alive);

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::arithmetic::Precision::{self, Exact, Tolerant};
 use super::{Frame, Rules, Unit};
-use crate::chance::MOST_DICE;
+use crate::chance::{MOST_DICE, Reroll};
 use crate::engine::assumptions::Slot;
 use crate::formula::{
-    Aggregate, Binary, Expr, Extreme, Fold, Formula, Gauge, Leaf, Problem, Random, Role, Take,
-    Unary,
+    Aggregate, Attribute, Binary, Expr, Extreme, Fold, Formula, Global, Leaf, Problem, Random,
+    Role, Take, Unary, Who,
 };
 use crate::ids::{OddsId, SiteId};
 use crate::model::Model;
@@ -85,6 +85,10 @@ impl<'b> Rules<'b> {
             }
             Expr::Random(random, pair) => self.random(*random, pair.each_ref().map(exact), site),
             Expr::Aggregate(aggregate) => self.aggregate(aggregate, &frame.nested(), site),
+            Expr::Lookup(grid, keys) => {
+                self.look_up_cell(grid, keys.each_ref().map(exact), site, exact)
+            }
+            Expr::Word(value) => exact(value),
             Expr::Bind(variable, pair) => {
                 frame.bind(*variable, exact(&pair[0]));
                 self.evaluate(&pair[1], precision, at)
@@ -98,15 +102,31 @@ impl<'b> Rules<'b> {
             Leaf::Stat(who, column) => self.cell(self.who(who, frame), column),
             Leaf::Stacks(who, effect) => self.stacks(self.who(who, frame), effect),
             Leaf::Kind(who) => self.kind_of(self.who(who, frame)) + 1,
+            Leaf::Attribute(who, attribute) => self.attribute(who, attribute, frame),
+            Leaf::ActionTag(tag) => self.action_has(tag, frame),
+            Leaf::Global(Global::Time) => self.time(),
             Leaf::Roll(pool) => code.roll_pool(pool),
-            Leaf::Gauge(Gauge::Round) => code.get(course.round),
-            Leaf::Gauge(Gauge::Won) => code.get(course.outcome).eq(Model::WIN.0),
-            Leaf::Gauge(Gauge::Dealt) => frame.run().dealt.get(),
-            Leaf::Gauge(Gauge::Wave) => {
+            Leaf::Global(Global::Round) => code.get(course.round),
+            Leaf::Global(Global::Won) => code.get(course.outcome).eq(Model::WIN.0),
+            Leaf::Global(Global::Dealt) => frame.run().dealt.get(),
+            Leaf::Global(Global::Wave) => {
                 let furthest = code.variable(self.storage.wave.bounds, 0);
                 self.each_team(|team| furthest.set(furthest.get().max(self.wave_of(team))));
                 furthest.get() + 1
             }
+        }
+    }
+
+    fn attribute(&self, who: Who, attribute: Attribute, frame: &Frame<'b>) -> Value<'b> {
+        let (code, course, unit) = (self.code, &self.storage.course, self.who(who, frame));
+        match attribute {
+            Attribute::Place => self.read_place(who, frame),
+            Attribute::Gauge => self.gauge_share(unit),
+            Attribute::Acting => {
+                (code.get(course.in_turn) | code.get(course.is_ending_turn))
+                    & code.get(course.actor).eq(unit)
+            }
+            Attribute::AllyOf(other) => self.team_of(unit).eq(self.team_of(self.who(other, frame))),
         }
     }
 
@@ -199,12 +219,13 @@ impl<'b> Rules<'b> {
             count.assume(0.0, MOST_DICE.into())
         };
         match random {
-            Random::Dice => {
+            Random::Dice | Random::ExplodingDice => {
                 let (count, sides) = (dice(), self.whole(second, site));
                 self.check(sides.ge(1), site, Problem::NoSides(0.0), &[sides]);
                 let sides = sides.assume(1.0, f64::INFINITY);
-                self.sized(count * sides, site);
-                self.code.roll_dice(count, sides.assume(1.0, LARGEST)).assume(0.0, LARGEST)
+                let reroll = if random == Random::Dice { Reroll::Never } else { Reroll::Explode };
+                self.sized(count * sides * reroll.most_added(), site);
+                self.code.roll_dice(count, sides.assume(1.0, LARGEST), reroll).assume(0.0, LARGEST)
             }
             Random::Between => {
                 let low = self.whole(first, site);

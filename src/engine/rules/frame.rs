@@ -10,6 +10,7 @@ use crate::engine::assumptions::Slot;
 use crate::engine::storage::ANY_COUNT;
 use crate::formula::{Role, Who};
 use crate::ids::{EffectId, KindId, MoveId, Register};
+use crate::model::Event;
 use crate::program::{Builder, IntoValue, Value, Variable};
 
 /// A unit's number. The bounds of the number say which units it can be.
@@ -28,19 +29,25 @@ impl<'b> IntoValue<'b> for Unit<'b> {
 
 /// The row of the `actions` table that some steps count towards.
 #[derive(Clone, Copy)]
-pub(super) enum Deed {
+pub(super) enum Deed<'b> {
     /// One of the actor's.
     Action(MoveId),
     /// One of the source's.
     Effect(EffectId),
+    /// One that was worked out earlier, by a step whose change had to wait.
+    Known(Value<'b>),
 }
 
 /// What an action or a trigger keeps while its steps run.
 #[derive(Clone, Copy)]
 pub(super) struct Run<'b> {
-    pub(super) deed: Deed,
+    pub(super) deed: Deed<'b>,
     /// An action used inside a trigger provokes nothing, so two counter-attackers cannot loop.
     pub(super) in_trigger: bool,
+    /// For a trigger: its event, and the tags of the action or blow behind it.
+    pub(super) cause: Option<(Event, Value<'b>)>,
+    /// The triggers of its blows wait until all of them have landed.
+    pub(super) is_together: bool,
     pub(super) dealt: Variable<'b>,
     /// All the `hp` that its steps have taken.
     pub(super) total: Variable<'b>,
@@ -56,7 +63,7 @@ enum Binding<'b> {
 #[derive(Clone)]
 pub(super) struct Frame<'b> {
     /// By [`Role`]. The source deals the damage, so in an action it is the user.
-    roles: [Unit<'b>; 4],
+    roles: [Unit<'b>; 5],
     run: Option<Run<'b>>,
     variables: Rc<RefCell<FxHashMap<Register, Binding<'b>>>>,
     /// How many selectors are being worked out around this point.
@@ -65,7 +72,7 @@ pub(super) struct Frame<'b> {
 
 impl<'b> Frame<'b> {
     pub(super) fn of(unit: Unit<'b>) -> Self {
-        Self { roles: [unit; 4], run: None, variables: Rc::default(), nesting: 0 }
+        Self { roles: [unit; 5], run: None, variables: Rc::default(), nesting: 0 }
     }
 
     pub(super) fn unit(&self, role: Role) -> Unit<'b> {
@@ -95,6 +102,19 @@ impl<'b> Frame<'b> {
         self.run.expect("only steps deal damage or read `dealt`")
     }
 
+    pub(super) fn is_in_steps(&self) -> bool {
+        self.run.is_some()
+    }
+
+    pub(super) fn with_run(&self, run: Run<'b>) -> Self {
+        Self { run: Some(run), ..self.clone() }
+    }
+
+    /// The event that the steps under way were triggered by.
+    pub(super) fn event(&self) -> Option<Event> {
+        Some(self.run?.cause?.0)
+    }
+
     /// From here on, the variable is this value.
     pub(super) fn bind(&self, variable: Register, value: Value<'b>) {
         self.variables.borrow_mut().insert(variable, Binding::Value(value));
@@ -103,9 +123,12 @@ impl<'b> Frame<'b> {
 
 impl<'b> Rules<'b> {
     /// A frame for the steps of an action or a trigger.
-    pub(super) fn start_run(&self, actor: Unit<'b>, deed: Deed, in_trigger: bool) -> Frame<'b> {
+    pub(super) fn start_run(&self, actor: Unit<'b>, deed: Deed<'b>, in_trigger: bool) -> Frame<'b> {
         let [dealt, total] = [(); 2].map(|()| self.code.variable(ANY_COUNT, 0));
-        Frame { run: Some(Run { deed, in_trigger, dealt, total }), ..Frame::of(actor) }
+        Frame {
+            run: Some(Run { deed, in_trigger, cause: None, is_together: false, dealt, total }),
+            ..Frame::of(actor)
+        }
     }
 
     pub(super) fn who(&self, who: Who, frame: &Frame<'b>) -> Unit<'b> {

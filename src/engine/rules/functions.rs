@@ -5,11 +5,11 @@ use std::cell::{Cell, RefCell};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Rules, Unit};
+use super::{Frame, Rules, Unit};
 use crate::engine::storage::bounds_of;
-use crate::ids::{EffectId, KindId, MoveId, StatId};
-use crate::model::Event;
-use crate::program::{Bounds, FunctionId, Value};
+use crate::ids::{ActionId, EffectId, KindId, MoveId, StatId};
+use crate::model::{Event, Kind};
+use crate::program::{Bounds, FunctionId, IntoValue, Value};
 
 /// Functions that are needed deeper than this are written later, so that a long chain of triggers needs no long stack.
 const DEEPEST_WRITING: usize = 12;
@@ -28,6 +28,21 @@ pub(super) enum Job {
     WhyUnusable(Option<KindId>),
     SetUp(KindId),
     StartingEffects(KindId),
+    Speed(KindId),
+    StartGauge(KindId),
+    Deal(KindId),
+    DrawForTurn(KindId),
+    DiscardHand(KindId),
+    Draw(KindId),
+    Discard(KindId),
+    AddCard(KindId, ActionId),
+    Summon(KindId),
+    FreeSlots,
+    Swap,
+    ShiftLine,
+    React,
+    Await(KindId, EffectId),
+    Exchange,
     Recount,
     RecountTeam,
     UpdateLiving,
@@ -180,6 +195,49 @@ impl<'b> Rules<'b> {
                 result.take()
             }
         }
+    }
+
+    /// Runs `body` for the unit's kind, with the unit as `self`. It must not run steps.
+    pub(super) fn for_kind(
+        &self,
+        job: impl Fn(KindId) -> Job,
+        unit: Unit<'b>,
+        number: impl IntoValue<'b>,
+        body: impl Fn(&'b Kind, &Frame<'b>, Value<'b>) -> Value<'b>,
+    ) -> Value<'b> {
+        let number = self.code.value(number);
+        self.call_by_kind(unit, self.kinds_of(unit), &[unit.id, number], |kind| {
+            self.function(job(kind), &[self.peers(unit), number.bounds], |arguments| {
+                let frame = Frame::of(Unit { id: arguments[0], kind: Some(kind) });
+                body(&self.model.kinds[kind.index()], &frame, arguments[1])
+            })
+        })
+    }
+
+    /// A number that the unit's kind has a formula for.
+    pub(super) fn work_out_for(
+        &self,
+        job: fn(KindId) -> Job,
+        unit: Unit<'b>,
+        body: impl Fn(&'b Kind, &Frame<'b>) -> Value<'b>,
+    ) -> Value<'b> {
+        match unit.kind {
+            Some(kind) => body(&self.model.kinds[kind.index()], &Frame::of(unit)),
+            None => self.for_kind(job, unit, 0, |kind, frame, _| body(kind, frame)),
+        }
+    }
+
+    /// The same as [`Self::for_kind`], for a `body` that takes no number and gives none.
+    pub(super) fn do_for_kind(
+        &self,
+        job: fn(KindId) -> Job,
+        unit: Unit<'b>,
+        body: impl Fn(&'b Kind, &Frame<'b>),
+    ) {
+        self.for_kind(job, unit, 0, |kind, frame, nothing| {
+            body(kind, frame);
+            nothing
+        });
     }
 
     fn name_of(&self, job: Job) -> String {

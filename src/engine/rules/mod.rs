@@ -5,23 +5,34 @@
 
 mod action;
 mod arithmetic;
+mod bench;
 mod course;
 mod damage;
+mod deck;
 mod effects;
 mod field;
 mod formula;
 mod frame;
 mod functions;
+mod gauge;
+mod line;
+mod lookup;
 mod modifiers;
 mod order;
+mod picks;
 mod policy;
 mod queries;
 mod record;
+mod repeats;
 mod select;
 mod steps;
+mod strict;
+mod summons;
 mod targets;
+mod together;
 mod triggers;
 mod turn;
+mod weighted;
 
 use std::cell::RefCell;
 

@@ -1,50 +1,94 @@
 //! The order of turns: as listed, or by initiative.
 
 use super::functions::Job;
-use super::{Frame, Rules, Unit};
+use super::{Rules, Unit};
 use crate::engine::assumptions::Slot;
 use crate::engine::message::Message;
-use crate::model::Initiative;
+use crate::engine::storage::Stack;
+use crate::engine::usage::Order;
+use crate::model::{Every, Initiative};
 use crate::program::{Bounds, Label, Value};
 
+/// The bounds of the units' scores, and how one's is worked out.
+pub(super) type Scoring<'a, 'b> = (Bounds, &'a dyn Fn(Unit<'b>) -> Value<'b>);
+
 impl<'b> Rules<'b> {
+    /// Settles the order of the round's turns, if it is due.
+    pub(super) fn arrange_round(&self) {
+        let (code, course) = (self.code, &self.storage.course);
+        let line_up = || self.line_up(self.model.initiative);
+        match self.usage.order {
+            Order::EachWave => code.when(code.get(course.order.count).eq(0), line_up),
+            Order::EachRound if course.battle_order.count.is_used() => {
+                code.when(code.get(course.battle_order.count).eq(0), || {
+                    line_up();
+                    self.append(course.battle_order, course.order);
+                });
+                code.set(course.order.count, 0);
+                self.append(course.order, course.battle_order);
+                self.append(course.order, self.storage.summons.list);
+            }
+            Order::EachRound => line_up(),
+            Order::EachTurn | Order::Gauge => {}
+        }
+    }
+
+    fn append(&self, stack: Stack, more: Stack) {
+        let code = self.code;
+        code.for_each(0, code.get(more.count), |place| {
+            self.push(stack, code.load(more.items, place))
+        });
+    }
+
     /// Puts the units that are present in order, fallen ones too, since they may rise.
     pub(super) fn line_up(&self, initiative: Option<Initiative>) {
         let (code, order, scores) = (self.code, self.storage.course.order, self.storage.scores);
         let count = code.variable(Bounds::up_to(self.model.units.len()), 0);
+        let has_everyone =
+            !(self.storage.wave.is_used() || self.usage.has_summons || self.usage.has_bench);
         self.each_present_unrolled(&self.everyone(), |unit| {
-            let place = if self.storage.wave.is_used() { count.get() } else { unit.id };
-            code.store(order.items, place, unit);
-            if initiative.is_some() {
-                code.store(scores, place, self.fit(Slot::Initiative, self.score(unit)));
-            }
-            count.set(place + 1);
+            let is_left_out = match initiative.map(|initiative| initiative.every) {
+                Some(Every::Battle) => self.is_slot(unit),
+                Some(_) => self.is_benched(unit),
+                None => code.value(false),
+            };
+            code.when(!is_left_out, || {
+                let place = if has_everyone { unit.id } else { count.get() };
+                code.store(order.items, place, unit);
+                if initiative.is_some() {
+                    code.store(scores, place, self.score(unit));
+                }
+                count.set(place + 1);
+            });
         });
         code.set(order.count, count.get());
         if let Some(initiative) = initiative {
             code.sort(order.items, scores, count.get(), initiative.random_ties);
-            self.note(Message::Initiative, &[]);
+            self.note_if(code.value(!self.model.chooses_first), Message::Initiative, &[]);
         }
     }
 
     fn score(&self, unit: Unit<'b>) -> Value<'b> {
-        let score = |unit: Unit<'b>| -> Value<'b> {
-            let frame = Frame::of(unit);
-            let by = self.actor_kind(&frame).1.initiative.as_ref();
-            by.map_or(self.code.value(0), |by| self.tidy(self.value(by, &frame)))
-        };
-        if unit.kind.is_some() {
-            return score(unit);
-        }
-        self.call_by_kind(unit, self.kinds_of(unit), &[unit.id], |kind| {
-            self.function(Job::Initiative(kind), &[self.peers(unit)], |ids| {
-                score(Unit { id: ids[0], kind: Some(kind) })
-            })
-        })
+        let score = self.work_out_for(Job::Initiative, unit, |kind, frame| {
+            kind.initiative
+                .as_ref()
+                .map_or(self.code.value(0), |by| self.tidy(self.value(by, frame)))
+        });
+        self.fit(Slot::Initiative, score)
     }
 
-    /// The next unit in the order that can take a turn. If there is none, it jumps to `round_over`.
-    pub(super) fn next_in_order(&self, round_over: Label) -> Unit<'b> {
+    /// The unit whose turn is next. If there is none, it jumps to `round_over`.
+    pub(super) fn next_to_act(&self, round_over: Label) -> Unit<'b> {
+        match (self.model.gauge, self.model.initiative) {
+            (Some(gauge), _) => self.next_by_gauge(gauge, round_over),
+            (_, Some(Initiative { every: Every::Turn, random_ties })) => {
+                self.next_by_score(random_ties, round_over)
+            }
+            _ => self.next_in_order(round_over),
+        }
+    }
+
+    fn next_in_order(&self, round_over: Label) -> Unit<'b> {
         let (code, course, next) = (self.code, &self.storage.course, self.code.merge());
         code.repeat(|found| {
             let cursor = code.get(course.cursor);
@@ -52,8 +96,60 @@ impl<'b> Rules<'b> {
             code.set(course.cursor, cursor + 1);
             let unit = self.unit(code.load(course.order.items, cursor));
             next.give(unit);
-            code.jump_if(self.is_alive(unit) | code.load(self.storage.owed_turn, unit), found);
+            code.jump_if(self.can_take_turn(unit), found);
         });
         self.unit(next.take())
+    }
+
+    /// Whoever now scores highest, of those with the highest priority that have had no turn.
+    fn next_by_score(&self, random_ties: bool, round_over: Label) -> Unit<'b> {
+        let (code, priorities) = (self.code, self.storage.picks.priority);
+        let top = code.variable(priorities.bounds, priorities.bounds.low);
+        if priorities.is_used() {
+            self.each_present_unrolled(&self.everyone(), |unit| {
+                top.set(
+                    self.can_take_turn(unit)
+                        .select(top.get().max(code.load(priorities, unit)), top.get()),
+                );
+            });
+        }
+        let is_candidate = |unit: Unit<'b>| {
+            self.can_take_turn(unit) & self.equal(code.load(priorities, unit), top.get())
+        };
+        let scoring: Scoring<'_, 'b> = (self.storage.scores.bounds, &|unit| self.score(unit));
+        let next = self.highest(is_candidate, Some(scoring), random_ties, round_over);
+        code.store(self.storage.sits_out, next, true);
+        next
+    }
+
+    /// The candidate that scores highest. If there is none, it jumps to `nobody`.
+    pub(super) fn highest(
+        &self,
+        is_candidate: impl Fn(Unit<'b>) -> Value<'b>,
+        scoring: Option<Scoring<'_, 'b>>,
+        random_ties: bool,
+        nobody: Label,
+    ) -> Unit<'b> {
+        // Where turns are found one at a time there is no order, so its room is free.
+        let (code, tied) = (self.code, self.storage.course.order.items);
+        let ties = code.variable(Bounds::up_to(self.model.units.len()), 0);
+        let best = code.variable(scoring.map_or(Bounds::up_to(0), |(bounds, _)| bounds), 0);
+        self.each_present_unrolled(&self.everyone(), |unit| {
+            let (mut is_tied, mut place) = (is_candidate(unit), ties.get());
+            if let Some((_, score)) = scoring {
+                let score = code.choose(is_tied, || score(unit), || code.value(0));
+                let is_better = is_tied & (place.eq(0) | self.greater(score, best.get()));
+                best.set(is_better.select(score, best.get()));
+                (is_tied, place) =
+                    (is_tied & self.equal(score, best.get()), is_better.select(0, place));
+            }
+            code.store(tied, place, unit);
+            ties.set(place + is_tied);
+        });
+        code.jump_unless(ties.get().gt(0), nobody);
+        self.unit(code.load(
+            tied,
+            if random_ties { code.roll_below(ties.get().max(1)) } else { code.value(0) },
+        ))
     }
 }

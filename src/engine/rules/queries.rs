@@ -9,6 +9,7 @@ use super::{Frame, Rules, Unit};
 use crate::engine::compiled::{Entries, address};
 use crate::engine::message::Message;
 use crate::engine::storage::bounds_of;
+use crate::engine::usage::Order;
 use crate::engine::{Mode, Phase};
 use crate::ids::KindId;
 use crate::model::{Action, Mind, Reading};
@@ -46,7 +47,7 @@ impl<'b> Rules<'b> {
     /// A key has no lists of the living, no listed order, and no list of the cooldowns that have just started.
     fn restore(&self) {
         self.recount();
-        if self.model.initiative.is_none() {
+        if self.model.initiative.is_none() && self.usage.order == Order::EachWave {
             self.line_up(None);
         }
         if self.storage.cooling.count.is_used() && self.mode == Mode::Explore {
@@ -140,12 +141,19 @@ impl<'b> Rules<'b> {
                 },
             );
         }
-        code.when(!has_any.get(), || self.offer(pass, None));
+        let may_stop = kind.actions_per_turn.is_some() && kind.pass.index() >= kind.listed;
+        code.when(!has_any.get() | (!resting & may_stop), || self.offer(pass, None));
     }
 
     /// What the actor's own plan would choose.
     fn consult(&self, frame: &Frame<'b>, _: Value<'b>) {
+        let sequence = self.actor_kind(frame).1.plan.sequence.as_ref();
+        let place =
+            sequence.map(|sequence| (sequence.column, self.cell(frame.actor(), sequence.column)));
         self.follow_plan(frame, &|action, _, targets| {
+            place
+                .into_iter()
+                .for_each(|(column, place)| self.set_stat(frame.actor(), column, place));
             self.offer(action, Some(self.first_target(&targets)));
             self.code.leave(0);
         });
@@ -161,6 +169,7 @@ impl<'b> Rules<'b> {
                         Requirement::NotBlockedBy(effect) => {
                             self.send(Message::Blocked, &[code.value(effect.0)])
                         }
+                        Requirement::InHand(_) => self.send(Message::NotInHand, &[]),
                         Requirement::CooledDown => self.send(Message::Cooldown, &[]),
                         Requirement::Requires => self.send(Message::Requires, &[]),
                         Requirement::Affordable(cost) => {

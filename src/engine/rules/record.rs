@@ -7,7 +7,7 @@ use crate::engine::Mode;
 use crate::engine::counts::MOST_COUNTED_HEALING;
 use crate::engine::message::Message;
 use crate::formula::Role;
-use crate::ids::{OddsId, RuleId};
+use crate::ids::OddsId;
 use crate::model::Phrase;
 use crate::program::{Array, Value};
 
@@ -22,6 +22,12 @@ impl<'b> Rules<'b> {
         }
     }
 
+    pub(super) fn note_if(&self, condition: Value<'b>, message: Message, fields: &[Value<'b>]) {
+        if self.mode == Mode::Narrate {
+            self.code.when(condition, || self.send(message, fields));
+        }
+    }
+
     /// A sampling program adds 1 to a counter, and any other tells its observer.
     fn mark(&self, message: Message, fields: &[Value<'b>], (counter, index): (Array, Value<'b>)) {
         match self.mode {
@@ -30,11 +36,12 @@ impl<'b> Rules<'b> {
         }
     }
 
-    fn deed(&self, frame: &Frame<'b>) -> Value<'b> {
+    pub(super) fn deed(&self, frame: &Frame<'b>) -> Value<'b> {
         match frame.run().deed {
             Deed::Action(action) => {
                 self.code.load(self.tables.first_deed, frame.actor()) + action.0
             }
+            Deed::Known(deed) => deed,
             Deed::Effect(effect) => {
                 let span = &self.usage.effect(effect).source_span;
                 let place = within(frame.unit(Role::Source).id, span) - span.start;
@@ -43,9 +50,16 @@ impl<'b> Rules<'b> {
         }
     }
 
-    pub(super) fn mark_ruled(&self, unit: Unit<'b>, row: RuleId) {
-        let rule = self.code.load(self.tables.first_rule, unit) + row.0;
-        self.mark(Message::Ruled, &[rule], (self.storage.counters.rules, rule));
+    /// `rule` is the number of one of the unit's rules plus 1, or 0 for none.
+    pub(super) fn mark_ruled(&self, unit: Unit<'b>, rule: Value<'b>) {
+        self.code.when(rule.gt(0), || {
+            let rule = self.code.load(self.tables.first_rule, unit) + (rule - 1).max(0);
+            self.mark(Message::Ruled, &[rule], (self.storage.counters.rules, rule));
+        });
+    }
+
+    pub(super) fn mark_idle_round(&self) {
+        self.mark(Message::IdleRound, &[], (self.storage.counters.idle_rounds, self.code.value(0)));
     }
 
     pub(super) fn mark_used(&self, frame: &Frame<'b>) {
@@ -93,14 +107,16 @@ impl<'b> Rules<'b> {
 
     pub(super) fn mark_blow(&self, frame: &Frame<'b>, amount: Value<'b>, taken: Value<'b>) {
         let (code, counters, deed) = (self.code, &self.storage.counters, self.deed(frame));
-        let (dealer, victim) = (frame.unit(Role::Source).id, frame.target().id);
+        let units = [frame.unit(Role::Source), frame.target()];
         let count = || {
-            let amount = amount.assume(0.0, counters.blow_limit as f64);
-            code.increase(counters.blows, amount * self.model.units.len() + dealer, 1);
+            let (amount, [dealer, victim]) =
+                (amount.assume(0.0, counters.blow_limit as f64), units.map(|it| self.row_of(it)));
+            code.increase(counters.blows, amount * self.model.rows.len() + dealer, 1);
             code.increase(counters.damage, deed, taken);
             code.increase(counters.in_battle[0], dealer, taken);
             code.increase(counters.in_battle[1], victim, taken);
         };
+        let [dealer, victim] = units.map(|unit| unit.id);
         let is_usual = amount.lt(counters.blow_limit) & dealer.ne(victim);
         self.count_or_send(is_usual, count, Message::Blow, &[deed, dealer, victim, amount, taken]);
     }
@@ -109,7 +125,7 @@ impl<'b> Rules<'b> {
         let (counters, deed, unit) = (&self.storage.counters, self.deed(frame), frame.target().id);
         let count = || {
             self.code.increase(counters.healing, deed, amount);
-            self.code.increase(counters.healed, unit, amount);
+            self.code.increase(counters.healed, self.row_of(frame.target()), amount);
         };
         self.count_or_send(
             amount.le(MOST_COUNTED_HEALING),
@@ -129,10 +145,14 @@ impl<'b> Rules<'b> {
                     self.send(Message::SayText, &[code.value(number)]);
                 }
                 Phrase::Name(role) => self.send(Message::SayName, &[frame.unit(*role).id]),
-                Phrase::Value(formula) => code.block(|end| {
+                Phrase::Value(formula) | Phrase::Word(formula) => code.block(|end| {
                     code.block(|failed| {
                         self.send(
-                            Message::SayNumber,
+                            if matches!(phrase, Phrase::Word(_)) {
+                                Message::SayWord
+                            } else {
+                                Message::SayNumber
+                            },
                             &[code.catching(failed, || self.value(formula, frame))],
                         );
                         code.jump(end);

@@ -21,7 +21,8 @@ const BEYOND_ANY_RANK: f64 = 1e17;
 pub(super) struct Scratch {
     found: Array,
     places: Array,
-    ranks: Array,
+    pub(super) ranks: Array,
+    pub(super) sums: Array,
 }
 
 /// The living units of a group, in listed order.
@@ -45,7 +46,7 @@ pub(super) fn takes_one(selector: &Selector) -> bool {
 }
 
 impl<'b> Rules<'b> {
-    fn scratch(&self, frame: &Frame<'b>) -> Scratch {
+    pub(super) fn scratch(&self, frame: &Frame<'b>) -> Scratch {
         let (mut scratch, units) = (self.scratch.borrow_mut(), self.model.units.len());
         while scratch.len() <= frame.nesting {
             let array = |name: &str, bounds: Bounds| self.code.array(name, units + 1, bounds);
@@ -54,6 +55,7 @@ impl<'b> Rules<'b> {
                 found: array("found", Bounds::up_to(2 * units - 1)),
                 places: array("places", Bounds::up_to(units)),
                 ranks,
+                sums: array("sums", ranks.bounds),
             });
         }
         scratch[frame.nesting]
@@ -121,10 +123,23 @@ impl<'b> Rules<'b> {
 
     fn has_life(&self, unit: Unit<'b>, life: Life) -> Value<'b> {
         match life {
-            Life::Living => self.is_alive(unit),
+            Life::Living => self.is_active(unit),
+            Life::Benched => self.is_alive(unit) & self.is_benched(unit),
             Life::Fallen => !self.is_alive(unit),
-            Life::Any => self.code.value(true),
+            Life::Any => !(self.is_alive(unit) & self.is_benched(unit)),
         }
+    }
+
+    /// Whether the selector could find a unit of its span now.
+    pub(super) fn allows(
+        &self,
+        selector: &Selector,
+        unit: Unit<'b>,
+        frame: &Frame<'b>,
+    ) -> Value<'b> {
+        let fits =
+            self.looks_at(selector, self.team_of(unit), frame) & self.has_life(unit, selector.life);
+        self.admits(selector, unit, fits & self.is_present(unit), frame)
     }
 
     /// The living units of the teams that the selector looks at.
@@ -254,7 +269,10 @@ impl<'b> Rules<'b> {
             let narrowed = || {
                 self.code.choose(
                     wanted.gt(0),
-                    || self.narrow(selector, &list, wanted, frame),
+                    || match &selector.weight {
+                        Some(weight) => self.draw_weighted(&list, weight, wanted, frame),
+                        None => self.narrow(selector, &list, wanted, frame),
+                    },
                     || wanted,
                 )
             };
@@ -301,6 +319,13 @@ impl<'b> Rules<'b> {
         }
         if span.is_empty() {
             return (self.unit(0), code.value(false));
+        }
+        if let Some(weight) = &selector.weight {
+            let list = self.gather(selector, frame);
+            code.when(list.count.gt(1), || {
+                _ = self.draw_weighted(&list, weight, code.value(1), frame)
+            });
+            return (self.target_at(&list, code.value(0)).unit, list.count.gt(0));
         }
         let (id, is_found) = match (&selector.by, self.plain_lineup(selector, frame)) {
             (None, Some(Lineup { count, at })) => (

@@ -1,13 +1,16 @@
 //! Running steps, key by key.
 
 use super::arithmetic::Precision;
-use super::{Frame, Rules};
+use super::strict::ALL_STACKS;
+use super::{Frame, Rules, Unit};
 use crate::engine::Cause;
+use crate::engine::assumptions::Slot;
 use crate::engine::message::Message;
 use crate::engine::storage::ANY_COUNT;
+use crate::engine::usage::Change;
 use crate::formula::{Binary, Group, Role, Selector};
-use crate::ids::Register;
-use crate::model::{Damage, MOST_STEPS, Op, StatChange, Step};
+use crate::ids::{Column, Register, SiteId};
+use crate::model::{Damage, Event, MOST_STEPS, Op, StatChange, Step};
 use crate::program::{Bounds, Label, Value};
 
 /// Where a step goes if it does not reach its end.
@@ -86,7 +89,7 @@ impl<'b> Rules<'b> {
 
     fn run_step(&self, step: &'b Step, exits: Exits, frame: &Frame<'b>) {
         let (code, run) = (self.code, frame.run());
-        self.count_step(step);
+        self.count_step(step.site);
         for (variable, formula) in &step.lets {
             self.set_variable(*variable, self.value(formula, frame), frame);
         }
@@ -108,42 +111,95 @@ impl<'b> Rules<'b> {
         }
         let damage = step.damage.as_ref().map(|damage| self.damage(damage, frame));
         step.say.iter().for_each(|phrases| self.say(phrases, frame));
-        if let Some(amount) = damage {
-            let taken = self.blow(amount, frame);
+        if let (Some(amount), Some(Damage { damage_type, .. })) = (damage, &step.damage) {
+            let taken = self.blow(amount, self.tags_behind(*damage_type, frame), step.site, frame);
             run.dealt.set(taken);
             run.total.set(total_of(run.total.get(), taken));
         }
-        step.ops.iter().for_each(|op| self.run_op(op, frame));
+        step.ops.iter().for_each(|op| self.run_op(op, step.site, frame));
     }
 
-    fn count_step(&self, step: &Step) {
+    pub(super) fn count_step(&self, site: SiteId) {
         let steps_run = self.code.get(self.storage.course.steps_run) + 1;
         self.code.set(self.storage.course.steps_run, steps_run);
-        self.check(steps_run.le(MOST_STEPS as f64), step.site, Cause::TooManySteps, &[]);
+        self.check(steps_run.le(MOST_STEPS as f64), site, Cause::TooManySteps, &[]);
     }
 
-    fn damage(&self, Damage { untyped, amount }: &Damage, frame: &Frame<'b>) -> Value<'b> {
+    fn damage(&self, Damage { untyped, amount, .. }: &Damage, frame: &Frame<'b>) -> Value<'b> {
         if let Some((variable, formula)) = untyped {
             frame.bind(*variable, self.tolerant_value(formula, frame));
         }
         self.whole_amount(self.tolerant_value(amount, frame))
     }
 
-    fn run_op(&self, op: &'b Op, frame: &Frame<'b>) {
-        let (code, course) = (self.code, &self.storage.course);
+    fn run_op(&self, op: &'b Op, site: SiteId, frame: &Frame<'b>) {
+        let (code, course, user, target) =
+            (self.code, &self.storage.course, frame.actor(), frame.target());
+        // A change to who stands where shows in every turn, so it waits even if the user makes it to itself.
+        let is_waiting = code.get(self.storage.strict.is_waiting);
+        let counted = |change: Change, count: Value<'b>, now: &dyn Fn(Value<'b>)| {
+            self.now_or_later(change, site, frame, &[count], || now(count))
+        };
         match op {
             _ if !code.is_reachable() => {}
             Op::Let(variable, formula) => {
                 frame.bind(*variable, self.tolerant_value(formula, frame))
             }
-            Op::Heal { amount, cap } => self.heal(amount, cap.as_ref(), frame),
+            Op::Heal { amount, cap, revives } => self.heal(amount, cap.as_ref(), *revives, frame),
             Op::Store(changes) => self.change_stats(changes, frame),
-            Op::Remove(effect, stacks) => self.remove(
-                frame.target(),
-                *effect,
-                stacks.as_ref().map(|it| self.count(it, frame)),
-            ),
+            Op::Remove(effect, stacks) => {
+                let stacks = stacks.as_ref().map(|it| self.count(it, frame));
+                let count = stacks.unwrap_or(code.value(ALL_STACKS));
+                counted(Change::Remove(*effect), count, &|_| self.remove(target, *effect, stacks));
+            }
             Op::Apply(effect, stacks) => self.apply(*effect, self.count(stacks, frame), frame),
+            Op::Advance(share) => self.advance_gauge(share, frame),
+            Op::Move(places) => {
+                let places = self.whole(self.value(places, frame), places.site);
+                code.either(
+                    is_waiting,
+                    || self.wait(Change::Move, site, target, &[places]),
+                    || self.move_in_line(target, places),
+                );
+            }
+            Op::Draw(cards) => {
+                counted(Change::Draw, self.count(cards, frame), &|count| self.draw(target, count))
+            }
+            Op::Discard(cards) => counted(Change::Discard, self.count(cards, frame), &|count| {
+                self.discard(target, count)
+            }),
+            Op::AddCard(card, copies) => {
+                counted(Change::AddCard(*card, copies.site), self.count(copies, frame), &|count| {
+                    self.add_card(target, *card, copies.site, count)
+                })
+            }
+            Op::Summon(kind, copies) => {
+                let (count, tags) = (self.count(copies, frame), self.tags_behind(None, frame));
+                let is_dying =
+                    code.load(self.storage.dying, user) | (frame.event() == Some(Event::Death));
+                code.set(course.tags, tags);
+                code.either(
+                    is_waiting,
+                    || {
+                        self.wait(
+                            Change::Summon(*kind, copies.site),
+                            site,
+                            user,
+                            &[count, tags, is_dying],
+                        )
+                    },
+                    || self.summon(*kind, copies.site, user, count, is_dying),
+                );
+            }
+            Op::Swap => {
+                let tags = self.tags_behind(None, frame);
+                code.set(course.tags, tags);
+                code.either(
+                    is_waiting,
+                    || self.wait(Change::Swap, site, user, &[target.id, tags]),
+                    || self.swap(user, target),
+                );
+            }
             Op::Use { action, on_target } => {
                 self.use_action(*action, on_target.then(|| frame.target()), frame)
             }
@@ -152,30 +208,51 @@ impl<'b> Rules<'b> {
                     code.get(course.acting) & code.get(course.actor).eq(frame.actor());
                 code.set(course.again, code.get(course.again) | is_own_action);
             }
-            Op::End(outcome) => self.finish(code.value(outcome.0)),
+            Op::End(outcome) => self.end_battle(*outcome),
         }
     }
 
     /// Every value is worked out before any is stored.
     fn change_stats(&self, changes: &[StatChange], frame: &Frame<'b>) {
-        let (code, unit) = (self.code, frame.target());
         let work_out = |it: &StatChange| {
             (it.cap.as_ref().map(|cap| self.value(cap, frame)), self.value(&it.value, frame))
         };
         let values: Vec<_> = changes.iter().map(work_out).collect();
         for (change, (cap, value)) in changes.iter().zip(values) {
-            let was = self.cell(unit, change.column);
-            let base = if change.replaces { code.value(0) } else { was };
-            let new = self.binary(Binary::Add, [base, value], Precision::Exact, change.value.site);
-            self.set_stat(
-                unit,
-                change.column,
-                cap.map_or(new, |cap| new.min(was.max(self.tidy(cap)))),
+            let site = change.value.site;
+            let store = |unit: Unit<'b>| {
+                self.store_stat(unit, change.column, site, change.replaces, (cap, value))
+            };
+            let wait = |unit: Unit<'b>| {
+                let fields: Vec<_> = [value]
+                    .into_iter()
+                    .chain(cap)
+                    .map(|it| self.fit(Slot::Waiting(site), it))
+                    .collect();
+                self.wait(Change::of_stat(change), site, unit, &fields);
+            };
+            let unit = change.keeper.map_or(frame.target(), |keeper| self.unit(keeper.0));
+            let must_wait = change.keeper.map_or_else(
+                || self.must_wait(frame),
+                |_| self.is_out_of_turn(unit, change.keeper),
             );
-            self.note(
-                Message::Stored,
-                &[unit.id, code.value(change.column.0), was, code.value(false)],
-            );
+            self.code.either(must_wait, || wait(unit), || store(unit));
         }
+    }
+
+    /// A cap never lowers a stat that is already over it.
+    pub(super) fn store_stat(
+        &self,
+        unit: Unit<'b>,
+        column: Column,
+        site: SiteId,
+        replaces: bool,
+        (cap, value): (Option<Value<'b>>, Value<'b>),
+    ) {
+        let (code, was) = (self.code, self.cell(unit, column));
+        let base = if replaces { code.value(0) } else { was };
+        let new = self.binary(Binary::Add, [base, value], Precision::Exact, site);
+        self.set_stat(unit, column, cap.map_or(new, |cap| new.min(was.max(self.tidy(cap)))));
+        self.note(Message::Stored, &[unit.id, code.value(column.0), was, code.value(false)]);
     }
 }

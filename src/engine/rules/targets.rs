@@ -44,7 +44,7 @@ impl<'b> Rules<'b> {
         let stood = if life == Life::Any {
             self.is_alive(unit)
         } else {
-            self.code.value(life == Life::Living)
+            self.code.value(life != Life::Fallen)
         };
         Target { unit, stood }
     }

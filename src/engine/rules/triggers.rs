@@ -1,14 +1,14 @@
 //! Moments and events: running effects' triggers, and counting effects down.
 
-use super::frame::Deed;
+use super::frame::{Deed, Run};
 use super::functions::Job;
-use super::{Rules, Unit};
+use super::{Frame, Rules, Unit};
 use crate::engine::Cause;
 use crate::engine::message::Message;
 use crate::engine::storage::ANY_COUNT;
 use crate::engine::usage::{Span, cover};
 use crate::formula::Role;
-use crate::ids::{EffectId, KindId};
+use crate::ids::{EffectId, KindId, TagId};
 use crate::model::{DEEPEST_CHAIN, Event};
 use crate::program::{Bounds, Value};
 
@@ -59,23 +59,80 @@ impl<'b> Rules<'b> {
 
     /// Every unit's triggers run, and then every unit's effects count down.
     pub(super) fn moment_for_all(&self, event: Event) {
+        self.broadcast(event, None);
+    }
+
+    /// A moment for every unit, or else an event for every unit but its subject.
+    pub(super) fn broadcast(&self, event: Event, subject: Option<Unit<'b>>) {
         if !self.model.heard.has(event) {
             return;
         }
-        let callee =
-            self.recursive_function(Job::Moment(event), &[], Bounds::up_to(0), move |rules, _| {
-                let (occasion, nothing) =
-                    (rules.occasion(event, rules.unit(0), rules.unit(0)), rules.code.value(0));
-                let on = |holder: Unit<'b>| Occasion { holder, other: holder, ..occasion };
+        let parameters: Vec<Bounds> = subject.iter().map(|&unit| self.peers(unit)).collect();
+        let callee = self.recursive_function(
+            Job::Moment(event),
+            &parameters,
+            Bounds::up_to(0),
+            move |rules, ids| {
+                let (code, subject, is_moment) = (
+                    rules.code,
+                    ids.first().map(|&id| rules.unit(id)),
+                    !event.follows_from_steps(),
+                );
+                let (start, summons) =
+                    (rules.occasion(event, rules.unit(0), rules.unit(0)), rules.summon_count());
                 let listeners = rules.holders_span(rules.usage.listeners(event).iter().copied());
-                rules.each_present(&listeners, |unit| _ = rules.run_triggers(on(unit), nothing));
-                rules.each_present(&rules.holders_span(rules.timed_by(event)), |unit| {
-                    rules.count_down(on(unit))
+                rules.each_present_with(&listeners, summons, |holder| {
+                    let other = subject.unwrap_or(holder);
+                    code.when(holder.id.ne(other) | is_moment, || {
+                        _ = rules.run_triggers(Occasion { holder, other, ..start }, code.value(0))
+                    });
                 });
-                rules.settle();
-                nothing
-            });
-        self.code.call(callee, &[]);
+                if is_moment {
+                    code.when(!code.get(rules.storage.strict.is_waiting), || {
+                        rules.count_down_each(start, summons)
+                    });
+                    rules.settle();
+                }
+                code.value(0)
+            },
+        );
+        self.code.call(callee, &subject.iter().map(|unit| unit.id).collect::<Vec<_>>());
+    }
+
+    fn count_down_each(&self, start: Occasion<'b>, summons: Value<'b>) {
+        self.each_present_with(&self.holders_span(self.timed_by(start.event)), summons, |holder| {
+            self.count_down(Occasion { holder, other: holder, ..start })
+        });
+    }
+
+    /// Counts down as at a moment for every unit, without its triggers.
+    pub(super) fn count_down_all(&self, moment: Event) {
+        self.count_down_each(
+            self.occasion(moment, self.unit(0), self.unit(0)),
+            self.summon_count(),
+        );
+    }
+
+    /// The tags that `action.NAME` finds behind the events which these steps set off.
+    pub(super) fn tags_behind(&self, damage_type: Option<TagId>, frame: &Frame<'b>) -> Value<'b> {
+        let own = match frame.run().deed {
+            Deed::Action(action) => &self.actor_kind(frame).1.actions[action.index()].tags[..],
+            _ => &[],
+        };
+        let bits = self
+            .model
+            .tags_read
+            .iter()
+            .enumerate()
+            .filter(|&(_, &tag)| own.contains(&tag) || damage_type == Some(tag));
+        self.code.value(bits.map(|(bit, _)| 1usize << bit).sum::<usize>())
+    }
+
+    /// `action.NAME`.
+    pub(super) fn action_has(&self, tag: TagId, frame: &Frame<'b>) -> Value<'b> {
+        let bit = self.model.tags_read.iter().position(|&read| read == tag);
+        let both = bit.zip(frame.is_in_steps().then(|| frame.run().cause).flatten());
+        both.map_or(self.code.value(false), |(bit, (_, tags))| (tags & (1usize << bit)).ne(0))
     }
 
     pub(super) fn moment_for(&self, unit: Unit<'b>, event: Event) {
@@ -131,11 +188,12 @@ impl<'b> Rules<'b> {
         let (code, course) = (self.code, &self.storage.course);
         match event {
             Event::Death => code.load(self.storage.dying, holder),
-            _ if event.has_two_parties() => self.is_awake(holder),
+            _ if event.follows_from_steps() => self.is_awake(holder),
             // A unit felled in a simultaneous round takes part only in its own turn's moments.
             _ => {
                 let has_turn = code.get(course.in_turn) & code.get(course.actor).eq(holder);
-                self.is_alive(holder) | (code.load(self.storage.owed_turn, holder) & has_turn)
+                (self.is_alive(holder) | (code.load(self.storage.owed_turn, holder) & has_turn))
+                    & !self.is_benched(holder)
             }
         }
     }
@@ -254,7 +312,10 @@ impl<'b> Rules<'b> {
         let frame = self
             .start_run(holder, Deed::Effect(effect), true)
             .with(Role::Target, other)
+            .with(Role::Other, other)
             .with(Role::Source, source);
+        let tags = code.get(self.storage.course.tags);
+        let frame = frame.with_run(Run { cause: Some((event, tags)), ..frame.run() });
         frame.bind(trigger.amount, amount);
         trigger
             .variables
@@ -264,7 +325,7 @@ impl<'b> Rules<'b> {
 
         let running = self.storage.running;
         let is_tracked = usage.chaining_triggers.has(event)
-            && (event.has_two_parties() || running.items.len() == DEEPEST_CHAIN);
+            && (event.follows_from_steps() || running.items.len() == DEEPEST_CHAIN);
         // Separate copies count as different triggers.
         let copy = if serial.is_never() {
             holder.id * self.model.effects.len() + effect.0
@@ -296,6 +357,7 @@ impl<'b> Rules<'b> {
             self.note(Message::Adjusted, &[amount, left]);
         }
         self.note(Message::Done, &[]);
+        code.set(self.storage.course.tags, tags);
         if is_tracked {
             code.set(running.count, depth);
         }
@@ -326,7 +388,9 @@ impl<'b> Rules<'b> {
         });
         // Whatever the holder has gained in this turn, even just now, counts from its next.
         let may_be_left_out = |effect: EffectId| {
-            self.usage.effect(effect).innate_copies > 0 || self.kept(effect).serial.is_used()
+            self.usage.effect(effect).innate_copies > 0
+                || self.kept(effect).serial.is_used()
+                || self.usage.has_swaps
         };
         let has_steps = effects.iter().any(|&effect| expires_with_steps(effect));
         for &effect in effects

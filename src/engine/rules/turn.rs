@@ -1,5 +1,6 @@
 //! One unit's turn, or one action of its rest. Each kind has a function of its own for it.
 
+use super::action::Call;
 use super::frame::Deed;
 use super::functions::Job;
 use super::select::takes_one;
@@ -8,9 +9,10 @@ use super::triggers::tick;
 use super::{Frame, Rules, Unit};
 use crate::engine::message::Message;
 use crate::engine::storage::bounds_of;
+use crate::engine::usage::Order;
 use crate::engine::{Cause, Mode, Phase};
-use crate::ids::{KindId, RuleId};
-use crate::model::{Action, Event, Kind, MOST_REPEATS};
+use crate::ids::KindId;
+use crate::model::{Action, ActionsPerTurn, Event, Kind, MOST_REPEATS};
 use crate::program::{Bounds, Label, Merge, Value};
 
 /// The phases that a turn's function can be asked to play. They are numbered together.
@@ -44,7 +46,7 @@ impl<'b> Rules<'b> {
     pub(super) fn turn_phases(&self) -> Bounds {
         let last = match self.mode {
             Mode::Sample if self.model.minds().next().is_some() => Phase::Ask,
-            Mode::Sample if self.model.has_rest => Phase::Choose,
+            Mode::Sample if self.model.has_rest || self.model.chooses_first => Phase::Choose,
             Mode::Sample => FIRST_PHASE,
             Mode::Explore | Mode::Narrate => LAST_PHASE,
         };
@@ -83,10 +85,15 @@ impl<'b> Rules<'b> {
         code.place(turn.label(Phase::Turn));
         self.start_turn(&turn);
         code.place_ahead_of_use(turn.label(Phase::Choose));
-        let has_mind = self.has_mind(turn.actor);
+        let (has_mind, frame) = (self.has_mind(turn.actor), Frame::of(turn.actor));
+        code.when(code.get(self.storage.picks.is_due), || {
+            self.carry_out_pick(&frame, &|action, rule, targets| {
+                self.begin(&turn, action, rule, targets)
+            })
+        });
         code.when(has_mind, || code.leave(Phase::Ask as u32));
         if code.is_reachable() {
-            self.follow_plan(&Frame::of(turn.actor), &|action, rule, targets| {
+            self.follow_plan(&frame, &|action, rule, targets| {
                 self.take(&turn, action, rule, targets)
             });
         }
@@ -117,6 +124,10 @@ impl<'b> Rules<'b> {
     }
 
     fn start_turn(&self, turn: &Turn<'b>) {
+        self.start_strict_turn(turn.actor);
+        if !self.model.chooses_first {
+            self.draw_for_turn(turn.actor);
+        }
         self.moment_for_all(Event::AnyTurnStart);
         self.moment_for(turn.actor, Event::TurnStart);
         let may_have_fallen = self.model.heard.has(Event::AnyTurnStart)
@@ -126,31 +137,54 @@ impl<'b> Rules<'b> {
         self.code.when(!self.is_awake(turn.actor) & may_have_fallen, || {
             self.go_to(turn, Phase::TurnEnd)
         });
+        if let Some(limit) = &turn.kind.actions_per_turn {
+            let actions = match limit {
+                ActionsPerTurn::Count(count) => {
+                    self.count(count, &Frame::of(turn.actor)).min(MOST_REPEATS + 1)
+                }
+                ActionsPerTurn::Any => self.code.value(1),
+            };
+            self.code.set(self.storage.course.actions_left, actions);
+            self.code.when(actions.eq(0), || self.go_to(turn, Phase::TurnEnd));
+        }
         self.go_to(turn, Phase::Choose);
     }
 
     /// Takes the choice that answered [`Phase::Ask`]. One that names no target leaves it to the action's selector.
     fn take_answer(&self, turn: &Turn<'b>) {
         let (code, pause, frame) = (self.code, &self.storage.pause, Frame::of(turn.actor));
+        self.keep_up_sequence(&frame);
         code.match_index(code.get(pause.action), turn.kind.actions.len(), |position| {
             let (action, aim) = (&turn.kind.actions[position], code.get(pause.target));
             code.when(aim.gt(0) & action.leaves_choice, || {
                 let unit =
                     self.unit(super::field::within(aim - 1, &self.span_of(&action.target, &frame)));
                 let (target, is_found) = (self.target(unit, action.target.life), code.value(true));
-                self.take(turn, action, None, Targets::One { target, is_found });
+                self.take(turn, action, code.value(0), Targets::One { target, is_found });
             });
-            self.take(turn, action, None, self.select(&action.target, &frame));
+            self.take(turn, action, code.value(0), self.select(&action.target, &frame));
         });
     }
 
-    /// The actor takes an action on these targets. At rest, `pass` ends the unit's rest.
-    fn take(&self, turn: &Turn<'b>, action: &Action, rule: Option<RuleId>, targets: Targets<'b>) {
+    /// The actor takes an action on these targets, or only picks it if the turns have yet to begin.
+    fn take(&self, turn: &Turn<'b>, action: &Action, rule: Value<'b>, targets: Targets<'b>) {
+        self.code.when(self.code.get(self.storage.picks.picking), || {
+            self.keep_pick(turn.actor, action, rule, &targets);
+            self.code.leave(Phase::Pick as u32);
+        });
+        self.begin(turn, action, rule, targets);
+    }
+
+    /// At rest, `pass` ends the unit's rest.
+    fn begin(&self, turn: &Turn<'b>, action: &Action, rule: Value<'b>, targets: Targets<'b>) {
         let (code, start) = (self.code, &turn.starts[action.position.index()]);
         let resting = code.get(self.storage.course.resting);
         code.when(resting & action.id.is_some(), || self.note(Message::Rest, &[]));
-        rule.into_iter().for_each(|row| self.mark_ruled(turn.actor, row));
+        self.mark_ruled(turn.actor, rule);
         code.when(resting & action.id.is_none(), || code.leave(Phase::Rest as u32));
+        if action.retarget {
+            code.set(self.storage.course.rule, rule);
+        }
         self.keep(&targets);
         if let Targets::One { target, .. } = targets {
             start.unit.give(target.unit);
@@ -183,10 +217,15 @@ impl<'b> Rules<'b> {
                 self.perform(
                     action,
                     &targets,
-                    (self.mode == Mode::Explore).then_some(resume),
+                    Call::Turn((self.mode == Mode::Explore).then_some(resume)),
                     &frame,
                 );
-                self.release(&targets);
+                if action.retarget {
+                    code.set(course.rule, 0);
+                }
+                if action.id.is_none() {
+                    code.set(course.actions_left, 0);
+                }
                 code.jump(done);
             }
             resume
@@ -223,7 +262,16 @@ impl<'b> Rules<'b> {
         let (code, course) = (self.code, &self.storage.course);
         code.set(course.acting, false);
         self.note(Message::Done, &[]);
-        let wants_more = code.get(course.again) | code.get(course.resting);
+        let has_more = match &turn.kind.actions_per_turn {
+            None => code.get(course.again),
+            Some(ActionsPerTurn::Any) => code.get(course.actions_left).gt(0),
+            Some(ActionsPerTurn::Count(_)) => {
+                let left = (code.get(course.actions_left) + code.get(course.again) - 1).max(0);
+                code.set(course.actions_left, left);
+                left.gt(0)
+            }
+        };
+        let wants_more = has_more | code.get(course.resting);
         code.set(course.again, false);
         self.settle();
         code.when(wants_more & self.is_awake(turn.actor), || self.go_to(turn, Phase::Choose));
@@ -233,7 +281,11 @@ impl<'b> Rules<'b> {
 
     fn end_turn(&self, turn: &Turn<'b>) -> Value<'b> {
         let (code, course, actor) = (self.code, &self.storage.course, turn.actor);
+        code.set(course.actions_left, 0);
+        code.set(self.storage.picks.is_due, false);
+        self.drop_pick(actor);
         self.moment_for(actor, Event::TurnEnd);
+        self.discard_hand(actor);
         for column in &turn.kind.cooldowns {
             code.store(
                 self.storage.columns[column.index()],
@@ -245,8 +297,16 @@ impl<'b> Rules<'b> {
         code.set(course.in_turn, false);
         code.store(self.storage.owed_turn, actor, false);
         code.when(!self.is_alive(actor) & self.model.simultaneous, || self.lose_effects(actor));
-        let is_last =
-            code.get(course.cursor).ge(code.get(course.order.count)) & (self.mode != Mode::Sample);
+        code.set(course.is_ending_turn, true);
+        self.broadcast(Event::AnyTurnEnd, Some(actor));
+        code.set(course.is_ending_turn, false);
+        if self.model.strict && self.model.heard.has(Event::AnyTurnEnd) {
+            self.change_of_turn();
+        }
+        self.end_strict_turn(actor);
+        let has_order = matches!(self.usage.order, Order::EachWave | Order::EachRound);
+        let is_last = code.get(course.cursor).ge(code.get(course.order.count))
+            & (has_order && self.mode != Mode::Sample);
         is_last.select(Phase::RoundEnd as u32, Phase::Turn as u32)
     }
 

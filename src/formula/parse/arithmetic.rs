@@ -1,8 +1,10 @@
 //! The grammar of formulas, loosest operator first.
 
+use std::ops::Range;
+
 use super::Parser;
 use crate::formula::syntax::{Form, Slip, Syntax};
-use crate::formula::token::{Token, is_keyword};
+use crate::formula::token::{Token, exploding, is_keyword};
 use crate::formula::{Binary, Comparison, Fold, Unary};
 
 type Parsed = Result<Syntax, Slip>;
@@ -78,7 +80,13 @@ impl Parser<'_> {
         let form = match token {
             Token::Number(value) => Form::Number(value),
             Token::Percent(value) => Form::Percent(value),
+            Token::Dice(pool) if self.ahead(1) == Token::Symbol("!") => {
+                self.next += 2;
+                let pool = exploding(pool).map_err(|message| Slip::new(span.clone(), message))?;
+                return Ok(self.since(span.start, Form::Dice(pool)));
+            }
             Token::Dice(pool) => Form::Dice(pool),
+            Token::Quoted(word) => Form::Word(word.to_owned()),
             Token::Word("true") => Form::Number(1.0),
             Token::Word("false") => Form::Number(0.0),
             Token::Word(word) => return self.named(word),
@@ -98,19 +106,23 @@ impl Parser<'_> {
         self.next += 1;
         let opened = self.span();
         let form = if self.take_symbol(".") {
-            let Token::Word(field) = self.peek() else {
-                return Err(self.expected("a stat or an effect"));
-            };
-            self.next += 1;
-            Form::Field(word.to_owned(), field.to_owned())
+            match self.word("a stat or an effect")? {
+                "hand" if self.take_symbol(".") => {
+                    Form::Held(word.to_owned(), self.word("a card")?.to_owned())
+                }
+                field => Form::Field(word.to_owned(), field.to_owned()),
+            }
         } else if self.take_symbol("(") {
             let call = self.nested(|parser| parser.call(word))?;
             self.close(")", opened)?;
-            call
+            match call {
+                Form::Call(_, pool) if word == "dice" && self.take_symbol("!") => {
+                    Form::Call("dice!".to_owned(), pool)
+                }
+                call => call,
+            }
         } else if self.take_symbol("[") {
-            let index = self.nested(Self::formula)?;
-            self.close("]", opened)?;
-            Form::Item(word.to_owned(), index.into())
+            self.subscript(word, opened)?
         } else if is_keyword(word) && !matches!(word, "round" | "wave") {
             let slip = Slip::new(span, format!("`{word}` is a keyword, not a number"));
             return Err(
@@ -120,6 +132,22 @@ impl Parser<'_> {
             Form::Name(word.to_owned())
         };
         Ok(self.since(span.start, form))
+    }
+
+    /// What follows the opening bracket of `list[index]`, `table[row, column]` or `table[row].column`.
+    fn subscript(&mut self, name: &str, opened: Range<usize>) -> Result<Form, Slip> {
+        let row = self.nested(Self::formula)?;
+        let mut column = self.take_symbol(",").then(|| self.nested(Self::formula)).transpose()?;
+        self.close("]", opened)?;
+        if column.is_none() && self.take_symbol(".") {
+            let span = self.span();
+            let form = Form::Word(self.word("a column's heading")?.to_lowercase());
+            column = Some(Syntax { form, span });
+        }
+        Ok(match column {
+            Some(column) => Form::Cell(name.to_owned(), [row, column].into()),
+            None => Form::Item(name.to_owned(), row.into()),
+        })
     }
 
     /// What stands between a call's brackets.

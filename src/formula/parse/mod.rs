@@ -58,6 +58,9 @@ impl<'a> Parser<'a> {
         match parser.peek() {
             Token::End => Ok(parsed),
             Token::Symbol(",") => Err(slip().help("write decimals with a point, as in `1.5`")),
+            Token::Symbol("!") => {
+                Err(slip().help("only dice explode, as in `d6!` or `dice(n, 6)!`"))
+            }
             Token::Symbol(")") => Err(slip().help("this bracket was never opened")),
             _ => Err(slip()),
         }
@@ -92,6 +95,13 @@ impl<'a> Parser<'a> {
 
     fn take_symbol(&mut self, symbol: &'static str) -> bool {
         self.take(Token::Symbol(symbol))
+    }
+
+    /// Takes the next token, which must be a name.
+    fn word(&mut self, what: &str) -> Result<&'a str, Slip> {
+        let Token::Word(word) = self.peek() else { return Err(self.expected(what)) };
+        self.next += 1;
+        Ok(word)
     }
 
     /// The meaning of the next token, which is taken, if it is one of `choices`.

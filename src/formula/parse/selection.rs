@@ -5,8 +5,8 @@ use crate::formula::syntax::{Draw, Form, GroupWord, SELECTOR_WORDS, SelectorSynt
 use crate::formula::token::{Token, is_keyword};
 use crate::formula::{Extreme, Life};
 
-const SHAPE: &str = "a selector is `self`, `target`, `source`, or `[COUNT] [random|first] [other] [fallen|any] GROUP \
-    [where CONDITION] [by lowest|highest FORMULA]`, with a GROUP such as `enemy`, `allies` or a unit's name";
+const SHAPE: &str = "a selector is `self`, `target`, `source`, or `[COUNT] [random|first] [other] [fallen|benched|any] GROUP \
+    [where CONDITION] [by lowest|highest FORMULA | weighted FORMULA]`, with a GROUP such as `enemy`, `allies` or a unit's name";
 
 impl Parser<'_> {
     pub(super) fn selector(&mut self) -> Result<SelectorSyntax, Slip> {
@@ -24,9 +24,12 @@ impl Parser<'_> {
         let mut count = self.starts_with_count().then(|| self.atom()).transpose()?;
         let draw = self.take_one_of(&[("random", Draw::Random), ("first", Draw::First)]);
         let other = self.take_word("other");
-        let life = self
+        let mut life = self
             .take_one_of(&[("fallen", Life::Fallen), ("any", Life::Any)])
             .unwrap_or(Life::Living);
+        if life == Life::Living && self.is_before_group() && self.take_word("benched") {
+            life = Life::Benched;
+        }
         let group_span = self.span();
         let (group, is_singular) = self.group()?;
         if is_singular {
@@ -44,18 +47,59 @@ impl Parser<'_> {
         }
         let filter = self.take_word("where").then(|| self.formula()).transpose()?;
         let by = self.take_word("by").then(|| self.ranking()).transpose()?;
-        Ok(SelectorSyntax { count, draw, other, life, group, group_span, filter, by })
+        let keyword = self.span();
+        let weight = self.take_word("weighted").then(|| self.formula()).transpose()?;
+        if weight.is_some() && (by.is_some() || draw == Some(Draw::First)) {
+            let slip =
+                Slip::new(keyword, "`weighted` draws at random, so it excludes `by` and `first`");
+            return Err(slip.help("write it as in `random enemy weighted it.aggro`"));
+        }
+        Ok(SelectorSyntax { count, draw, other, life, group, group_span, filter, by, weight })
     }
 
     fn starts_with_count(&self) -> bool {
         match (self.peek(), self.ahead(1)) {
             (Token::Number(_) | Token::Dice(_) | Token::Symbol("("), _) => true,
             (Token::Word(_), Token::Symbol("." | "[")) => true,
-            (Token::Word(word), Token::Word(next)) => {
-                !is_keyword(word) && !matches!(next, "where" | "by" | "if")
-            }
+            // `benched allies` stays a count here, since a file may have a param of that name.
+            (Token::Word("benched"), Token::Word("enemy" | "ally" | "unit")) => false,
+            (Token::Word(word), _) => !is_keyword(word) && self.is_before_group(),
             _ => false,
         }
+    }
+
+    /// Whether the token after this one can still be a group, or a word before one.
+    fn is_before_group(&self) -> bool {
+        let ends_group = |token: Token<'_>| -> bool {
+            matches!(
+                token,
+                Token::End | Token::Symbol("," | ")") | Token::Word("where" | "by" | "if")
+            )
+        };
+        match self.ahead(1) {
+            // As a clause, `weighted` has a formula after it.
+            Token::Word("weighted") => match (self.ahead(2), self.ahead(3)) {
+                (Token::Word("if"), Token::Symbol("(")) => {
+                    self.has_comma_in_brackets(3) == Some(false)
+                }
+                (next, _) => ends_group(next),
+            },
+            next => matches!(next, Token::Word(_)) && !ends_group(next),
+        }
+    }
+
+    /// Tells the function `if(a, b, c)` from a rule's `if (a)`. The bracket is so many tokens ahead.
+    fn has_comma_in_brackets(&self, opening: usize) -> Option<bool> {
+        let mut depth = 0;
+        self.tokens[self.next + opening..].iter().find_map(|(token, _)| {
+            match token {
+                Token::Symbol("(" | "[") => depth += 1,
+                Token::Symbol(")" | "]") => depth -= 1,
+                Token::Symbol(",") if depth == 1 => return Some(true),
+                _ => {}
+            }
+            (depth == 0).then_some(false)
+        })
     }
 
     fn group(&mut self) -> Result<(GroupWord, bool), Slip> {

@@ -40,17 +40,13 @@ impl Builder {
         }
     }
 
-    pub(crate) fn roll_dice<'b>(&'b self, count: Value<'b>, sides: Value<'b>) -> Value<'b> {
-        self.roll_all(count, sides, Reroll::Never)
-    }
-
     /// The sum can be [`Reroll::most_added`] times that of plain dice, and must still fit in an integer.
-    #[allow(dead_code, reason = "no formula asks for it yet")]
-    pub(crate) fn roll_exploding<'b>(&'b self, count: Value<'b>, sides: Value<'b>) -> Value<'b> {
-        self.roll_all(count, sides, Reroll::Explode)
-    }
-
-    fn roll_all<'b>(&'b self, count: Value<'b>, sides: Value<'b>, reroll: Reroll) -> Value<'b> {
+    pub(crate) fn roll_dice<'b>(
+        &'b self,
+        count: Value<'b>,
+        sides: Value<'b>,
+        reroll: Reroll,
+    ) -> Value<'b> {
         match (count.constant(), sides.constant()) {
             (Some(1.0), _) if reroll == Reroll::Never => self.roll_below(sides) + 1,
             (Some(count), Some(sides)) => self.roll_pool(Pool {

@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::scope::Scope;
 use super::stats::Kept;
-use super::steps::Run;
+use super::steps::{Run, is_off_bench};
 use crate::formula::syntax::Form;
 use crate::formula::{Expr, Formula, Problem, Selector, Take, Unary, Who};
 use crate::ids::{ActionId, KindId, MoveId};
@@ -22,7 +22,13 @@ impl<'s> Lowerer<'s> {
     pub(super) fn actions_of(&mut self, kind: KindId) -> Vec<Action> {
         let ids: Vec<Option<ActionId>> = self.reach.actions[kind.index()].keys().copied().collect();
         let actions = ids.into_iter().enumerate().map(|(position, id)| match id {
-            Some(id) => self.action(id, Some(kind), MoveId::new(position)),
+            Some(id) => {
+                let spec = &self.spec.actions[id.index()];
+                let is_listed = position < self.field.kinds[kind.index()].unit.actions.len();
+                let has_guard =
+                    !is_listed || spec.requires.is_some() || spec.target.value.filter.is_some();
+                self.guarded_if(has_guard, |it| it.action(id, Some(kind), MoveId::new(position)))
+            }
             None => self.pass(self.field.kinds[kind.index()].unit.site, MoveId::new(position)),
         });
         actions.collect()
@@ -45,6 +51,12 @@ impl<'s> Lowerer<'s> {
             steps: [].into(),
             after: [].into(),
             anywhere: false,
+            priority: None,
+            together: false,
+            retarget: false,
+            tags: Vec::new(),
+            card: None,
+            exhaust: false,
             lasting: Vec::new(),
             after_reads_dealt: false,
         }
@@ -67,8 +79,12 @@ impl<'s> Lowerer<'s> {
 
         let mut opening = Run::new(kind, scope.aimed_at((*me.kinds).clone()));
         let before = self.run(&spec.before, &mut opening, true);
-        let steps =
-            self.run(&spec.steps, &mut Run::new(kind, opening.scope.aimed_at(targets)), false);
+        let mut main = Run::new(kind, opening.scope.aimed_at(targets));
+        let is_listed =
+            |kind: KindId| position.index() < self.field.kinds[kind.index()].unit.actions.len();
+        main.is_off_bench = kind.is_some_and(is_listed) && is_off_bench(&target);
+        let steps = self.run(&spec.steps, &mut main, false);
+        self.check_exhaust(name, spec);
         self.reads_dealt = false;
         let after = self.run(&spec.after, &mut Run::new(kind, opening.scope), false);
         let after_reads_dealt = self.reads_dealt;
@@ -93,6 +109,12 @@ impl<'s> Lowerer<'s> {
             steps,
             after,
             anywhere: spec.anywhere,
+            priority: spec.priority.as_ref().map(|priority| self.priority(priority, &quiet)),
+            together: spec.together,
+            retarget: spec.retarget,
+            tags: spec.tags.iter().filter_map(|tag| self.tags.of_action(tag)).collect(),
+            card: kind.and_then(|kind| self.card(kind, id, position)),
+            exhaust: spec.exhaust,
             lasting: opening.registers.into_values().collect(),
             after_reads_dealt,
         }
@@ -100,7 +122,9 @@ impl<'s> Lowerer<'s> {
 
     fn cost(&mut self, Entry { name, value }: &'s Entry, scope: &Scope) -> Cost {
         let me = scope.me.clone().unwrap_or_else(|| self.field.party(None));
-        let (column, mut amount) = (self.stat_to_alter(&me, name), self.expression(value, scope));
+        let (keeper, column) = self.cell_to_alter(&me, name, scope);
+        self.require_number(&me, name);
+        let mut amount = self.expression(value, scope);
         if let Some(negative) = written_number(value).filter(|&amount| amount < 0.0) {
             self.refuse_problem(Problem::Negative(negative), &value.site);
         }
@@ -111,11 +135,11 @@ impl<'s> Lowerer<'s> {
         if self.matters {
             self.columns_read.insert(column);
         }
-        Cost { column, amount: self.compile(&amount, &value.site) }
+        Cost { keeper, column, amount: self.compile(&amount, &value.site) }
     }
 
     /// A count that is plainly wrong is refused now, whether or not a battle would reach it.
-    fn count(&mut self, expression: &'s Expression, scope: &Scope) -> Formula {
+    pub(super) fn count(&mut self, expression: &'s Expression, scope: &Scope) -> Formula {
         if let Some(Err(problem)) = written_number(expression).map(Problem::check_count) {
             self.refuse_problem(problem, &expression.site);
         }
@@ -182,5 +206,8 @@ pub(super) fn written_number(expression: &Expression) -> Option<f64> {
 }
 
 fn leaves_choice(spec: &ActionSpec, selector: &Selector) -> bool {
-    matches!(selector.take, Take::One) && spec.target.value.draw.is_none() && selector.by.is_none()
+    matches!(selector.take, Take::One)
+        && spec.target.value.draw.is_none()
+        && selector.by.is_none()
+        && selector.weight.is_none()
 }

@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::Lowerer;
+use super::attributes::Tags;
 use super::names::ParamValue;
 use super::policies::Follower;
 use super::policy_names::Behaviour;
 use super::reach::Reach;
 use super::scope::{Realm, Scope};
 use super::stats::Stats;
+use super::words::Words;
 use crate::diagnostic::{Diagnostic, Error, Severity};
-use crate::formula::{Expr, Gauge, Leaf, Role};
-use crate::ids::{ActionId, DeedId, EffectId, KindId, MoveId, RuleId, SiteId, UnitId};
+use crate::formula::{Expr, Global, Leaf, Role};
+use crate::ids::{ActionId, DeedId, EffectId, KindId, MoveId, RowId, RuleId, SiteId, UnitId};
 use crate::model::{
     Action, Deed, DeedOrigin, Effect, Events, Kind, MOST_TURNS, Metric, Mind, Model, RuleRow, Site,
 };
@@ -34,6 +36,10 @@ pub(in crate::scenario) fn lower(
         field: Default::default(),
         reach: Reach::default(),
         stats: Stats::new(spec),
+        words: Words::new(spec),
+        tags: Tags::new(spec),
+        grids: Default::default(),
+        team_stats: Vec::new(),
         params: Default::default(),
         under_way: Vec::new(),
         depth: 0,
@@ -51,6 +57,8 @@ pub(in crate::scenario) fn lower(
         names_read: Default::default(),
         reads_round: false,
         reads_dealt: false,
+        has_places: false,
+        is_guarded: false,
         messages: errors,
         said: Default::default(),
     };
@@ -69,7 +77,9 @@ impl Lowerer<'_> {
         self.check_units();
         self.check_units_set();
         self.check_uses();
-        self.reach = Reach::new(spec, &self.field);
+        self.check_words_and_tags();
+        let gauge = self.gauge();
+        let choose_site = spec.rules.choose_site.as_ref().map(|site| self.site(site));
         let effects: Vec<Effect> =
             (0..spec.effects.len()).map(|effect| self.effect(EffectId::new(effect))).collect();
         let policies = self.hand_out_policies();
@@ -77,11 +87,11 @@ impl Lowerer<'_> {
             .field
             .kind_ids()
             .zip(&policies)
-            .map(|(kind, policy)| self.kind(kind, policy))
+            .map(|(kind, policy)| self.kind(kind, policy, &effects))
             .collect();
         // A metric reads the round only once the battle is over, when that is known anyway.
         let reads_round = self.reads_round;
-        let metrics = self.metrics();
+        let metrics = self.guarded_if(true, Self::metrics);
         self.check_stuns(&effects, &kinds);
         self.aside(Self::check_unreached);
         let (layout, setups) = self.lay_out(&self.top_site());
@@ -94,7 +104,7 @@ impl Lowerer<'_> {
         }
         self.check_whole_fight(&policies);
         kinds.iter_mut().zip(setups).for_each(|(kind, setup)| kind.setup = setup);
-        let (deeds, rules) = self.rows(&kinds, &effects, &rule_rows);
+        let (rows, deeds, rules) = self.rows(&kinds, &effects, &rule_rows);
         let mut heard = Events::default();
         for holding in kinds.iter().flat_map(|kind| &kind.holdings) {
             holding.triggers.iter().for_each(|trigger| heard.add(trigger.event));
@@ -105,13 +115,22 @@ impl Lowerer<'_> {
         let params = spec.params.keys().filter_map(|name| {
             let values = match self.params.get(name.as_str())? {
                 ParamValue::One(value) => vec![*value],
+                ParamValue::Word(_) => return None,
                 ParamValue::List(values) => values.to_vec(),
             };
             Some((name.clone(), values))
         });
         let mut model = Model {
             params: params.collect(),
+            vocabulary: self.vocabulary(),
             team_mentions: self.team_mentions,
+            gauge,
+            chooses_first: spec.rules.chooses_first,
+            choose_site,
+            strict: spec.rules.strict,
+            has_places: self.has_places,
+            tags_read: self.tags.read.into_iter().collect(),
+            rows,
             title: spec.title.clone().unwrap_or_default(),
             max_rounds,
             initiative: spec.rules.initiative,
@@ -146,14 +165,20 @@ impl Lowerer<'_> {
         for name in self.spec.params.keys() {
             self.param(name, &self.top_site());
         }
-        self.muster();
+        self.muster_everyone();
+        self.work_out_team_stats();
         for kind in self.field.kind_ids() {
             let unit = self.field.kinds[kind.index()].unit.clone();
             unit.stats.keys().for_each(|name| _ = self.starting_stat(kind, name, unit.site));
         }
     }
 
-    fn kind(&mut self, kind: KindId, policy: &Name) -> (Kind, RuleRows, Option<Mind>) {
+    fn kind(
+        &mut self,
+        kind: KindId,
+        policy: &Name,
+        effects: &[Effect],
+    ) -> (Kind, RuleRows, Option<Mind>) {
         let (spec, unit) = (self.spec, self.field.kinds[kind.index()].unit.clone());
         let actions = self.actions_of(kind);
         let held: Vec<EffectId> = self.reach.holdings[kind.index()].keys().copied().collect();
@@ -161,22 +186,21 @@ impl Lowerer<'_> {
         let mut follower =
             Follower { kind: Some(kind), actions: &actions, listed, rows: Vec::new() };
         let chosen = self.policy_named(policy);
-        let plan = chosen.as_ref().map(|chosen| self.plan(chosen, &policy.site, &mut follower));
+        let plan = self.guarded_if(true, |lowerer| {
+            chosen.as_ref().map(|chosen| lowerer.plan(chosen, &policy.site, &mut follower))
+        });
         let rows = follower.rows;
         let mind = chosen.as_ref().and_then(|chosen| {
             if let Behaviour::Open(mind) = chosen.behaviour { Some(mind) } else { None }
         });
-        let mut innate: Vec<EffectId> = unit
-            .effects
-            .iter()
-            .filter_map(|name| spec.effects.get_index_of(&name.text))
-            .map(EffectId::new)
-            .collect();
-        innate.sort();
         let compiled = Kind {
             template: unit.key.to_owned(),
             setup: Vec::new(),
-            innate,
+            is_summoned: self.field.is_summoned(kind),
+            innate: self.innate(kind, effects),
+            gauge: self.gauge_formulas(kind),
+            deck: self.deck(kind, &actions),
+            actions_per_turn: self.actions_per_turn(kind),
             initiative: self
                 .optional(&spec.rules.initiative_by, &Scope::of(&self.field.party(Some(kind)))),
             pass: MoveId::new(
@@ -188,7 +212,9 @@ impl Lowerer<'_> {
                 .collect(),
             actions,
             listed,
-            holdings: held.into_iter().map(|effect| self.holding(effect, Some(kind))).collect(),
+            holdings: self.guarded_if(true, |lowerer| {
+                held.into_iter().map(|effect| lowerer.holding(effect, Some(kind))).collect()
+            }),
             inflicts: self.inflicted_by(kind),
             policy: chosen.map(|chosen| chosen.label).unwrap_or_default(),
             plan: plan.unwrap_or_default(),
@@ -204,7 +230,7 @@ impl Lowerer<'_> {
 
     fn metrics(&mut self) -> Vec<Metric> {
         let mut scope = Scope::new(Realm::Battle).without_dice();
-        scope.define("won", Expr::Leaf(Leaf::Gauge(Gauge::Won)));
+        scope.define("won", Expr::Leaf(Leaf::Global(Global::Won)));
         let metrics = self.spec.metrics.iter().map(|(name, spec)| {
             let value = self.expression(&spec.value, &scope);
             Metric {
@@ -223,6 +249,7 @@ impl Lowerer<'_> {
         let (spec, nobody) = (self.spec, self.field.party(None));
         let (failed, columns) = (self.has_failed(), self.stats.column_count());
         let known = self.messages.len();
+        self.words.is_lenient = true;
         let mut actions: Vec<Action> = (0..spec.actions.len())
             .map(|id| self.action(ActionId::new(id), None, MoveId::new(id)))
             .collect();
@@ -267,18 +294,26 @@ impl Lowerer<'_> {
         Site { key: "teams".into(), place: self.draft.tree.place.clone() }
     }
 
-    /// The rows of the `actions` and `rules` tables, unit by unit.
+    /// The rows of the `units`, `actions` and `rules` tables, unit by unit. The slots of a kind share theirs.
     fn rows(
         &mut self,
         kinds: &[Kind],
         effects: &[Effect],
         rule_rows: &[RuleRows],
-    ) -> (Vec<Deed>, Vec<RuleRow>) {
+    ) -> (Vec<UnitId>, Vec<Deed>, Vec<RuleRow>) {
         let (spec, mut deeds, mut rules) = (self.spec, Vec::new(), Vec::new());
+        let (mut rows, mut last) = (Vec::new(), None);
         for (index, fielded) in self.field.units.iter_mut().enumerate() {
             let (unit, kind) = (UnitId::new(index), &kinds[fielded.kind.index()]);
-            (fielded.first_deed, fielded.first_rule) =
-                (DeedId::new(deeds.len()), RuleId::new(rules.len()));
+            let shared = last.filter(|&(last, _)| last == fielded.kind && kind.is_summoned);
+            let own = (RowId::new(rows.len()), DeedId::new(deeds.len()), RuleId::new(rules.len()));
+            let firsts = shared.map_or(own, |(_, firsts)| firsts);
+            (fielded.row, fielded.first_deed, fielded.first_rule) = firsts;
+            last = Some((fielded.kind, firsts));
+            if shared.is_some() {
+                continue;
+            }
+            rows.push(unit);
             let deed =
                 |name: &str, site: SiteId, origin: DeedOrigin, steps: Vec<&StepSpec>| -> Deed {
                     let deals_damage = steps.iter().any(|step| step.damage.is_some());
@@ -316,6 +351,6 @@ impl Lowerer<'_> {
                 site: *site,
             }));
         }
-        (deeds, rules)
+        (rows, deeds, rules)
     }
 }

@@ -18,7 +18,7 @@ enum Function {
     Clamp,
     Choose,
     Large,
-    Dice,
+    Dice(Random),
     Between,
     Chance,
     Successes,
@@ -39,7 +39,8 @@ const FUNCTIONS: &[(&str, &str, Function)] = &[
     ("mod", "a, b", Function::Mod),
     ("choose", "index, a, …", Function::Choose),
     ("large", "k, a, …", Function::Large),
-    ("dice", "count, sides", Function::Dice),
+    ("dice", "count, sides", Function::Dice(Random::Dice)),
+    ("dice!", "count, sides", Function::Dice(Random::ExplodingDice)),
     ("between", "low, high", Function::Between),
     ("chance", "probability", Function::Chance),
     ("successes", "tries, probability", Function::Successes),
@@ -120,7 +121,7 @@ impl Lowerer<'_> {
             return self.too_deep(part.whole);
         }
         let body = self.define(Definition::Formula(name), &part.site(), |lowerer| {
-            lowerer.expression(&formula.body, &inside)
+            lowerer.any_expression(&formula.body, part.wants_word, &inside)
         });
         bound(bindings, body.unwrap_or(Expr::Constant(1.0)))
     }
@@ -132,6 +133,12 @@ impl Lowerer<'_> {
         part: Part<'_>,
         scope: &Scope,
     ) -> Expr {
+        // These give one of their arguments, which may be words.
+        let (arguments, branches) = arguments.split_at(match function {
+            Function::If | Function::Choose => 1,
+            Function::Once => 0,
+            _ => arguments.len(),
+        });
         let (mut watch, mut values) = (None, Vec::new());
         for (place, argument) in arguments.iter().enumerate() {
             if matches!(function, Function::Chance | Function::Successes)
@@ -146,10 +153,11 @@ impl Lowerer<'_> {
                 values.push(self.resolve(part.inner(argument), scope));
             }
         }
-        let mut values = values.into_iter();
+        let (branches, is_word) = self.branches(branches, part, scope);
+        let mut values = values.into_iter().chain(branches);
         let mut next = || -> Expr { values.next().expect("the arguments have been counted") };
         let first = next();
-        match function {
+        let value = match function {
             Function::Unary(operator) => Expr::unary(operator, first),
             Function::Mod => first.binary(Binary::Mod, next()),
             Function::Fold(operator) => {
@@ -164,7 +172,7 @@ impl Lowerer<'_> {
             }
             Function::Choose => Expr::choose(first, values.collect()),
             Function::Large => Expr::large(first, values.collect()),
-            Function::Dice => self.random(Random::Dice, [first, next()], part, scope),
+            Function::Dice(dice) => self.random(dice, [first, next()], part, scope),
             Function::Between => self.random(Random::Between, [first, next()], part, scope),
             Function::Successes => {
                 self.random(Random::Successes(watch), [first, next()], part, scope)
@@ -180,7 +188,8 @@ impl Lowerer<'_> {
                         .help("to roll once in an action, use `let`"),
                 ),
             },
-        }
+        };
+        value.word_if(is_word)
     }
 
     fn random(&mut self, random: Random, pair: [Expr; 2], part: Part<'_>, scope: &Scope) -> Expr {

@@ -78,6 +78,28 @@ impl<'s> Lowerer<'s> {
         }
     }
 
+    /// The effects that a kind starts with, in the order of the file, and their stacks.
+    pub(super) fn innate(&mut self, kind: KindId, effects: &[Effect]) -> Vec<(EffectId, u32)> {
+        let unit = self.field.kinds[kind.index()].unit.clone();
+        let innate = unit.effects.iter().filter_map(|name| {
+            let id = self.spec.effects.get_index_of(&name.text)?;
+            let Some(written) = unit.stacks_of(name) else { return Some((EffectId::new(id), 1)) };
+            let (stacks, most) =
+                (self.constant_count(written, 0, MOST_TURNS), effects[id].most_stacks);
+            if stacks > most {
+                let error = written.site.error(format!(
+                    "a unit can hold {most} of `{}` at most, not {stacks}",
+                    name.text
+                ));
+                self.say(error.help(format!("add `stacks = {stacks}` to the effect")));
+            }
+            (stacks > 0).then_some((EffectId::new(id), stacks))
+        });
+        let mut innate: Vec<(EffectId, u32)> = innate.collect();
+        innate.sort();
+        innate
+    }
+
     pub(super) fn holding(&mut self, effect: EffectId, kind: Option<KindId>) -> Holding {
         let spec = &self.spec.effects[effect.index()];
         let me = self.field.party(kind);
@@ -87,19 +109,21 @@ impl<'s> Lowerer<'s> {
 
         let mut applying = Scope { target: Some(me.as_role(Role::Target)), ..scope.clone() };
         let variables = spec.lets.iter().map(|Entry { name, value }| {
-            let (formula, register) = (self.formula(value, &applying), self.registers.fresh());
-            applying.define(&name.text, Expr::Variable(register));
-            (register, formula)
+            let (expr, is_word) = self.any_expression(value, false, &applying).split_word();
+            let register = self.registers.fresh();
+            applying.define(&name.text, Expr::Variable(register).word_if(is_word));
+            ((register, self.compile(&expr, &value.site)), is_word)
         });
-        let variables = variables.collect();
+        let (variables, are_words): (Vec<_>, Vec<bool>) = variables.unzip();
         let turns = self.optional(&spec.turns, &applying);
 
-        let mut modifying = Scope { me: Some(me), ..Scope::new(Realm::Modifier) };
-        let modifier_variables = self.effect_variables(spec, &mut modifying);
+        let mut modifying = Scope { me: Some(me.clone()), ..Scope::new(Realm::Modifier) };
+        let modifier_variables = self.effect_variables(spec, &are_words, &mut modifying);
         let mut modifiers = Vec::new();
         for (entries, multiplies) in [(&spec.add, false), (&spec.multiply, true)] {
             for Entry { name, value } in entries {
                 if kind.is_none_or(|kind| self.field.has_stat(kind, &name.text)) {
+                    self.require_number(&me, name);
                     let stat = StatId::new(
                         self.stats.modified.get_index_of(name.text.as_str()).unwrap_or_default(),
                     );
@@ -114,15 +138,20 @@ impl<'s> Lowerer<'s> {
         let triggers = spec
             .triggers
             .iter()
-            .map(|(event, steps)| self.trigger(spec, *event, steps, kind, &scope))
+            .map(|(event, steps)| self.trigger(spec, &are_words, (*event, steps), kind, &scope))
             .collect();
         Holding { effect, variables, turns, modifiers, modifier_variables, triggers }
     }
 
-    fn effect_variables(&mut self, spec: &EffectSpec, scope: &mut Scope) -> Vec<Register> {
-        let registers = spec.lets.iter().map(|entry| {
+    fn effect_variables(
+        &mut self,
+        spec: &EffectSpec,
+        are_words: &[bool],
+        scope: &mut Scope,
+    ) -> Vec<Register> {
+        let registers = spec.lets.iter().zip(are_words).map(|(entry, &is_word)| {
             let register = self.registers.fresh();
-            scope.define(&entry.name.text, Expr::Variable(register));
+            scope.define(&entry.name.text, Expr::Variable(register).word_if(is_word));
             register
         });
         registers.collect()
@@ -131,15 +160,19 @@ impl<'s> Lowerer<'s> {
     fn trigger(
         &mut self,
         spec: &EffectSpec,
-        event: Event,
-        steps: &'s [StepSpec],
+        are_words: &[bool],
+        (event, steps): (Event, &'s [StepSpec]),
         kind: Option<KindId>,
         scope: &Scope,
     ) -> Trigger {
-        let other = kind
-            .map_or(self.field.nobody(), |kind| self.reach.other_party(&self.field, kind, event));
+        let other = kind.map_or(self.field.nobody(), |kind| {
+            self.reach.other_party(self.spec, &self.field, kind, event)
+        });
         let mut run = Run::new(kind, scope.aimed_at(other));
-        let variables = self.effect_variables(spec, &mut run.scope);
+        let second = run.scope.target.as_ref().filter(|_| event.has_two_parties());
+        run.scope.other = second.map(|party| party.as_role(Role::Other));
+        run.scope.has_action = event.follows_from_steps();
+        let variables = self.effect_variables(spec, are_words, &mut run.scope);
         let amount = self.registers.fresh();
         if event.has_amount() {
             if let Some(Entry { name, .. }) =

@@ -8,14 +8,19 @@ use rustc_hash::FxHashMap;
 use super::Lowerer;
 use super::inherit::{self, WholeUnit};
 use super::scope::{Kinds, Party};
+use super::summons::Additions;
 use crate::formula::Role;
 use crate::formula::syntax::{GroupWord, SelectorSyntax};
-use crate::ids::{DeedId, KindId, RuleId, TeamId, TemplateId, UnitId};
+use crate::ids::{DeedId, KindId, RowId, RuleId, TeamId, TemplateId, UnitId};
 use crate::model::{Team, Unit};
 use crate::scenario::spec::{Spec, TeamSpec};
 
-const MOST_UNITS: usize = 10_000;
+pub(super) const MOST_UNITS: usize = 10_000;
 const MOST_WAVES: usize = 1_000;
+/// The limit on `max_units`.
+const MOST_ON_FIELD: u32 = 1_000;
+/// Summons are in no wave, and are numbered after the last.
+pub(super) const SUMMONS: usize = usize::MAX;
 
 #[derive(Default)]
 pub(super) struct Field<'s> {
@@ -30,7 +35,7 @@ pub(super) struct FieldedKind<'s> {
     pub(super) unit: WholeUnit<'s>,
     pub(super) template: TemplateId,
     pub(super) team: TeamId,
-    wave: usize,
+    pub(super) wave: usize,
     pub(super) copies: usize,
 }
 
@@ -41,6 +46,14 @@ impl Field<'_> {
 
     pub(super) fn has_stat(&self, kind: KindId, name: &str) -> bool {
         self.kinds[kind.index()].unit.stats.contains_key(name)
+    }
+
+    pub(super) fn is_summoned(&self, kind: KindId) -> bool {
+        self.kinds[kind.index()].wave == SUMMONS
+    }
+
+    pub(super) fn is_slot(&self, unit: UnitId) -> bool {
+        self.is_summoned(self.units[unit.index()].kind)
     }
 
     pub(super) fn nobody(&self) -> Kinds {
@@ -60,7 +73,26 @@ impl Field<'_> {
             *bearers.entry(self.units[first.index()].name.clone()).or_default() += 1;
         }
         for copies in &self.copies {
-            for (number, unit) in (1..).zip(copies) {
+            let (slots, copies): (Vec<UnitId>, Vec<UnitId>) =
+                copies.iter().partition(|&&unit| self.is_slot(unit));
+            let team = |slot: Option<&UnitId>| slot.map(|slot| self.units[slot.index()].team);
+            let has_several_teams = team(slots.first()) != team(slots.last());
+            let mut numbers: FxHashMap<TeamId, u32> = FxHashMap::default();
+            for slot in slots {
+                let Unit { label, name, team, .. } = &mut self.units[slot.index()];
+                let number = *numbers.entry(*team).and_modify(|number| *number += 1).or_insert(1);
+                let team = if has_several_teams {
+                    format!("{}:", self.teams[team.index()].name)
+                } else {
+                    String::new()
+                };
+                *name = format!(
+                    "{team}{}+{number}",
+                    if bearers[name.as_str()] > 1 { &*label } else { &*name }
+                );
+                *label = format!("{team}{label}+{number}");
+            }
+            for (number, unit) in (1..).zip(&copies) {
                 let Unit { label, name, .. } = &mut self.units[unit.index()];
                 let number = if copies.len() > 1 { format!("#{number}") } else { String::new() };
                 *name += &match bearers[name.as_str()] > 1 && name != label {
@@ -111,11 +143,19 @@ impl Field<'_> {
             _ => found.insert_range(..),
         }
         let Some(me) = viewer else { return found };
-        // Of the viewer's own team, only its own wave is ever there with it.
-        let present =
-            if selector.group == GroupWord::Enemies { me..me } else { self.wave_around(me) };
-        found.remove_range(own_team.start..present.start);
-        found.remove_range(present.end..own_team.end);
+        // Of the viewer's own team, only its own wave and the summons are ever there with it.
+        if selector.group == GroupWord::Enemies {
+            found.remove_range(own_team);
+        } else if self.kinds[me].wave != SUMMONS {
+            let (wave, last) = (self.wave_around(me), own_team.end - 1);
+            let summons = if self.kinds[last].wave == SUMMONS {
+                self.wave_around(last).start
+            } else {
+                own_team.end
+            };
+            found.remove_range(own_team.start..wave.start);
+            found.remove_range(wave.end..summons);
+        }
         if selector.other && self.kinds[me].copies == 1 {
             found.remove(me);
         }
@@ -128,7 +168,7 @@ impl Field<'_> {
             ..self.kinds.partition_point(|kind| kind.team.0 <= team.0)
     }
 
-    fn wave_around(&self, kind: usize) -> Range<usize> {
+    pub(super) fn wave_around(&self, kind: usize) -> Range<usize> {
         let place = |kind: &FieldedKind<'_>| -> (u32, usize) { (kind.team.0, kind.wave) };
         let own = place(&self.kinds[kind]);
         self.kinds.partition_point(|kind| place(kind) < own)
@@ -137,12 +177,13 @@ impl Field<'_> {
 }
 
 impl<'s> Lowerer<'s> {
-    pub(super) fn muster(&mut self) {
+    pub(super) fn muster(&mut self, additions: &Additions<'s>) {
         let spec = self.spec;
-        self.field.copies = vec![Vec::new(); spec.units.len()];
+        self.field = Field { copies: vec![Vec::new(); spec.units.len()], ..Field::default() };
         for (name, team) in &spec.teams {
-            self.muster_team(name, team);
+            self.muster_team(name, team, additions);
         }
+        additions.add_cards(&mut self.field);
         self.field.tell_apart();
         if let Some(team) =
             spec.teams.values().next().filter(|_| self.field.units.is_empty() && !self.has_failed())
@@ -151,18 +192,17 @@ impl<'s> Lowerer<'s> {
         }
     }
 
-    fn muster_team(&mut self, name: &str, spec: &TeamSpec) {
+    fn muster_team(&mut self, name: &str, spec: &TeamSpec, additions: &Additions<'s>) {
         let team = TeamId::new(self.field.teams.len());
         let mut waves = Vec::new();
         for members in &spec.waves {
             let start = self.field.units.len() as u32;
             let mut kinds: IndexMap<usize, KindId> = IndexMap::new();
-            for member in members {
-                let count = member
-                    .count
+            for (member, count) in members {
+                let count = count
                     .as_ref()
                     .map_or(1, |count| self.constant_count(count, 0, MOST_UNITS as u32));
-                let Some(template) = self.unit_named(&member.unit).filter(|_| count > 0) else {
+                let Some(template) = self.unit_named(member).filter(|_| count > 0) else {
                     continue;
                 };
                 if self.field.units.len() + count as usize > MOST_UNITS {
@@ -187,10 +227,29 @@ impl<'s> Lowerer<'s> {
         if waves.is_empty() {
             waves.push(0..0);
         }
-        self.field.teams.push(Team { name: name.to_owned(), waves });
+        let max_units =
+            spec.max_units.as_ref().map_or(20, |most| self.constant_count(most, 1, MOST_ON_FIELD));
+        let slots = self.muster_slots(team, max_units, additions);
+        let is_full =
+            spec.active.is_none() && waves.iter().any(|wave| wave.len() >= max_units as usize);
+        if is_full && spec.max_units.is_none() && !slots.is_empty() {
+            let warning = spec.site.warning("this team's summons are lost while it has 20 living units, the default of `max_units`");
+            self.say(warning.help("write the team as a table, with `units` and `max_units`"));
+        }
+        let active =
+            spec.active.as_ref().map(|active| self.constant_count(active, 1, MOST_UNITS as u32));
+        let active = active.filter(|&active| waves.iter().any(|wave| wave.len() > active as usize));
+        self.field.teams.push(Team {
+            name: name.to_owned(),
+            waves,
+            slots,
+            active,
+            max_units,
+            stats: Vec::new(),
+        });
     }
 
-    fn new_kind(&mut self, template: usize, team: TeamId, wave: usize) -> KindId {
+    pub(super) fn new_kind(&mut self, template: usize, team: TeamId, wave: usize) -> KindId {
         let (key, unit) = self.spec.units.get_index(template).expect("the template was looked up");
         let unit = WholeUnit::new(self.spec, key, unit);
         if !unit.stats.contains_key("hp") && !unit.has_bad_row() {
@@ -211,7 +270,7 @@ impl<'s> Lowerer<'s> {
         KindId::new(self.field.kinds.len() - 1)
     }
 
-    fn new_unit(&mut self, kind: KindId) {
+    pub(super) fn new_unit(&mut self, kind: KindId) {
         let Field { units, kinds, copies, .. } = &mut self.field;
         let FieldedKind { unit, template, team, copies: count, .. } = &mut kinds[kind.index()];
         *count += 1;
@@ -222,6 +281,7 @@ impl<'s> Lowerer<'s> {
             team: *team,
             kind,
             template: *template,
+            row: RowId(0),
             mind: None,
             first_deed: DeedId(0),
             first_rule: RuleId(0),

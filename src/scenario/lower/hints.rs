@@ -53,7 +53,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn is_defined(&self, name: &str, scope: &Scope) -> bool {
+    pub(super) fn is_defined(&self, name: &str, scope: &Scope) -> bool {
         let spec = self.spec;
         matches!(name, "round" | "wave")
             || scope.arguments.iter().chain(&scope.variables).any(|(known, _)| known == name)
@@ -61,5 +61,7 @@ impl Lowerer<'_> {
             || spec.formulas.contains_key(name)
             || spec.effects.contains_key(name)
             || self.stats.known.contains(name)
+            || self.words.names.contains(name)
+            || self.tags.of_units.contains(name)
     }
 }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::Lowerer;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::model::{DEEPEST_CHAIN, Site};
-use crate::scenario::spec::{Entry, Name, Spec, UnitSpec};
+use crate::scenario::spec::{DeckSpec, Entry, Expression, Name, PerTurn, Spec, UnitSpec};
 
 /// A unit with everything that it inherits.
 #[derive(Clone)]
@@ -15,7 +15,12 @@ pub(super) struct WholeUnit<'s> {
     pub(super) name: Option<&'s str>,
     /// Where `hp` and `max_hp` stand for each other, the undeclared one has no entry.
     pub(super) stats: IndexMap<&'s str, Option<&'s Entry>>,
-    pub(super) actions: &'s [Name],
+    /// Its own list, and then its cards.
+    pub(super) actions: Vec<&'s Name>,
+    first_card: usize,
+    pub(super) deck: Option<&'s DeckSpec>,
+    pub(super) actions_per_turn: Option<&'s PerTurn>,
+    tags: &'s [Name],
     pub(super) policy: Option<&'s Name>,
     pub(super) effects: &'s [Name],
     /// The unit and then its ancestors.
@@ -47,16 +52,45 @@ impl<'s> WholeUnit<'s> {
         } else if stats.contains_key("max_hp") && line.iter().any(|unit| unit.row.is_some()) {
             stats.insert("hp", None);
         }
-        Self {
+        let actions = line.iter().find_map(|unit| unit.actions.as_deref()).unwrap_or_default();
+        let mut whole = Self {
             key,
             site: &unit.site,
             name: line.iter().find_map(|unit| unit.name.as_deref()),
             stats,
-            actions: line.iter().find_map(|unit| unit.actions.as_deref()).unwrap_or_default(),
+            actions: actions.iter().collect(),
+            first_card: actions.len(),
+            deck: line.iter().find_map(|unit| unit.deck.as_ref()),
+            actions_per_turn: line.iter().find_map(|unit| unit.actions_per_turn.as_ref()),
+            tags: line.iter().find_map(|unit| unit.tags.as_deref()).unwrap_or_default(),
             policy: line.iter().find_map(|unit| unit.policy.as_ref()),
             effects: line.iter().find_map(|unit| unit.effects.as_deref()).unwrap_or_default(),
             line,
+        };
+        for (card, _) in whole.deck.map_or(&[][..], |deck| &deck.cards) {
+            whole.add_card(card);
         }
+        whole
+    }
+
+    /// Does nothing if the action is already in its list, as a card or not.
+    pub(super) fn add_card(&mut self, card: &'s Name) {
+        if !self.has_action(&card.text) {
+            self.actions.push(card);
+        }
+    }
+
+    pub(super) fn is_card(&self, name: &str) -> bool {
+        self.actions[self.first_card..].iter().any(|card| card.text == name)
+    }
+
+    pub(super) fn has_tag(&self, name: &str) -> bool {
+        self.tags.iter().any(|tag| tag.text == name)
+    }
+
+    /// The stacks that it starts with of one of its effects, if they are given.
+    pub(super) fn stacks_of(&self, effect: &Name) -> Option<&'s Expression> {
+        self.line.iter().find(|unit| unit.effects.is_some())?.effect_stacks.get(&effect.text)
     }
 
     /// If it takes a stat from a roster's cell, what there is to say when that is needed.
@@ -96,13 +130,14 @@ impl<'s> WholeUnit<'s> {
     }
 }
 
-const KEYS: [&str; 4] = ["extends", "actions", "effects", "policy"];
+const KEYS: [&str; 5] = ["extends", "actions", "effects", "policy", "tags"];
 
 fn has_key(unit: &UnitSpec, key: &str) -> bool {
     match key {
         "actions" => unit.actions.is_some(),
         "effects" => unit.effects.is_some(),
         "policy" => unit.policy.is_some(),
+        "tags" => unit.tags.is_some(),
         _ => unit.extends.is_some(),
     }
 }
@@ -113,6 +148,7 @@ impl Lowerer<'_> {
         for (name, unit) in &self.spec.units {
             let written = KEYS.into_iter().filter(|key| !unit.key_cells.contains_key(*key));
             written.for_each(|key| self.check_key(name, unit, key));
+            unit.deck.iter().for_each(|deck| self.check_deck(deck));
         }
         for kind in self.field.kind_ids().filter(|_| self.spec.rows.is_some()) {
             let (whole, before) =

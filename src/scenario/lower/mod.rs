@@ -5,12 +5,16 @@
 
 mod actions;
 mod assemble;
+mod attributes;
 mod calls;
+mod decks;
 mod effects;
 mod field;
 mod hints;
 mod inherit;
+mod layout;
 mod names;
+mod order;
 mod policies;
 mod policy_names;
 mod reach;
@@ -21,7 +25,11 @@ mod slips;
 mod stats;
 mod steps;
 mod stuns;
+mod summons;
+mod tables;
+mod team_stats;
 mod warnings;
+mod words;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -35,7 +43,7 @@ pub(super) use policy_names::{fitting_policies, unchosen_actions};
 use super::overrides::Draft;
 use super::spec::{Expression, Name, Named, Spec};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::formula::{Expr, Formula, Gauge, Leaf, Registers};
+use crate::formula::{Expr, Formula, Global, Leaf, Registers};
 use crate::ids::{Column, OddsId, Register, SiteId, TemplateId};
 use crate::model::{Odds, Site};
 
@@ -54,6 +62,11 @@ struct Lowerer<'s> {
     field: field::Field<'s>,
     reach: reach::Reach,
     stats: stats::Stats<'s>,
+    words: words::Words<'s>,
+    tags: attributes::Tags<'s>,
+    grids: tables::Grids,
+    /// For each team, what its stats start as.
+    team_stats: Vec<indexmap::IndexMap<&'s str, f64>>,
     params: FxHashMap<&'s str, names::ParamValue>,
     /// The params, stats and named formulas being worked out, outermost first.
     under_way: Vec<names::Definition<'s>>,
@@ -76,6 +89,9 @@ struct Lowerer<'s> {
     names_read: FxHashSet<String>,
     reads_round: bool,
     reads_dealt: bool,
+    has_places: bool,
+    /// True where a condition may keep a battle from reaching the formula under way.
+    is_guarded: bool,
     messages: Vec<Diagnostic>,
     said: FxHashSet<(Option<Spot>, String)>,
 }
@@ -152,15 +168,34 @@ impl<'s> Lowerer<'s> {
     }
 
     fn compile(&mut self, expr: &Expr, site: &Site) -> Formula {
+        let expr = if let Expr::Word(value) = expr { value } else { expr };
         if self.matters {
             expr.walk(&mut |part| match part {
                 Expr::Leaf(Leaf::Stat(_, column)) => _ = self.columns_read.insert(*column),
-                Expr::Leaf(Leaf::Gauge(Gauge::Round)) => self.reads_round = true,
-                Expr::Leaf(Leaf::Gauge(Gauge::Dealt)) => self.reads_dealt = true,
+                Expr::Leaf(Leaf::Global(Global::Round | Global::Time)) => self.reads_round = true,
+                Expr::Leaf(Leaf::Global(Global::Dealt)) => self.reads_dealt = true,
                 _ => {}
             });
         }
         Formula { expr: expr.clone().into(), site: self.site(site) }
+    }
+
+    /// Compiles something that a condition may keep a battle from reaching.
+    fn guarded_if<T>(&mut self, has_guard: bool, compile: impl FnOnce(&mut Self) -> T) -> T {
+        let was_guarded = self.is_guarded;
+        self.is_guarded |= has_guard;
+        let compiled = compile(self);
+        self.is_guarded = was_guarded;
+        compiled
+    }
+
+    /// Takes back what has been said since there were so many messages.
+    fn unsay_from(&mut self, count: usize) -> Vec<Diagnostic> {
+        let taken = self.messages.split_off(count);
+        for message in &taken {
+            self.said.remove(&(message.place.as_ref().map(spot), message.message.clone()));
+        }
+        taken
     }
 
     /// Compiles something that cannot affect a battle.

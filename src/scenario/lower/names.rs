@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::Lowerer;
+use super::attributes::ATTRIBUTES;
 use super::resolve::Part;
 use super::scope::{Party, Realm, Scope};
 use crate::formula::syntax::{DEEPEST, Syntax};
-use crate::formula::{Expr, Gauge, Leaf, Who};
+use crate::formula::{Expr, Global, Leaf, Who, number, rerolled_dice};
 use crate::ids::{EffectId, KindId};
 use crate::model::Site;
 use crate::scenario::spec::Param;
@@ -14,6 +15,7 @@ use crate::scenario::spec::Param;
 #[derive(Clone)]
 pub(super) enum ParamValue {
     One(f64),
+    Word(f64),
     List(Arc<[f64]>),
 }
 
@@ -68,7 +70,15 @@ impl<'s> Lowerer<'s> {
             return Some(value.clone());
         }
         let value = self.define(Definition::Param(name), site, |lowerer| match param {
-            Param::One(expression) => ParamValue::One(lowerer.constant(expression)),
+            Param::One(expression) => {
+                let (value, is_word) = lowerer
+                    .any_expression(expression, false, &Scope::new(Realm::Params))
+                    .split_word();
+                let value = lowerer.check_failure(value, &expression.site).constant();
+                (if is_word { ParamValue::Word } else { ParamValue::One })(
+                    value.map_or(1.0, number::tidy),
+                )
+            }
             Param::List(items) => {
                 ParamValue::List(items.iter().map(|item| lowerer.constant(item)).collect())
             }
@@ -82,12 +92,18 @@ impl<'s> Lowerer<'s> {
         if let Some((_, value)) = scope.arguments.iter().rfind(|(argument, _)| argument == name) {
             return value.clone();
         }
-        if let Some(gauge) =
-            [("round", Gauge::Round), ("wave", Gauge::Wave)].iter().find(|(word, _)| *word == name)
+        if let Some(gauge) = [("round", Global::Round), ("wave", Global::Wave)]
+            .iter()
+            .find(|(word, _)| *word == name)
         {
-            return self.confined(name, part, scope).unwrap_or(Expr::Leaf(Leaf::Gauge(gauge.1)));
+            return self.confined(name, part, scope).unwrap_or(Expr::Leaf(Leaf::Global(gauge.1)));
         }
-        let spec = self.spec;
+        let (spec, word) = (self.spec, self.words.named(name));
+        if let Some(word) =
+            word.clone().filter(|_| part.wants_word && scope.variable(name).is_none())
+        {
+            return word;
+        }
         let meanings = [
             (scope.variable(name).is_some(), "a variable"),
             (spec.params.contains_key(name), "a param"),
@@ -109,6 +125,7 @@ impl<'s> Lowerer<'s> {
         }
         match self.param(name, &part.site()) {
             Some(ParamValue::One(value)) => Expr::Constant(value),
+            Some(ParamValue::Word(value)) => Expr::Constant(value).word_if(true),
             Some(ParamValue::List(_)) => self.refuse(
                 part.site()
                     .error(format!("`{name}` is a list"))
@@ -120,10 +137,24 @@ impl<'s> Lowerer<'s> {
             {
                 self.field_of("self", name, part, scope)
             }
+            None if scope.me.is_some() && self.tags.of_units.contains(name) => {
+                self.field_of("self", name, part, scope)
+            }
+            None if let Some(word) = word => word,
+            None if scope.me.is_some() && self.is_attribute(name) => {
+                self.field_of("self", name, part, scope)
+            }
             None if matches!(scope.realm, Realm::Stat(_)) && self.stats.known.contains(name) => {
                 self.field_of("self", name, part, scope)
             }
-            None => self.unknown_name(name, part, scope),
+            None if name == "time" => self.time(part, scope),
+            None => match rerolled_dice(name) {
+                Some(Ok(pool)) => self.rolled(Expr::Leaf(Leaf::Roll(pool)), part, scope),
+                Some(Err(message)) => {
+                    self.refuse(part.site().error(message).help("write it as in `d6r2`"))
+                }
+                None => self.unknown_name(name, part, scope),
+            },
         }
     }
 
@@ -146,6 +177,8 @@ impl<'s> Lowerer<'s> {
         let mut known: Vec<&str> =
             scope.arguments.iter().chain(&scope.variables).map(|(name, _)| name.as_str()).collect();
         known.extend(spec.params.keys().chain(spec.formulas.keys()).map(String::as_str));
+        let words = self.words.names.clone();
+        known.extend(words.iter().map(String::as_str));
         match (scope.realm, &scope.me) {
             (Realm::Stat(kind), _) => {
                 known.extend(self.field.kinds[kind.index()].unit.stats.keys())
@@ -158,8 +191,13 @@ impl<'s> Lowerer<'s> {
             error =
                 error.help(scope.confinement().unwrap_or("say whose stat it is, as in `hero.hp`"));
         }
+        if part.wants_word || (matches!(scope.realm, Realm::Stat(_)) && part.text == name) {
+            error = error.help(format!(
+                r#"if it is a word, list it at the top of the file: `words = ["{name}"]`"#
+            ));
+        }
         self.say_unknown(error, name, known);
-        Expr::Constant(1.0)
+        Expr::Constant(1.0).word_if(part.wants_word)
     }
 
     /// The stats and effects that could be read on a party.
@@ -168,7 +206,8 @@ impl<'s> Lowerer<'s> {
             Some(kind) => self.field.kinds[kind.index()].unit.stats.keys().copied().collect(),
             None => self.stats.known.iter().copied().collect(),
         };
-        stats.into_iter().chain(self.spec.effects.keys().map(String::as_str)).collect()
+        let effects = self.spec.effects.keys().map(String::as_str);
+        stats.into_iter().chain(effects).chain(self.tags.of_units.iter().copied()).collect()
     }
 
     /// A stand-in, with an error, if the battle cannot be read here.
@@ -177,7 +216,38 @@ impl<'s> Lowerer<'s> {
         Some(self.refuse(part.site().error(format!("`{what}` cannot be read here")).help(reason)))
     }
 
-    /// `owner.name`
+    /// `owner.name`, where the owner is a unit, a team, or the action behind an event.
+    pub(super) fn owned_name(
+        &mut self,
+        owner: &str,
+        name: &str,
+        part: Part<'_>,
+        scope: &Scope,
+    ) -> Expr {
+        match self.team_field(owner, name, part, scope) {
+            Some(stat) => stat,
+            None if owner == "action" && !self.spec.units.contains_key(owner) => {
+                self.action_tag(name, part, scope)
+            }
+            None => self.field_of(owner, name, part, scope),
+        }
+    }
+
+    /// `owner.hand.card`
+    pub(super) fn held_cards(
+        &mut self,
+        owner: &str,
+        card: &str,
+        part: Part<'_>,
+        scope: &Scope,
+    ) -> Expr {
+        self.confined(&format!("{owner}.hand"), part, scope).unwrap_or_else(|| {
+            let party = self.party(owner, &part.site(), scope);
+            party.map_or(Expr::Constant(1.0), |party| self.hand(&party, Some(card), part))
+        })
+    }
+
+    /// `unit.name`
     pub(super) fn field_of(
         &mut self,
         owner: &str,
@@ -186,10 +256,18 @@ impl<'s> Lowerer<'s> {
         scope: &Scope,
     ) -> Expr {
         if let (Realm::Stat(kind), "self") = (scope.realm, owner) {
-            return self.starting_stat(kind, name, &part.site());
+            let start = self.starting_stat(kind, name, &part.site());
+            return start.word_if(self.is_word_stat(
+                &self.field.party(Some(kind)),
+                name,
+                part.whole,
+            ));
         }
         let effect = self.spec.effects.get_index_of(name);
-        let is_base_stat = scope.realm == Realm::Modifier && owner == "self" && effect.is_none();
+        let is_base_stat = scope.realm == Realm::Modifier
+            && owner == "self"
+            && effect.is_none()
+            && (self.stats.known.contains(name) || !self.is_attribute(name));
         if !is_base_stat
             && let Some(stand_in) = self.confined(&format!("{owner}.{name}"), part, scope)
         {
@@ -206,16 +284,22 @@ impl<'s> Lowerer<'s> {
                         .help("rename one of them"),
                 ),
             Some(effect) => Expr::Leaf(Leaf::Stacks(party.who, EffectId::new(effect))),
+            None if !self.stats.known.contains(name) && self.is_attribute(name) => {
+                self.attribute(&party, name, part, scope)
+            }
             None if !self.stats.known.contains(name) => {
                 let error = part.site().error(format!("there is no stat or effect `{name}`"));
-                self.say_unknown(error, name, self.fields_of(&party));
+                let known = self.fields_of(&party).into_iter().chain(ATTRIBUTES);
+                self.say_unknown(error, name, known);
                 Expr::Constant(1.0)
             }
             None => {
                 self.require_stat(&party, name, &part.site());
                 let base = self.base_stat(&party, name, part.whole);
                 let base = if base.rolls() { self.rolled(base, part, scope) } else { base };
-                if is_base_stat { base } else { self.under_effects(&party, name, base) }
+                let value =
+                    if is_base_stat { base } else { self.under_effects(&party, name, base) };
+                value.word_if(self.is_word_stat(&party, name, &part.site()))
             }
         }
     }
@@ -236,6 +320,11 @@ impl<'s> Lowerer<'s> {
                 _ if scope.me.as_ref().is_some_and(|me| me.kinds.is_clear()) => {
                     return scope.me.clone();
                 }
+                ref copies if copies.iter().any(|&unit| self.field.is_slot(unit)) => site
+                    .error(format!(
+                        "`{word}` can be summoned, so its name does not point to one unit"
+                    ))
+                    .help(format!("write `total({word}, it.hp)`, `count({word})` or the like")),
                 ref copies => site
                     .error(format!(
                         "`{word}` is fielded {} times, so its name does not point to one unit",
@@ -267,7 +356,14 @@ impl<'s> Lowerer<'s> {
         match self.param(list, &part.site()) {
             Some(ParamValue::List(items)) => Expr::item(index, items),
             Some(ParamValue::One(only)) => Expr::item(index, [only].into()),
-            None => {
+            None if self.spec.tables.contains_key(list) => {
+                let error =
+                    part.site().error(format!("`{list}` is a table, so a column is needed too"));
+                self.refuse(
+                    error.help(format!("write `{list}[row].column` or `{list}[row, column]`")),
+                )
+            }
+            Some(ParamValue::Word(_)) | None => {
                 let error =
                     part.site().error(format!("there is no list `{list}` under `[params]`"));
                 self.say_unknown(error, list, self.spec.params.keys().map(String::as_str));

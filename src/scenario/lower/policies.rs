@@ -5,10 +5,11 @@ use super::actions::written_number;
 use super::policy_names::{Behaviour, Chosen, Setting, targets_enemies};
 use super::resolve::Part;
 use super::scope::Scope;
+use super::stats::Kept;
 use crate::formula::syntax::RuleSyntax;
 use crate::formula::{Binary, Comparison, Expr, Group, Problem, Selector, Take};
 use crate::ids::{KindId, RuleId, SiteId};
-use crate::model::{Action, Plan, Rule, Site, Weight};
+use crate::model::{Action, Plan, Rule, Sequence, Site, Weight};
 use crate::scenario::spec::{Entry, Name, PolicySpec, Written};
 
 /// The unit that a policy is compiled for, and the rows of the `rules` table so far.
@@ -60,7 +61,7 @@ impl<'s> Lowerer<'s> {
             }
             Behaviour::AlwaysAttack => rules = self.always_attack(follower),
         }
-        Plan { rules, weights, rest: Vec::new() }
+        Plan { rules, weights, ..Plan::default() }
     }
 
     fn always_attack(&self, follower: &mut Follower<'_>) -> Vec<Rule> {
@@ -129,6 +130,7 @@ impl<'s> Lowerer<'s> {
                 .iter()
                 .filter_map(|rule| self.rule(rule, false, &scope, follower))
                 .collect(),
+            sequence: self.sequence(&spec.sequence, follower),
             weights: spec
                 .weights
                 .iter()
@@ -140,6 +142,16 @@ impl<'s> Lowerer<'s> {
                 .filter_map(|rule| self.rule(rule, true, &scope, follower))
                 .collect(),
         }
+    }
+
+    fn sequence(&mut self, names: &[Name], follower: &mut Follower<'_>) -> Option<Sequence> {
+        let entries = (1..).zip(names).map(|(number, name)| {
+            self.action_named(name)?;
+            let action = follower.action(&name.text)?.position;
+            Some((follower.row(format!("{} (sequence {number})", name.text), None), action))
+        });
+        let entries: Vec<_> = entries.collect();
+        (!entries.is_empty()).then(|| Sequence { column: self.column(Kept::Sequence), entries })
     }
 
     fn weight(

@@ -275,7 +275,7 @@ pub(in crate::scenario) fn unchosen_actions(spec: &Spec, model: &Model) -> Vec<D
         if unit.policy.is_some_and(|own| chooses_any(&own.text)) {
             continue;
         }
-        for name in unit.actions {
+        for name in &unit.actions {
             let Some(action) = spec.actions.get(&name.text) else { continue };
             let by_built_in =
                 BUILT_IN.iter().filter(|(name, _)| is_built_in(name)).any(|(_, behaviour)| {

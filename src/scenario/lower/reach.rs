@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 use super::field::Field;
 use super::scope::Kinds;
 use crate::formula::syntax::{GroupWord, SelectorSyntax};
-use crate::ids::{ActionId, EffectId, KindId};
+use crate::ids::{ActionId, EffectId, KindId, TeamId, TemplateId};
 use crate::model::Event;
 use crate::scenario::spec::{Spec, StepSpec};
 
-/// Each list has an entry for each kind.
+/// Each `Vec` has an entry for each kind.
 #[derive(Default)]
 pub(super) struct Reach {
     /// Its actions (`None` is `pass`), its own list first, with the kinds that each could be run on.
@@ -22,6 +22,10 @@ pub(super) struct Reach {
     pub(super) holdings: Vec<BTreeMap<EffectId, Kinds>>,
     /// The effects of which it could be the source.
     pub(super) inflicts: Vec<BTreeSet<EffectId>>,
+    /// For each team and unit that it can summon, the kinds that do so.
+    pub(super) summoners: IndexMap<(TeamId, TemplateId), Kinds>,
+    /// The cards that steps can add to each kind's deck.
+    pub(super) added_cards: BTreeSet<(KindId, ActionId)>,
     /// Whom it could damage, who could damage it, and who could run an action on it.
     victims: Vec<Kinds>,
     dealers: Vec<Kinds>,
@@ -137,7 +141,12 @@ impl Reach {
     fn size(&self) -> usize {
         let targets = self.actions.iter().flat_map(IndexMap::values);
         let sources = self.holdings.iter().flat_map(BTreeMap::values);
-        targets.chain(sources).chain(&self.victims).map(|kinds| 1 + kinds.count_ones(..)).sum()
+        targets
+            .chain(sources)
+            .chain(&self.victims)
+            .chain(self.summoners.values())
+            .map(|kinds| 1 + kinds.count_ones(..))
+            .sum()
     }
 
     fn share_out(&mut self, field: &Field<'_>, found: &Findings) {
@@ -171,7 +180,7 @@ impl Reach {
         }
         for (effect, sources) in self.holdings[me.index()].clone() {
             for (event, steps) in &spec.effects[effect.index()].triggers {
-                let target = self.other_party(field, me, *event);
+                let target = self.other_party(spec, field, me, *event);
                 self.follow(
                     spec,
                     field,
@@ -210,7 +219,30 @@ impl Reach {
                     actions.entry(Some(ActionId::new(action))).or_insert_with(|| field.nobody());
                 aimed.iter().for_each(|aimed| targets.union_with(aimed));
             }
+            self.note_additions(spec, field, step, parts.me, target);
             self.follow(spec, field, &step.miss, Parts { target, ..parts }, found);
+        }
+    }
+
+    fn note_additions(
+        &mut self,
+        spec: &Spec,
+        field: &Field<'_>,
+        step: &StepSpec,
+        me: KindId,
+        target: &Kinds,
+    ) {
+        for template in
+            step.summon.iter().filter_map(|(unit, _)| spec.units.get_index_of(&unit.text))
+        {
+            let key = (field.kinds[me.index()].team, TemplateId::new(template));
+            self.summoners.entry(key).or_insert_with(|| field.nobody()).insert(me.index());
+        }
+        for card in
+            step.add_card.iter().filter_map(|(card, _)| spec.actions.get_index_of(&card.text))
+        {
+            let holders = target.ones().filter(|&kind| field.kinds[kind].unit.deck.is_some());
+            self.added_cards.extend(holders.map(|kind| (KindId::new(kind), ActionId::new(card))));
         }
     }
 
@@ -238,7 +270,24 @@ impl Reach {
     }
 
     /// Who `target` could be when an event happens to a holder.
-    pub(super) fn other_party(&self, field: &Field<'_>, holder: KindId, event: Event) -> Kinds {
+    pub(super) fn other_party(
+        &self,
+        spec: &Spec,
+        field: &Field<'_>,
+        holder: KindId,
+        event: Event,
+    ) -> Kinds {
+        let around = |group: GroupWord, other: bool| -> Kinds {
+            let selector = SelectorSyntax { other, ..SelectorSyntax::all_of(group, 0..0) };
+            field.could_find(spec, &selector, Some(&field.just(holder)))
+        };
+        let has_bench = |kind: usize| field.teams[field.kinds[kind].team.index()].active.is_some();
+        let only = |kinds: Kinds, keeps: &dyn Fn(usize) -> bool| -> Kinds {
+            let mut kept = field.nobody();
+            kept.extend(kinds.ones().filter(|&kind| keeps(kind)));
+            kept
+        };
+        let is_summoned = |kind: usize| field.is_summoned(KindId::new(kind));
         match event {
             Event::Targeted | Event::Attacked => {
                 let mut users = self.users[holder.index()].clone();
@@ -252,6 +301,21 @@ impl Reach {
                     victims.remove(holder.index());
                 }
                 victims
+            }
+            Event::AnyTurnEnd => around(GroupWord::Everyone, false),
+            Event::AnyDeath => around(GroupWord::Everyone, true),
+            Event::Enter if field.is_summoned(holder) => {
+                let kind = &field.kinds[holder.index()];
+                self.summoners
+                    .get(&(kind.team, kind.template))
+                    .cloned()
+                    .unwrap_or_else(|| field.nobody())
+            }
+            Event::Enter => {
+                only(around(GroupWord::Allies, true), &|it| has_bench(it) && !is_summoned(it))
+            }
+            Event::AnyEnter => {
+                only(around(GroupWord::Everyone, true), &|it| has_bench(it) || is_summoned(it))
             }
             _ => field.just(holder),
         }

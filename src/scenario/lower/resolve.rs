@@ -21,6 +21,8 @@ pub(super) struct Part<'a> {
     pub(super) syntax: &'a Syntax,
     pub(super) text: &'a str,
     pub(super) whole: &'a Site,
+    /// A word is expected, so a name that is one means the word.
+    pub(super) wants_word: bool,
 }
 
 impl<'a> Part<'a> {
@@ -28,11 +30,11 @@ impl<'a> Part<'a> {
         written: &'a crate::scenario::spec::Written<T>,
         syntax: &'a Syntax,
     ) -> Self {
-        Self { syntax, text: &written.text, whole: &written.site }
+        Self { syntax, text: &written.text, whole: &written.site, wants_word: false }
     }
 
     pub(super) fn inner(self, syntax: &'a Syntax) -> Self {
-        Self { syntax, ..self }
+        Self { syntax, wants_word: false, ..self }
     }
 
     pub(super) fn site(self) -> Site {
@@ -80,11 +82,12 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn refuse_problem(&mut self, problem: Problem, site: &Site) -> Expr {
-        let (message, remedy) = problem.explain();
+        let (message, remedy) = problem.explain(&self.vocabulary());
         self.refuse(site.error(message).help(remedy))
     }
 
-    pub(super) fn resolve(&mut self, part: Part<'_>, scope: &Scope) -> Expr {
+    /// A number or a word.
+    pub(super) fn resolve_any(&mut self, part: Part<'_>, scope: &Scope) -> Expr {
         if self.depth == 0 {
             self.effort.1 = self.effort.0;
         }
@@ -133,6 +136,9 @@ impl Lowerer<'_> {
             Form::Dice(pool) => self.rolled(Expr::Leaf(Leaf::Roll(*pool)), part, scope),
             Form::Name(name) => self.name(None, name, part, scope),
             Form::Field(owner, name) => self.name(Some(owner), name, part, scope),
+            Form::Word(word) => self.quoted_word(word, part),
+            Form::Held(owner, card) => self.held_cards(owner, card, part, scope),
+            Form::Cell(table, keys) => self.cell(table, keys, part, scope),
             Form::Item(list, index) => self.item(list, index, part, scope),
             Form::Call(function, arguments) => self.call(function, arguments, part, scope),
             Form::Aggregate(fold, selector, value) => {
@@ -159,13 +165,15 @@ impl Lowerer<'_> {
     fn name(&mut self, owner: Option<&str>, name: &str, part: Part<'_>, scope: &Scope) -> Expr {
         self.note_read(name);
         self.refuse_glued_dice(owner, name, part, scope).unwrap_or_else(|| match owner {
-            Some(owner) => self.field_of(owner, name, part, scope),
+            Some(owner) => self.owned_name(owner, name, part, scope),
             None => self.bare_name(name, part, scope),
         })
     }
 
     fn logic(&mut self, stop_at: bool, terms: &[Syntax], part: Part<'_>, scope: &Scope) -> Expr {
-        let terms = terms.iter().map(|term| self.condition(part.inner(term), scope));
+        let terms = terms.iter().enumerate().map(|(place, term)| {
+            self.guarded_if(place > 0, |lowerer| lowerer.condition(part.inner(term), scope))
+        });
         Expr::logic(stop_at, terms.collect())
     }
 
@@ -175,7 +183,7 @@ impl Lowerer<'_> {
         part: Part<'_>,
         scope: &Scope,
     ) -> Vec<Expr> {
-        terms.iter().map(|term| self.resolve(part.inner(term), scope)).collect()
+        terms.iter().map(|term| self.resolve_any(part.inner(term), scope)).collect()
     }
 
     /// In `a < b < c`, `b` is worked out once.
@@ -186,6 +194,10 @@ impl Lowerer<'_> {
         part: Part<'_>,
         scope: &Scope,
     ) -> Expr {
+        if let [(comparison @ (Comparison::Equal | Comparison::Unequal), second)] = rest {
+            let [left, right] = self.equality_operands([first, second], part, scope);
+            return left.binary(Binary::Compare(*comparison), right);
+        }
         let (mut left, mut tests) = (self.resolve(part.inner(first), scope), Vec::new());
         for (place, (comparison, term)) in rest.iter().enumerate() {
             let (mut right, mut kept) =
@@ -204,12 +216,13 @@ impl Lowerer<'_> {
 
     /// Something to read in place of `value`, which is then worked out only once, by [`bound`].
     pub(super) fn bind(&mut self, value: Expr, bindings: &mut Bindings) -> Expr {
+        let (value, is_word) = value.split_word();
         if matches!(value, Expr::Constant(_) | Expr::Variable(_)) {
-            return value;
+            return value.word_if(is_word);
         }
         let register = self.registers.fresh();
         bindings.push((register, value));
-        Expr::Variable(register)
+        Expr::Variable(register).word_if(is_word)
     }
 
     pub(super) fn rolled(&mut self, roll: Expr, part: Part<'_>, scope: &Scope) -> Expr {
@@ -257,8 +270,10 @@ pub(super) type Bindings = Vec<(crate::ids::Register, Expr)>;
 
 /// `body`, after each binding in order.
 pub(super) fn bound(bindings: Bindings, body: Expr) -> Expr {
-    bindings.into_iter().rfold(body, |body, (register, value)| match value {
+    let (body, is_word) = body.split_word();
+    let whole = bindings.into_iter().rfold(body, |body, (register, value)| match value {
         Expr::Fail(_) => value,
         _ => Expr::Bind(register, [value, body].into()),
-    })
+    });
+    whole.word_if(is_word)
 }

@@ -48,6 +48,12 @@ pub(super) struct Scope {
     pub(super) target: Option<Party>,
     pub(super) source: Option<Party>,
     pub(super) it: Option<Party>,
+    /// An event's second unit.
+    pub(super) other: Option<Party>,
+    /// True in a trigger that can have an action or a blow behind it.
+    pub(super) has_action: bool,
+    /// True in a step with `to = "self"`.
+    pub(super) target_is_self: bool,
     /// Later ones hide earlier ones.
     pub(super) variables: Vec<(String, Expr)>,
     /// Of named formulas. They hide every other meaning.
@@ -67,6 +73,9 @@ impl Scope {
             target: None,
             source: None,
             it: None,
+            other: None,
+            has_action: false,
+            target_is_self: false,
             variables,
             arguments,
             rereadings: 1,
@@ -102,7 +111,7 @@ impl Scope {
         self.variables.push((name.to_owned(), value));
     }
 
-    /// The party that `self`, `target`, `source` or `it` names, or else why there is none here.
+    /// The party that `self`, `target`, `source`, `other` or `it` names, or else why there is none here.
     pub(super) fn party(&self, word: &str) -> Option<Result<&Party, &'static str>> {
         let (party, remedy) = match word {
             "self" => (&self.me, "name the unit, as in `hero.hp`"),
@@ -116,6 +125,9 @@ impl Scope {
                 &self.it,
                 "`it` is the candidate in `where`, `by`, `total`, `lowest` and `highest`",
             ),
+            "other" => {
+                (&self.other, "only the triggers of an event with a second unit have `other`")
+            }
             _ => return None,
         };
         Some(party.as_ref().ok_or(remedy))

@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::resolve::Part;
 use super::scope::{Kinds, Party, Scope};
 use crate::formula::syntax::{Draw, Form, GroupWord, SelectorSyntax, Syntax};
-use crate::formula::{Aggregate, Expr, Fold, Group, Role, Selector, Take, Who};
+use crate::formula::{Aggregate, Expr, Fold, Group, Life, Role, Selector, Take, Who};
 use crate::ids::{TeamId, TemplateId};
 use crate::model::Site;
 use crate::scenario::spec::Written;
@@ -71,9 +71,13 @@ impl Lowerer<'_> {
         among.inspect(|among| finds.intersect_with(among));
         let inside =
             Scope { it: Some(Party::new(Role::It, finds.clone())), ..scope.without_dice() };
-        let take = match syntax
-            .count
-            .as_ref()
+        // Before a plural, `benched` is a count only if the file has given it a value.
+        let is_benched = |count: &&Syntax| matches!(&count.form, Form::Name(word) if word == "benched" && !self.is_defined(word, scope));
+        let (count, life) = match syntax.count.as_ref().filter(is_benched) {
+            Some(_) if syntax.life == Life::Living => (None, Life::Benched),
+            _ => (syntax.count.as_ref(), syntax.life),
+        };
+        let take = match count
             .map(|count| self.selector_count(part.inner(count), &scope.without_dice()))
         {
             None => Take::All,
@@ -82,7 +86,7 @@ impl Lowerer<'_> {
         };
         if matches!(take, Take::All)
             && among.is_none()
-            && (syntax.draw.is_some() || syntax.by.is_some())
+            && (syntax.draw.is_some() || syntax.by.is_some() || syntax.weight.is_some())
         {
             let warning = site.warning(
                 "this takes all of the group, so `random`, `first` and `by` change nothing",
@@ -95,15 +99,20 @@ impl Lowerer<'_> {
             .by
             .as_ref()
             .map(|(extreme, by)| (*extreme, self.resolve(part.inner(by), &inside)));
+        let weight = syntax.weight.as_ref().map(|weight| {
+            let value = self.resolve(part.inner(weight), &inside);
+            self.rolled(value, part.inner(weight), scope)
+        });
         let selector = Selector {
             group,
             of: me.map_or(Who::ACTOR, |me| me.who),
-            life: syntax.life,
+            life,
             other: syntax.other,
             filter: filter.map(|filter| self.compile(&filter, part.whole)),
             within: None,
             take,
             by: by.map(|(extreme, by)| (extreme, self.compile(&by, part.whole))),
+            weight: weight.map(|weight| self.compile(&weight, part.whole)),
             first: syntax.draw == Some(Draw::First) || !scope.dice,
         };
         Lowered { selector, finds }
@@ -176,10 +185,9 @@ impl Lowerer<'_> {
         let scope = &Scope { rereadings, ..scope.clone() };
         let Lowered { selector, finds } = self.selector_in(selector, part, None, scope);
         let value = value.map(|value| {
-            let value = self.resolve(
-                part.inner(value),
-                &Scope { it: Some(Party::new(Role::It, finds)), ..scope.clone() },
-            );
+            let scope = &Scope { it: Some(Party::new(Role::It, finds)), ..scope.clone() };
+            let value = self
+                .guarded_if(selector.filter.is_some(), |it| it.resolve(part.inner(value), scope));
             self.compile(&value, part.whole)
         });
         Expr::Aggregate(Aggregate { fold, selector, value }.into())

@@ -56,6 +56,7 @@ impl Lowerer<'_> {
             Expr::Variable(register) => self.shares.contains(register),
             Expr::Leaf(_) => self.starts_of(expr, scope).any(|(_, value)| is_fraction(value)),
             Expr::Item(_, items) => items.iter().copied().any(is_fraction),
+            Expr::Lookup(grid, _) => grid.cells.iter().flatten().any(is_share),
             Expr::Modified(_, _, base) => is_share(base),
             Expr::Bind(_, pair) => is_share(&pair[1]),
             Expr::If(parts) => parts[1..].iter().any(is_share),
@@ -73,8 +74,12 @@ impl Lowerer<'_> {
         }
     }
 
+    pub(super) fn stat_read_by(&self, expr: &Expr) -> Option<&str> {
+        if let Expr::Leaf(Leaf::Stat(_, column)) = expr { self.stat_in(*column) } else { None }
+    }
+
     /// If this just reads a stat, what it starts as on each kind that it could be read on.
-    fn starts_of<'a>(
+    pub(super) fn starts_of<'a>(
         &'a self,
         expr: &Expr,
         scope: &'a Scope,
@@ -84,7 +89,7 @@ impl Lowerer<'_> {
                 (vec![self.field.units[unit.index()].kind], self.stat_in(column))
             }
             Expr::Leaf(Leaf::Stat(who, column)) => {
-                let parties = [&scope.me, &scope.target, &scope.source, &scope.it];
+                let parties = [&scope.me, &scope.target, &scope.source, &scope.it, &scope.other];
                 let party = parties.into_iter().flatten().find(|party| party.who == who);
                 (party.iter().flat_map(|party| party.each_kind()).collect(), self.stat_in(column))
             }

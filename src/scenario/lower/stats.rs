@@ -3,20 +3,17 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Lowerer;
 use super::inherit::has_error;
 use super::names::Definition;
 use super::scope::{Party, Realm, Scope};
-use super::{Lowerer, spot};
 use crate::diagnostic::Diagnostic;
 use crate::formula::number::{self, LARGEST};
 use crate::formula::syntax::DEEPEST;
-use crate::formula::{Binary, Expr, Formula, Leaf, Unary, Who};
+use crate::formula::{Binary, Expr, Leaf, Unary, Who};
 use crate::ids::{ActionId, Column, KindId, StatId};
-use crate::model::{HP, Layout, Reading, SheetEntry, Site};
-use crate::scenario::spec::{Name, Spec, all_steps};
-
-/// 400 MB for each battle under way.
-const MOST_CELLS: usize = 50_000_000;
+use crate::model::{Reading, SheetEntry, Site};
+use crate::scenario::spec::{Name, Spec};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kept<'s> {
@@ -24,6 +21,14 @@ pub(super) enum Kept<'s> {
     /// The result of a kind's `once` with this number.
     Once(usize),
     Cooldown(ActionId),
+    TeamStat(&'s str),
+    Tag(&'s str),
+    /// The unit's place in its policy's `sequence`.
+    Sequence,
+    Pile(ActionId),
+    Hand(ActionId),
+    Discards(ActionId),
+    HandSize,
 }
 
 #[derive(Default)]
@@ -35,9 +40,9 @@ pub(super) struct Stats<'s> {
     /// Those that an effect names.
     pub(super) modified: IndexSet<&'s str>,
     /// A start is a constant, or reads `once` columns, or rolls.
-    starts: FxHashMap<(KindId, &'s str), Expr>,
-    onces: FxHashMap<KindId, Vec<(Expr, Site)>>,
-    columns: IndexSet<Kept<'s>>,
+    pub(super) starts: FxHashMap<(KindId, &'s str), Expr>,
+    pub(super) onces: FxHashMap<KindId, Vec<(Expr, Site)>>,
+    pub(super) columns: IndexSet<Kept<'s>>,
     /// What there is to say of the roster cells behind a start, if the fight turns out to read it.
     held: FxHashMap<(KindId, &'s str), Vec<Diagnostic>>,
     /// The same for each start that is being worked out, outermost first.
@@ -47,12 +52,7 @@ pub(super) struct Stats<'s> {
 impl<'s> Stats<'s> {
     pub(super) fn new(spec: &'s Spec) -> Self {
         let declared = spec.units.values().flat_map(|unit| &unit.stats).chain(&spec.defaults);
-        let triggers = spec
-            .effects
-            .values()
-            .flat_map(|effect| &effect.triggers)
-            .flat_map(|(_, steps)| all_steps(steps));
-        let steps = spec.actions.values().flat_map(|action| action.all_steps()).chain(triggers);
+        let steps = spec.all_steps();
         let costs = spec.actions.values().flat_map(|action| &action.cost);
         let altered = steps.flat_map(|step| step.change.iter().chain(&step.set)).chain(costs);
         let modified =
@@ -72,6 +72,10 @@ impl<'s> Stats<'s> {
     /// What a kind's stat starts as, unless that is rolled.
     pub(super) fn plain_start(&self, kind: KindId, name: &'s str) -> Option<f64> {
         self.starts.get(&(kind, name))?.constant()
+    }
+
+    pub(super) fn is_altered(&self, name: &str) -> bool {
+        self.altered.contains(name)
     }
 
     pub(super) fn column_count(&self) -> usize {
@@ -110,7 +114,15 @@ impl<'s> Lowerer<'s> {
         self.stats.holding.push(Vec::new());
         let start = self.define(Definition::Stat(kind, name), site, |lowerer| match entry {
             Some(entry) => {
-                let start = lowerer.expression(&entry.value, &Scope::new(Realm::Stat(kind)));
+                let scope = Scope::new(Realm::Stat(kind));
+                let (start, is_word) = match name == "hp" || name.starts_with("max_") {
+                    true => (lowerer.expression(&entry.value, &scope), false),
+                    false => {
+                        let wants_word = lowerer.names_word(kind, name, &entry.value);
+                        lowerer.any_expression(&entry.value, wants_word, &scope).split_word()
+                    }
+                };
+                lowerer.words.stats.extend(is_word.then_some((kind, name)));
                 lowerer.finish_start(kind, name, start, &entry.value.site)
             }
             None if name == "hp" => {
@@ -134,10 +146,7 @@ impl<'s> Lowerer<'s> {
         let may_hold = (cell.is_some() || has_error(&held))
             && self.spend(0, self.field.kinds[kind.index()].unit.site);
         if may_hold {
-            let own = self.messages.split_off(before);
-            for message in &own {
-                self.said.remove(&(message.place.as_ref().map(spot), message.message.clone()));
-            }
+            let own = self.unsay_from(before);
             held.extend(cell.unwrap_or_default().iter().cloned());
             // What follows from the stand-in for a bad cell is a false alarm.
             if !has_error(&held) {
@@ -344,67 +353,9 @@ impl<'s> Lowerer<'s> {
                     }
                 }
             };
-            SheetEntry { name: name.to_owned(), reading, column }
+            let is_word = self.words.stats.contains(&(kind, name));
+            SheetEntry { name: name.to_owned(), reading, is_word, column }
         });
         entries.collect()
-    }
-
-    /// Lays out the cells, and gives each kind's rolls at the start of a battle. Nothing may add a column after this.
-    pub(super) fn lay_out(&mut self, anywhere: &Site) -> (Layout, Vec<Vec<(Column, Formula)>>) {
-        let (mut layout, mut setups) =
-            (Layout::default(), vec![Vec::new(); self.field.kinds.len()]);
-        let mut columns: Vec<Kept<'s>> = self.stats.columns.iter().copied().collect();
-        if columns.len() * self.field.units.len() > MOST_CELLS {
-            let error =
-                anywhere.error("the units' stats pass the limit of 50,000,000 values in all");
-            self.say(error.help("field fewer units, or share stats between them"));
-            return (layout, setups);
-        }
-        layout.columns = vec![vec![0.0; self.field.units.len()]; columns.len()];
-        // Stats are made of `once` rolls, and those of earlier ones.
-        columns
-            .sort_by_key(|kept| if let Kept::Once(number) = kept { *number } else { usize::MAX });
-        for kept in columns {
-            let column = self.column(kept);
-            let starts: Vec<Option<(Expr, Site)>> =
-                (0..setups.len()).map(|kind| self.start_in(kept, KindId::new(kind))).collect();
-            let mut changes =
-                !matches!(kept, Kept::Stat(name) if !self.stats.altered.contains(name));
-            for (unit, cell) in self.field.units.iter().zip(&mut layout.columns[column.index()]) {
-                let is_cap = matches!(kept, Kept::Stat(name) if name.starts_with("max_"));
-                let missing = if is_cap { LARGEST } else { 0.0 };
-                *cell = starts[unit.kind.index()]
-                    .as_ref()
-                    .map_or(missing, |(start, _)| start.constant().unwrap_or(0.0));
-            }
-            for (setup, start) in setups.iter_mut().zip(starts) {
-                if let Some((start, site)) = start.filter(|(start, _)| start.constant().is_none()) {
-                    setup.push((column, self.aside(|lowerer| lowerer.compile(&start, &site))));
-                    changes = true;
-                }
-            }
-            let is_cooldown = matches!(kept, Kept::Cooldown(_));
-
-            layout.changing.extend(changes.then_some(column));
-            let is_read = column == HP || is_cooldown || self.columns_read.contains(&column);
-            layout.telling.extend((changes && is_read).then_some(column));
-        }
-        (layout, setups)
-    }
-
-    /// What a kind keeps in a column as the battle starts, if it uses the column.
-    fn start_in(&self, kept: Kept<'s>, kind: KindId) -> Option<(Expr, Site)> {
-        let unit = &self.field.kinds[kind.index()].unit;
-        match kept {
-            Kept::Stat(name) => {
-                let start = self.stats.starts.get(&(kind, name)).filter(|start| !start.rolls())?;
-                Some((
-                    start.clone(),
-                    unit.stats.get(name)?.map_or(unit.site, |entry| &entry.value.site).clone(),
-                ))
-            }
-            Kept::Once(number) => self.stats.onces.get(&kind)?.get(number).cloned(),
-            Kept::Cooldown(_) => None,
-        }
     }
 }

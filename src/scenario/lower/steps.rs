@@ -6,10 +6,10 @@ use super::Lowerer;
 use super::resolve::Part;
 use super::scope::{Party, Scope};
 use crate::diagnostic::nearest;
-use crate::formula::{Expr, Formula, Gauge, Leaf, Role, Who};
+use crate::formula::{Expr, Formula, Global, Group, Leaf, Life, Role, Selector, Who};
 use crate::ids::{EffectId, KindId, MoveId, OddsId, OutcomeId, Register};
 use crate::model::{Damage, Op, Phrase, StatChange, Step, Steps};
-use crate::scenario::spec::{Entry, Expression, Name, PhraseSpec, StepSpec};
+use crate::scenario::spec::{Counted, Entry, Expression, Name, PhraseSpec, StepSpec};
 
 /// One list of steps being compiled.
 pub(super) struct Run {
@@ -18,12 +18,20 @@ pub(super) struct Run {
     pub(super) scope: Scope,
     /// Where each of this run's own variables is kept.
     pub(super) registers: IndexMap<String, Register>,
+    /// True if the target is sure not to be on the bench.
+    pub(super) is_off_bench: bool,
+}
+
+/// Whether a selector is sure not to find a unit on the bench.
+pub(super) fn is_off_bench(selector: &Selector) -> bool {
+    selector.is_actor()
+        || !(selector.life == Life::Benched || matches!(selector.group, Group::Just(_)))
 }
 
 impl Run {
     pub(super) fn new(kind: Option<KindId>, mut scope: Scope) -> Self {
-        scope.define("dealt", Expr::Leaf(Leaf::Gauge(Gauge::Dealt)));
-        Self { kind, scope, registers: IndexMap::new() }
+        scope.define("dealt", Expr::Leaf(Leaf::Global(Global::Dealt)));
+        Self { kind, scope, registers: IndexMap::new(), is_off_bench: false }
     }
 }
 
@@ -51,8 +59,9 @@ impl<'s> Lowerer<'s> {
                 let register = self.registers.fresh();
                 run.registers.insert(name.text.clone(), register);
                 let outer = run.scope.variable(&name.text).cloned();
-                if outer.is_some() {
-                    run.scope.define(&name.text, Expr::Variable(register));
+                if let Some(outer) = &outer {
+                    let is_word = matches!(outer, Expr::Word(_));
+                    run.scope.define(&name.text, Expr::Variable(register).word_if(is_word));
                 }
                 if let Some(start) = outer.or(is_doubtful.then_some(Expr::Constant(0.0))) {
                     prelude.push((register, self.compile(&start, &name.site)));
@@ -64,23 +73,36 @@ impl<'s> Lowerer<'s> {
             site: self.site(&first.site),
             ..Step::default()
         });
-        prelude.into_iter().chain(specs.iter().map(|spec| self.step(spec, run))).collect()
+        let has_guard = |spec: &StepSpec| {
+            spec.when.is_some() || spec.to.as_ref().is_some_and(|to| to.value.filter.is_some())
+        };
+        // A `hit` that is a condition guards the steps after it too.
+        let has_test = specs.iter().flat_map(|spec| &spec.hit).any(|hit| !hit.text.ends_with('%'));
+        let steps = specs.iter().map(|spec| {
+            self.guarded_if(has_test || has_guard(spec), |lowerer| lowerer.step(spec, run))
+        });
+        prelude.into_iter().chain(steps).collect()
     }
 
     fn step(&mut self, spec: &'s StepSpec, run: &mut Run) -> Step {
-        let outer_target = run.scope.target.clone();
+        let outer = (run.scope.target.clone(), run.scope.target_is_self, run.is_off_bench);
         let to = spec.to.as_ref().map(|to| {
             let lowered = self.selector(to, &to.value, None, &run.scope);
             run.scope.target = Some(Party::new(Role::Target, lowered.finds));
+            run.scope.target_is_self = lowered.selector.is_actor();
+            run.is_off_bench = is_off_bench(&lowered.selector);
             lowered.selector
         });
         let mut step = Step { to, ..Step::default() };
         for Entry { name, value } in &spec.lets {
-            let expr = self.expression(value, &run.scope);
+            let was_word = run.scope.variable(&name.text).map(|it| matches!(it, Expr::Word(_)));
+            let expr = self.any_expression(value, was_word == Some(true), &run.scope);
+            let is_word = was_word.unwrap_or(matches!(expr, Expr::Word(_)));
+            let expr = self.of_type(expr, is_word, Part::of(value, &value.value));
             let formula = self.compile(&expr, &value.site);
             if let Some(&register) = run.registers.get(&name.text) {
                 self.note_variable(register, &expr, &run.scope);
-                run.scope.define(&name.text, Expr::Variable(register));
+                run.scope.define(&name.text, Expr::Variable(register).word_if(is_word));
                 step.lets.push((register, formula));
             }
         }
@@ -88,11 +110,12 @@ impl<'s> Lowerer<'s> {
         if let Some(hit) = &spec.hit {
             step.hit = Some(self.check(hit, &run.scope));
             let variables = run.scope.variables.len();
-            step.miss = spec.miss.iter().map(|step| self.step(step, run)).collect();
+            step.miss = self
+                .guarded_if(true, |it| spec.miss.iter().map(|step| it.step(step, run)).collect());
             run.scope.variables.truncate(variables);
         }
         self.deeds(spec, run, &mut step);
-        run.scope.target = outer_target;
+        (run.scope.target, run.scope.target_is_self, run.is_off_bench) = outer;
         Step { site: self.site(&spec.site), ..step }
     }
 
@@ -110,34 +133,49 @@ impl<'s> Lowerer<'s> {
             step.damage = Some(self.amount(damage, spec.damage_type.as_ref(), scope));
         }
         if let Some(heal) = &spec.heal {
-            let Damage { untyped, amount } = self.amount(heal, spec.damage_type.as_ref(), scope);
+            let Damage { untyped, amount, .. } =
+                self.amount(heal, spec.damage_type.as_ref(), scope);
             ops.extend(untyped.map(|(register, value)| Op::Let(register, value)));
             let cap = (!spec.overheal).then(|| self.cap(&target, "hp", heal)).flatten();
-            ops.push(Op::Heal { amount, cap });
+            ops.push(Op::Heal { amount, cap, revives: spec.revives });
         }
         let changes = spec
             .change
             .iter()
             .map(|entry| (entry, false))
             .chain(spec.set.iter().map(|entry| (entry, true)));
-        let changes = changes.map(|(Entry { name, value }, replaces)| StatChange {
-            column: self.stat_to_alter(&target, name),
-            value: self.formula(value, scope),
-            replaces,
-            cap: (!replaces).then(|| self.cap(&target, &name.text, value)).flatten(),
-        });
+        let changes =
+            changes.map(|(entry, replaces)| self.stat_change(entry, replaces, &target, scope));
         let changes: Vec<StatChange> = changes.collect();
         ops.extend((!changes.is_empty()).then_some(Op::Store(changes)));
         for (name, stacks) in &spec.remove {
             let stacks = self.optional(stacks, scope);
             ops.extend(self.effect_named(name).map(|effect| Op::Remove(effect, stacks)));
         }
-        for (name, stacks) in &spec.apply {
-            let stacks = self
-                .optional(stacks, scope)
-                .unwrap_or_else(|| self.compile(&Expr::Constant(1.0), &name.site));
+        for counted @ (name, _) in &spec.apply {
+            let stacks = self.how_many(counted, scope);
             ops.extend(self.effect_named(name).map(|effect| Op::Apply(effect, stacks)));
         }
+        if let Some(share) = &spec.advance {
+            self.require_gauge("advance", &share.site);
+            ops.push(Op::Advance(self.share_of_gauge(share, scope)));
+        }
+        self.has_places |= spec.moves.is_some() && run.kind.is_some();
+        ops.extend(self.optional(&spec.moves, scope).map(Op::Move));
+        self.deck_ops(spec, &target, scope, ops);
+        for counted @ (name, _) in &spec.summon {
+            let copies = self.how_many(counted, scope);
+            ops.extend(self.summoned_kind(name, run.kind).map(|kind| Op::Summon(kind, copies)));
+        }
+        if spec.swap && run.is_off_bench {
+            let error = spec
+                .site
+                .error("`swap` brings in a unit from the bench, which this step cannot find");
+            self.say(
+                error.help(r#"give the action `target = "benched ally"`, or the step such a `to`"#),
+            );
+        }
+        ops.extend(spec.swap.then_some(Op::Swap));
         if let Some(action) = spec.uses.as_ref().and_then(|name| self.action_named(name)) {
             let position =
                 run.kind.and_then(|kind| self.reach.actions[kind.index()].get_index_of(&action));
@@ -148,6 +186,37 @@ impl<'s> Lowerer<'s> {
         }
         ops.extend(spec.again.then_some(Op::Again));
         ops.extend(spec.end.as_ref().map(|word| Op::End(self.outcome(word, run.kind))));
+    }
+
+    /// The count beside a name, or else 1.
+    pub(super) fn how_many(&mut self, (name, count): &'s Counted, scope: &Scope) -> Formula {
+        self.optional(count, scope)
+            .unwrap_or_else(|| self.compile(&Expr::Constant(1.0), &name.site))
+    }
+
+    fn stat_change(
+        &mut self,
+        entry: &'s Entry,
+        replaces: bool,
+        target: &Party,
+        scope: &Scope,
+    ) -> StatChange {
+        let Entry { name, value } = entry;
+        let (keeper, column) = self.cell_to_alter(target, name, scope);
+        let cap = match entry.team_stat() {
+            _ if replaces => None,
+            Some(stat) => {
+                self.team_cap(stat, &value.site, scope).map(|cap| self.compile(&cap, &value.site))
+            }
+            None => {
+                self.require_number(target, name);
+                self.cap(target, &name.text, value)
+            }
+        };
+        let is_word = replaces && self.is_word_stat(target, &name.text, &name.site);
+        let expr = self.any_expression(value, is_word, scope);
+        let expr = self.of_type(expr, is_word, Part::of(value, &value.value));
+        StatChange { keeper, column, value: self.compile(&expr, &value.site), replaces, cap }
     }
 
     /// `hit` or `success`.
@@ -166,7 +235,11 @@ impl<'s> Lowerer<'s> {
         let (mut amount, types) = (self.expression(value, scope), &self.spec.damage_types);
         let Some(through) = damage_type.and_then(|name| self.find(name, "damage type", types))
         else {
-            return Damage { untyped: None, amount: self.compile(&amount, &value.site) };
+            return Damage {
+                untyped: None,
+                amount: self.compile(&amount, &value.site),
+                damage_type: None,
+            };
         };
         let mut untyped = None;
         if amount.constant().is_none() {
@@ -177,7 +250,11 @@ impl<'s> Lowerer<'s> {
         let dealer =
             scope.source.clone().or(scope.me.clone()).unwrap_or_else(|| self.field.party(None));
         let amount = self.through_type(&types[through], amount, &dealer, scope.target.clone());
-        Damage { untyped, amount }
+        Damage {
+            untyped,
+            amount,
+            damage_type: damage_type.and_then(|name| self.tags.of_action(name)),
+        }
     }
 
     pub(super) fn through_type(
@@ -203,7 +280,12 @@ impl<'s> Lowerer<'s> {
     fn phrase(&mut self, phrase: &'s PhraseSpec, scope: &Scope) -> Phrase {
         match phrase {
             PhraseSpec::Text(text) => Phrase::Text(text.clone()),
-            PhraseSpec::Value(expression) => Phrase::Value(self.formula(expression, scope)),
+            PhraseSpec::Value(expression) => {
+                let (value, is_word) = self.any_expression(expression, false, scope).split_word();
+                (if is_word { Phrase::Word } else { Phrase::Value })(
+                    self.compile(&value, &expression.site),
+                )
+            }
             PhraseSpec::Unit(word) => match self.party(&word.text, &word.site, scope) {
                 Some(Party { who: Who::Role(role), .. }) => Phrase::Name(role),
                 _ => Phrase::Name(Role::Actor),

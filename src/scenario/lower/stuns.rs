@@ -20,7 +20,7 @@ impl<'s> Lowerer<'s> {
             let holders: Vec<(KindId, Option<f64>)> = holders.collect();
             let by_trigger = self.may_come_from_trigger(effect);
             let is_idle = |&(holder, turns): &(KindId, Option<f64>)| {
-                let is_innate = kinds[holder.index()].innate.contains(&id);
+                let is_innate = kinds[holder.index()].starting_stacks(id) > 0;
                 turns.is_some_and(|turns| self.spec.rules.rounding.apply(turns) <= 1.0)
                     && !self.may_last_to_choice(id, holder, by_trigger, is_innate)
                     && !self.may_act_otherwise(id, effect, holder, by_trigger, is_innate)
@@ -45,14 +45,14 @@ impl<'s> Lowerer<'s> {
     ) -> bool {
         match self.spec.effects[id.index()].countdown {
             // What arrives during a moment is left out of its countdown.
-            Event::TurnStart | Event::AnyTurnStart => {
+            Event::TurnStart | Event::AnyTurnStart if !self.spec.rules.chooses_first => {
                 let mut triggers = self.spec.effects.values().flat_map(|effect| &effect.triggers);
                 by_trigger
                     && triggers.any(|(event, _)| {
                         matches!(event, Event::TurnStart | Event::AnyTurnStart | Event::Expire)
                     })
             }
-            Event::RoundEnd if self.spec.rules.initiative.is_none() => {
+            Event::RoundEnd if self.spec.rules.is_listed_order() => {
                 let team = |kind: usize| self.field.kinds[kind].team.0;
                 let mut sources = self.reach.holdings[holder.index()][&id].ones();
                 by_trigger
@@ -84,6 +84,7 @@ impl<'s> Lowerer<'s> {
             is_innate || in_own_turn || self.field.teams.iter().any(|team| team.waves.len() > 1);
 
         triggered().any(|step| step.uses.is_some())
+            || (in_own_turn && self.field.kinds[holder.index()].unit.actions_per_turn.is_some())
             || (in_own_turn && own.chain(triggered()).any(|step| step.again || step.uses.is_some()))
             || (may_rest && actions().any(|it| is_blocked(it) && spec.actions[it.index()].anywhere))
     }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::cells::cell_key;
 use super::change::{Change, value};
 use super::lookup::{THRESHOLD, in_force, index, keys, params_of, written};
-use super::path::resolve;
+use super::path::{is_team_key, resolve};
 use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::scenario::source::STEP_KEYS;
 use crate::scenario::tree::{Node, Value};
@@ -69,6 +70,9 @@ impl Draft {
         if let ["policies", policy, "params", param] = key[..] {
             return self.policy_param(policy, param);
         }
+        if let Some(cell) = cell_key(&self.tree, &key) {
+            return written(&self.tree, &cell.ok()?.each_ref().map(String::as_str)).cloned();
+        }
         let is_theirs =
             |given: &&Assignment| target.assigns_policy && given.who.as_deref() == Some(key[1]);
         let given = self.assignments.iter().rfind(is_theirs).map(|given| &given.policy);
@@ -96,6 +100,16 @@ impl Draft {
                     given.latest.retain(|name| name != param);
                 }
                 return Ok(());
+            }
+            ["tables", ..] if let Some(cell) = cell_key(&self.tree, &key) => {
+                *slot(&mut self.tree, &cell?.each_ref().map(String::as_str), value)? =
+                    value.clone();
+                return Ok(());
+            }
+            ["teams", team] if value.table().is_none() => return self.field(team, value),
+            ["teams", ..] if is_team_key(&self.tree, &key) => {
+                let team = slot(&mut self.tree, &key[..2], value)?;
+                team.value = Value::Table(Arc::new([("units".to_owned(), team.clone())].into()));
             }
             // To change one item of an inherited list, the unit needs its own copy.
             ["units", _, list, _, ..] if list != "stats" => {
@@ -143,7 +157,10 @@ impl Draft {
                 Diagnostic::error(format!("there is no team `{team}`")).suggest(team, teams)
             );
         }
-        *slot(&mut self.tree, &["teams", team], members)? = members.clone();
+        // A team's bench and stats stay as they are, whoever is in it.
+        let is_table = written(&self.tree, &["teams", team]).is_some_and(|it| it.table().is_some());
+        let key = &["teams", team, "units"][..if is_table { 3 } else { 2 }];
+        *slot(&mut self.tree, key, members)? = members.clone();
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use super::draft::{Draft, policy_name};
 use super::lookup::{in_force, keys, lineage, written};
 use crate::diagnostic::Place;
 use crate::model::Model;
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Map, Node, Value, words};
 
 impl Draft {
     /// Every unit that has `hp`, and every roster's row, short of those that are only there to be extended.
@@ -36,8 +36,8 @@ impl Draft {
     }
 
     /// The same for any two units that follow the same rules, and so read the same stats of a foe.
-    pub(crate) fn rules_of(&self, unit: &str) -> [Option<u64>; 3] {
-        ["actions", "effects", "policy"]
+    pub(crate) fn rules_of(&self, unit: &str) -> [Option<u64>; 4] {
+        ["actions", "effects", "policy", "deck"]
             .map(|key| in_force(&self.tree, &["units", unit, key]).map(Node::fingerprint))
     }
 
@@ -81,12 +81,47 @@ impl Draft {
         // Formulas may name any of the teams, so the others stay, with nobody in them.
         let teams = names.iter().enumerate().map(|(seat, &name)| {
             let member = units.get(seat).map(|&unit| Node::new(Value::Text(unit.into()), &place));
-            (name.to_owned(), Node::new(Value::List(Vec::from_iter(member)), &place))
+            let mut team = Node::new(Value::List(Vec::from_iter(member)), &place);
+            let mut keys = written(&self.tree, &["teams", name])
+                .and_then(Node::table)
+                .cloned()
+                .unwrap_or_default();
+            // A unit brings the stats of its own team to whichever seat it has.
+            let stats = keys
+                .get("stats")
+                .into_iter()
+                .chain(units.get(seat).and_then(|unit| self.team_stats_of(unit)));
+            let stats: Map = stats
+                .filter_map(Node::table)
+                .flatten()
+                .map(|(key, node)| (key.clone(), node.clone()))
+                .collect();
+            if !stats.is_empty() {
+                keys.insert("stats".to_owned(), Node::new(Value::Table(stats.into()), &place));
+            }
+            if !keys.is_empty() {
+                keys.insert("units".to_owned(), team);
+                team = Node::new(Value::Table(keys.into()), &place);
+            }
+            (name.to_owned(), team)
         });
         let teams = Node::new(Value::Table(Arc::new(teams.collect())), &place);
         let Some(top) = self.tree.table_mut() else { return };
         top.insert("teams".to_owned(), teams);
         top.shift_remove("metrics");
+    }
+
+    /// Those of the team that fields the unit, or of the first team that has any if none does.
+    fn team_stats_of(&self, unit: &str) -> Option<&Node> {
+        let teams =
+            || self.tree.get("teams").and_then(Node::table).into_iter().flat_map(Map::values);
+        let fields = |team: &&Node| {
+            let members = team.get("units").unwrap_or(team).items().iter().flat_map(Node::items);
+            members.filter_map(Node::text).any(|text| words(text).next() == Some(unit))
+        };
+        teams()
+            .find(fields)
+            .map_or_else(|| teams().find_map(|team| team.get("stats")), |team| team.get("stats"))
     }
 
     /// Otherwise each would earn a warning that it changes nothing.

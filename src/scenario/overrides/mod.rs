@@ -3,6 +3,7 @@
 //! They work on the tree, before `extends`, and leave the checking of values to what reads it.
 
 mod cases;
+mod cells;
 mod change;
 mod draft;
 mod duel;

@@ -1,16 +1,19 @@
 //! What a PATH means.
 
+use super::cells::cell_key;
 use super::lookup::{
     THRESHOLD_POLICIES, all_stats, child, in_force, index, keys, params_of, stats_of, written,
 };
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::scenario::source::{STEP_KEYS, formula_name};
+use crate::scenario::spec::{RULE_KEYS, UNIT_KEYS};
 use crate::scenario::tree::{Node, Value};
 
 /// The top-level tables that a full key can start with, and what each one holds.
-const SECTIONS: [(&str, &str); 11] = [
+const SECTIONS: [(&str, &str); 12] = [
     ("params", "param"),
     ("formulas", "formula"),
+    ("tables", "table"),
     ("defaults", "stat"),
     ("teams", "team"),
     ("units", "unit"),
@@ -21,8 +24,6 @@ const SECTIONS: [(&str, &str); 11] = [
     ("policies", "policy"),
     ("metrics", "metric"),
 ];
-const RULES: [&str; 4] = ["max_rounds", "initiative", "simultaneous", "rounding"];
-const UNIT_KEYS: [&str; 5] = ["name", "extends", "stats", "actions", "effects"];
 const MOST_PARTS: usize = 64;
 const FORMS: &str =
     "a PATH is a param, UNIT.stat, POLICY.param or a full key like actions.attack.hit";
@@ -81,6 +82,9 @@ fn short_meanings(tree: &Node, parts: &[&str]) -> Vec<Target> {
         if has("units", owner) && stats_of(tree, owner).contains(&name) {
             meanings.push(Target::at(&["units", owner, "stats", name]));
         }
+        if meanings.is_empty() && written(tree, &["teams", owner, "stats", name]).is_some() {
+            meanings.push(Target::at(&["teams", owner, "stats", name]));
+        }
         if params_of(tree, owner).is_some_and(|params| params.contains(&name)) {
             meanings.push(Target::at(&["policies", owner, "params", name]));
         }
@@ -88,6 +92,10 @@ fn short_meanings(tree: &Node, parts: &[&str]) -> Vec<Target> {
         if let (Some(section), "policy") = (section, name) {
             meanings.push(Target { assigns_policy: true, ..Target::at(&[section, owner, name]) });
         }
+    }
+    let cell = [&["tables"], parts].concat();
+    if meanings.is_empty() && matches!(cell_key(tree, &cell), Some(Ok(_))) {
+        meanings.push(Target::at(&cell));
     }
     meanings
 }
@@ -101,7 +109,7 @@ fn full_key(tree: &Node, parts: &[&str]) -> Option<Result<Target, Diagnostic>> {
     let mut known: Vec<&str> = keys(tree.get(section)).collect();
     let mut name = name;
     match (section, rest) {
-        ("rules", _) => known = RULES.to_vec(),
+        ("rules", _) => known = RULE_KEYS.to_vec(),
         ("defaults", _) => known = all_stats(tree),
         ("policies", ["params", _]) => known.extend(THRESHOLD_POLICIES),
         ("formulas", _) => {
@@ -111,7 +119,17 @@ fn full_key(tree: &Node, parts: &[&str]) -> Option<Result<Target, Diagnostic>> {
     }
     let parts = [&[section, name], rest].concat();
     let checked = require(kind, name, &known).and_then(|()| check_inner_name(tree, &parts));
-    Some(checked.and_then(|()| descend(tree, &parts)))
+    Some(checked.and_then(|()| match cell_key(tree, &parts) {
+        Some(cell) => cell.map(|_| Target::at(&parts)),
+        None if is_team_key(tree, &parts) => Ok(Target::at(&parts)),
+        None => descend(tree, &parts),
+    }))
+}
+
+/// Whether it is a key that a team written as a list would have as a table.
+pub(super) fn is_team_key(tree: &Node, parts: &[&str]) -> bool {
+    matches!(parts, ["teams", team, "units" | "active" | "max_units"]
+        if written(tree, &["teams", team]).is_some_and(|team| team.table().is_none()))
 }
 
 fn require(kind: &str, name: &str, known: &[&str]) -> Result<(), Diagnostic> {
@@ -131,6 +149,11 @@ fn check_inner_name(tree: &Node, parts: &[&str]) -> Result<(), Diagnostic> {
                 return Ok(());
             }
             Err(lacks(unit, "stat", stat, own))
+        }
+        ["teams", team, "stats", stat, ..] => {
+            let own: Vec<&str> = keys(written(tree, &parts[..3])).collect();
+            let is_known = own.contains(&stat.strip_prefix("max_").unwrap_or(stat));
+            if is_known { Ok(()) } else { Err(lacks(team, "stat", stat, own)) }
         }
         ["policies", policy, "params", param, ..] => {
             let params = params_of(tree, policy).unwrap_or_default();
@@ -215,11 +238,19 @@ fn unknown_short(tree: &Node, parts: &[&str]) -> Diagnostic {
         ["format" | "include" | "cases", ..] => {
             Diagnostic::error(format!("`{owner}` can be changed only in the file"))
         }
+        _ if let Some(Err(error)) = cell_key(tree, &[&["tables"], parts].concat()) => error,
+        [_, stat]
+            if section == Some("teams")
+                && !["units", "active", "max_units", "stats"].contains(&stat) =>
+        {
+            let own = keys(written(tree, &["teams", owner, "stats"]));
+            lacks(owner, "stat", stat, own.chain(["policy"]).collect())
+        }
         [_, stat] if section == Some("units") && !UNIT_KEYS.contains(&stat) => {
             lacks(owner, "stat", stat, [stats_of(tree, owner), vec!["policy"]].concat())
         }
         [_, param]
-            if !["rules", "weights", "rest"].contains(&param)
+            if !["rules", "sequence", "weights", "rest"].contains(&param)
                 && let Some(params) = params_of(tree, owner) =>
         {
             lacks(owner, "param", param, params)
@@ -227,7 +258,7 @@ fn unknown_short(tree: &Node, parts: &[&str]) -> Diagnostic {
         [_, _, ..] if owner.contains('#') => {
             unknown.help("all copies of a unit share its stats and policy: leave out the `#`")
         }
-        [_] if RULES.contains(&owner) => meant(format!("rules.{owner}")),
+        [_] if RULE_KEYS.contains(&owner) => meant(format!("rules.{owner}")),
         [_] if let Some(param) = nearest(owner, names("params")) => meant(param.to_owned()),
         [_] if all_stats(tree).contains(&owner)
             && let Some(unit) =

@@ -36,8 +36,18 @@ fn top_level() -> Vec<Key<'static>> {
         ),
         ("params", named(list(formula())), "Named numbers, formulas of them, or lists."),
         ("formulas", named(formula()), "Named formulas, worked out wherever they are read."),
+        ("words", list(text()), "Names that are values, such as elements."),
+        (
+            "tables",
+            named(lookup_table()),
+            "Lookup tables: a sheet, or rows that start with headings.",
+        ),
         ("defaults", named(formula()), "Stats for every unit that lacks its own."),
-        ("teams", named(members()), "Two or more. The win rate is the first one's."),
+        (
+            "teams",
+            named(either(members(), table(team()))),
+            "Two or more. The win rate is the first one's.",
+        ),
         ("units", named(table(unit())), "Who can fight."),
         ("rules", table(rules()), "How a battle runs."),
         ("actions", named(table(action())), "What a unit can do in its turn."),
@@ -61,6 +71,24 @@ fn include() -> Vec<Key<'static>> {
     ]
 }
 
+fn team() -> Vec<Key<'static>> {
+    vec![
+        ("units", members(), "Who is in it: a list, or a list of lists for waves."),
+        ("active", formula(), "How many of a wave take the field. The others are on the bench."),
+        ("max_units", formula(), "A summon is lost if so many are on the field. Default: 20."),
+        ("stats", named(formula()), "Stats that its units share, read as `team.NAME`."),
+    ]
+}
+
+fn deck() -> Vec<Key<'static>> {
+    vec![
+        ("cards", list(text()), "Actions, with their copies, as in \"strike * 5\"."),
+        ("draw", formula(), "Cards drawn as each of its turns begins."),
+        ("keep", flag(), "The hand is kept from turn to turn."),
+        ("max_hand", formula(), "Drawing stops at this many cards. Default: 10."),
+    ]
+}
+
 fn unit() -> Vec<Key<'static>> {
     let built_in = ["always-attack", "defend-low-hp", "potion-threshold", "random", "optimal"];
     vec![
@@ -69,20 +97,33 @@ fn unit() -> Vec<Key<'static>> {
         ("stats", named(formula()), "Starting values. Every unit needs `hp`."),
         ("actions", list(text()), "The actions that it can choose from."),
         ("policy", suggested(&built_in), "A policy: NAME, NAME:VALUE or NAME:a=1:b=2."),
-        ("effects", list(text()), "Effects that it holds from the start."),
+        ("effects", counted(), "Effects that it starts with, by name or as a table of stacks."),
+        ("tags", list(text()), "Labels that formulas read, as in `target.undead`."),
+        ("deck", table(deck()), "Actions that it can use only while they are in its hand."),
+        ("actions_per_turn", formula(), "How many actions a turn has, or \"any\". Default: 1."),
     ]
 }
 
 fn rules() -> Vec<Key<'static>> {
     let initiative = table(vec![
         ("by", formula(), "The highest goes first. Without it the order is random."),
-        ("every", choice(&["round", "battle"]), "How often the order is worked out."),
+        ("every", choice(&["round", "battle", "turn"]), "How often the order is worked out."),
         ("ties", choice(&["random", "listed"]), "How equals are ordered. Default: random."),
     ]);
+    let gauge = table(vec![
+        ("speed", formula(), "What a unit's gauge gains in one unit of time."),
+        ("full", formula(), "A unit takes a turn when its gauge gets here. Default: 100."),
+        ("round", formula(), "How much time a round spans. Default: 1."),
+        ("start", formula(), "The share of `full` that a unit enters with. Default: 0."),
+        ("ties", choice(&["random", "listed", "advanced"]), "Who is next among the full."),
+    ]);
+    let simultaneous = either(flag(), choice(&["strict"]));
     vec![
         ("max_rounds", formula(), "A battle times out after this many rounds. Default: 1000."),
         ("initiative", initiative, "The order of turns. Default: as the teams list their units."),
-        ("simultaneous", flag(), "A unit that is felled in a round still takes its turn in it."),
+        ("gauge", gauge, "Turns come as each unit's speed gauge fills."),
+        ("choose", choice(&["turn", "round_start"]), "When units pick their actions."),
+        ("simultaneous", simultaneous, "The felled still take their turns, or all acts at once."),
         ("rounding", choice(&["down", "nearest", "up"]), "How amounts become whole."),
     ]
 }
@@ -91,20 +132,24 @@ fn action() -> Vec<Key<'static>> {
     let own = vec![
         ("target", selector(), "Whom it acts on. Default: enemy."),
         ("requires", formula(), "A condition that the user must meet."),
-        ("cost", named(formula()), "Stats that the user pays."),
+        ("cost", stats(), "Stats that the user pays."),
         ("cooldown", formula(), "For how many of its next turns the user must wait."),
         ("success", formula(), "The chance that it works at all, rolled once after paying."),
         ("before", steps(), "Steps that run once on the user, ahead of the targets."),
         ("after", steps(), "Steps that run once on the user, at the end."),
         ("repeat", formula(), "How many times the steps run."),
         ("anywhere", flag(), "It can also be used at rest."),
+        ("priority", formula(), "Under `choose = \"round_start\"`, the highest goes first."),
+        ("together", flag(), "Its damage lands on every target before any trigger fires."),
+        ("retarget", flag(), "Each repeat picks its targets again."),
+        ("exhaust", flag(), "As a card, it is gone until the next wave once played."),
+        ("tags", list(text()), "Labels for `blocks`, and for `action.NAME` in triggers."),
         ("steps", steps(), "What it does to each target. One step's keys can stand here instead."),
     ];
     [own, step()].concat()
 }
 
 fn step() -> Vec<Key<'static>> {
-    let effects = || either(list(text()), named(formula()));
     vec![
         ("to", selector(), "Whom this step acts on. Default: the current target."),
         ("let", named(formula()), "Variables for the rest of the steps."),
@@ -116,10 +161,18 @@ fn step() -> Vec<Key<'static>> {
         ("heal", formula(), "Hit points to restore."),
         ("type", text(), "The entry of [damage_types] that the amount goes through."),
         ("overheal", flag(), "Healing may go past `max_hp`."),
-        ("change", named(formula()), "Amounts to add to stats other than `hp`."),
-        ("set", named(formula()), "New values for stats other than `hp`."),
-        ("remove", effects(), "Effects to take off, by name or as a table of stacks."),
-        ("apply", effects(), "Effects to put on, by name or as a table of stacks."),
+        ("revive", flag(), "Healing may raise a fallen unit. Default: true."),
+        ("change", stats(), "Amounts to add to stats other than `hp`."),
+        ("set", stats(), "New values for stats other than `hp`."),
+        ("remove", counted(), "Effects to take off, by name or as a table of stacks."),
+        ("apply", counted(), "Effects to put on, by name or as a table of stacks."),
+        ("advance", formula(), "A share of a full gauge to add, such as \"25%\". Negative delays."),
+        ("move", formula(), "Places to move back in the line. Negative moves forward."),
+        ("draw", formula(), "Cards to draw."),
+        ("discard", formula(), "Cards to discard at random."),
+        ("add_card", counted(), "Cards to add to the discards, by name or as a table of copies."),
+        ("summon", counted(), "Units to add to the user's team, by name or as a table of copies."),
+        ("swap", flag(), "The user goes to the bench, and the target takes its place."),
         ("use", text(), "Another action for the user to perform."),
         ("again", flag(), "The user then chooses another action in the same turn."),
         ("end", text(), "Ends the battle: a team's name, \"win\", or an outcome of your own."),
@@ -127,7 +180,7 @@ fn step() -> Vec<Key<'static>> {
 }
 
 fn effect() -> Vec<Key<'static>> {
-    let moments = ["turn_end", "turn_start", "round_end", "any_turn_start"];
+    let moments = ["turn_end", "turn_start", "round_end", "any_turn_start", "any_turn_end"];
     let events = [
         ("battle_start", "The battle or a new wave starts."),
         ("round_start", "A round starts."),
@@ -143,6 +196,11 @@ fn effect() -> Vec<Key<'static>> {
         ("death", "The holder's `hp` reached 0."),
         ("damages", "The holder took `amount` from another unit."),
         ("kill", "The holder felled another unit."),
+        ("any_turn_end", "Anyone's turn has ended."),
+        ("any_death", "Another unit has fallen."),
+        ("enter", "The holder was summoned, or came off the bench."),
+        ("any_enter", "Another unit was summoned, or came off the bench."),
+        ("used", "The holder has finished an action."),
     ];
     let triggers = table(events.map(|(event, when)| (event, steps(), when)).into());
     vec![
@@ -154,6 +212,7 @@ fn effect() -> Vec<Key<'static>> {
         ("add", named(formula()), "Added to the holder's stats, once per stack."),
         ("multiply", named(formula()), "Multiplies the holder's stats, once per stack."),
         ("blocks", list(text()), "Actions (or \"all\") and effects that it keeps from the holder."),
+        ("tags", list(text()), "Labels for `remove` and `blocks`, which formulas can count."),
         ("on", triggers, "Steps to run when something happens."),
     ]
 }
@@ -162,6 +221,7 @@ fn policy() -> Vec<Key<'static>> {
     vec![
         ("params", named(formula()), "Numbers for its rules, with their defaults."),
         ("rules", list(text()), "ACTION [on SELECTOR] [if CONDITION]. The first that fits wins."),
+        ("sequence", list(text()), "A cycle of actions to follow when no rule fits."),
         ("weights", named(formula()), "The odds of each action when no rule fits."),
         ("rest", list(text()), "Rules to follow before and between waves."),
     ]
@@ -202,6 +262,22 @@ fn either(one: Value, other: Value) -> Value {
 
 fn members() -> Value {
     either(text(), json!({ "type": "array", "items": list(text()) }))
+}
+
+/// Things by name, or a table of how many of each.
+fn counted() -> Value {
+    list(either(text(), named(formula())))
+}
+
+/// A dotted key such as `team.points` is a table within the table.
+fn stats() -> Value {
+    let mut stats = named(formula());
+    stats["properties"] = json!({ "team": either(formula(), named(formula())) });
+    stats
+}
+
+fn lookup_table() -> Value {
+    either(text(), json!({ "type": "array", "items": { "type": "array", "items": formula() } }))
 }
 
 fn steps() -> Value {

@@ -24,6 +24,8 @@ fn accepts_every_good_scenario() {
         "tests/cases/rules",
         "tests/cases/published",
         "tests/cases/sheets",
+        "tests/cases/turns",
+        "tests/cases/field",
     ] {
         let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
         let paths = entries.map(|entry| entry.unwrap().path());

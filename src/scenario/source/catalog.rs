@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use smallvec::SmallVec;
 
 use super::merge::{Report, merge};
@@ -120,6 +120,18 @@ impl Rows for Catalog {
 
     fn has_shares(&self, stat: &str) -> bool {
         self.rosters.iter().flat_map(Roster::stats).any(|found| found == (stat, true))
+    }
+
+    fn tags(&self) -> Vec<&str> {
+        IndexSet::<&str>::from_iter(self.rosters.iter().flat_map(Roster::tags))
+            .into_iter()
+            .collect()
+    }
+
+    fn words(&self) -> Vec<&str> {
+        IndexSet::<&str>::from_iter(self.rosters.iter().flat_map(Roster::words))
+            .into_iter()
+            .collect()
     }
 
     fn has_policies(&self) -> bool {

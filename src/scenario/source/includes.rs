@@ -12,10 +12,11 @@ use super::roster::{self, Kind, Options, RosterFile};
 use super::text::{self, FileKind};
 use super::{Loaded, document, file};
 use crate::diagnostic::{Diagnostic, Error, Place, Severity};
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Map, Node, Value};
 
 const MOST_DEPTH: usize = 64;
 const FORMAT: f64 = 1.0;
+const SHEETS: &str = ".csv, .tsv, .txt, .xlsx, .xlsm, .ods or .json";
 
 #[derive(Default)]
 pub(super) struct Loader {
@@ -98,15 +99,54 @@ impl Loader {
                 }
             }
         }
-        self.layers.push(Layer::Scenario(top));
+        let tables = self.table_files(&top, folder);
+        self.layers.push(Layer::Scenario(top, tables));
         Ok(root)
+    }
+
+    /// The files that `[tables]` names, each with the name of its table.
+    fn table_files(&mut self, top: &Map, folder: &Path) -> Vec<(String, RosterFile)> {
+        let entries = top.get("tables").and_then(Node::table).into_iter().flatten();
+        let mut files = Vec::new();
+        for (name, entry) in
+            entries.filter(|(_, it)| it.text().is_some() || it.get("file").is_some())
+        {
+            match self.table_file(entry, folder) {
+                Ok(file) => files.push((name.clone(), file)),
+                Err(error) => self.errors.push(error.or_at(&entry.place)),
+            }
+        }
+        files
+    }
+
+    fn table_file(&mut self, entry: &Node, folder: &Path) -> Result<RosterFile, Diagnostic> {
+        let options = Options::of_table(entry)?;
+        let path = resolve(folder, roster::split_sheet(&options.file).0);
+        let kind = Kind::of_table(&path).ok_or_else(|| {
+            Diagnostic::error(format!("`{}` is not the path of a sheet", options.file))
+                .help(format!("a table is a list of rows, or a file whose name ends in {SHEETS}"))
+        })?;
+        self.sheet_file(path, kind, options, &entry.place)
+    }
+
+    fn sheet_file(
+        &mut self,
+        path: PathBuf,
+        kind: Kind,
+        options: Options,
+        entry: &Place,
+    ) -> Result<RosterFile, Diagnostic> {
+        let file = RosterFile::read(&path, kind, options, entry)?;
+        if !self.files.contains(&path) {
+            self.files.push(path);
+        }
+        Ok(file)
     }
 
     fn include(&mut self, entry: &Node, folder: &Path) -> Result<(), Error> {
         let options = Options::read(entry)?;
         let (written, sheet) = roster::split_sheet(&options.file);
-        // A scenario written on Windows must open everywhere.
-        let path = folder.join(written.replace('\\', "/"));
+        let path = resolve(folder, written);
         let identity = identity(&path);
         if let Some(first) = self.open.iter().position(|(open, _)| *open == identity) {
             let names: Vec<&str> = self.open[first..].iter().map(|(_, name)| &**name).collect();
@@ -130,15 +170,18 @@ impl Loader {
             };
             let error =
                 Diagnostic::error(format!("`{key}` is for rosters, and `{written}` is none"));
-            let remedy = "a roster's name ends in .csv, .tsv, .txt, .xlsx, .xlsm, .ods or .json";
+            let remedy = format!("a roster's name ends in {SHEETS}");
             return Err(error.at(&node.key_place).help(remedy).into());
         };
-        self.layers.push(Layer::Roster(RosterFile::read(&path, kind, options, &entry.place)?));
-        if !self.files.contains(&path) {
-            self.files.push(path);
-        }
+        let file = self.sheet_file(path, kind, options, &entry.place)?;
+        self.layers.push(Layer::Roster(file));
         Ok(())
     }
+}
+
+/// A scenario written on Windows must open everywhere.
+fn resolve(folder: &Path, written: &str) -> PathBuf {
+    folder.join(written.replace('\\', "/"))
 }
 
 /// What tells one file from another, by whatever path it was reached.

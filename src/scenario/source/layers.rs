@@ -11,7 +11,8 @@ use crate::scenario::tree::{Map, Node, Origin, Rows, Value};
 
 /// What one file adds.
 pub(super) enum Layer {
-    Scenario(Map),
+    /// With the file of each table that it does not write out.
+    Scenario(Map, Vec<(String, RosterFile)>),
     Roster(RosterFile),
 }
 
@@ -22,10 +23,10 @@ pub(super) fn flatten(layers: Vec<Layer>) -> (Map, Vec<Diagnostic>) {
     let (mut scenarios, mut files) = (Vec::new(), Vec::new());
     for layer in layers {
         match layer {
-            Layer::Scenario(keys) => {
+            Layer::Scenario(keys, tables) => {
                 names.learn(&keys);
                 written.extend(units(&keys).cloned());
-                scenarios.push(Some(keys));
+                scenarios.push(Some((keys, tables)));
             }
             Layer::Roster(file) => {
                 files.push(file);
@@ -33,11 +34,23 @@ pub(super) fn flatten(layers: Vec<Layer>) -> (Map, Vec<Diagnostic>) {
             }
         }
     }
+    for (keys, tables) in scenarios.iter_mut().flatten() {
+        for (name, file) in tables.drain(..) {
+            let entry = file.entry.clone();
+            let all = keys.get_mut("tables").and_then(Node::table_mut);
+            let Some(node) = all.and_then(|all| all.get_mut(&name)) else { continue };
+            match roster::read_table(file, &names, &mut report.messages) {
+                Ok(rows) => node.value = rows,
+                Err(error) => report.messages.push(error.or_at(&entry)),
+            }
+        }
+        names.learn_headings(keys);
+    }
     let mut rosters = rosters(files, names, &mut report.messages).into_iter();
     let (mut top, mut catalog) = (Map::new(), Catalog::default());
     for keys in scenarios {
         let keys = match keys {
-            Some(keys) => {
+            Some((keys, _)) => {
                 units(&keys).for_each(|name| catalog.list(name));
                 keys
             }

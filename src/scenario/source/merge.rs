@@ -39,6 +39,13 @@ pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut R
                     old.origin = node.origin;
                 }
             }
+            // Each file's formulas need the words that it declares.
+            (_, value) if path == ["words"] => {
+                let (node, mut seen) = (Node { value, ..node }, HashSet::new());
+                let words = old.items().iter().chain(node.items());
+                let words = words.filter(|word| seen.insert(word.fingerprint())).cloned();
+                old.value = Value::List(words.collect());
+            }
             (_, value) => {
                 let node = Node { value, ..node };
                 report.replaced(&path, old, &node);
@@ -73,6 +80,17 @@ impl Report {
     }
 
     fn replaced(&mut self, path: &[&str], old: &Node, new: &Node) {
+        let is_sheet =
+            old.items().iter().flat_map(Node::items).any(|cell| !cell.place.source.has_lines);
+        if matches!(path, ["tables", _]) && is_sheet {
+            let message =
+                format!("`{}` replaces a whole table that is kept in a sheet", path.join("."));
+            let remedy =
+                "editing that sheet changes nothing; copy the new values into it, and remove this";
+            return self
+                .messages
+                .push(Diagnostic::warning(message).at(&new.key_place).help(remedy));
+        }
         // The scenario is the place to mend a bad cell of a sheet that cannot be edited.
         if old.messages().is_none_or(|messages| !messages.is_empty()) {
             return;

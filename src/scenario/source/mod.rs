@@ -17,12 +17,14 @@ use std::path::{Path, PathBuf};
 
 pub(super) use document::toml_value;
 pub(super) use keys::{STEP_KEYS, formula_name, holds_steps};
+pub(super) use roster::word_of;
 
 use super::tree::Node;
 use crate::diagnostic::{Diagnostic, Error};
 use includes::Loader;
 
-/// A scenario with its includes merged in, and without the keys `include` and `format`.
+/// A scenario with its includes merged in, and without the keys `include` and `format`. Each table
+/// that is in a file of its own has been replaced by its rows.
 #[derive(Debug)]
 pub(super) struct Loaded {
     pub(super) tree: Node,

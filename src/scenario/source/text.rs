@@ -30,7 +30,7 @@ pub(super) fn decode(
         FileKind::Scenario => (None, SAVE_AS_UTF8.to_owned()),
         FileKind::Roster(encoding) => {
             let example = "{ file = \"…\", encoding = \"windows-1250\" }";
-            (encoding, format!("name its encoding in the include, as in {example}"))
+            (encoding, format!("name its encoding beside its path, as in {example}"))
         }
     };
     let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);

@@ -1,14 +1,15 @@
 //! `[actions.*]` and steps.
 
 use super::reader::Spelling::{Hyphenated, Identifier};
-use super::{ActionSpec, At, Entry, Expression, Name, PhraseSpec, Reader, StepSpec, Written};
+use super::{ActionSpec, At, Entry, Name, PhraseSpec, Reader, StepSpec, Written};
 use crate::formula::parse_selector;
 use crate::formula::syntax::SelectorSyntax;
 use crate::scenario::source::STEP_KEYS;
+use crate::scenario::tree::{Node, Value, words};
 
 const ACTION_KEYS: &[&str] = &[
     "target", "requires", "cost", "cooldown", "success", "before", "after", "repeat", "anywhere",
-    "steps",
+    "priority", "together", "retarget", "exhaust", "tags", "steps",
 ];
 
 impl Reader {
@@ -32,11 +33,14 @@ impl Reader {
                 self.steps(steps)
             }
         };
+        let usual_target = if is_about_own_team(at) { "self" } else { "enemy" };
         let action = ActionSpec {
             site: at.key_site(),
-            target: self.selector(at.get("target")).unwrap_or_else(|| one_enemy(at)),
+            target: self
+                .selector(at.get("target"))
+                .unwrap_or_else(|| plain_selector(usual_target, at)),
             requires: self.optional(at.get("requires")),
-            cost: self.formulas(at.get("cost"), Identifier),
+            cost: self.stats_of_unit_or_team(at.get("cost")),
             cooldown: self.optional(at.get("cooldown")),
             success: self.optional(at.get("success")),
             before: self.steps(at.get("before")),
@@ -44,6 +48,11 @@ impl Reader {
             steps,
             after: self.steps(at.get("after")),
             anywhere: self.flag(at.get("anywhere")),
+            priority: self.optional(at.get("priority")),
+            together: self.flag(at.get("together")),
+            retarget: self.flag(at.get("retarget")),
+            exhaust: self.flag(at.get("exhaust")),
+            tags: self.identifiers(at.get("tags")),
         };
         let only_heals = action.all_steps().any(|step| step.heal.is_some())
             && action.all_steps().all(|step| step.damage.is_none());
@@ -65,9 +74,12 @@ impl Reader {
     }
 
     fn step(&mut self, at: &At<'_>) -> StepSpec {
-        for (key, needs) in
-            [("miss", &["hit"][..]), ("overheal", &["heal"]), ("type", &["damage", "heal"])]
-        {
+        for (key, needs) in [
+            ("miss", &["hit"][..]),
+            ("overheal", &["heal"]),
+            ("revive", &["heal"]),
+            ("type", &["damage", "heal"]),
+        ] {
             if let Some(idle) =
                 at.get(key).filter(|_| needs.iter().all(|needed| at.get(needed).is_none()))
             {
@@ -89,10 +101,18 @@ impl Reader {
             heal: self.optional(at.get("heal")),
             damage_type: self.name(at.get("type")),
             overheal: self.flag(at.get("overheal")),
+            revives: at.get("revive").is_none() || self.flag(at.get("revive")),
             change: self.stats_but_hp(at.get("change")),
             set: self.stats_but_hp(at.get("set")),
-            remove: self.stacks(at.get("remove")),
-            apply: self.stacks(at.get("apply")),
+            remove: self.counted(at.get("remove"), Identifier),
+            apply: self.counted(at.get("apply"), Identifier),
+            advance: self.optional(at.get("advance")),
+            moves: self.optional(at.get("move")),
+            draw: self.optional(at.get("draw")),
+            discard: self.optional(at.get("discard")),
+            add_card: self.counted(at.get("add_card"), Hyphenated),
+            summon: self.counted(at.get("summon"), Identifier),
+            swap: self.flag(at.get("swap")),
             uses: self.name(at.get("use")),
             again: self.flag(at.get("again")),
             end: self.name(at.get("end")),
@@ -112,11 +132,11 @@ impl Reader {
 
     fn selector(&mut self, at: Option<At<'_>>) -> Option<Written<SelectorSyntax>> {
         let text = self.name(at.clone())?;
-        self.parsed(text, parse_selector).or_else(|| Some(one_enemy(&at?)))
+        self.parsed(text, parse_selector).or_else(|| Some(plain_selector("enemy", &at?)))
     }
 
     pub(super) fn stats_but_hp(&mut self, at: Option<At<'_>>) -> Vec<Entry> {
-        let mut stats = self.formulas(at, Identifier);
+        let mut stats = self.stats_of_unit_or_team(at);
         for hp in stats.extract_if(.., |stat| stat.name.text == "hp") {
             self.errors.push(
                 hp.name
@@ -126,20 +146,6 @@ impl Reader {
             );
         }
         stats
-    }
-
-    /// Effects by name, or a table of their stacks.
-    fn stacks(&mut self, at: Option<At<'_>>) -> Vec<(Name, Option<Expression>)> {
-        let mut effects = Vec::new();
-        for item in at.iter().flat_map(At::items) {
-            if item.node.table().is_some() {
-                let counted = self.formulas(Some(item), Identifier);
-                effects.extend(counted.into_iter().map(|entry| (entry.name, Some(entry.value))));
-            } else {
-                effects.extend(self.name(Some(item)).map(|name| (name, None)));
-            }
-        }
-        effects
     }
 
     fn phrases(&mut self, whole: &Name) -> Vec<PhraseSpec> {
@@ -158,7 +164,7 @@ impl Reader {
                 return phrases;
             };
             phrases.push(match text[open + 1..close].trim() {
-                role @ ("self" | "target" | "source") => PhraseSpec::Unit(Name {
+                role @ ("self" | "target" | "source" | "other") => PhraseSpec::Unit(Name {
                     value: (),
                     text: role.to_owned(),
                     site: whole.part(open..close + 1),
@@ -172,7 +178,40 @@ impl Reader {
     }
 }
 
-fn one_enemy(at: &At<'_>) -> Written<SelectorSyntax> {
-    let value = parse_selector("enemy").expect("`enemy` is a selector");
-    Written { value, text: "enemy".into(), site: at.key_site() }
+/// Whether all that an action's steps do is to summon, or to change the team's stats, with no thought of a target.
+fn is_about_own_team(action: &At<'_>) -> bool {
+    let is_of_team = |stats: &Node| {
+        stats.keys().all(|key| {
+            key.starts_with("team.")
+                || (key == "team" && stats.get(key).is_some_and(|it| it.table().is_some()))
+        })
+    };
+    let steps = action.node.get("steps").map_or(std::slice::from_ref(action.node), Node::items);
+    let keys = steps
+        .iter()
+        .flat_map(|step| STEP_KEYS.iter().filter_map(|&key| Some((key, step.get(key)?))));
+    let deeds: Vec<_> =
+        keys.filter(|(key, _)| !["let", "when", "say", "again"].contains(key)).collect();
+    !deeds.is_empty()
+        && !steps.iter().any(mentions_target)
+        && deeds.iter().all(|&(key, node)| {
+            key == "summon"
+                || (["change", "set"].contains(&key)
+                    && node.keys().next().is_some()
+                    && is_of_team(node))
+        })
+}
+
+fn mentions_target(node: &Node) -> bool {
+    match &node.value {
+        Value::Text(text) => words(text).any(|word| word == "target"),
+        Value::List(items) => items.iter().any(mentions_target),
+        Value::Table(table) => table.values().any(mentions_target),
+        Value::Number(_) | Value::Flag(_) => false,
+    }
+}
+
+fn plain_selector(text: &str, at: &At<'_>) -> Written<SelectorSyntax> {
+    let value = parse_selector(text).expect("it is a selector");
+    Written { value, text: text.into(), site: at.key_site() }
 }

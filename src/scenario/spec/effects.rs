@@ -5,13 +5,14 @@ use super::{At, EffectSpec, Name, Reader, StepSpec};
 use crate::model::Event;
 
 const KEYS: &[&str] =
-    &["let", "turns", "countdown", "stacks", "separate", "add", "multiply", "blocks", "on"];
+    &["let", "turns", "countdown", "stacks", "separate", "add", "multiply", "blocks", "tags", "on"];
 
 const COUNTDOWNS: &[(&str, Event)] = &[
     ("turn_end", Event::TurnEnd),
     ("turn_start", Event::TurnStart),
     ("round_end", Event::RoundEnd),
     ("any_turn_start", Event::AnyTurnStart),
+    ("any_turn_end", Event::AnyTurnEnd),
 ];
 
 impl Reader {
@@ -29,7 +30,7 @@ impl Reader {
             }
             triggers.extend(event.map(|event| (event, steps)));
         }
-        EffectSpec {
+        let effect = EffectSpec {
             site: at.key_site(),
             lets: self.formulas(at.get("let"), Identifier),
             turns: self.optional(at.get("turns")),
@@ -39,16 +40,21 @@ impl Reader {
             add: self.stats_but_hp(at.get("add")),
             multiply: self.stats_but_hp(at.get("multiply")),
             blocks: self.names(at.get("blocks")).unwrap_or_default(),
+            tags: self.identifiers(at.get("tags")),
             triggers,
+        };
+        for stat in effect.add.iter().chain(&effect.multiply).filter(|it| it.team_stat().is_some())
+        {
+            let error = stat.name.site.error("an effect cannot modify a team's stat");
+            self.refuse(error.help("use `change` in one of its triggers"));
         }
+        effect
     }
 
     /// Where an event has two parties, neither is the obvious one to act on.
     fn require_to(&mut self, steps: &[StepSpec]) {
         for step in steps.iter().filter(|step| step.to.is_none()) {
-            let alters =
-                step.change.len() + step.set.len() + step.remove.len() + step.apply.len() > 0;
-            if alters || step.damage.is_some() || step.heal.is_some() {
+            if step.acts_on_target() {
                 let error = step
                     .site
                     .error("this event has two parties, so the step must say whom it acts on");

@@ -5,6 +5,10 @@
 mod actions;
 mod effects;
 mod reader;
+mod rules;
+mod tables;
+mod tags;
+mod teams;
 mod top;
 mod units;
 
@@ -13,12 +17,15 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+pub(super) use rules::RULE_KEYS;
+pub(super) use tables::{Heading, TableSpec};
 pub(super) use top::read;
+pub(super) use units::UNIT_KEYS;
 
 use crate::diagnostic::Diagnostic;
 use crate::formula::number::Rounding;
 use crate::formula::syntax::{RuleSyntax, SelectorSyntax, Syntax};
-use crate::model::{Event, Initiative, Site};
+use crate::model::{Event, Initiative, Site, Ties};
 use crate::scenario::tree::Rows;
 
 pub(super) type Named<T> = IndexMap<String, T>;
@@ -47,11 +54,23 @@ pub(super) struct Entry {
     pub(super) value: Expression,
 }
 
+impl Entry {
+    /// `points`, if the name is `team.points`.
+    pub(super) fn team_stat(&self) -> Option<&str> {
+        self.name.text.strip_prefix("team.")
+    }
+}
+
+/// A name, with how many of it if that is given.
+pub(super) type Counted = (Name, Option<Expression>);
+
 #[derive(Debug, Default)]
 pub(super) struct Spec {
     pub(super) title: Option<String>,
     pub(super) params: Named<Param>,
     pub(super) formulas: Named<NamedFormula>,
+    pub(super) words: Vec<Name>,
+    pub(super) tables: Named<TableSpec>,
     pub(super) defaults: Vec<Entry>,
     pub(super) teams: Named<TeamSpec>,
     /// Of the rosters' rows, only those that the scenario speaks of.
@@ -63,6 +82,15 @@ pub(super) struct Spec {
     pub(super) effects: Named<EffectSpec>,
     pub(super) policies: Named<PolicySpec>,
     pub(super) metrics: Named<MetricSpec>,
+}
+
+impl Spec {
+    /// The steps of every action and trigger.
+    pub(super) fn all_steps(&self) -> impl Iterator<Item = &StepSpec> {
+        let triggers = self.effects.values().flat_map(|effect| &effect.triggers);
+        let triggered = triggers.flat_map(|(_, steps)| all_steps(steps));
+        self.actions.values().flat_map(ActionSpec::all_steps).chain(triggered)
+    }
 }
 
 #[derive(Debug)]
@@ -80,13 +108,25 @@ pub(super) struct NamedFormula {
 #[derive(Debug)]
 pub(super) struct TeamSpec {
     pub(super) site: Site,
-    pub(super) waves: Vec<Vec<Member>>,
+    pub(super) waves: Vec<Vec<Counted>>,
+    pub(super) active: Option<Expression>,
+    pub(super) max_units: Option<Expression>,
+    pub(super) stats: Vec<Entry>,
 }
 
 #[derive(Debug)]
-pub(super) struct Member {
-    pub(super) unit: Name,
-    pub(super) count: Option<Expression>,
+pub(super) struct DeckSpec {
+    pub(super) site: Site,
+    pub(super) cards: Vec<Counted>,
+    pub(super) draw: Expression,
+    pub(super) keep: bool,
+    pub(super) max_hand: Option<Expression>,
+}
+
+#[derive(Debug)]
+pub(super) enum PerTurn {
+    Count(Expression),
+    Any,
 }
 
 #[derive(Debug)]
@@ -98,6 +138,11 @@ pub(super) struct UnitSpec {
     pub(super) actions: Option<Vec<Name>>,
     pub(super) policy: Option<Name>,
     pub(super) effects: Option<Vec<Name>>,
+    /// For those of its effects that it starts with stacks of.
+    pub(super) effect_stacks: Named<Expression>,
+    pub(super) tags: Option<Vec<Name>>,
+    pub(super) deck: Option<DeckSpec>,
+    pub(super) actions_per_turn: Option<PerTurn>,
     /// If it has a roster's row, what there is to say of that row when it is needed.
     pub(super) row: Option<Vec<Diagnostic>>,
     /// The same for each of its keys that is a cell.
@@ -111,8 +156,29 @@ pub(super) struct RulesSpec {
     pub(super) max_rounds: Option<Expression>,
     pub(super) initiative: Option<Initiative>,
     pub(super) initiative_by: Option<Expression>,
+    pub(super) gauge: Option<GaugeSpec>,
+    pub(super) chooses_first: bool,
+    pub(super) choose_site: Option<Site>,
     pub(super) simultaneous: bool,
+    pub(super) strict: bool,
     pub(super) rounding: Rounding,
+}
+
+impl RulesSpec {
+    /// Whether the turns of every round come in listed order.
+    pub(super) fn is_listed_order(&self) -> bool {
+        self.initiative.is_none() && self.gauge.is_none() && !self.chooses_first
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct GaugeSpec {
+    pub(super) site: Site,
+    pub(super) speed: Expression,
+    pub(super) full: Option<Expression>,
+    pub(super) round: Option<Expression>,
+    pub(super) start: Option<Expression>,
+    pub(super) ties: Ties,
 }
 
 #[derive(Debug)]
@@ -128,6 +194,11 @@ pub(super) struct ActionSpec {
     pub(super) steps: Vec<StepSpec>,
     pub(super) after: Vec<StepSpec>,
     pub(super) anywhere: bool,
+    pub(super) priority: Option<Expression>,
+    pub(super) together: bool,
+    pub(super) retarget: bool,
+    pub(super) exhaust: bool,
+    pub(super) tags: Vec<Name>,
 }
 
 impl ActionSpec {
@@ -149,13 +220,33 @@ pub(super) struct StepSpec {
     pub(super) heal: Option<Expression>,
     pub(super) damage_type: Option<Name>,
     pub(super) overheal: bool,
+    pub(super) revives: bool,
     pub(super) change: Vec<Entry>,
     pub(super) set: Vec<Entry>,
-    pub(super) remove: Vec<(Name, Option<Expression>)>,
-    pub(super) apply: Vec<(Name, Option<Expression>)>,
+    pub(super) remove: Vec<Counted>,
+    pub(super) apply: Vec<Counted>,
+    pub(super) advance: Option<Expression>,
+    pub(super) moves: Option<Expression>,
+    pub(super) draw: Option<Expression>,
+    pub(super) discard: Option<Expression>,
+    pub(super) add_card: Vec<Counted>,
+    pub(super) summon: Vec<Counted>,
+    pub(super) swap: bool,
     pub(super) uses: Option<Name>,
     pub(super) again: bool,
     pub(super) end: Option<Name>,
+}
+
+impl StepSpec {
+    /// Whether it does anything to its target.
+    pub(super) fn acts_on_target(&self) -> bool {
+        let amounts =
+            [&self.damage, &self.heal, &self.advance, &self.moves, &self.draw, &self.discard];
+        amounts.iter().any(|amount| amount.is_some())
+            || [&self.remove, &self.apply, &self.add_card].iter().any(|names| !names.is_empty())
+            || self.change.iter().chain(&self.set).any(|stat| stat.team_stat().is_none())
+            || self.swap
+    }
 }
 
 /// The steps, and their `miss` steps at any depth.
@@ -182,6 +273,7 @@ pub(super) struct EffectSpec {
     pub(super) add: Vec<Entry>,
     pub(super) multiply: Vec<Entry>,
     pub(super) blocks: Vec<Name>,
+    pub(super) tags: Vec<Name>,
     pub(super) triggers: Vec<(Event, Vec<StepSpec>)>,
 }
 
@@ -189,6 +281,7 @@ pub(super) struct EffectSpec {
 pub(super) struct PolicySpec {
     pub(super) params: Vec<Entry>,
     pub(super) rules: Vec<Written<RuleSyntax>>,
+    pub(super) sequence: Vec<Name>,
     pub(super) weights: Vec<Entry>,
     pub(super) rest: Vec<Written<RuleSyntax>>,
 }
@@ -197,7 +290,8 @@ impl PolicySpec {
     /// The actions that it can choose, at rest too.
     pub(super) fn actions(&self) -> impl Iterator<Item = &str> {
         let ruled = self.rules.iter().chain(&self.rest).map(|rule| rule.value.action.as_str());
-        ruled.chain(self.weights.iter().map(|weight| weight.name.text.as_str()))
+        let named = self.sequence.iter().chain(self.weights.iter().map(|weight| &weight.name));
+        ruled.chain(named.map(|name| name.text.as_str()))
     }
 }
 

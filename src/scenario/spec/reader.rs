@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Entry, Expression, Name, Named, Written};
+use super::{Counted, Entry, Expression, Name, Named, Written};
 use crate::diagnostic::Diagnostic;
 use crate::formula::number::{self, LARGEST};
 use crate::formula::syntax::{Form, Slip, Syntax};
@@ -151,6 +151,74 @@ impl Reader {
 
     pub(super) fn names(&mut self, at: Option<At<'_>>) -> Option<Vec<Name>> {
         Some(at?.items().into_iter().filter_map(|item| self.name(Some(item))).collect())
+    }
+
+    /// A list of names that the user makes up on the spot.
+    pub(super) fn identifiers(&mut self, at: Option<At<'_>>) -> Vec<Name> {
+        let names = self.names(at).unwrap_or_default();
+        names
+            .iter()
+            .for_each(|it| self.check_name(&it.text, Spelling::Identifier, || it.site.clone()));
+        names
+    }
+
+    /// Things by name, or a table of how many of each.
+    pub(super) fn counted(&mut self, at: Option<At<'_>>, spelling: Spelling) -> Vec<Counted> {
+        let mut all = Vec::new();
+        for item in at.iter().flat_map(At::items) {
+            if item.node.table().is_some() {
+                let counted = self.formulas(Some(item), spelling);
+                all.extend(counted.into_iter().map(|entry| (entry.name, Some(entry.value))));
+            } else if let Some((name, count)) =
+                item.node.text().and_then(|text| text.split_once('*'))
+            {
+                let error = item.site().error("a count is not written with `*` here");
+                self.refuse(error.help(format!(
+                    "write `{{ {} = {} }}`",
+                    name.trim(),
+                    count.trim()
+                )));
+            } else {
+                all.extend(self.name(Some(item)).map(|name| (name, None)));
+            }
+        }
+        all
+    }
+
+    /// A table of stats and formulas, where a team's stat is `team.points`, dotted or quoted.
+    pub(super) fn stats_of_unit_or_team(&mut self, at: Option<At<'_>>) -> Vec<Entry> {
+        let mut stats = Vec::new();
+        for (key, at) in self.entries(at) {
+            let entries = match key {
+                "team" if at.node.table().is_some() => self
+                    .entries(Some(at))
+                    .into_iter()
+                    .map(|(key, at)| (format!("team.{key}"), at))
+                    .collect(),
+                _ => vec![(key.to_owned(), at)],
+            };
+            for (text, at) in entries {
+                let name = text.strip_prefix("team.").unwrap_or(&text);
+                if let Some((_, stat)) = name.split_once('.') {
+                    let error = at.key_site().error(format!(
+                        "`{text}` is neither a stat of the unit nor one of its own team"
+                    ));
+                    self.refuse(error.help(format!(
+                        "write `{stat}`, or `team.{stat}`; for another unit, give the step a `to`"
+                    )));
+                    continue;
+                }
+                self.check_name(name, Spelling::Identifier, || at.key_site());
+                if stats.iter().any(|known: &Entry| known.name.text == text) {
+                    self.refuse(
+                        at.key_site().error(format!("`{text}` is here twice")).help("keep one"),
+                    );
+                }
+                let name = Name { value: (), text, site: at.key_site() };
+                stats.push(Entry { name, value: self.expression(&at) });
+            }
+        }
+        stats
     }
 
     pub(super) fn flag(&mut self, at: Option<At<'_>>) -> bool {

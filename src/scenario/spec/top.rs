@@ -1,14 +1,10 @@
 //! The top of a scenario, and its smaller tables.
 
 use super::reader::Spelling::{Hyphenated, Identifier};
-use super::{
-    At, MetricSpec, Named, NamedFormula, Param, PolicySpec, Reader, RulesSpec, Spec, Written,
-};
+use super::{At, MetricSpec, Named, NamedFormula, Param, PolicySpec, Reader, Spec, Written};
 use crate::diagnostic::Diagnostic;
-use crate::formula::number::Rounding;
 use crate::formula::parse_rule;
 use crate::formula::syntax::RuleSyntax;
-use crate::model::Initiative;
 use crate::scenario::tree::{Node, Value};
 
 const KEYS: &[&str] = &[
@@ -17,6 +13,8 @@ const KEYS: &[&str] = &[
     "include",
     "params",
     "formulas",
+    "words",
+    "tables",
     "defaults",
     "teams",
     "units",
@@ -36,10 +34,12 @@ pub(in crate::scenario) fn read<'a>(
 ) -> (Spec, Vec<Diagnostic>) {
     let (mut reader, top) = (Reader::default(), At { node: tree, key: String::new() });
     reader.only(&top, KEYS);
-    let spec = Spec {
+    let mut spec = Spec {
         title: reader.name(top.get("title")).map(|title| title.text),
         params: reader.named(top.get("params"), Identifier, |reader, _, at| reader.param(&at)),
         formulas: reader.named_formulas(top.get("formulas")),
+        words: reader.identifiers(top.get("words")),
+        tables: reader.named(top.get("tables"), Identifier, |reader, _, at| reader.table(&at)),
         defaults: reader.formulas(top.get("defaults"), Identifier),
         rules: top.get("rules").map(|at| reader.rules(&at)).unwrap_or_default(),
         teams: reader.teams(&top),
@@ -53,6 +53,7 @@ pub(in crate::scenario) fn read<'a>(
         policies: reader.named(top.get("policies"), Hyphenated, |reader, _, at| reader.policy(&at)),
         metrics: reader.named(top.get("metrics"), Identifier, |reader, _, at| reader.metric(&at)),
     };
+    spec.expand_tags();
     (spec, reader.errors)
 }
 
@@ -99,44 +100,12 @@ impl Reader {
         formulas
     }
 
-    fn rules(&mut self, at: &At<'_>) -> RulesSpec {
-        self.only(at, &["max_rounds", "initiative", "simultaneous", "rounding"]);
-        let roundings =
-            [("down", Rounding::Down), ("nearest", Rounding::Nearest), ("up", Rounding::Up)];
-        let initiative = at.get("initiative");
-        RulesSpec {
-            max_rounds: self.optional(at.get("max_rounds")),
-            initiative: initiative.as_ref().map(|at| self.initiative(at)),
-            initiative_by: self.optional(initiative.and_then(|at| at.get("by"))),
-            simultaneous: self.flag(at.get("simultaneous")),
-            rounding: self.choice(at.get("rounding"), &roundings).unwrap_or_default(),
-        }
-    }
-
-    fn initiative(&mut self, at: &At<'_>) -> Initiative {
-        self.only(at, &["by", "every", "ties"]);
-        if at.get("every").is_none() {
-            let error = at.site().error("initiative must say how often it is rolled");
-            self.refuse(
-                error.help(
-                    r#"write `{ by = "d20 + dex", every = "battle" }`, or `every = "round"`"#,
-                ),
-            );
-        }
-        let random_ties = self.choice(at.get("ties"), &[("random", true), ("listed", false)]);
-        Initiative {
-            every_round: self
-                .choice(at.get("every"), &[("round", true), ("battle", false)])
-                .unwrap_or(false),
-            random_ties: random_ties.unwrap_or(true) || at.get("by").is_none(),
-        }
-    }
-
     fn policy(&mut self, at: &At<'_>) -> PolicySpec {
-        self.only(at, &["params", "rules", "weights", "rest"]);
+        self.only(at, &["params", "rules", "sequence", "weights", "rest"]);
         PolicySpec {
             params: self.formulas(at.get("params"), Identifier),
             rules: self.policy_rules(at.get("rules")),
+            sequence: self.names(at.get("sequence")).unwrap_or_default(),
             weights: self.formulas(at.get("weights"), Hyphenated),
             rest: self.policy_rules(at.get("rest")),
         }

@@ -1,56 +1,26 @@
-//! `[teams]` and `[units.*]`.
+//! `[units.*]`.
 
 use indexmap::IndexSet;
 
 use super::reader::Spelling::Identifier;
 use super::reader::plain_number;
-use super::{At, Entry, Member, Name, Named, Reader, TeamSpec, UnitSpec};
-use crate::diagnostic::{Diagnostic, Place};
+use super::{At, DeckSpec, Entry, Name, Named, PerTurn, Reader, UnitSpec};
+use crate::diagnostic::Diagnostic;
 use crate::scenario::tree::{Node, Value, words};
 
+pub(in crate::scenario) const UNIT_KEYS: [&str; 9] = [
+    "name",
+    "extends",
+    "stats",
+    "actions",
+    "policy",
+    "effects",
+    "tags",
+    "deck",
+    "actions_per_turn",
+];
+
 impl Reader {
-    pub(super) fn teams(&mut self, top: &At<'_>) -> Named<TeamSpec> {
-        let teams =
-            self.named(top.get("teams"), Identifier, |reader, name, at| reader.team(name, &at));
-        if teams.len() < 2 {
-            let start = Place { span: 0..0, ..top.node.place.clone() };
-            let error = Diagnostic::error("a fight needs two or more teams under `[teams]`");
-            let error = error.at(top.get("teams").map_or(&start, |teams| &teams.node.key_place));
-            self.refuse(error.help(
-                r#"give each a line, such as `heroes = ["hero"]` and `monsters = ["dragon"]`"#,
-            ));
-        }
-        teams
-    }
-
-    fn team(&mut self, name: &str, at: &At<'_>) -> TeamSpec {
-        if matches!(name, "win" | "draw" | "timeout") {
-            let error =
-                at.key_site().error(format!("`{name}` is an outcome, so it cannot be a team"));
-            self.refuse(error.help("choose another name"));
-        }
-        if at.node.table().is_some() {
-            self.mismatch(at, r#"a list, such as `["orc * 2"]`, or a list of lists for waves"#);
-            return TeamSpec { site: at.key_site(), waves: vec![Vec::new()] };
-        }
-        let items = at.items();
-        let has_waves = items.iter().any(|item| matches!(item.node.value, Value::List(_)));
-        let waves = if has_waves { items } else { vec![at.clone()] };
-        let waves = waves.into_iter().map(|wave| {
-            self.names(Some(wave)).into_iter().flatten().map(|text| self.member(&text)).collect()
-        });
-        TeamSpec { site: at.key_site(), waves: waves.collect() }
-    }
-
-    /// `goblin` or `goblin * 3`
-    fn member(&mut self, whole: &Name) -> Member {
-        let star = whole.text.find('*');
-        let end = star.unwrap_or(whole.text.len());
-        let unit =
-            Name { value: (), text: whole.text[..end].trim().to_owned(), site: whole.part(0..end) };
-        Member { unit, count: star.map(|star| self.formula_in(whole, star + 1..whole.text.len())) }
-    }
-
     /// Every unit that a file writes, and the rows that anything names, with their ancestors.
     pub(super) fn units<'a>(
         &mut self,
@@ -63,7 +33,8 @@ impl Reader {
         if units.node.rows().is_some() {
             names.extend(named);
             let sections = top.node.table().into_iter().flatten();
-            let rules = sections.filter(|(key, _)| !["units", "cases", "title"].contains(&&***key));
+            let rules = sections
+                .filter(|(key, _)| !["units", "cases", "title", "tables"].contains(&&***key));
             rules.for_each(|(_, section)| gather_words(section, &mut names));
         }
         let (mut specs, mut next) = (Named::default(), 0);
@@ -79,7 +50,7 @@ impl Reader {
     fn unit(&mut self, name: &str, at: &At<'_>) -> UnitSpec {
         let ((), row) =
             self.holding(at.node, |it| it.check_name(name, Identifier, || at.key_site()));
-        self.only(at, &["name", "extends", "stats", "actions", "policy", "effects"]);
+        self.only(at, &UNIT_KEYS);
         let keys = at.node.table().into_iter().flatten();
         let key_cells = keys.filter_map(|(key, node)| Some((key.clone(), node.messages()?.into())));
         let (mut stats, mut stat_cells) = (Vec::new(), Named::default());
@@ -95,17 +66,53 @@ impl Reader {
             let name = Name { value: (), text: name.to_owned(), site: at.key_site() };
             stats.push(Entry { name, value });
         }
+        let effects = at.get("effects").map(|at| self.counted(Some(at), Identifier));
+        let stacks = effects.iter().flatten();
         UnitSpec {
+            effect_stacks: stacks
+                .filter_map(|(name, it)| Some((name.text.clone(), it.clone()?)))
+                .collect(),
             site: at.key_site(),
             name: self.name(at.get("name")).map(|name| name.text),
             extends: self.name(at.get("extends")),
             stats,
             actions: self.names(at.get("actions")),
             policy: self.name(at.get("policy")),
-            effects: self.names(at.get("effects")),
+            effects: effects.map(|effects| effects.into_iter().map(|(name, _)| name).collect()),
+            tags: at.get("tags").map(|at| self.identifiers(Some(at))),
+            deck: at.get("deck").map(|at| self.deck(&at)),
+            actions_per_turn: at.get("actions_per_turn").map(|at| match at.node.text() {
+                Some("any") => PerTurn::Any,
+                Some("all" | "unlimited" | "infinite") => {
+                    self.mismatch(&at, r#"a number, a formula or "any""#);
+                    PerTurn::Any
+                }
+                _ => PerTurn::Count(self.expression(&at)),
+            }),
             row,
             key_cells: key_cells.collect(),
             stat_cells,
+        }
+    }
+
+    fn deck(&mut self, at: &At<'_>) -> DeckSpec {
+        self.only(at, &["cards", "draw", "keep", "max_hand"]);
+        for key in ["cards", "draw"].into_iter().filter(|key| at.get(key).is_none()) {
+            let error = at.key_site().error(format!("a deck needs `{key}`"));
+            self.refuse(
+                error.help(r#"write `deck = { cards = ["strike * 5", "bash"], draw = 5 }`"#),
+            );
+        }
+        let is_table = |cards: &At<'_>| cards.node.table().is_some();
+        if let Some(cards) = at.get("cards").filter(is_table) {
+            self.mismatch(&cards, r#"a list such as `["strike * 5", "bash"]`"#);
+        }
+        DeckSpec {
+            site: at.key_site(),
+            cards: self.multiples(at.get("cards").filter(|cards| !is_table(cards))),
+            draw: self.optional(at.get("draw")).unwrap_or_else(|| plain_number(1.0, at.site())),
+            keep: self.flag(at.get("keep")),
+            max_hand: self.optional(at.get("max_hand")),
         }
     }
 
@@ -129,7 +136,11 @@ fn gather_words<'a>(node: &'a Node, found: &mut IndexSet<&'a str>) {
     match &node.value {
         Value::Text(text) => found.extend(words(text)),
         Value::List(items) => items.iter().for_each(|item| gather_words(item, found)),
-        Value::Table(table) => table.values().for_each(|node| gather_words(node, found)),
+        Value::Table(table) => {
+            let summoned = table.get("summon").map_or(&[][..], Node::items);
+            found.extend(summoned.iter().flat_map(Node::keys));
+            table.values().for_each(|node| gather_words(node, found));
+        }
         Value::Number(_) | Value::Flag(_) => {}
     }
 }

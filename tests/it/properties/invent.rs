@@ -3,6 +3,8 @@
 //! Every choice is read off a tape of bytes, and a low byte picks the plainest option. So the same tape gives the same
 //! game under any names, and a shrunk tape gives a simpler game.
 
+use super::mechanics::{self, Mechanics};
+
 const MOMENTS: [&str; 7] = [
     "turn_start",
     "turn_end",
@@ -34,6 +36,9 @@ sharp = "max(1, amount - target.armour)"
 [metrics]
 standing = "count(units)"
 quick = { value = "round <= 2", when = "won" }
+[actions.dud]
+target = "self"
+tags = ["melee", "brute"]
 [actions.attack]
 hit = "75%"
 damage = "str"
@@ -54,7 +59,8 @@ pub(super) struct Game {
     pub(super) is_gentle: bool,
 }
 
-struct Inventor<'a> {
+pub(super) struct Inventor<'a> {
+    pub(super) mechanics: Mechanics,
     tape: std::slice::Iter<'a, u8>,
     names: Names,
     is_gentle: bool,
@@ -71,7 +77,9 @@ struct Setting<'a> {
 }
 
 pub(super) fn invent(tape: &[u8], names: Names) -> Game {
-    let mut inventor = Inventor { tape: tape.iter(), names, is_gentle: true };
+    let mut inventor =
+        Inventor { tape: tape.iter(), names, is_gentle: true, mechanics: Mechanics::default() };
+    inventor.mechanics = inventor.choose_mechanics();
     inventor.is_gentle = inventor.below(3) == 0;
     let mut text = inventor.teams() + &inventor.rules();
     let mut health = Vec::new();
@@ -83,6 +91,7 @@ pub(super) fn invent(tape: &[u8], names: Names) -> Game {
     (0..ACTIONS.len()).for_each(|action| text += &inventor.action(action));
     EFFECTS.iter().for_each(|effect| text += &inventor.effect(effect));
     text += &(inventor.policy() + COMMON);
+    text += if inventor.mechanics.has_any { mechanics::COMMON } else { "" };
     Game { text, health, is_gentle: inventor.is_gentle }
 }
 
@@ -91,20 +100,20 @@ fn table(name: &str, keys: impl IntoIterator<Item = Option<String>>) -> String {
 }
 
 impl Inventor<'_> {
-    fn below(&mut self, count: usize) -> usize {
+    pub(super) fn below(&mut self, count: usize) -> usize {
         self.tape.next().map_or(0, |&byte| usize::from(byte) * count / 256)
     }
 
-    fn one_in(&mut self, count: usize) -> bool {
+    pub(super) fn one_in(&mut self, count: usize) -> bool {
         self.below(count) == count - 1
     }
 
-    fn pick<'t>(&mut self, options: &[&'t str]) -> &'t str {
+    pub(super) fn pick<'t>(&mut self, options: &[&'t str]) -> &'t str {
         options[self.below(options.len())]
     }
 
     /// One time in `rarity`, the key with one of the values.
-    fn maybe(&mut self, rarity: usize, key: &str, values: &[&str]) -> Option<String> {
+    pub(super) fn maybe(&mut self, rarity: usize, key: &str, values: &[&str]) -> Option<String> {
         let (is_given, value) = (self.one_in(rarity), self.pick(values));
         is_given.then(|| format!("{key} = {value}"))
     }
@@ -120,7 +129,7 @@ impl Inventor<'_> {
             6 => format!("us = '{a}'\nthem = '{b}'\nothers = '{c}'"),
             _ => format!("us = ['{a}', '{c}']\nthem = ['{b}', '{d}']"),
         };
-        table("teams", [Some(teams)])
+        table("teams", [Some(self.team_tables(teams))])
     }
 
     fn rules(&mut self) -> String {
@@ -130,10 +139,12 @@ impl Inventor<'_> {
             "{ by = 'hp', every = 'round' }",
             "{ every = 'round' }",
         ];
+        let order = self.order();
         let keys = [
             Some(format!("max_rounds = {}", self.pick(&["2", "3", "3", "4", "5"]))),
-            self.maybe(3, "initiative", &initiative),
-            self.maybe(4, "simultaneous", &["true"]),
+            self.maybe(3, "initiative", &initiative).filter(|_| order.is_none()),
+            self.maybe(4, "simultaneous", &["true"]).filter(|_| order.is_none()),
+            order,
             self.maybe(3, "rounding", &["'up'", "'nearest'"]),
         ];
         table("rules", keys)
@@ -152,7 +163,8 @@ impl Inventor<'_> {
             Some(format!("policy = {}", self.pick(&policies))),
             self.maybe(3, "effects", &["'hex'", "'ward'", "['hex', 'ward']"]),
         ];
-        table(&format!("units.'{name}'"), keys)
+        let card = ACTIONS.into_iter().find(|&card| card != actions[0]).unwrap();
+        table(&format!("units.'{name}'"), keys.into_iter().chain(self.unit_keys(card)))
     }
 
     fn policy(&mut self) -> String {
@@ -169,6 +181,7 @@ impl Inventor<'_> {
         ];
         let keys = [
             self.maybe(2, "rules", &rules),
+            self.newer(3, &["sequence = ['attack', 'jab', 'trick']"]).map(str::to_owned),
             Some(format!("weights = {}", self.pick(&weights))),
             self.maybe(
                 3,
@@ -190,7 +203,12 @@ impl Inventor<'_> {
             "enemy where not it.hex",
             "first enemy by highest it.str",
         ];
-        self.pick(&selectors).to_owned()
+        let newer = [
+            "random enemy weighted it.hp - 1",
+            "2 enemies weighted it.luck",
+            "enemy where it.place == 1",
+        ];
+        self.newer(4, &newer).unwrap_or(self.pick(&selectors)).to_owned()
     }
 
     fn anybody(&mut self) -> String {
@@ -204,7 +222,8 @@ impl Inventor<'_> {
             "random other unit",
             "us",
         ];
-        if self.one_in(8) { self.names[0] } else { self.pick(&selectors) }.to_owned()
+        let basic = if self.one_in(8) { self.names[0] } else { self.pick(&selectors) };
+        self.newer(8, &["benched allies"]).unwrap_or(basic).to_owned()
     }
 
     fn action(&mut self, index: usize) -> String {
@@ -227,7 +246,10 @@ impl Inventor<'_> {
             self.one_in(8).then(|| format!("after = {}", self.step(around))),
             Some(format!("steps = [{}{again}]", self.steps(setting))),
         ];
-        table(&format!("actions.{}", ACTIONS[index]), keys)
+        table(
+            &format!("actions.{}", ACTIONS[index]),
+            keys.into_iter().chain(self.action_keys(&target)),
+        )
     }
 
     fn effect(&mut self, name: &str) -> String {
@@ -243,7 +265,12 @@ impl Inventor<'_> {
             self.maybe(6, "multiply", &["{ str = 1.5 }", "{ str = 0.5 }"]),
             self.maybe(6, "blocks", &["'attack'", "'all'", "'hex'", "['jab', 'trick']"]),
         ];
-        for events in [MOMENTS, ENCOUNTERS] {
+        keys.push(self.newer(2, &["tags = 'brute'"]).map(str::to_owned));
+        let mut sorts = [MOMENTS, ENCOUNTERS];
+        if self.mechanics.has_any && self.one_in(2) {
+            sorts[self.below(2)] = mechanics::EVENTS;
+        }
+        for events in sorts {
             let (is_heard, event) = (!self.one_in(3), self.pick(&events));
             let setting = Setting { target_is_enemy: false, uses: &ACTIONS, event: Some(event) };
             let soak = if event == "incoming" { "{ let.amount = 'amount - power' }, " } else { "" };
@@ -258,6 +285,9 @@ impl Inventor<'_> {
     }
 
     fn amount(&mut self) -> &'static str {
+        if let Some(amount) = self.newer_amount() {
+            return amount;
+        }
         self.pick(&[
             "1",
             "'str'",
@@ -278,7 +308,7 @@ impl Inventor<'_> {
     }
 
     fn step(&mut self, setting: Setting<'_>) -> String {
-        let must_aim = setting.event.is_some_and(|event| ENCOUNTERS.contains(&event));
+        let must_aim = setting.event.is_some_and(|event| !MOMENTS.contains(&event));
         let (to, hits_enemy) = match self.below(6) {
             0..3 if !must_aim => (None, setting.target_is_enemy),
             0..2 => (Some("target".to_owned()), false),
@@ -306,11 +336,18 @@ impl Inventor<'_> {
             3 => "set = { str = 'target.luck', mana = 0 }".to_owned(),
             _ => "apply = 'ward'".to_owned(),
         };
-        let conditions = ["'target.hp > 1'", "'hp < max_hp'", "'d2 == 1'", "'dealt > 0'"];
+        let deed = self.newer_keys().map_or(deed, str::to_owned);
+        let has_cause = setting.event.is_some_and(|event| ENCOUNTERS.contains(&event));
+        let last = if has_cause && self.one_in(2) {
+            "'action.melee or action.sharp'"
+        } else {
+            "'dealt > 0'"
+        };
+        let conditions = ["'target.hp > 1'", "'hp < max_hp'", "'d2 == 1'", last];
         let hit = self.maybe(3, "hit", &["'50%'", "'d4 + luck >= 4'", "'1 / 3'"]);
         let misses = ["{ to = 'self', apply = 'ward' }", "{ to = 'random enemy', apply = 'hex' }"];
         let keys = [
-            to.map(|to| format!("to = '{to}'")),
+            to.map(|to| format!("to = '{to}'")).filter(|_| !deed.starts_with("to =")),
             self.maybe(5, "when", &conditions).filter(|_| !deed.contains("when")),
             self.maybe(4, "miss", &misses).filter(|_| hit.is_some()),
             hit,

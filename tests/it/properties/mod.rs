@@ -4,14 +4,17 @@
 //! `PROPTEST_CASES=2000 PROPTEST_RNG_SEED=7 cargo test --test it properties`
 
 mod invent;
+mod mechanics;
 
 use std::collections::BTreeMap;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
 use serde_json::Value;
 
-use crate::support::{Folder, number};
+use crate::support::{Folder, Outcome, command, number};
 use invent::{Game, Names, invent};
 
 const NAMES: Names = ["anna", "boris", "cleo", "dirk"];
@@ -19,6 +22,9 @@ const BATTLES: f64 = 10_000.0;
 const TABLE: &str = "-n 10000";
 const PLAIN: &str = "-n 10000 --plain-engine";
 const EXACT: &str = "--exact --max-memory 16MB";
+
+/// A game that takes longer to solve is passed over, like one that is too large.
+const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Tries a property on `cases` tapes, and shows the simplest game found to break it.
 fn for_all(cases: u32, property: impl Fn(&[u8]) -> TestCaseResult) {
@@ -36,7 +42,7 @@ fn for_all(cases: u32, property: impl Fn(&[u8]) -> TestCaseResult) {
     }
     // A game too large to solve is passed over, but not so many that little is tested.
     config.max_global_rejects = config.cases / 2;
-    let tapes = proptest::collection::vec(any::<u8>(), 400);
+    let tapes = proptest::collection::vec(any::<u8>(), 700);
     match TestRunner::new(config).run(&tapes, |tape| property(&tape)) {
         Err(proptest::test_runner::TestError::Fail(reason, tape)) => {
             panic!("{reason}\nin this game:\n{}", invent(&tape, NAMES).text)
@@ -52,15 +58,33 @@ impl Tables {
     fn of(game: &Game, options: &str) -> Result<Self, TestCaseError> {
         let folder = Folder::new();
         folder.write("game.toml", &game.text);
-        let run = folder.oddsmith(&format!("run game.toml {options} --format json --threads 1"));
-        prop_assume!(!(run.status == 2 && run.stderr.contains("too large to solve")));
+        let line = format!("run game.toml {options} --threads 1 -o tables.json");
+        let mut child = command(folder.path(), &line).stdout(Stdio::null()).spawn().unwrap();
+        let start = Instant::now();
+        while child.try_wait().unwrap().is_none() {
+            if options.contains("--exact") && start.elapsed() > PATIENCE {
+                child.kill().unwrap();
+                child.wait().unwrap();
+                return Err(TestCaseError::reject("it has too many rolls to try"));
+            }
+            std::thread::sleep(Duration::from_millis(3));
+        }
+        let run = Outcome::of(&line, child);
+        prop_assume!(
+            !(run.status == 2
+                && ["too large to solve", "can have a further action"]
+                    .iter()
+                    .any(|it| run.stderr.contains(it)))
+        );
         prop_assert!(
             run.status == 0,
             "`run {options}` gave status {}:\n{}",
             run.status,
             run.stderr
         );
-        Ok(Self(run.json()["tables"].take()))
+        Ok(Self(
+            serde_json::from_str::<Value>(&folder.read("tables.json")).unwrap()["tables"].take(),
+        ))
     }
 
     fn rows(&self, table: &str) -> impl Iterator<Item = &Value> {

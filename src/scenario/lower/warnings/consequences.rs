@@ -141,6 +141,7 @@ impl<'a, 's> Consequences<'a, 's> {
                 .intersect_with(&self.overview.group(&GroupWord::Enemies, &roles.me.kinds));
             self.add_triggers(&[Event::Targeted, Event::Attacked], &enemies, &roles.me);
         }
+        self.add_triggers(&[Event::Used], &roles.me, &roles.me);
         let on_user = roles.aimed_at(roles.me.clone());
         self.add_steps(&action.after, &on_user);
         self.add_steps(&action.steps, roles);
@@ -155,6 +156,21 @@ impl<'a, 's> Consequences<'a, 's> {
         if step.damage.is_some() {
             let (victim, dealer) = (&roles.target, &roles.source);
             self.add_triggers(&[Event::Incoming, Event::Damaged, Event::Death], victim, dealer);
+            if self
+                .overview
+                .spec
+                .effects
+                .values()
+                .flat_map(|it| &it.triggers)
+                .any(|it| it.0 == Event::AnyDeath)
+            {
+                let kinds = self.overview.group(&GroupWord::Everyone, &victim.kinds);
+                self.add_triggers(
+                    &[Event::AnyDeath],
+                    &Units { kinds, identity: Identity::Either },
+                    victim,
+                );
+            }
             if victim.identity != Identity::User || dealer.identity != Identity::User {
                 self.add_triggers(&[Event::Damages, Event::Kill], dealer, victim);
             }

@@ -4,6 +4,7 @@ use super::consequences::{Identity, Roles, Units};
 use super::overview::{Overview, Seat};
 use super::reads::{Owner, Reads};
 use crate::diagnostic::Diagnostic;
+use crate::formula::Life;
 use crate::formula::syntax::{Form, GroupWord, RuleSyntax, SelectorSyntax};
 use crate::scenario::lower::policy_names::{Behaviour, targets_enemies};
 use crate::scenario::spec::{ActionSpec, Written};
@@ -98,7 +99,12 @@ impl<'s> Overview<'_, 's> {
         let roles = Roles::of(self.as_user(seat.kind));
         let mut candidates = self.units_found(picker, &roles);
         candidates.kinds.intersect_with(&self.units_found(&target.value, &roles).kinds);
-        if !self.can_be_several(&candidates, seat) {
+        let filters = [picker, &target.value].into_iter().filter_map(|it| it.filter.as_ref());
+        let goes_by_place = filters
+            .flat_map(|filter| Reads::new(self.spec).part(filter, &rule.site).found)
+            .any(|read| read.name == "place");
+        let is_alone = picker.life == Life::Living && self.has_one_on_field(&candidates);
+        if goes_by_place || is_alone || !self.can_be_several(&candidates, seat) {
             return None;
         }
         let [one, all] = match &picker.group {
@@ -122,6 +128,15 @@ impl<'s> Overview<'_, 's> {
             site.warning(message).help(format!(
                 "to test them all, write `count({all} where …) > 0`, with `it.{stat}` for `target.{stat}`"
             ))
+        })
+    }
+
+    /// Whether these units are all of a team that fields one at a time.
+    fn has_one_on_field(&self, units: &Units) -> bool {
+        let mut teams = units.kinds.ones().map(|kind| self.seats[kind].team);
+        teams.next().is_some_and(|first| {
+            let team = &self.field.teams[first.index()];
+            team.active == Some(1) && team.slots.is_empty() && teams.all(|team| team == first)
         })
     }
 

@@ -49,8 +49,14 @@ impl<'s> Reads<'s> {
     /// Everything in a step but its `to`, its `miss` steps and its narration.
     pub(super) fn step(self, step: &'s StepSpec) -> Self {
         let entries = step.lets.iter().chain(&step.change).chain(&step.set);
-        let stacks = step.remove.iter().chain(&step.apply).map(|(_, stacks)| stacks);
-        let others = [&step.when, &step.hit, &step.damage, &step.heal].into_iter().chain(stacks);
+        let counted =
+            [&step.remove, &step.apply, &step.add_card, &step.summon].into_iter().flatten();
+        let amounts =
+            [&step.damage, &step.heal, &step.advance, &step.moves, &step.draw, &step.discard];
+        let others = [&step.when, &step.hit]
+            .into_iter()
+            .chain(amounts)
+            .chain(counted.map(|(_, count)| count));
         self.formulas(others.flatten().chain(entries.map(|entry| &entry.value)))
     }
 
@@ -61,7 +67,11 @@ impl<'s> Reads<'s> {
         site: &'s Site,
     ) {
         selector.count.iter().for_each(|count| self.walk(count, it, site));
-        let tests = selector.filter.iter().chain(selector.by.iter().map(|(_, by)| by));
+        let tests = selector
+            .filter
+            .iter()
+            .chain(&selector.weight)
+            .chain(selector.by.iter().map(|(_, by)| by));
         tests.for_each(|test| self.walk(test, Some(selector), site));
     }
 
@@ -70,7 +80,11 @@ impl<'s> Reads<'s> {
             parts.for_each(|part| self.walk(part, it, site));
         };
         match &syntax.form {
-            Form::Number(_) | Form::Percent(_) | Form::Dice(_) => {}
+            Form::Number(_) | Form::Percent(_) | Form::Dice(_) | Form::Word(_) => {}
+            Form::Held(owner, _) => {
+                self.found.push(Read { owner: Owner::Named(owner), name: "hand", site })
+            }
+            Form::Cell(_, keys) => each(&mut keys.iter()),
             Form::Item(_, inner) | Form::Unary(_, inner) => self.walk(inner, it, site),
             Form::All(terms) | Form::Any(terms) => each(&mut terms.iter()),
             Form::Chain(first, rest) => {

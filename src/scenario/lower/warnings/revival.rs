@@ -15,6 +15,8 @@ use crate::model::{Event, Site};
 use crate::scenario::lower::scope::Kinds;
 use crate::scenario::spec::{Expression, StepSpec, all_steps};
 
+const REMEDY: &str = "to heal only the living, add `revive = false` beside `heal`";
+
 /// A run of steps, as it is searched from first to last.
 #[derive(Clone)]
 struct Run<'s> {
@@ -33,7 +35,9 @@ impl<'s> Overview<'_, 's> {
             let (user, me) = (seat.kind, self.as_user(seat.kind));
             let mut search = |steps: &'s [StepSpec], roles: &Roles, requires| {
                 // Nobody is revived in the simultaneous round in which it fell.
-                if !spec.rules.simultaneous && all_steps(steps).iter().any(|it| it.heal.is_some()) {
+                if !(spec.rules.simultaneous || spec.rules.strict)
+                    && all_steps(steps).iter().any(|it| it.heal.is_some())
+                {
                     let run = Run { user, requires, earlier: Vec::new() };
                     self.search_run(steps, roles, run, &mut warnings);
                 }
@@ -106,15 +110,15 @@ impl<'s> Overview<'_, 's> {
             let is_named = step.to.as_ref().is_none_or(|to| {
                 matches!(to.value.group, GroupWord::Myself | GroupWord::Target | GroupWord::Source)
             });
-            let Some(heal) = step.heal.as_ref() else { continue };
+            let Some(heal) = step.heal.as_ref().filter(|_| step.revives) else { continue };
             if !is_named || !roles.target.may_be(run.user) || fallen.gives_nothing(&step.heal) {
                 continue;
             }
             let mut before_heal = run.earlier[first_suspect..]
                 .iter()
                 .filter(|(earlier, _)| !std::ptr::eq(*earlier, step) || step.damage.is_some());
-            let Some((blow, harm)) = before_heal
-                .find_map(|(blow, roles)| Some((*blow, self.harm_from(blow, roles, &run)?)))
+            let Some(harm) =
+                before_heal.find_map(|(blow, roles)| self.harm_from(blow, roles, &run))
             else {
                 continue;
             };
@@ -123,10 +127,7 @@ impl<'s> Overview<'_, 's> {
                 self.key_of(run.user),
                 mention(harm)
             ));
-            warnings.push(warning.help(match std::ptr::eq(blow, step) {
-                true => r#"move the healing to a step of its own, with `when = "hp > 0"`"#,
-                false => r#"to heal only the living, add `when = "hp > 0"` to this step"#,
-            }));
+            warnings.push(warning.help(REMEDY));
         }
     }
 
@@ -157,7 +158,10 @@ impl<'s> Overview<'_, 's> {
         let (teams, mut kinds) = (&self.field.teams, self.field.nobody());
         let sides = teams.iter().filter(|team| team.waves.iter().any(|it| !it.is_empty())).count();
         for seat in &self.seats {
-            let has_company = teams[seat.team.index()].waves[seat.wave].len() > 1;
+            let team = &teams[seat.team.index()];
+            // A summon is in no wave, and cannot be revived.
+            let Some(wave) = team.waves.get(seat.wave) else { continue };
+            let has_company = wave.len() + team.slots.len() > 1;
             kinds.set(seat.kind.index(), has_company || sides > 2);
         }
         kinds
@@ -170,7 +174,7 @@ impl<'s> Overview<'_, 's> {
         source: KindId,
     ) -> Option<Diagnostic> {
         all_steps(steps).into_iter().find_map(|step| {
-            let heal = step.heal.as_ref()?;
+            let heal = step.heal.as_ref().filter(|_| step.revives)?;
             step.to.as_ref().filter(|to| to.value.group == GroupWord::Source)?;
             let fallen = Fallen { spec: self.spec, names: &["source", "target"], lets: &step.lets };
             if [&step.when, &step.hit, &step.heal].into_iter().any(|it| fallen.gives_nothing(it)) {
@@ -180,10 +184,7 @@ impl<'s> Overview<'_, 's> {
                 "the effect stays when its source `{}` falls, and this then revives it",
                 self.key_of(source)
             ));
-            Some(
-                warning
-                    .help(r#"to heal only the living, add `when = "source.hp > 0"` to this step"#),
-            )
+            Some(warning.help(REMEDY))
         })
     }
 }

@@ -262,8 +262,8 @@ impl<'a, 's> Turn<'a, 's> {
                 mention(change)
             ));
             Some(warning.help(format!(
-                "for every seat to see the same, make the change in an effect's `on.round_end`, \
-                 or copy `{name}` to another stat in `on.round_start` and read the copy"
+                "for every seat to see the same, write `simultaneous = \"strict\"`, \
+                 or change `{name}` in an effect's `on.round_end`"
             )))
         })
     }
@@ -271,7 +271,7 @@ impl<'a, 's> Turn<'a, 's> {
     /// A warning, if this turn is played by `optimal` after an enemy's has left its mark.
     fn sight_of(&self, earlier: &Seat<'s>) -> Option<Diagnostic> {
         let is_optimal = matches!(self.seat.behaviour, Behaviour::Open(Mind::Optimal));
-        if !is_optimal || earlier.team == self.seat.team {
+        if !is_optimal || earlier.team == self.seat.team || self.overview.spec.rules.chooses_first {
             return None;
         }
         let [later, earlier] = [self.seat, earlier].map(|seat| self.overview.key_of(seat.kind));
@@ -279,8 +279,6 @@ impl<'a, 's> Turn<'a, 's> {
             "`optimal` chooses for `{later}` after seeing what `{earlier}` did in the same `simultaneous` round, \
              so it can win more than any fair player"
         ));
-        Some(warning.help(
-            "give `optimal` only to the unit that acts first, with no `initiative`, or use a policy of rules and weights",
-        ))
+        Some(warning.help(r#"write `simultaneous = "strict"`, so that every unit picks unseen"#))
     }
 }

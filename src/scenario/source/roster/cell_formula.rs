@@ -13,13 +13,16 @@ pub(super) struct Formula {
     pub(super) has_arithmetic: bool,
     pub(super) unknown_name: Option<String>,
     pub(super) has_doubtful_comma: bool,
+    /// It compares or looks up, so a word may stand in it.
+    takes_words: bool,
 }
 
 impl Formula {
     pub(super) fn scan(cell: &str, names: &Names) -> Option<Self> {
         let cell =
             cell.replace(['−', '–'], "-").replace('×', "*").replace(char::is_whitespace, " ");
-        let mut formula = Self::default();
+        let takes_words = ["==", "!=", "["].iter().any(|sign| cell.contains(sign));
+        let mut formula = Self { takes_words, ..Self::default() };
         let mut rest = cell.trim_start_matches(['+', ' ']);
         // For each open bracket, whether it follows a name, so that commas part its arguments.
         let mut brackets: Vec<bool> = Vec::new();
@@ -30,6 +33,12 @@ impl Formula {
             let is_operator = ["and", "or"].contains(&token) || "+-*/^<>=!".contains(first);
             match first {
                 ' ' => formula.text.push(' '),
+                // The named column of a table, as in `growth[level].hp`.
+                '.' if formula.text.ends_with(']')
+                    && names.declared_words.find(token).is_some() =>
+                {
+                    formula.text.push_str(&token.to_lowercase());
+                }
                 _ if wants_value && is_in_word(first) && token != "not" && !is_operator => {
                     formula.operand(token, after, names)?;
                     wants_value = false;
@@ -73,7 +82,12 @@ impl Formula {
             let (owner, name) =
                 word.strip_prefix("self.").map_or(("", word), |name| ("self.", name));
             let is_built_in = after.starts_with('(') || ["true", "false"].contains(&name);
-            let known = names.values.find(name).filter(|_| !name.contains('.'));
+            let table = names.tables.find(name).filter(|_| after.starts_with('['));
+            let declared = || names.declared_words.find(name).filter(|_| self.takes_words);
+            let known = table
+                .or_else(|| names.values.find(name))
+                .or_else(declared)
+                .filter(|_| !name.contains('.'));
             if known.is_none() && !is_built_in {
                 self.unknown_name.get_or_insert_with(|| word.to_owned());
             }

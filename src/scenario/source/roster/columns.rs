@@ -10,6 +10,7 @@ use super::names::{Names, identifier, unit_identifier};
 use super::number;
 use super::sheet::{Cell, Row};
 use super::stat::{Contents, Stat};
+use super::tags::Tags;
 use crate::diagnostic::{Diagnostic, Place, nearest};
 
 /// A header that starts with one of these marks notes, even if a note is a number or a date.
@@ -23,6 +24,7 @@ pub(super) enum Role {
     /// A key of the unit other than `stats`.
     Key,
     Stat(Stat),
+    Tags(Tags),
     /// It holds values, but nothing can read them.
     Unnamed,
 }
@@ -65,7 +67,14 @@ pub(super) fn read(
         }
         let known = names.stats.find(header.name(at));
         column.name = names.stat(header.name(at));
+        let may_be_tags = column.name == "tags" && known.is_none() && !identifying.contains(&at);
+        let tags = may_be_tags.then(|| Tags::new(&Vec::from_iter(cells.keys().copied()), names));
         let contents = Contents::new(&column.name, column.header.text(), cells, names);
+        if let Some(tags) = tags.filter(|_| !contents.has_value) {
+            column.role = Role::Tags(tags);
+            prose.push((at, column, contents));
+            continue;
+        }
         let is_prose =
             if is_notes(&column.name) { !contents.has_only_values } else { contents.is_prose() };
         if known.is_none() && is_prose { &mut prose } else { &mut stats }
@@ -74,13 +83,18 @@ pub(super) fn read(
 
     let agreed = number::agreed_mark(stats.iter().flat_map(|(.., it)| it.plain_numerals()));
     let taken: HashSet<String> = stats.iter().map(|(_, column, _)| column.name.clone()).collect();
-    let read: HashSet<String> = stats.iter().flat_map(|(.., it)| it.words.clone()).collect();
+    let read: HashSet<String> = stats.iter().flat_map(|(.., it)| it.mentioned.clone()).collect();
     // So `-` among the `yes` and `no` of a column that the rules read does no harm.
-    stats.extend(prose.extract_if(.., |(_, Column { name, .. }, contents)| {
+    stats.extend(prose.extract_if(.., |(_, Column { name, role, .. }, contents)| {
+        let is_read = names.mentions.all.contains(name) || read.contains(name);
+        if matches!(role, Role::Tags(_)) && !contents.is_prose() {
+            return is_read;
+        }
         let is_free = !is_notes(name) && !taken.contains(name) && !names.others.contains(name);
-        is_free
-            && (contents.is_mostly_remarked() || names.words.contains(name) || read.contains(name))
+        is_free && (contents.is_mostly_remarked() || is_read)
     }));
+    let tags = prose.extract_if(.., |(_, column, _)| matches!(column.role, Role::Tags(_)));
+    columns.extend(tags.map(|(at, column, _)| (at, column)));
     let is_chart = is_chart(table, identifying[0], rows);
     for (at, mut column, contents) in stats {
         column.role = match column.name.is_empty() {

@@ -1,7 +1,7 @@
 //! What one cell holds: a number, a formula, prose or a mistake.
 
 use super::cell_formula::Formula;
-use super::names::{Names, identifier};
+use super::names::{Names, identifier, is_letter, word_of};
 use super::number::Numeral;
 use super::sheet::{Cell, Stored};
 use crate::diagnostic::Diagnostic;
@@ -57,6 +57,29 @@ pub(super) fn read(cell: Cell<'_>, stat: &str, header: &str, names: &Names) -> R
         },
     };
     Reading { content, head: text, after: None }
+}
+
+/// The word that a cell is, if its column holds words. A cell that has a value, such as `yes` or the
+/// name of a param, keeps it unless the scenario both declares the word and compares the column.
+pub(super) fn word(
+    cell: Cell<'_>,
+    content: &Content,
+    is_compared: bool,
+    names: &Names,
+) -> Option<String> {
+    let declared = |text: &str| names.declared_words.find(&word_of(text)).map(str::to_owned);
+    match content {
+        Content::Word(_) if is_compared => declared(cell.text),
+        Content::Prose if cell.stored == Stored::Text => {
+            let head = cell.text.split(['(', '[']).next().unwrap_or_default();
+            // `Fire/Ice` and `N/A` would be words that equal nothing.
+            let is_one = head.starts_with(char::is_alphabetic)
+                && head.chars().all(|it| is_letter(it) || " \u{a0}-_'’.♀♂".contains(it));
+            let undeclared = || (is_compared && is_one).then(|| word_of(head));
+            declared(cell.text).or_else(|| declared(head)).or_else(undeclared)
+        }
+        _ => None,
+    }
 }
 
 /// `Flying` under `Flying`, unless it names a param. Under `HP`, it is a caption.

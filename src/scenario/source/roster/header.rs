@@ -156,12 +156,17 @@ impl Header {
                 ),
             )
         })?;
-        if row.last().stored == Stored::Unclosed {
-            return Err(unclosed_quote().at(&sheet.place(row, row.last())));
-        }
+        let header = Self::of(sheet, row)?;
         if sheet.rows().nth(row.index + 1).is_none() {
             let message = format!("the roster `{}` has no units below its headers", sheet.name);
             return Err(Diagnostic::error(message).at(&sheet.place(row, row.first())));
+        }
+        Ok(header)
+    }
+
+    pub(super) fn of(sheet: &Sheet, row: Row<'_>) -> Result<Self, Diagnostic> {
+        if row.last().stored == Stored::Unclosed {
+            return Err(unclosed_quote().at(&sheet.place(row, row.last())));
         }
         let title =
             |cell: Cell<'_>| Title { place: sheet.place(row, cell), name: cell.text.into() };

@@ -1,4 +1,4 @@
-//! Units from spreadsheets.
+//! Units and tables from spreadsheets.
 //!
 //! A file is read into a sheet of cells, its header is found, and then its columns are understood.
 //! That waits until every scenario file is in, because it takes the scenario's [`Names`] to tell a
@@ -12,6 +12,8 @@ mod formats;
 mod header;
 mod identity;
 mod later_headers;
+mod lookup_table;
+mod mentions;
 mod names;
 mod number;
 mod options;
@@ -19,8 +21,12 @@ mod passed_over;
 mod rows;
 mod sheet;
 mod stat;
+mod tags;
+mod widths;
 
 pub(super) use formats::{Kind, RosterFile, open, split_sheet};
+pub(super) use lookup_table::read_table;
 pub(super) use names::Names;
+pub(in crate::scenario) use names::word_of;
 pub(super) use options::Options;
 pub(super) use rows::{Roster, UnitRow};

@@ -4,9 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::mentions::Mentions;
 use crate::scenario::source::keys::formula_name;
 use crate::scenario::source::text;
-use crate::scenario::tree::{Map, Node, Value, words};
+use crate::scenario::tree::{Map, Node, Value};
+
+/// The keys whose own keys are stats.
+const OF_STATS: [&str; 5] = ["cost", "change", "set", "add", "multiply"];
 
 /// `Fire Resist` as `fire_resist`.
 pub(super) fn identifier(text: &str) -> String {
@@ -28,6 +32,15 @@ pub(super) fn unit_identifier(text: &str) -> String {
     match text.contains(['♀', '♂']) {
         true => identifier(&text.replace('♀', " f ").replace('♂', " m ")),
         false => identifier(text),
+    }
+}
+
+/// The word that a table's heading or a roster's cell stands for: `Holy Fire` is `holy_fire`.
+pub(in crate::scenario) fn word_of(text: &str) -> String {
+    if is_nfc(text) {
+        unit_identifier(text)
+    } else {
+        unit_identifier(&text.nfc().collect::<String>())
     }
 }
 
@@ -62,7 +75,7 @@ impl Spellings {
 #[derive(Default)]
 pub(in crate::scenario::source) struct Names {
     pub(super) units: Spellings,
-    /// The units that `[teams]` or a case names.
+    /// The units that `[teams]`, a case or a `summon` names.
     fielded: Spellings,
     pub(super) stats: Spellings,
     pub(super) defaults: Vec<String>,
@@ -77,8 +90,11 @@ pub(in crate::scenario::source) struct Names {
     pub(super) params: HashSet<String>,
     /// Whatever a formula can name other than a stat.
     pub(super) others: HashSet<String>,
-    /// Every word that the rules may mean as a stat.
-    pub(super) words: HashSet<String>,
+    pub(super) mentions: Mentions,
+    pub(super) tables: Spellings,
+    pub(super) tags: Spellings,
+    /// Those under `words`, and the headings of the tables.
+    pub(super) declared_words: Spellings,
 }
 
 impl Names {
@@ -93,7 +109,7 @@ impl Names {
 
     /// The same for a stat.
     pub(super) fn stat(&self, typed: &str) -> String {
-        let read = || self.words.get(&composed(typed)?).map(String::as_str);
+        let read = || self.mentions.all.get(&composed(typed)?).map(String::as_str);
         self.stats.find(typed).or_else(read).map_or_else(|| identifier(typed), str::to_owned)
     }
 
@@ -107,8 +123,15 @@ impl Names {
 
     /// The words of its names that are not ASCII, in lower case.
     pub(super) fn foreign_words(&self) -> Vec<String> {
-        let kinds = [&self.units, &self.fielded, &self.values, &self.actions, &self.effects];
-        let names = kinds.into_iter().flat_map(|kind| &kind.exact).chain(&self.words);
+        let kinds = [
+            &self.units,
+            &self.fielded,
+            &self.values,
+            &self.actions,
+            &self.effects,
+            &self.declared_words,
+        ];
+        let names = kinds.into_iter().flat_map(|kind| &kind.exact).chain(&self.mentions.all);
         text::foreign_words(names.map(String::as_str))
     }
 
@@ -118,13 +141,21 @@ impl Names {
         section("actions").chain(["pass"]).for_each(|name| self.actions.add(name));
         section("effects").for_each(|name| self.effects.add(name));
         section("policies").for_each(|name| self.policies.add(name));
-        let cases = file.get("cases").and_then(Node::table).into_iter().flat_map(Map::values);
+        let cases = entries(file.get("cases"));
         let teams = cases.filter_map(|case| case.get("team")).chain(file.get("teams"));
         let teams = teams.filter_map(Node::table).flat_map(Map::values);
-        let members = teams.flat_map(Node::items).flat_map(Node::items).filter_map(Node::text);
-        members
-            .filter_map(|member| member.split('*').next())
-            .for_each(|name| self.fielded.add(name.trim()));
+        let teams = teams.map(|team| team.get("units").unwrap_or(team));
+        teams.flat_map(Node::items).for_each(|wave| self.learn_members(wave));
+        for rule in entries(file.get("actions")).chain(entries(file.get("effects"))) {
+            self.learn_summons(rule);
+        }
+        for owner in
+            ["units", "actions", "effects"].into_iter().flat_map(|it| entries(file.get(it)))
+        {
+            texts(owner.get("tags")).for_each(|tag| self.tags.add(tag));
+        }
+        texts(file.get("words")).for_each(|word| self.declared_words.add(word));
+        section("tables").for_each(|name| self.tables.add(name));
         self.defaults.extend(section("defaults").map(str::to_owned));
         let units = file.get("units").and_then(Node::table).into_iter().flatten();
         let stats = units.flat_map(|(_, unit)| keys(unit.get("stats")));
@@ -139,27 +170,67 @@ impl Names {
             self.others.insert(name.to_owned());
         }
         self.others.extend(section("effects").chain(["amount", "won"]).map(str::to_owned));
-        file.iter().for_each(|(key, node)| self.learn_words(key, node));
+        let rules = file.iter().filter(|(key, _)| !["words", "tables"].contains(&key.as_str()));
+        rules.for_each(|(key, node)| self.learn_mentions(key, node));
     }
 
-    fn learn_words(&mut self, key: &str, node: &Node) {
+    /// Call it once the file's tables are all written out.
+    pub(in crate::scenario::source) fn learn_headings(&mut self, file: &Map) {
+        for table in entries(file.get("tables")) {
+            let Some((top, rows)) = table.items().split_first() else { continue };
+            let side = rows.iter().filter_map(|row| row.items().first());
+            for heading in top.items().iter().skip(1).chain(side).filter_map(Node::text) {
+                self.declared_words.add(&word_of(heading));
+            }
+        }
+    }
+
+    /// One such as `goblin * 3`, or a list of them.
+    fn learn_members(&mut self, members: &Node) {
+        let names = texts(Some(members)).filter_map(|member| member.split('*').next());
+        names.for_each(|name| self.fielded.add(name.trim()));
+    }
+
+    /// Looks through an action, an effect or some steps.
+    fn learn_summons(&mut self, node: &Node) {
+        for (key, inner) in node.items().iter().filter_map(Node::table).flatten() {
+            if key == "summon" {
+                self.learn_members(inner);
+                keys(Some(inner)).for_each(|name| self.fielded.add(name));
+            } else if key != "let" && !OF_STATS.contains(&key.as_str()) {
+                self.learn_summons(inner);
+            }
+        }
+    }
+
+    fn learn_mentions(&mut self, key: &str, node: &Node) {
         match (key, &node.value) {
             ("title" | "teams", _) | ("name" | "actions" | "type", Value::Text(_)) => {}
-            (_, Value::Text(text)) => self.words.extend(words(text).map(str::to_owned)),
-            (_, Value::List(items)) => items.iter().for_each(|item| self.learn_words(key, item)),
+            (_, Value::Text(text)) => self.mentions.add(key, text),
+            (_, Value::List(items)) => items.iter().for_each(|item| self.learn_mentions(key, item)),
             (_, Value::Table(table)) => {
                 match key {
                     "let" | "params" => self.others.extend(table.keys().cloned()),
-                    "cost" | "change" | "set" | "add" | "multiply" => {
-                        self.words.extend(table.keys().cloned());
+                    _ if OF_STATS.contains(&key) => {
+                        // The table under `team` holds stats of the team.
+                        let stats = table.iter().filter(|(_, node)| node.table().is_none());
+                        self.mentions.all.extend(stats.map(|(stat, _)| stat.clone()));
                     }
                     _ => {}
                 }
-                table.iter().for_each(|(key, node)| self.learn_words(key, node));
+                table.iter().for_each(|(key, node)| self.learn_mentions(key, node));
             }
             _ => {}
         }
     }
+}
+
+fn entries(node: Option<&Node>) -> impl Iterator<Item = &Node> {
+    node.and_then(Node::table).into_iter().flat_map(Map::values)
+}
+
+fn texts(node: Option<&Node>) -> impl Iterator<Item = &str> {
+    node.into_iter().flat_map(Node::items).filter_map(Node::text)
 }
 
 fn keys(node: Option<&Node>) -> impl Iterator<Item = &str> {

@@ -1,7 +1,8 @@
-//! An entry of `include`: a path, or a table that also says how to read a roster.
+//! An entry of `include` or `[tables]`: a path, or a table that also says how to read the sheet.
 
 use encoding_rs::Encoding;
 
+use super::sheet::Purpose;
 use crate::diagnostic::Diagnostic;
 use crate::scenario::tree::{Node, Value};
 
@@ -19,6 +20,7 @@ pub(in crate::scenario::source) struct Options {
     /// Of a sheet that has none.
     pub(super) headers: Vec<Node>,
     pub(super) encoding: Option<&'static Encoding>,
+    pub(super) purpose: Purpose,
 }
 
 impl Options {
@@ -54,6 +56,19 @@ impl Options {
             )
         })?;
         Ok(options)
+    }
+
+    /// The same for an entry of `[tables]`.
+    pub(in crate::scenario::source) fn of_table(entry: &Node) -> Result<Self, Diagnostic> {
+        const KEYS: [&str; 2] = ["file", "encoding"];
+        let mut keys = entry.table().into_iter().flatten();
+        if let Some((key, node)) = keys.find(|(key, _)| !KEYS.contains(&key.as_str())) {
+            let error = Diagnostic::error(format!("a table's file has no key `{key}`"));
+            return Err(error.at(&node.key_place).suggest(key, KEYS));
+        }
+        let file = path(entry.get("file").unwrap_or(entry)).unwrap_or_default();
+        let encoding = entry.get("encoding").map(encoding).transpose()?;
+        Ok(Self { file, encoding, purpose: Purpose::Table, ..Self::default() })
     }
 
     /// The headers that the entry speaks of.

@@ -10,8 +10,8 @@ use super::columns::{self, Column, Columns, Role};
 use super::header::{Table, looks_like_a_unit, unclosed_quote};
 use super::later_headers::LaterHeaders;
 use super::names::{Names, Spellings, identifier, unit_identifier};
-use super::sheet::{Cell, Format, Row, Stored};
-use super::{content, identity};
+use super::sheet::{Cell, Row, Stored};
+use super::{content, identity, widths};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scenario::tree::{Map, Node, Value};
 
@@ -64,10 +64,8 @@ impl Roster {
         let above = sheet.rows().take(header.below.saturating_sub(1));
         let above = above.filter(|&row| looks_like_a_unit(row, header.titles.len()));
         let all = above.chain(rows.iter().copied()).map(|row| row.index as u32).collect();
-        // Their values may stand in the wrong columns, and must not speak for those columns.
-        rows.retain(|&row| row.last().stored != Stored::Unclosed && !overflows(&table, row));
-        let mut widths = rows.iter().filter(|row| row.width > 1).map(|row| row.width);
-        let is_regular = widths.next().is_none_or(|first| widths.all(|width| width == first));
+        rows.retain(|&row| !widths::is_shifted(&table, row));
+        let is_regular = widths::is_regular(&rows);
         let identifying = identity::columns(&table, &rows, &names);
         let columns = columns::read(&table, &identifying, &rows, &names, messages);
         let later_headers = LaterHeaders::find(&table, &identifying, &names);
@@ -105,6 +103,22 @@ impl Roster {
             Role::Stat(stat) => Some((column.name.as_str(), stat.has_shares())),
             _ => None,
         })
+    }
+
+    pub(in crate::scenario::source) fn tags(&self) -> impl Iterator<Item = &str> {
+        let columns = self.columns.values().filter_map(|column| match &column.role {
+            Role::Tags(tags) => Some(&tags.all),
+            _ => None,
+        });
+        columns.flatten().map(String::as_str)
+    }
+
+    pub(in crate::scenario::source) fn words(&self) -> impl Iterator<Item = &str> {
+        let columns = self.columns.values().filter_map(|column| match &column.role {
+            Role::Stat(stat) => Some(&stat.words),
+            _ => None,
+        });
+        columns.flatten().map(String::as_str)
     }
 
     pub(in crate::scenario::source) fn has_policies(&self) -> bool {
@@ -191,7 +205,7 @@ impl Roster {
         let (mut keys, mut stats) = (Map::new(), Map::new());
         for cell in row.cells() {
             let Some(column) = self.columns.get(&cell.column) else { continue };
-            let map = if matches!(column.role, Role::Key) { &mut keys } else { &mut stats };
+            let map = if matches!(column.role, Role::Stat(_)) { &mut stats } else { &mut keys };
             if let Some(node) = self.cell(row, cell, column) {
                 map.entry(column.name.clone()).or_insert(node);
             }
@@ -203,7 +217,7 @@ impl Roster {
         Node::cell(
             table(keys),
             &name,
-            self.lacks_cells(row).into_iter().chain(other_table).collect(),
+            widths::missing_cells(&self.table, row).into_iter().chain(other_table).collect(),
         )
     }
 
@@ -226,12 +240,16 @@ impl Roster {
                 Some(fault) => Err(fault),
                 None => Ok((self.key(name, &place), Vec::new())),
             },
+            (Role::Tags(tags), _) => content::fault(cell)
+                .map_or_else(|| Ok((texts(tags.of(cell, &self.names), &place), Vec::new())), Err),
             (Role::Stat(stat), _) => {
                 stat.value(cell, [&sheet.name, name, column.header.text()], &self.names)
             }
         };
-        let (value, messages) =
-            read.unwrap_or_else(|fault| (Value::Text(cell.text.to_owned()), vec![fault]));
+        let (value, messages) = read.unwrap_or_else(|fault| match column.role {
+            Role::Tags(_) => (Value::List(Vec::new()), vec![fault]),
+            _ => (Value::Text(cell.text.to_owned()), vec![fault]),
+        });
         let messages = messages.into_iter().map(|message| message.or_at(&place)).collect();
         Some(Node { key_place: column.header.clone(), ..Node::cell(value, &place, messages) })
     }
@@ -279,46 +297,10 @@ impl Roster {
                 "rename one, or list the columns that tell them apart in the include: unit = [\"Name\", \"Form\"]",
             ))
         } else {
-            self.has_extra_cells(row)
+            widths::extra_cells(&self.table, row, self.is_regular)
         };
         fault.map(|fault| fault.or_at(name))
     }
-
-    /// In a text file, one separator too many moves values into the wrong columns.
-    fn has_extra_cells(&self, row: Row<'_>) -> Option<Diagnostic> {
-        let Table { sheet, header, .. } = &self.table;
-        let Format::Delimited(delimiter) = sheet.format else { return None };
-        let extra = row.cells().find(|cell| cell.column >= header.width);
-        if extra.is_none() && (row.width <= header.width || delimiter != b',' || self.is_regular) {
-            return None;
-        }
-        let (column, text) = extra.map_or((header.width, ""), |cell| (cell.column, cell.text));
-        let message =
-            format!("this row has {} cells, but the header has {}", row.width, header.width);
-        Some(Diagnostic::error(message).at(&sheet.place_at(row.number, column, text)).help(
-            format!(
-                "a cell with `{}` in it needs quotes round it, and every column needs a header",
-                char::from(delimiter)
-            ),
-        ))
-    }
-
-    fn lacks_cells(&self, row: Row<'_>) -> Option<Diagnostic> {
-        let Table { sheet, header, .. } = &self.table;
-        let last = *header.titles.keys().next_back()?;
-        (matches!(sheet.format, Format::Delimited(_)) && row.width <= last).then(|| {
-            let (own, wanted) = (row.width, header.width);
-            Diagnostic::warning(format!(
-                "this row has only {own} cells, but the header has {wanted}"
-            ))
-            .at(&sheet.place(row, row.first()))
-            .help("the last cells were taken as empty; add the separators that are missing")
-        })
-    }
-}
-
-fn overflows(table: &Table, row: Row<'_>) -> bool {
-    matches!(table.sheet.format, Format::Delimited(_)) && row.last().column >= table.header.width
 }
 
 fn is_comment(typed: &str) -> bool {
@@ -352,5 +334,9 @@ fn list(cell: &Place, known: &Spellings) -> Value {
         let found: Option<Vec<&str>> = known.find(typed).map(|name| vec![name]).or_else(words);
         items.extend(found.unwrap_or_else(|| vec![typed]));
     }
+    texts(items, cell)
+}
+
+fn texts(items: impl IntoIterator<Item: Into<String>>, cell: &Place) -> Value {
     Value::List(items.into_iter().map(|name| Node::new(Value::Text(name.into()), cell)).collect())
 }

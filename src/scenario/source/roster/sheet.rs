@@ -4,18 +4,37 @@
 
 use crate::diagnostic::{Diagnostic, Place};
 
-/// A cell takes a few bytes of a file, or none if it is repeated or merged.
-pub(super) const MOST_CELLS: usize = 4_000_000;
+/// What a sheet is read as.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Purpose {
+    #[default]
+    Roster,
+    /// An entry of `[tables]`.
+    Table,
+}
 
-pub(super) fn too_many_cells(name: &str) -> Diagnostic {
-    Diagnostic::error(format!("`{name}` spans more than the limit of {MOST_CELLS} cells"))
-        .help("delete any cells far below or to the right of the roster, or split it")
+impl Purpose {
+    /// A cell takes a few bytes of a file, or none if it is repeated or merged.
+    pub(super) fn most_cells(self) -> usize {
+        match self {
+            Self::Roster => 4_000_000,
+            Self::Table => 100_000,
+        }
+    }
+
+    pub(super) fn too_many_cells(self, name: &str) -> Diagnostic {
+        let (most, what) =
+            (self.most_cells(), if self == Self::Table { "table" } else { "roster" });
+        Diagnostic::error(format!("`{name}` spans more than the limit of {most} cells"))
+            .help(format!("delete any cells far below or to the right of the {what}, or split it"))
+    }
 }
 
 pub(super) struct Sheet {
     /// `monsters.csv`, or `monsters.xlsx, sheet Monsters`.
     pub(super) name: String,
     pub(super) format: Format,
+    purpose: Purpose,
     text: String,
     cells: Vec<PackedCell>,
     /// Only those with a filled cell.
@@ -145,16 +164,23 @@ impl<'a> Row<'a> {
 }
 
 impl Sheet {
-    pub(super) fn new(name: impl Into<String>, format: Format) -> Self {
-        Self { name: name.into(), format, text: String::new(), cells: Vec::new(), rows: Vec::new() }
+    pub(super) fn new(name: impl Into<String>, format: Format, purpose: Purpose) -> Self {
+        Self {
+            name: name.into(),
+            format,
+            purpose,
+            text: String::new(),
+            cells: Vec::new(),
+            rows: Vec::new(),
+        }
     }
 
     /// Adds a cell to the right of those in the row under way.
     pub(super) fn push(&mut self, cell: Cell<'_>) -> Result<(), Diagnostic> {
         let start = self.text.len() as u32;
         let end = u32::try_from(self.text.len() + cell.text.len());
-        let Some(end) = end.ok().filter(|_| self.cells.len() < MOST_CELLS) else {
-            return Err(too_many_cells(&self.name));
+        let Some(end) = end.ok().filter(|_| self.cells.len() < self.purpose.most_cells()) else {
+            return Err(self.purpose.too_many_cells(&self.name));
         };
         self.text.push_str(cell.text);
         self.cells.push(PackedCell { column: cell.column as u32, start, end, stored: cell.stored });

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
+
 use super::content::{self, Content, Reading};
 use super::names::Names;
 use super::number::{self, Numeral, Verdict};
@@ -18,14 +20,18 @@ pub(super) struct Contents {
     cells: usize,
     usable: usize,
     remarked: usize,
-    has_value: bool,
+    pub(super) has_value: bool,
     has_prose: bool,
     pub(super) has_only_values: bool,
     pub(super) has_only_lists: bool,
     has_fractions: bool,
     has_pairs: bool,
-    /// Those in its formulas.
-    pub(super) words: HashSet<String>,
+    /// The names in its formulas.
+    pub(super) mentioned: HashSet<String>,
+    is_compared: bool,
+    words: IndexSet<String>,
+    /// How many more of its rows have a word than a value.
+    lead_of_words: isize,
 }
 
 pub(super) struct Stat {
@@ -40,6 +46,9 @@ pub(super) struct Stat {
     /// It has such as `30/30`, which nobody writes for a fraction.
     has_pairs: bool,
     is_chart: bool,
+    is_compared: bool,
+    /// Empty, unless it is a column of words.
+    pub(super) words: IndexSet<String>,
 }
 
 impl Contents {
@@ -53,6 +62,7 @@ impl Contents {
         let is_hit_points = ["hp", "max_hp"].contains(&stat);
         let mut all =
             Self { is_hit_points, has_only_values: true, has_only_lists: true, ..Self::default() };
+        all.is_compared = names.mentions.is_compared(stat);
         for (cell, rows) in cells {
             let Reading { content, head, after } = content::read(cell, stat, header, names);
             let is_remarked = after.is_some();
@@ -66,6 +76,12 @@ impl Contents {
             all.remarked += rows * usize::from(is_remarked);
             all.usable +=
                 rows * usize::from(matches!(content, Content::Numeral(_) | Content::Value(_)));
+            if let Some(word) = content::word(cell, &content, all.is_compared, names) {
+                all.words.insert(word);
+                all.lead_of_words += rows as isize;
+            } else if !matches!(content, Content::Prose | Content::Stray(_)) {
+                all.lead_of_words -= rows as isize;
+            }
             let mut plain = None;
             match content {
                 Content::Numeral(numeral) => {
@@ -75,13 +91,18 @@ impl Contents {
                 Content::Value(Value::Number(number)) => plain = Some(number),
                 Content::Value(Value::Text(formula)) => {
                     let found = words(&formula).filter(|it| it.starts_with(char::is_alphabetic));
-                    all.words.extend(found.map(str::to_owned));
+                    all.mentioned.extend(found.map(str::to_owned));
                 }
                 _ => {}
             }
             all.has_fractions |= plain.is_some_and(|number| number != 0.0 && number.abs() < 1.0);
         }
         all
+    }
+
+    /// For a table, whose cells are never words.
+    pub(super) fn without_words(self) -> Self {
+        Self { lead_of_words: 0, ..self }
     }
 
     pub(super) fn is_prose(&self) -> bool {
@@ -112,6 +133,8 @@ impl Contents {
             has_fractions: self.has_fractions,
             has_pairs: self.has_pairs,
             is_chart,
+            is_compared: self.is_compared,
+            words: if self.lead_of_words > 0 { self.words } else { IndexSet::new() },
         }
     }
 }
@@ -130,6 +153,10 @@ impl Stat {
         names: &Names,
     ) -> Result<(Value, Vec<Diagnostic>), Diagnostic> {
         let Reading { content, head, after } = content::read(cell, stat, header, names);
+        let word = content::word(cell, &content, self.is_compared, names);
+        if let Some(word) = word.filter(|word| self.words.contains(word)) {
+            return Ok((Value::Text(format!("'{word}'")), Vec::new()));
+        }
         let (text, mut doubts) = (cell.text, Vec::new());
         let mut doubt = |reading: String, remedy: String| {
             let message = format!("`{text}` in the column `{header}` {reading}");
@@ -159,7 +186,7 @@ impl Stat {
             }
             Content::Word(Value::Text(word)) if names.is_only_a_column(&word) => {
                 let remedy = format!(
-                    "a stat is a number, so give each word a number; if the column is meant, write `1 * {word}`"
+                    "if it is a word to compare, list it under `words`; if the column is meant, write `1 * {word}`"
                 );
                 doubt(format!("is read as the unit's value in the column `{word}`"), remedy);
                 Value::Text(word)
@@ -196,14 +223,18 @@ impl Stat {
             Stored::Texts | Stored::List => "the list".to_owned(),
             _ => format!("`{}`", cell.text),
         };
+        if self.is_compared && !self.words.is_empty() {
+            return Diagnostic::error(format!("{what} in the column `{stat}` is not one word"))
+                .help("write one word, such as `none`, or leave the cell empty; for several, use a column `tags`");
+        }
         let error = Diagnostic::error(format!(
             "{what} in the column `{stat}` is not a number or a formula"
         ))
         .help("write a value such as 12, 25% or 1d8+3, or leave the cell empty");
         match self.may_be_notes {
-            true => {
-                error.help("to have the whole column skipped, rename it `notes` under `columns`")
-            }
+            true => error
+                .help("if it is a word to compare, list it under `words`")
+                .help("to have the whole column skipped, rename it `notes` under `columns`"),
             false => error,
         }
     }

@@ -1,6 +1,8 @@
 mod includes;
 mod rosters;
 mod syntax;
+mod tables;
+mod words;
 mod workbooks;
 
 use std::fs;

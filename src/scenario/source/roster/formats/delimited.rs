@@ -7,7 +7,7 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 use crate::diagnostic::Diagnostic;
 use crate::scenario::source::roster::header::familiar_cells;
 use crate::scenario::source::roster::options::Options;
-use crate::scenario::source::roster::sheet::{Cell, Format, Sheet, Stored};
+use crate::scenario::source::roster::sheet::{Cell, Format, Purpose, Sheet, Stored};
 
 /// Of two that fit equally well the later is taken, since commas also stand inside cells.
 const DELIMITERS: [u8; 4] = *b"|,;\t";
@@ -19,7 +19,7 @@ pub(super) fn read(name: &str, text: &str, options: &Options) -> Result<Sheet, D
         Some(delimiter) => (delimiter, rest, 2),
         None => (likeliest_delimiter(text, options), text, 1),
     };
-    let mut reader = Reader::new(name, text, delimiter);
+    let mut reader = Reader::new(name, text, delimiter, options.purpose);
     reader.read(first_row, usize::MAX)?;
     Ok(reader.sheet)
 }
@@ -43,7 +43,7 @@ struct Fit {
 
 impl Fit {
     fn new(text: &str, delimiter: u8, options: &Options) -> Self {
-        let mut reader = Reader::new("", text, delimiter);
+        let mut reader = Reader::new("", text, delimiter, options.purpose);
         let closes_quotes = reader.read(1, BYTES_SAMPLED).is_ok() && !reader.is_misquoted;
         let split = reader.sheet.rows().filter(|row| row.width > 1);
         let mut widths = BTreeMap::new();
@@ -82,9 +82,9 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(name: &str, text: &'a str, delimiter: u8) -> Self {
+    fn new(name: &str, text: &'a str, delimiter: u8, purpose: Purpose) -> Self {
         let parser = ReaderBuilder::new().delimiter(delimiter).build();
-        let sheet = Sheet::new(name, Format::Delimited(delimiter));
+        let sheet = Sheet::new(name, Format::Delimited(delimiter), purpose);
         Self { text, delimiter: delimiter.into(), parser, sheet, widest: 0, is_misquoted: false }
     }
 

@@ -8,7 +8,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::diagnostic::Diagnostic;
 use crate::scenario::source::roster::names::identifier;
-use crate::scenario::source::roster::sheet::{Cell, Format, Sheet, Stored};
+use crate::scenario::source::roster::sheet::{Cell, Format, Purpose, Sheet, Stored};
 
 /// Each nested key repeats the keys above it, so long ones could fill the memory.
 const LONGEST_KEY: usize = 1000;
@@ -56,7 +56,12 @@ impl Json {
 }
 
 /// `part` is what follows `#` in the path, and says where the units stand.
-pub(super) fn read(name: &str, text: &str, part: Option<&str>) -> Result<Sheet, Diagnostic> {
+pub(super) fn read(
+    name: &str,
+    text: &str,
+    part: Option<&str>,
+    purpose: Purpose,
+) -> Result<Sheet, Diagnostic> {
     if text.trim().is_empty() {
         return Err(Diagnostic::error(format!("`{name}` is empty")));
     }
@@ -86,10 +91,14 @@ pub(super) fn read(name: &str, text: &str, part: Option<&str>) -> Result<Sheet, 
     }
     headers.shift_remove("");
     if headers.is_empty() {
-        return Err(Diagnostic::error(format!("`{name}` holds no units"))
-            .help(r#"write a list of objects, such as [{ "name": "Orc", "hp": 7 }]"#));
+        let (what, example) = match purpose {
+            Purpose::Roster => ("units", r#"[{ "name": "Orc", "hp": 7 }]"#),
+            Purpose::Table => ("table", r#"[{ "level": 1, "hp": 7 }]"#),
+        };
+        return Err(Diagnostic::error(format!("`{name}` holds no {what}"))
+            .help(format!("write a list of objects, such as {example}")));
     }
-    let mut sheet = Sheet::new(name, Format::Json { is_keyed });
+    let mut sheet = Sheet::new(name, Format::Json { is_keyed }, purpose);
     for (column, text) in (1..).zip(headers.values()) {
         sheet.push(Cell { column, text, stored: Stored::Text })?;
     }
@@ -136,7 +145,7 @@ fn units<'a>(name: &str, whole: &'a Json, path: &str) -> Result<&'a Json, Diagno
         [(first, _), ..] => {
             let keys: Vec<&str> = lists.iter().map(|(key, _)| &**key).collect();
             Err(Diagnostic::error(format!("`{name}` has several lists ({})", keys.join(", ")))
-                .help(format!("name the list by adding `#{path}{first}` to the path in `include`")))
+                .help(format!("name the list by adding `#{path}{first}` to its path")))
         }
     }
 }

@@ -10,6 +10,7 @@ use std::path::Path;
 use super::header::{Header, Table};
 use super::names::Names;
 use super::options::Options;
+use super::sheet::Sheet;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scenario::source::{file, text};
 
@@ -50,13 +51,13 @@ pub(in crate::scenario::source) fn split_sheet(written: &str) -> (&str, Option<&
     }
 }
 
-/// A roster that has been read from the disk, and no more.
+/// A roster or a table that has been read from the disk, and no more.
 pub(in crate::scenario::source) struct RosterFile {
     name: String,
     kind: Kind,
     bytes: Vec<u8>,
     options: Options,
-    /// The entry of `include`.
+    /// The entry of `include` or `[tables]`.
     pub(in crate::scenario::source) entry: Place,
 }
 
@@ -88,6 +89,18 @@ pub(in crate::scenario::source) fn open(
     names: &Names,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Table, Diagnostic> {
+    let (sheet, options, entry) = cells(file, names, notices)?;
+    let header = Header::read(&sheet, &options)?;
+    notices.extend(header.transposed(&sheet));
+    Ok(Table { header, sheet, options, entry })
+}
+
+/// Its sheet, with the options and the place of its entry.
+pub(super) fn cells(
+    file: RosterFile,
+    names: &Names,
+    notices: &mut Vec<Diagnostic>,
+) -> Result<(Sheet, Options, Place), Diagnostic> {
     let RosterFile { name, kind, bytes, options, entry } = file;
     let part = split_sheet(&options.file).1;
     let sheet = if kind == Kind::Workbook {
@@ -97,11 +110,9 @@ pub(in crate::scenario::source) fn open(
         let text = text::decode(&name, &bytes, roster, &names.foreign_words(), notices)?;
         drop(bytes);
         match kind {
-            Kind::Json => json::read(&name, &text, part)?,
+            Kind::Json => json::read(&name, &text, part, options.purpose)?,
             _ => delimited::read(&name, &text, &options)?,
         }
     };
-    let header = Header::read(&sheet, &options)?;
-    notices.extend(header.transposed(&sheet));
-    Ok(Table { header, sheet, options, entry })
+    Ok((sheet, options, entry))
 }

@@ -14,9 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::scenario::source::file::{MOST_BYTES, too_large};
 use crate::scenario::source::roster::header::familiar_cells;
 use crate::scenario::source::roster::options::Options;
-use crate::scenario::source::roster::sheet::{
-    Cell, Format, MOST_CELLS, Sheet, Stored, too_many_cells,
-};
+use crate::scenario::source::roster::sheet::{Cell, Format, Purpose, Sheet, Stored};
 
 /// Filled cells by row and column, both from 0.
 type Grid = BTreeMap<(usize, usize), Filled>;
@@ -43,11 +41,11 @@ pub(super) fn read(
             return Err(Diagnostic::error(format!("`{name}` has no sheet `{wanted}`"))
                 .suggest(wanted, tabs.iter().map(|tab| tab.name.as_str())));
         };
-        return book.sheet(name, &tab.name);
+        return book.sheet(name, &tab.name, options.purpose);
     }
     let mut filled = Vec::new();
     for tab in tabs.iter().filter(|tab| tab.visible == SheetVisible::Visible) {
-        let sheet = book.sheet(name, &tab.name)?;
+        let sheet = book.sheet(name, &tab.name, options.purpose)?;
         if !sheet.is_empty() {
             filled.push((tab.name.as_str(), sheet));
         }
@@ -55,9 +53,11 @@ pub(super) fn read(
     if filled.len() > 1 {
         let tabs: Vec<&str> = filled.iter().map(|(tab, _)| *tab).collect();
         let several = format!("`{name}` has several sheets ({})", tabs.join(", "));
-        filled.retain(|(_, sheet)| sheet.rows().any(|row| familiar_cells(row, options) > 0));
+        // Only a roster can be told by its headers.
+        let is_roster = |sheet: &Sheet| sheet.rows().any(|row| familiar_cells(row, options) > 0);
+        filled.retain(|(_, sheet)| options.purpose == Purpose::Roster && is_roster(sheet));
         let tab = filled.first().map_or(tabs[0], |(tab, _)| tab);
-        let remedy = format!("name the sheet by adding `#{tab}` to the path in `include`");
+        let remedy = format!("name the sheet by adding `#{tab}` to its path");
         if filled.len() != 1 {
             return Err(Diagnostic::error(several).help(remedy));
         }
@@ -88,8 +88,10 @@ impl<'a> Book<'a> {
         }
         let (layouts, drawings) =
             open_document::read(&xml).map_err(|cause| damaged(name, cause))?;
-        if layouts.iter().map(Layout::area).fold(0, u64::saturating_add) > MOST_CELLS as u64 {
-            return Err(too_many_cells(name));
+        // The library unfolds every sheet, whichever is wanted.
+        let area = layouts.iter().map(Layout::area).fold(0, u64::saturating_add);
+        if area > Purpose::Roster.most_cells() as u64 {
+            return Err(Purpose::Roster.too_many_cells(name));
         }
         let bytes = match drawings.is_empty() {
             true => Cow::Borrowed(bytes),
@@ -109,11 +111,15 @@ impl<'a> Book<'a> {
         tabs.iter().filter(|tab| tab.typ == SheetType::WorkSheet).cloned().collect()
     }
 
-    fn sheet(&mut self, name: &str, tab: &str) -> Result<Sheet, Diagnostic> {
+    fn sheet(&mut self, name: &str, tab: &str, purpose: Purpose) -> Result<Sheet, Diagnostic> {
+        let most = purpose.most_cells();
         let (mut grid, merged) = match self {
             Self::Excel { book, asks_to_recalculate } => {
                 let damaged = |cause| damaged(name, cause);
-                let grid = excel_grid(book, tab, *asks_to_recalculate).map_err(damaged)?;
+                let grid = excel_grid(book, tab, *asks_to_recalculate, most).map_err(damaged)?;
+                if grid.len() > most {
+                    return Err(purpose.too_many_cells(name));
+                }
                 (grid, book.merge_cells_by_sheet_name(tab).map_err(damaged)?)
             }
             Self::Open { book, layouts } => {
@@ -124,8 +130,8 @@ impl<'a> Book<'a> {
                 (grid, layouts().flat_map(|layout| layout.merged.clone()).collect())
             }
         };
-        spread(&mut grid, &merged).ok_or_else(|| too_many_cells(name))?;
-        let mut sheet = Sheet::new(format!("{name}, sheet {tab}"), Format::Workbook);
+        spread(&mut grid, &merged, most).ok_or_else(|| purpose.too_many_cells(name))?;
+        let mut sheet = Sheet::new(format!("{name}, sheet {tab}"), Format::Workbook, purpose);
         let mut cells = grid.into_iter().peekable();
         while let Some(((row, column), (text, stored))) = cells.next() {
             sheet.push(Cell { column, text: &text, stored })?;
@@ -159,15 +165,19 @@ fn main_part(name: &str, bytes: &[u8]) -> Result<(&'static str, String), Diagnos
     Ok(main)
 }
 
+/// Stops once it has more than `most` cells.
 fn excel_grid(
     book: &mut Xlsx<Cursor<&[u8]>>,
     tab: &str,
     asks_to_recalculate: bool,
+    most: usize,
 ) -> Result<Grid, XlsxError> {
     let mut grid = Grid::new();
     let mut formulas = Vec::new();
     let mut reader = book.worksheet_cells_reader(tab)?;
-    while let Some(found) = reader.next_cell_with_formula()? {
+    while grid.len() <= most
+        && let Some(found) = reader.next_cell_with_formula()?
+    {
         let at = (found.pos.0 as usize, found.pos.1 as usize);
         let value = Data::from(found.value);
         grid.extend(cell(&value).map(|cell| (at, cell)));
@@ -223,8 +233,7 @@ fn cell(value: &Data) -> Option<Filled> {
 
 /// A merged cell shows its value for every row that it covers, and a number for every column too.
 /// Text counts in its first column alone. Gives nothing if there are too many cells.
-fn spread(grid: &mut Grid, merged: &[Dimensions]) -> Option<()> {
-    let mut room = MOST_CELLS;
+fn spread(grid: &mut Grid, merged: &[Dimensions], mut room: usize) -> Option<()> {
     for area in merged {
         let (top, left) = (area.start.0 as usize, area.start.1 as usize);
         let Some(first) = grid.get(&(top, left)).cloned() else { continue };

@@ -3,12 +3,16 @@
 //! A battle is one flat block of memory. An array that a fight has no use for is given the bounds of a constant,
 //! so it takes no room and the rules that read or write it emit nothing.
 
+mod mechanics;
+
+pub(super) use mechanics::{Bench, FIXED_FIELDS, Gauges, Line, Picks, Records, Strict, Summons};
+
 use super::Mode;
 use super::assumptions::{Assumptions, Slot};
 use super::counts::Counters;
-use super::usage::{Span, Usage};
+use super::usage::{Order, Span, Usage};
 use crate::ids::{Column, EffectId};
-use crate::model::{DEEPEST_CHAIN, Event, HP, MOST_REPEATS, MOST_STEPS, MOST_TURNS, Model};
+use crate::model::{DEEPEST_CHAIN, Event, Every, HP, MOST_REPEATS, MOST_STEPS, MOST_TURNS, Model};
 use crate::number::LARGEST;
 use crate::program::{Array, Bounds, Builder};
 
@@ -20,6 +24,7 @@ pub(super) const ANY_COUNT: Bounds = Bounds::integers(0.0, (1u64 << 53) as f64);
 
 #[derive(Debug)]
 pub(super) struct Storage {
+    pub(super) order: Order,
     // For each unit.
     pub(super) columns: Vec<Array>,
     /// Its `death` steps are running.
@@ -28,12 +33,26 @@ pub(super) struct Storage {
     pub(super) owed_turn: Array,
     /// It fell in this simultaneous round.
     pub(super) just_fell: Array,
+    /// It is at 0 `hp`, and its `death` waits for other blows to land.
+    pub(super) falling: Array,
+    /// It has no turn, or no further turn, in this round.
+    pub(super) sits_out: Array,
     pub(super) effects: Vec<EffectStorage>,
     /// For each team.
     pub(super) wave: Array,
     pub(super) course: Course,
     pub(super) living: Living,
     pub(super) pause: Pause,
+    pub(super) gauges: Gauges,
+    pub(super) picks: Picks,
+    pub(super) line: Line,
+    pub(super) bench: Bench,
+    pub(super) summons: Summons,
+    pub(super) strict: Strict,
+    /// The changes that wait for the end of a strict round.
+    pub(super) waiting: Records,
+    /// The blows that have landed together, and whose triggers have yet to fire.
+    pub(super) landed: Records,
     pub(super) counters: Counters,
     /// The units that started a cooldown outside their own turn, since the last change of turn.
     pub(super) cooling: Stack,
@@ -53,22 +72,32 @@ pub(super) struct Stack {
     pub(super) count: Array,
 }
 
-/// How far the battle has got. All but `order` are single cells.
+/// How far the battle has got. All but the orders are single cells.
 #[derive(Debug)]
 pub(super) struct Course {
     pub(super) round: Array,
     /// The order of turns. It is empty when initiative is due.
     pub(super) order: Stack,
-    /// The next place in the order, or at rest the next unit.
+    /// The initiative for the battle, if each round's order is made from it.
+    pub(super) battle_order: Stack,
+    /// The next place in the order, or the next unit to rest or pick.
     pub(super) cursor: Array,
     /// Whose turn or rest it is.
     pub(super) actor: Array,
     pub(super) resting: Array,
     pub(super) in_turn: Array,
+    /// The actor's turn is over, but for `any_turn_end`.
+    pub(super) is_ending_turn: Array,
     pub(super) in_simultaneous_round: Array,
     /// The actor's own action is under way.
     pub(super) acting: Array,
     pub(super) again: Array,
+    /// Of `actions_per_turn`.
+    pub(super) actions_left: Array,
+    /// The rule that chose an action with `retarget`, plus 1.
+    pub(super) rule: Array,
+    /// A bit for each tag that the action or blow behind an event has.
+    pub(super) tags: Array,
     /// In this turn or this unit's rest.
     pub(super) actions_taken: Array,
     /// How many `use` steps are under way.
@@ -158,12 +187,13 @@ impl Storage {
     ) -> Self {
         let units = model.units.len();
         let allocator = Allocator { code, model, usage, assumed, units };
-        let flags =
-            |name: &str, is_needed: bool| code.array(name, units, Bounds::up_to(is_needed.into()));
-        let (dying, owed_turn, just_fell) = (
+        let flags = |name: &str, is_needed: bool| allocator.per_unit(name, is_needed, 1);
+        let lands_together = usage.has_together || model.strict;
+        let (dying, owed_turn, just_fell, falling) = (
             flags("dying", model.heard.has(Event::Death)),
             flags("owed_turn", model.simultaneous),
-            flags("just_fell", model.simultaneous),
+            flags("just_fell", model.simultaneous || model.strict),
+            flags("falling", lands_together),
         );
         let mut columns: Vec<Option<Array>> = vec![None; model.layout.columns.len()];
         model
@@ -186,12 +216,22 @@ impl Storage {
             usage.deepest_triggers,
             Bounds::integers(-ANY_COUNT.high, ANY_COUNT.high),
         );
+        let (gauges, picks, line) = (allocator.gauges(), allocator.picks(), allocator.line());
+        let (bench, summons, strict) = (allocator.bench(), allocator.summons(), allocator.strict());
+        let (sits_out, waiting, landed) = (
+            allocator.sits_out(),
+            allocator.record_count("waiting", model.strict),
+            allocator.record_count("landed", lands_together),
+        );
         let damage = Counters::damage_in_battle(code, model, mode);
         // Each trigger or `use` under way can have its own lists, and each list is written one cell ahead.
         let most_targets = (units + 1) * usage.open_lists.max(1) * (2 * DEEPEST_CHAIN + 2);
         let targets = allocator.stack("targets", most_targets, Bounds::up_to(2 * units - 1));
         let state_cells = targets.items.cells().start + units;
 
+        let most_variables = usage.effects.iter().map(|effect| effect.variables).max().unwrap_or(0);
+        let waiting = allocator.records("waiting", waiting, FIXED_FIELDS + most_variables);
+        let landed = allocator.records("landed", landed, FIXED_FIELDS);
         let scores = code.array("scores", units, assumed.bounds(Slot::Initiative));
         let columns = columns.into_iter().zip(&model.layout.columns).enumerate().map(
             |(number, (array, values))| {
@@ -207,10 +247,21 @@ impl Storage {
         }
         let counters = Counters::new(code, model, mode, damage);
         Self {
+            order: usage.order,
             columns,
             dying,
             owed_turn,
             just_fell,
+            falling,
+            sits_out,
+            gauges,
+            picks,
+            line,
+            bench,
+            summons,
+            strict,
+            waiting,
+            landed,
             effects,
             wave,
             course,
@@ -320,28 +371,43 @@ impl Allocator<'_> {
     fn permanent_stacks(&self, id: EffectId, span: &Span) -> Array {
         let rules = &self.model.effects[id.index()];
         let stacks = self.model.units[span.clone()].iter().map(|unit| {
-            let innate = self.model.kinds[unit.kind.index()].innate.iter();
-            innate.filter(|&&effect| effect == id).count().min(rules.most_stacks as usize) as f64
+            f64::from(
+                self.model.kinds[unit.kind.index()].starting_stacks(id).min(rules.most_stacks),
+            )
         });
         let outside = (span.len() < self.units).then_some(0.0);
         self.code.table(&rules.name, &stacks.chain(outside).collect::<Vec<_>>())
     }
 
     fn course(&self, needs_serials: bool) -> Course {
-        let (model, has_again) = (self.model, self.usage.has_again);
-        let acts_often = has_again || model.has_rest;
+        let (model, usage, has_again) = (self.model, self.usage, self.usage.has_again);
+        let limits_actions = model.kinds.iter().any(|kind| kind.actions_per_turn.is_some());
+        let acts_often = has_again || model.has_rest || limits_actions;
+        let keeps_battle_order = usage.order == Order::EachRound
+            && model.initiative.is_some_and(|initiative| initiative.every == Every::Battle);
+        let most_if = |is_needed: bool, most: usize| if is_needed { most } else { 0 };
         Course {
             round: self.cell("round", model.max_rounds as usize),
             order: self.stack("order", self.units, self.any_unit()),
-            cursor: self.cell("cursor", self.units),
+            battle_order: self.stack(
+                "battle_order",
+                most_if(keeps_battle_order, self.units),
+                self.any_unit(),
+            ),
+            cursor: self.cell("cursor", self.units * (1 + usize::from(model.chooses_first))),
             actor: self.cell("actor", self.units - 1),
             resting: self.cell("resting", model.has_rest.into()),
             in_turn: self.cell("in_turn", 1),
-            in_simultaneous_round: self.cell("in_simultaneous_round", model.simultaneous.into()),
-            acting: self.cell("acting", has_again.into()),
+            is_ending_turn: self.cell("is_ending_turn", model.heard.has(Event::AnyTurnEnd).into()),
+            in_simultaneous_round: self
+                .cell("in_simultaneous_round", (model.simultaneous || model.strict).into()),
+            acting: self.cell("acting", (has_again || usage.has_swaps).into()),
+            actions_left: self
+                .cell("actions_left", most_if(limits_actions, MOST_REPEATS as usize + 1)),
+            rule: self.cell("rule", most_if(usage.has_retarget, model.rules.len())),
+            tags: self.cell("tags", (1 << model.tags_read.len()) - 1),
             again: self.cell("again", has_again.into()),
-            actions_taken: self
-                .cell("actions_taken", if acts_often { MOST_REPEATS as usize } else { 0 }),
+            actions_taken: self.cell("actions_taken", most_if(acts_often, MOST_REPEATS as usize)),
             uses: self.cell("uses", DEEPEST_CHAIN),
             steps_run: self.cell("steps_run", MOST_STEPS as usize + 1),
             next_serial: self.code.array("next_serial", 1, if_needed(needs_serials, ANY_COUNT)),

@@ -1,0 +1,182 @@
+//! Decks: a pile, a hand and discards, each kept as a count of every card.
+
+use super::functions::Job;
+use super::{Frame, Rules, Unit};
+use crate::engine::Cause;
+use crate::engine::message::Message;
+use crate::ids::{ActionId, Column, KindId, SiteId};
+use crate::model::{Action, Card, Deck, MOST_CARDS};
+use crate::program::{IntoValue, Value};
+
+impl<'b> Rules<'b> {
+    /// Runs `body` if the unit has a deck.
+    fn with_deck(
+        &self,
+        job: impl Fn(KindId) -> Job,
+        unit: Unit<'b>,
+        count: impl IntoValue<'b>,
+        body: impl Fn(&'b Deck, &Frame<'b>, Value<'b>),
+    ) {
+        if self.usage.has_decks {
+            self.for_kind(job, unit, count, |kind, frame, count| {
+                kind.deck.iter().for_each(|deck| body(deck, frame, count));
+                self.code.value(0)
+            });
+        }
+    }
+
+    fn cards_in(&self, unit: Unit<'b>, column: Column) -> Value<'b> {
+        self.cell(unit, column).assume(0.0, MOST_CARDS.into())
+    }
+
+    fn add_to(&self, unit: Unit<'b>, column: Column, change: impl IntoValue<'b>) {
+        self.set_stat(
+            unit,
+            column,
+            (self.cards_in(unit, column) + change).assume(0.0, MOST_CARDS.into()),
+        );
+    }
+
+    fn total_in(&self, deck: &Deck, unit: Unit<'b>, part: fn(&Card) -> Column) -> Value<'b> {
+        deck.cards
+            .iter()
+            .fold(self.code.value(0), |sum, card| sum + self.cards_in(unit, part(card)))
+    }
+
+    fn move_all(&self, unit: Unit<'b>, from: Column, to: Column) {
+        self.add_to(unit, to, self.cards_in(unit, from));
+        self.set_stat(unit, from, self.code.value(0));
+    }
+
+    /// Moves one card, each as likely as another. There must be one.
+    fn move_at_random(
+        &self,
+        deck: &Deck,
+        unit: Unit<'b>,
+        ends: fn(&Card) -> [Column; 2],
+        message: Message,
+    ) {
+        let counts: Vec<_> =
+            deck.cards.iter().map(|card| self.cards_in(unit, ends(card)[0])).collect();
+        let drawn = self.code.roll_weighted(&counts);
+        for (position, card) in deck.cards.iter().enumerate() {
+            let ([from, to], is_drawn) = (ends(card), drawn.eq(position));
+            self.add_to(unit, from, -is_drawn);
+            self.add_to(unit, to, is_drawn);
+            self.note_if(is_drawn, message, &[unit.id, self.code.value(card.action.0)]);
+        }
+    }
+
+    /// Gives the unit its deck as written.
+    pub(super) fn deal(&self, unit: Unit<'b>) {
+        self.with_deck(Job::Deal, unit, 0, |deck, frame, none| {
+            let unit = frame.actor();
+            for card in &deck.cards {
+                self.set_stat(unit, card.pile, self.code.value(card.copies));
+                self.set_stat(unit, card.hand, none);
+                self.set_stat(unit, card.discards, none);
+            }
+            self.set_stat(unit, deck.hand_size, none);
+        });
+    }
+
+    pub(super) fn draw_for_turn(&self, unit: Unit<'b>) {
+        self.with_deck(Job::DrawForTurn, unit, 0, |deck, frame, _| {
+            self.draw(frame.actor(), self.count(&deck.draw, frame))
+        });
+    }
+
+    /// An empty pile is first refilled from the discards.
+    pub(super) fn draw(&self, unit: Unit<'b>, count: Value<'b>) {
+        let code = self.code;
+        self.with_deck(Job::Draw, unit, count, |deck, frame, count| {
+            let unit = frame.actor();
+            let room = -self.cards_in(unit, deck.hand_size) + deck.max_hand;
+            code.block(|end| {
+                code.for_each(0, count.min(room), |_| {
+                    code.when(self.total_in(deck, unit, |card| card.pile).eq(0), || {
+                        code.jump_unless(
+                            self.total_in(deck, unit, |card| card.discards).gt(0),
+                            end,
+                        );
+                        deck.cards
+                            .iter()
+                            .for_each(|card| self.move_all(unit, card.discards, card.pile));
+                        self.note(Message::Shuffled, &[unit.id]);
+                    });
+                    self.add_to(unit, deck.hand_size, 1);
+                    self.move_at_random(deck, unit, |card| [card.pile, card.hand], Message::Drew);
+                });
+            });
+        });
+    }
+
+    /// The step key `discard`.
+    pub(super) fn discard(&self, unit: Unit<'b>, count: Value<'b>) {
+        self.with_deck(Job::Discard, unit, count, |deck, frame, count| {
+            let unit = frame.actor();
+            self.code.for_each(0, count.min(self.cards_in(unit, deck.hand_size)), |_| {
+                self.add_to(unit, deck.hand_size, -1);
+                self.move_at_random(
+                    deck,
+                    unit,
+                    |card| [card.hand, card.discards],
+                    Message::Discarded,
+                );
+            });
+        });
+    }
+
+    /// Unless the unit keeps its hand.
+    pub(super) fn discard_hand(&self, unit: Unit<'b>) {
+        self.with_deck(Job::DiscardHand, unit, 0, |deck, frame, none| {
+            if !deck.keep {
+                deck.cards
+                    .iter()
+                    .for_each(|card| self.move_all(frame.actor(), card.hand, card.discards));
+                self.set_stat(frame.actor(), deck.hand_size, none);
+            }
+        });
+    }
+
+    /// The step key `add_card`.
+    pub(super) fn add_card(&self, unit: Unit<'b>, id: ActionId, site: SiteId, copies: Value<'b>) {
+        self.with_deck(
+            |kind| Job::AddCard(kind, id),
+            unit,
+            copies,
+            |deck, frame, copies| {
+                let (unit, Some(card)) =
+                    (frame.actor(), deck.cards.iter().find(|card| card.id == id))
+                else {
+                    return;
+                };
+                let held = self.total_in(deck, unit, |card| card.pile)
+                    + self.total_in(deck, unit, |card| card.discards)
+                    + self.cards_in(unit, deck.hand_size);
+                self.check((held + copies).le(MOST_CARDS), site, Cause::TooManyCards, &[]);
+                self.add_to(unit, card.discards, copies);
+                self.note_if(
+                    copies.gt(0),
+                    Message::AddedCards,
+                    &[unit.id, self.code.value(card.action.0), copies],
+                );
+            },
+        );
+    }
+
+    /// The card leaves the hand.
+    pub(super) fn play_card(&self, action: &Action, frame: &Frame<'b>) {
+        if let (Some(card), Some(deck)) = (action.card, &self.actor_kind(frame).1.deck) {
+            self.add_to(frame.actor(), card.hand, -1);
+            self.add_to(frame.actor(), deck.hand_size, -1);
+        }
+    }
+
+    /// The card's action is over.
+    pub(super) fn put_card_away(&self, action: &Action, frame: &Frame<'b>) {
+        if let Some(card) = action.card.filter(|_| !action.exhaust) {
+            self.add_to(frame.actor(), card.discards, 1);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Decks. Nobody knows the order of a pile, so a deck is only counts of cards, kept in columns.
+
+use crate::formula::Formula;
+use crate::ids::{ActionId, Column, MoveId};
+
+/// The limit on the cards that one unit has.
+pub(crate) const MOST_CARDS: u32 = 10_000;
+
+#[derive(Debug)]
+pub(crate) struct Deck {
+    /// Each different card that the unit can ever have.
+    pub(crate) cards: Vec<Card>,
+    pub(crate) draw: Formula,
+    pub(crate) keep: bool,
+    pub(crate) max_hand: u32,
+    pub(crate) hand_size: Column,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Card {
+    pub(crate) id: ActionId,
+    pub(crate) action: MoveId,
+    /// In the deck as written.
+    pub(crate) copies: u32,
+    pub(crate) pile: Column,
+    pub(crate) hand: Column,
+    pub(crate) discards: Column,
+}
