@@ -16,7 +16,7 @@ pub(crate) struct Fight {
 
 pub(crate) const RAID: &str = "tests/cases/games/raid.toml";
 
-pub(crate) const FIGHTS: [Fight; 4] = [
+pub(crate) const FIGHTS: [Fight; 6] = [
     Fight {
         name: "party",
         path: "scenarios/party.toml",
@@ -40,6 +40,18 @@ pub(crate) const FIGHTS: [Fight; 4] = [
         path: "benches/swarm.toml",
         battles: 60_000,
         by_hand: |battles| by_hand::win_rate(battles, by_hand::swarm::play),
+    },
+    Fight {
+        name: "gauge",
+        path: "scenarios/gauge.toml",
+        battles: 60_000,
+        by_hand: |battles| by_hand::win_rate(battles, by_hand::gauge::play),
+    },
+    Fight {
+        name: "deck",
+        path: "scenarios/deck.toml",
+        battles: 200_000,
+        by_hand: |battles| by_hand::win_rate(battles, by_hand::deck::play),
     },
 ];
 

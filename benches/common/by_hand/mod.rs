@@ -1,8 +1,10 @@
-//! Five fights as a studio would script them: hard-coded, on one thread.
+//! Fights as a studio would script them: hard-coded, on one thread.
 //!
 //! They count less than oddsmith does: wins, lengths, and the damage that each unit takes.
 
+pub(crate) mod deck;
 pub(crate) mod dragon;
+pub(crate) mod gauge;
 pub(crate) mod party;
 pub(crate) mod raid;
 pub(crate) mod siege;
