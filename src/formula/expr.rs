@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Aggregate, Binary, Grid, Problem, Unary, kth_highest, position};
+use super::{Aggregate, Binary, Problem, Unary, kth_highest, number, position};
 use crate::chance::Pool;
-use crate::ids::{Column, EffectId, OddsId, Register, SiteId, StatId, TagId, UnitId};
+use crate::ids::{Column, EffectId, OddsId, Register, SiteId, StatId, TableId, TagId, UnitId};
 
 /// An expression, and where it is written.
 #[derive(Clone, Debug)]
@@ -139,6 +139,31 @@ pub(crate) enum Expr {
     Lookup(Arc<Grid>, Box<[Expr; 2]>),
     /// Marks a value as a word. It is only ever outermost, and only until the formula is compiled.
     Word(Box<Expr>),
+}
+
+/// The part of a table that one lookup can reach.
+#[derive(Debug)]
+pub(crate) struct Grid {
+    pub(crate) table: TableId,
+    /// Of the rows, and of the columns.
+    pub(crate) headings: [Vec<f64>; 2],
+    pub(crate) are_words: [bool; 2],
+    /// Row by row.
+    pub(crate) cells: Vec<Option<Expr>>,
+}
+
+impl Grid {
+    pub(crate) fn cell(&self, keys: [f64; 2]) -> Result<&Expr, Problem> {
+        let find = |axis: usize| -> Option<usize> {
+            self.headings[axis].iter().position(|&heading| number::equal(heading, keys[axis]))
+        };
+        let cell = || self.cells[find(0)? * self.headings[1].len() + find(1)?].as_ref();
+        cell().ok_or(self.no_cell(keys))
+    }
+
+    pub(crate) fn no_cell(&self, keys: [f64; 2]) -> Problem {
+        Problem::NoCell { table: self.table, keys, are_words: self.are_words }
+    }
 }
 
 impl From<Result<f64, Problem>> for Expr {

@@ -5,6 +5,7 @@
 use indexmap::IndexSet;
 
 use super::Lowerer;
+use super::names::ATTRIBUTES;
 use super::resolve::Part;
 use super::scope::{Party, Scope};
 use super::stats::Kept;
@@ -12,8 +13,6 @@ use crate::formula::{Attribute, Binary, Comparison, Expr, Global, Leaf, Role, Wh
 use crate::ids::{EffectId, TagId};
 use crate::model::Site;
 use crate::scenario::spec::{Name, Spec};
-
-pub(super) const ATTRIBUTES: [&str; 6] = ["place", "gauge", "acting", "hand", "ally", "enemy"];
 
 /// Each is a bit of one number in a battle.
 const MOST_TAGS_READ: usize = 50;

@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
 use super::inherit::{self, WholeUnit};
 use super::scope::{Kinds, Party};
-use super::summons::Additions;
 use crate::formula::Role;
 use crate::formula::syntax::{GroupWord, SelectorSyntax};
-use crate::ids::{DeedId, KindId, RowId, RuleId, TeamId, TemplateId, UnitId};
+use crate::ids::{ActionId, DeedId, KindId, RowId, RuleId, TeamId, TemplateId, UnitId};
 use crate::model::{Team, Unit};
-use crate::scenario::spec::{Spec, TeamSpec};
+use crate::scenario::spec::{Name, Spec, TeamSpec};
 
 pub(super) const MOST_UNITS: usize = 10_000;
 const MOST_WAVES: usize = 1_000;
@@ -173,6 +172,29 @@ impl Field<'_> {
         let own = place(&self.kinds[kind]);
         self.kinds.partition_point(|kind| place(kind) < own)
             ..self.kinds.partition_point(|kind| place(kind) <= own)
+    }
+}
+
+/// A kind by its team, wave and template, which stay the same when kinds are numbered afresh.
+type KindKey = (TeamId, usize, TemplateId);
+
+/// The units and the cards that steps can add.
+#[derive(Default)]
+pub(super) struct Additions<'s> {
+    pub(super) summons: IndexSet<(TeamId, TemplateId)>,
+    pub(super) cards: IndexMap<KindKey, IndexMap<ActionId, &'s Name>>,
+}
+
+impl<'s> Additions<'s> {
+    pub(super) fn count(&self) -> usize {
+        self.summons.len() + self.cards.values().map(IndexMap::len).sum::<usize>()
+    }
+
+    fn add_cards(&self, field: &mut Field<'s>) {
+        for kind in &mut field.kinds {
+            let cards = self.cards.get(&(kind.team, kind.wave, kind.template));
+            cards.into_iter().flat_map(IndexMap::values).for_each(|card| kind.unit.add_card(card));
+        }
     }
 }
 

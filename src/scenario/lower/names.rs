@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::Lowerer;
-use super::attributes::ATTRIBUTES;
 use super::resolve::Part;
 use super::scope::{Party, Realm, Scope};
 use crate::formula::syntax::{DEEPEST, Syntax};
@@ -11,6 +10,9 @@ use crate::formula::{Expr, Global, Leaf, Who, number, rerolled_dice};
 use crate::ids::{EffectId, KindId};
 use crate::model::Site;
 use crate::scenario::spec::Param;
+
+/// What the engine keeps about every unit.
+pub(super) const ATTRIBUTES: [&str; 6] = ["place", "gauge", "acting", "hand", "ally", "enemy"];
 
 #[derive(Clone)]
 pub(super) enum ParamValue {

@@ -4,39 +4,15 @@
 
 use std::ops::Range;
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::Lowerer;
-use super::field::{Field, MOST_UNITS, SUMMONS};
+use super::field::{Additions, MOST_UNITS, SUMMONS};
 use super::reach::Reach;
-use crate::ids::{ActionId, KindId, TeamId, TemplateId};
+use crate::ids::{ActionId, KindId, TeamId};
 use crate::scenario::spec::Name;
 
 /// A summon that has fallen keeps its slot until the turn is over, and while an effect from it lasts.
 fn slot_count(max_units: u32) -> usize {
     2 * max_units as usize + 8
-}
-
-/// A kind by its team, wave and template, which stay the same when kinds are numbered afresh.
-type KindKey = (TeamId, usize, TemplateId);
-
-#[derive(Default)]
-pub(super) struct Additions<'s> {
-    summons: IndexSet<(TeamId, TemplateId)>,
-    cards: IndexMap<KindKey, IndexMap<ActionId, &'s Name>>,
-}
-
-impl<'s> Additions<'s> {
-    fn count(&self) -> usize {
-        self.summons.len() + self.cards.values().map(IndexMap::len).sum::<usize>()
-    }
-
-    pub(super) fn add_cards(&self, field: &mut Field<'s>) {
-        for kind in &mut field.kinds {
-            let cards = self.cards.get(&(kind.team, kind.wave, kind.template));
-            cards.into_iter().flat_map(IndexMap::values).for_each(|card| kind.unit.add_card(card));
-        }
-    }
 }
 
 impl<'s> Lowerer<'s> {
