@@ -5,7 +5,6 @@ use super::{ActionSpec, At, Entry, Name, PhraseSpec, Reader, StepSpec, Written};
 use crate::formula::parse_selector;
 use crate::formula::syntax::SelectorSyntax;
 use crate::scenario::source::STEP_KEYS;
-use crate::scenario::tree::{Node, Value, words};
 
 const ACTION_KEYS: &[&str] = &[
     "target", "requires", "cost", "cooldown", "success", "before", "after", "repeat", "anywhere",
@@ -33,12 +32,9 @@ impl Reader {
                 self.steps(steps)
             }
         };
-        let usual_target = if is_about_own_team(at) { "self" } else { "enemy" };
         let action = ActionSpec {
             site: at.key_site(),
-            target: self
-                .selector(at.get("target"))
-                .unwrap_or_else(|| plain_selector(usual_target, at)),
+            target: self.selector(at.get("target")).unwrap_or_else(|| one_enemy(at)),
             requires: self.optional(at.get("requires")),
             cost: self.stats_of_unit_or_team(at.get("cost")),
             cooldown: self.optional(at.get("cooldown")),
@@ -132,7 +128,7 @@ impl Reader {
 
     fn selector(&mut self, at: Option<At<'_>>) -> Option<Written<SelectorSyntax>> {
         let text = self.name(at.clone())?;
-        self.parsed(text, parse_selector).or_else(|| Some(plain_selector("enemy", &at?)))
+        self.parsed(text, parse_selector).or_else(|| Some(one_enemy(&at?)))
     }
 
     pub(super) fn stats_but_hp(&mut self, at: Option<At<'_>>) -> Vec<Entry> {
@@ -178,40 +174,7 @@ impl Reader {
     }
 }
 
-/// Whether all that an action's steps do is to summon, or to change the team's stats, with no thought of a target.
-fn is_about_own_team(action: &At<'_>) -> bool {
-    let is_of_team = |stats: &Node| {
-        stats.keys().all(|key| {
-            key.starts_with("team.")
-                || (key == "team" && stats.get(key).is_some_and(|it| it.table().is_some()))
-        })
-    };
-    let steps = action.node.get("steps").map_or(std::slice::from_ref(action.node), Node::items);
-    let keys = steps
-        .iter()
-        .flat_map(|step| STEP_KEYS.iter().filter_map(|&key| Some((key, step.get(key)?))));
-    let deeds: Vec<_> =
-        keys.filter(|(key, _)| !["let", "when", "say", "again"].contains(key)).collect();
-    !deeds.is_empty()
-        && !steps.iter().any(mentions_target)
-        && deeds.iter().all(|&(key, node)| {
-            key == "summon"
-                || (["change", "set"].contains(&key)
-                    && node.keys().next().is_some()
-                    && is_of_team(node))
-        })
-}
-
-fn mentions_target(node: &Node) -> bool {
-    match &node.value {
-        Value::Text(text) => words(text).any(|word| word == "target"),
-        Value::List(items) => items.iter().any(mentions_target),
-        Value::Table(table) => table.values().any(mentions_target),
-        Value::Number(_) | Value::Flag(_) => false,
-    }
-}
-
-fn plain_selector(text: &str, at: &At<'_>) -> Written<SelectorSyntax> {
-    let value = parse_selector(text).expect("it is a selector");
-    Written { value, text: text.into(), site: at.key_site() }
+fn one_enemy(at: &At<'_>) -> Written<SelectorSyntax> {
+    let value = parse_selector("enemy").expect("`enemy` is a selector");
+    Written { value, text: "enemy".into(), site: at.key_site() }
 }
