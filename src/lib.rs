@@ -38,6 +38,7 @@ mod scenario;
 mod stats;
 mod tally;
 mod threads;
+mod timeline;
 
 pub use analysis::{Cell, Column, ColumnKind, Report, Table, TableName};
 pub use diagnostic::Error;

@@ -7,6 +7,7 @@ use crate::engine::{Battle, Count, Fault, Mark, Observer};
 use crate::ids::OutcomeId;
 use crate::model::Model;
 use crate::stats::{Distribution, Histogram, Weight};
+use crate::timeline::Timeline;
 
 /// `units` follows the model's rows, and each other list the model's of the same name. Shard files store these fields by name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +24,9 @@ pub(crate) struct Tally<W: Weight> {
     /// Rounds in which no gauge filled.
     #[serde(default)]
     pub(crate) idle_rounds: W,
+    /// Of the battles that were traced, if any were.
+    #[serde(default)]
+    pub(crate) timeline: Option<Timeline<W>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,6 +53,9 @@ pub(crate) struct UnitTally<W: Weight> {
     pub(crate) healed: W::Amount,
     /// What its blows had to spare.
     pub(crate) overkill: W::Amount,
+    /// The healing that it received past its maximum.
+    #[serde(default)]
+    pub(crate) overheal: W::Amount,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -82,6 +89,7 @@ impl<W: Weight> Tally<W> {
             odds: vec![Default::default(); model.odds.len()],
             metrics: vec![Default::default(); model.metrics.len()],
             idle_rounds: W::default(),
+            timeline: None,
         }
     }
 
@@ -106,12 +114,16 @@ impl<W: Weight> Tally<W> {
                 }
             }
             Mark::IdleRound => self.idle_rounds += weight,
-            Mark::Healed { deed, row, amount, .. } => {
+            Mark::Healed { deed, row, amount, excess, .. } => {
+                self.units[row.index()].overheal += weight.times(excess);
                 self.deeds[deed.index()].healing += weight.times(amount);
                 self.units[row.index()].healed += weight.times(amount);
             }
             Mark::Odds { odds, above_one } => {
                 self.odds[odds.index()][usize::from(above_one)] += weight
+            }
+            Mark::TurnBegan(_) | Mark::Held { .. } | Mark::Gained { .. } | Mark::Entered { .. } => {
+                self.timeline.iter_mut().for_each(|timeline| timeline.record(mark, weight))
             }
         }
     }
@@ -149,6 +161,7 @@ impl<W: Weight> Tally<W> {
             total_taken: W::amount_float(each.total_taken),
             healed: W::amount_float(each.healed),
             overkill: W::amount_float(each.overkill),
+            overheal: W::amount_float(each.overheal),
         });
         let deeds = self.deeds.iter().map(|each| DeedTally {
             uses: each.uses.float(),
@@ -171,6 +184,7 @@ impl<W: Weight> Tally<W> {
             odds: self.odds.iter().map(|counts| counts.map(W::float)).collect(),
             metrics: metrics.collect(),
             idle_rounds: self.idle_rounds.float(),
+            timeline: self.timeline.as_ref().map(Timeline::floats),
         }
     }
 }
@@ -199,6 +213,8 @@ impl Tally<u64> {
             Count::IdleRounds => self.idle_rounds += times,
             Count::Healing(deed) => self.deeds[deed.index()].healing += u128::from(times),
             Count::Healed(unit) => self.units[unit.index()].healed += u128::from(times),
+            Count::Overhealed(unit) => self.units[unit.index()].overheal += u128::from(times),
+            Count::Traced(mark) => self.record(mark, times),
         }
     }
 
@@ -218,6 +234,7 @@ impl Tally<u64> {
             mine.total_taken += theirs.total_taken;
             mine.healed += theirs.healed;
             mine.overkill += theirs.overkill;
+            mine.overheal += theirs.overheal;
         }
         for (mine, theirs) in self.deeds.iter_mut().zip(&other.deeds) {
             mine.uses += theirs.uses;
@@ -234,6 +251,11 @@ impl Tally<u64> {
             mine.count += theirs.count;
             mine.sum += theirs.sum;
             mine.squares += theirs.squares;
+        }
+        match (&mut self.timeline, &other.timeline) {
+            (Some(mine), Some(theirs)) => mine.merge(theirs),
+            (mine @ None, theirs) => mine.clone_from(theirs),
+            (Some(_), None) => {}
         }
     }
 }

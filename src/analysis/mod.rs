@@ -20,7 +20,7 @@ mod study;
 
 pub(crate) use cases::{Case, Edit, Grid};
 pub use results::{Cell, Column, ColumnKind, Report, Table, TableName};
-pub(crate) use results::{Command, words};
+pub(crate) use results::{Command, Criterion, words};
 #[cfg(any(fuzzing, test))]
 pub(crate) use study::expect::Expect;
 pub(crate) use study::{DEFAULT_BATTLES, MOST_BATTLES, Method, Study};

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::bar;
 use super::messages::warn;
-use super::options::{self, MethodArgs, ScenarioArgs};
+use super::options::{self, CriterionArgs, MethodArgs, ScenarioArgs};
 use super::output::{Format, OutputArgs, Outputs};
 use crate::analysis::{Case, Command, Report, Study, TableName};
 use crate::diagnostic::{Diagnostic, Error, Severity};
@@ -37,6 +37,11 @@ pub(crate) trait Analysis {
     /// The command's own arguments that can change its result, after the files.
     fn words(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// The options that judge its cases, if it has them.
+    fn criterion(&self) -> Option<&CriterionArgs> {
+        None
     }
 
     /// Whether to go on without the files that cannot be loaded. The report must then hold their errors.
@@ -79,7 +84,9 @@ pub(super) fn studying<A: Analysis, T>(analysis: &A, work: impl FnOnce(Study) ->
     let SharedArgs { scenario, method, .. } = analysis.shared();
     let mut arguments = vec![format!("{:?}", A::COMMAND).to_lowercase()];
     arguments.extend(analysis.files().iter().map(|path| path.to_string_lossy().into_owned()));
-    arguments.extend([analysis.words(), scenario.words(), method.words()].concat());
+    let criterion = analysis.criterion();
+    let judging = criterion.map(CriterionArgs::words).unwrap_or_default();
+    arguments.extend([analysis.words(), judging, scenario.words(), method.words()].concat());
     if scenario.seed.is_random {
         warn(&[Diagnostic::notice(format!("the seed is {}", scenario.seed.value))]);
     }
@@ -87,6 +94,8 @@ pub(super) fn studying<A: Analysis, T>(analysis: &A, work: impl FnOnce(Study) ->
     bar::showing(|progress| {
         work(Study {
             method: method.method(),
+            is_method_open: method.is_open(),
+            criterion: criterion.map(CriterionArgs::criterion).unwrap_or_default(),
             seed: scenario.seed.value,
             effort: scenario.effort(),
             progress,

@@ -20,7 +20,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::diagnostic::Error;
 use crate::threads;
 use commands::{
-    check, compare, matrix, merge, new, program, replay, run, solve, sweep, tune, weigh,
+    check, compare, draft, matrix, merge, new, program, replay, run, solve, sweep, tune, weigh,
 };
 use messages::{complain, warn};
 
@@ -43,6 +43,7 @@ enum Commands {
     Compare(compare::CompareArgs),
     Sweep(sweep::SweepArgs),
     Matrix(matrix::MatrixArgs),
+    Draft(draft::DraftArgs),
     Solve(solve::SolveArgs),
     Tune(tune::TuneArgs),
     Weigh(weigh::WeighArgs),
@@ -76,6 +77,7 @@ impl Commands {
             Self::Compare(args) => shard::execute(args),
             Self::Sweep(args) => shard::execute(args),
             Self::Matrix(args) => shard::execute(args),
+            Self::Draft(args) => shard::execute(args),
             Self::Merge(args) => args.execute(),
             Self::Tune(args) => args.execute(),
             Self::Weigh(args) => watch::execute(args),

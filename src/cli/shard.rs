@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::analyse::{self, Analysis, SharedArgs};
 use super::messages::warn;
+use super::options::CriterionArgs;
 use super::{output, watch};
 use crate::analysis::questions::{Part, Survey};
 use crate::analysis::{Case, Command, Report, Study};
@@ -41,7 +42,16 @@ pub(super) trait Surveying {
         Vec::new()
     }
 
+    fn criterion(&self) -> Option<&CriterionArgs> {
+        None
+    }
+
     fn survey(&self, files: &[Case], study: &Study) -> Result<Survey, Error>;
+
+    /// The answer when it is not split.
+    fn whole(&self, files: &[Case], study: &Study) -> Result<Report, Error> {
+        self.survey(files, study)?.answer(study)
+    }
 }
 
 impl<S: Surveying> Analysis for S {
@@ -59,8 +69,12 @@ impl<S: Surveying> Analysis for S {
         Surveying::words(self)
     }
 
+    fn criterion(&self) -> Option<&CriterionArgs> {
+        Surveying::criterion(self)
+    }
+
     fn analyse(&self, files: &[Case], study: &Study) -> Result<Report, Error> {
-        self.survey(files, study)?.answer(study)
+        self.whole(files, study)
     }
 }
 

@@ -1,8 +1,8 @@
 //! What a sampling program counts for itself, so that it need not tell an observer.
 
-use super::storage::ANY_COUNT;
-use super::{Mode, State};
-use crate::ids::{DeedId, OddsId, RowId, RuleId};
+use super::storage::{ANY_COUNT, EffectStorage};
+use super::{Battle, Mark, Mode, State};
+use crate::ids::{DeedId, EffectId, OddsId, RowId, RuleId};
 use crate::model::Model;
 use crate::program::{Array, Bounds, Builder};
 
@@ -28,11 +28,19 @@ pub(super) struct Counters {
     pub(super) healing: Array,
     // For each row of units.
     pub(super) healed: Array,
+    pub(super) overhealed: Array,
     /// What it has dealt, and what it has taken, in the battle under way.
     pub(super) in_battle: [Array; 2],
     /// By amount and then by dealer, so that the cells in use lie together.
     pub(super) blows: Array,
     pub(super) blow_limit: usize,
+    /// Whether the battle under way is traced. The rest are counted only if it is.
+    pub(super) is_traced: Array,
+    /// For each row of units.
+    pub(super) turns: Array,
+    // For each effect, by the positions of its holders.
+    pub(super) held: Vec<Array>,
+    pub(super) gained: Vec<Array>,
 }
 
 /// Something that has been counted over all the battles so far.
@@ -58,7 +66,10 @@ pub(crate) enum Count {
     Damage(DeedId),
     Healing(DeedId),
     Healed(RowId),
+    Overhealed(RowId),
     IdleRounds,
+    /// A mark of a traced battle.
+    Traced(Mark),
 }
 
 fn counter(code: &Builder, mode: Mode, name: &str, length: usize) -> Array {
@@ -71,10 +82,18 @@ impl Counters {
         ["dealt", "taken"].map(|name| counter(code, mode, name, model.rows.len()))
     }
 
-    pub(super) fn new(code: &Builder, model: &Model, mode: Mode, in_battle: [Array; 2]) -> Self {
+    pub(super) fn new(
+        code: &Builder,
+        model: &Model,
+        mode: Mode,
+        in_battle: [Array; 2],
+        effects: &[EffectStorage],
+    ) -> Self {
         let (units, deeds) = (model.rows.len(), model.deeds.len());
         let blow_limit = (BLOW_CELLS / units).clamp(64, 1 << 14);
         let counter = |name: &str, length: usize| counter(code, mode, name, length);
+        let by_holder =
+            |name: &str| effects.iter().map(|it| counter(name, it.span.len() + 1)).collect();
         Self {
             rules: counter("count.rules", model.rules.len()),
             odds: counter("count.odds", 2 * model.odds.len()),
@@ -85,10 +104,23 @@ impl Counters {
             damage: counter("count.damage", deeds),
             healing: counter("count.healing", deeds),
             healed: counter("count.healed", units),
+            overhealed: counter("count.overhealed", units),
+            is_traced: code.array("is_traced", 1, Bounds::up_to((mode == Mode::Sample).into())),
+            turns: counter("count.turns", units),
+            held: by_holder("count.held"),
+            gained: by_holder("count.gained"),
             blows: counter("count.blows", units * blow_limit),
             in_battle,
             blow_limit,
         }
+    }
+}
+
+impl<C, O> Battle<'_, C, O> {
+    /// Whether a sampling program is to count and tell what a [`crate::timeline`] needs, from now on.
+    #[inline]
+    pub(crate) fn set_traced(&mut self, is_traced: bool) {
+        self.compiled.storage.counters.is_traced.write(&mut self.memory, 0, is_traced.into());
     }
 }
 
@@ -122,6 +154,14 @@ impl State<'_> {
         });
         each(counters.damage, &|deed| Count::Damage(DeedId(deed)));
         each(counters.healing, &|deed| Count::Healing(DeedId(deed)));
-        each(counters.healed, &|unit| Count::Healed(RowId(unit)));
+        each(counters.healed, &|row| Count::Healed(RowId(row)));
+        each(counters.overhealed, &|row| Count::Overhealed(RowId(row)));
+        each(counters.turns, &|row| Count::Traced(Mark::TurnBegan(RowId(row))));
+        for (effect, kept) in (0..).map(EffectId).zip(&self.storage.effects) {
+            let row = |holder: u32| self.model.units[kept.span.start + holder as usize].row;
+            let [held, gained] = [&counters.held, &counters.gained].map(|it| it[effect.index()]);
+            each(held, &|it| Count::Traced(Mark::Held { row: row(it), effect }));
+            each(gained, &|it| Count::Traced(Mark::Gained { row: row(it), effect }));
+        }
     }
 }

@@ -88,6 +88,7 @@ fn transfer(key: &mut impl Transfer, model: &Model, storage: &Storage, phase: Ph
         .telling
         .iter()
         .for_each(|column| key.cells(storage.columns[column.index()], units));
+    key.cells(storage.wave, model.teams.len());
     if phase == Phase::Over {
         key.cell(course.outcome, 0);
         if model.metrics.is_empty() {
@@ -95,7 +96,6 @@ fn transfer(key: &mut impl Transfer, model: &Model, storage: &Storage, phase: Ph
         }
     }
     key.cells(course.round, model.reads_round.into());
-    key.cells(storage.wave, model.teams.len());
     // `end` in a unit's `death` steps leaves it dying, which a metric could tell by its effects.
     key.cells(storage.dying, if phase == Phase::Over { units } else { 0 });
     [storage.owed_turn, storage.just_fell].into_iter().for_each(|flags| key.cells(flags, units));

@@ -19,6 +19,7 @@ macro_rules! messages {
 
 messages! {
     Ruled, Used, Fizzled, Tried, Blow, Healed, Odds, IdleRound,
+    TurnBegan, Held, Gained, Entered,
     Round, Initiative, Rest, Wave, Acting, Triggered, Adjusted, Done, Aimed, Stored, Applied, Resisted, Removed, Expired, Fell, Revived,
     Advanced, Moved, Summoned, NoRoom, Replaced, Drew, Discarded, Shuffled, AddedCards, Landing,
     SayText, SayName, SayNumber, SayWord, SayUnknown, Said,
@@ -72,11 +73,23 @@ impl<O: Observer> Host for Receiver<'_, O> {
                 amount: amount(3),
                 taken: amount(4),
             },
-            Message::Healed => {
-                Mark::Healed { deed, unit: UnitId(id(1)), row: row(1), amount: amount(2) }
-            }
+            Message::Healed => Mark::Healed {
+                deed,
+                unit: UnitId(id(1)),
+                row: row(1),
+                amount: amount(2),
+                excess: amount(3),
+            },
             Message::IdleRound => Mark::IdleRound,
             Message::Odds => Mark::Odds { odds: OddsId(id(0)), above_one: flag(1) },
+            Message::TurnBegan => Mark::TurnBegan(row(0)),
+            Message::Held => Mark::Held { row: row(0), effect: EffectId(id(1)) },
+            Message::Gained => Mark::Gained { row: row(0), effect: EffectId(id(1)) },
+            Message::Entered => Mark::Entered {
+                team: TeamId(id(0)),
+                wave: state.wave(TeamId(id(0))) as u32,
+                hp_share: state.hp_share(TeamId(0)).to_bits(),
+            },
             other => return self.note(other, numbers, state),
         };
         self.observer.mark(mark, state);

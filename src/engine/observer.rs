@@ -27,11 +27,13 @@ pub(crate) enum Mark {
         amount: u64,
         taken: u64,
     },
+    /// `amount` is what `hp` rose by, and `excess` what the healing had past `max_hp`, kept or lost.
     Healed {
         deed: DeedId,
         unit: UnitId,
         row: RowId,
         amount: u64,
+        excess: u64,
     },
     Odds {
         odds: OddsId,
@@ -39,6 +41,23 @@ pub(crate) enum Mark {
     },
     /// No gauge filled in a whole round.
     IdleRound,
+    /// This and the rest are for a [`crate::timeline`]. It is told only of a unit that could hold an effect.
+    TurnBegan(RowId),
+    /// The unit began its turn with the effect.
+    Held {
+        row: RowId,
+        effect: EffectId,
+    },
+    Gained {
+        row: RowId,
+        effect: EffectId,
+    },
+    /// One of several waves entered. `hp_share` is the first team's, as the bits of a float.
+    Entered {
+        team: TeamId,
+        wave: u32,
+        hp_share: u64,
+    },
 }
 
 /// Something that matters only to the story of a battle.

@@ -105,8 +105,25 @@ impl<'a> State<'a> {
         self.whole(self.storage.course.steps_run, 0) as u64
     }
 
-    fn wave_of(self, team: TeamId) -> std::ops::Range<u32> {
-        self.model.teams[team.index()].waves[self.whole(self.storage.wave, team.index())].clone()
+    pub(crate) fn teams(self) -> impl Iterator<Item = TeamId> + use<> {
+        (0..self.model.teams.len()).map(TeamId::new)
+    }
+
+    /// Counted from 0.
+    #[inline]
+    pub(crate) fn wave(self, team: TeamId) -> usize {
+        self.whole(self.storage.wave, team.index())
+    }
+
+    pub(super) fn wave_of(self, team: TeamId) -> std::ops::Range<u32> {
+        self.model.teams[team.index()].waves[self.wave(team)].clone()
+    }
+
+    /// The units that keep the team's current wave in the battle, with its bench and its summons.
+    #[inline]
+    pub(crate) fn living_count(self, team: TeamId) -> usize {
+        let (health, slots) = (self.health(), self.model.teams[team.index()].slots.clone());
+        self.wave_of(team).chain(slots).filter(|&unit| health[unit as usize] > 0).count()
     }
 
     /// The team's current wave, fallen and benched units too, and then its summons.

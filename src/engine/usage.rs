@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use crate::formula::{Expr, Formula, Leaf};
 use crate::ids::{ActionId, Column, EffectId, KindId, SiteId, StatId, TemplateId};
-use crate::model::{DEEPEST_CHAIN, Event, Events, Every, Model, Op, StatChange, Step, walk_steps};
+use crate::model::{
+    DEEPEST_CHAIN, Event, Events, Every, Healing, Model, Op, StatChange, Step, walk_steps,
+};
 
 /// The unit numbers from the first of some units to the last. Others may lie between them.
 pub(super) type Span = Range<usize>;
@@ -38,7 +40,7 @@ impl Order {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Change {
     Damage,
-    Heal { site: SiteId, revives: bool },
+    Heal { site: SiteId, manner: Healing },
     Stat { column: Column, site: SiteId, replaces: bool, has_cap: bool },
     Remove(EffectId),
     Apply(EffectId),
@@ -58,7 +60,7 @@ impl Change {
 
     fn all_of(op: &Op) -> Vec<Self> {
         vec![match *op {
-            Op::Heal { ref amount, revives, .. } => Self::Heal { site: amount.site, revives },
+            Op::Heal { ref amount, manner, .. } => Self::Heal { site: amount.site, manner },
             Op::Store(ref changes) => {
                 return changes.iter().map(Self::of_stat).collect();
             }

@@ -3,12 +3,13 @@
 use super::chain::Chain;
 use super::flow::{Flowed, Jam, Mass, Spread, Steering, Watcher, flow};
 use super::{Limits, Unsolved, refusal};
-use crate::engine::{Cause, Fault, Mark, Phase};
+use crate::engine::{Cause, Fault, Mark, MaxHp, Phase};
 use crate::graph::{Edge, Excess, Graph, Stop, Viewer};
 use crate::model::{Kind, Model, Op};
 use crate::progress::Progress;
 use crate::stats::Histogram;
 use crate::tally::Tally;
+use crate::timeline::{Standing, Timeline};
 
 /// How many pairs of a state and a running total the histograms of damage may pass along, in all.
 const HISTOGRAM_WORK: u64 = 60_000_000;
@@ -41,6 +42,9 @@ struct Counter<'a> {
     solver: Solver<'a>,
     viewer: Viewer<'a>,
     tally: Tally<f64>,
+    timeline: Timeline<f64>,
+    /// For each place that begins a round, each team.
+    standings: Vec<Standing>,
     /// For each branch.
     passed: Vec<f64>,
     fault: Option<Fault>,
@@ -48,8 +52,13 @@ struct Counter<'a> {
 
 impl Watcher<f64> for Counter<'_> {
     #[inline(always)]
-    fn passed(&mut self, _: usize, branch: usize, _: u32, probability: f64) {
+    fn passed(&mut self, place: usize, branch: usize, round: u32, probability: f64) {
         self.passed[branch] += probability;
+        if let Some(start) = place.checked_sub(self.solver.chain.round_starts().start) {
+            let teams = self.solver.model.teams.len();
+            let standings = self.standings[start * teams..][..teams].iter().copied();
+            self.timeline.record_round(round, standings, probability);
+        }
     }
 
     fn stopped(&mut self, place: usize, round: u32, &probability: &f64) {
@@ -57,6 +66,7 @@ impl Watcher<f64> for Counter<'_> {
             Ok(ending) => self.tally.record_ending(ending, probability),
             Err(fault) => _ = self.fault.get_or_insert(fault),
         }
+        self.timeline.record_ending(self.viewer.state(), probability);
     }
 
     fn round_over(&mut self, round: u32) {
@@ -85,9 +95,15 @@ impl Solver<'_> {
     /// Everything but the histograms of damage in a battle.
     pub(super) fn figures(self, steering: &impl Steering) -> Result<Exact, Unsolved> {
         let Self { model, graph, chain, .. } = self;
-        let (viewer, passed) = (Viewer::new(model, graph), vec![0.0; chain.branch_count()]);
+        let (mut viewer, passed) = (Viewer::new(model, graph), vec![0.0; chain.branch_count()]);
+        let mut standings = Vec::new();
+        for &node in &chain.nodes[chain.round_starts()] {
+            standings.extend(Standing::of_each_team(viewer.at(node).state()));
+        }
+        let (tally, mut timeline) = (Tally::new(model), Timeline::new(model));
+        timeline.has_hp_shares &= MaxHp::hidden_column(model).is_none();
         let mut counter =
-            Counter { solver: self, viewer, tally: Tally::new(model), passed, fault: None };
+            Counter { solver: self, viewer, tally, timeline, standings, passed, fault: None };
         let Flowed { dropped, unexplored, rounds, work } = self.follow(steering, &mut counter)?;
         if let Some(fault) = counter.fault {
             return Err(self.refuse(fault.into()));
@@ -99,6 +115,7 @@ impl Solver<'_> {
                 .iter()
                 .for_each(|edge| weights[edge.marks as usize] += passed * edge.probability);
         }
+        counter.tally.timeline = Some(counter.timeline);
         graph.record_marks(&weights, &mut counter.tally);
         let error = dropped + unexplored + ROUNDING * f64::from(rounds + 50);
         Ok(Exact { tally: counter.tally, error, lacks_histograms: false, unexplored, work })

@@ -21,7 +21,7 @@ pub(crate) use explore::{Budget, Excess, Explorer, Stop};
 pub(crate) use stretch::Prober;
 
 use crate::chance::Scripted;
-use crate::engine::{Battle, Compiled, Fault, Mark, Phase};
+use crate::engine::{Battle, Compiled, Fault, Mark, Phase, State};
 use crate::ids::NodeId;
 use crate::model::Model;
 use crate::stats::Weight;
@@ -172,6 +172,11 @@ impl<'m> Viewer<'m> {
     pub(crate) fn at(&mut self, node: NodeId) -> &mut Battle<'m, Scripted, ()> {
         self.battle.load(self.graph.key(node));
         &mut self.battle
+    }
+
+    /// That of the node that was looked at last.
+    pub(crate) fn state(&self) -> State<'_> {
+        self.battle.state()
     }
 
     /// Of a battle that stops at the node. One that stops before a new round has timed out.

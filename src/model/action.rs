@@ -77,6 +77,14 @@ pub(crate) struct Damage {
     pub(crate) damage_type: Option<TagId>,
 }
 
+/// The keys that go with `heal`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Healing {
+    pub(crate) revives: bool,
+    /// The cap then only says how much counts as overheal.
+    pub(crate) overheals: bool,
+}
+
 /// The keys that follow `damage`.
 #[derive(Debug)]
 #[repr(u8)]
@@ -86,7 +94,7 @@ pub(crate) enum Op {
     Heal {
         amount: Formula,
         cap: Option<Formula>,
-        revives: bool,
+        manner: Healing,
     },
     Store(Vec<StatChange>),
     /// With no count, all stacks go.

@@ -8,7 +8,9 @@ mod policy;
 
 use std::ops::Range;
 
-pub(crate) use action::{Action, Cost, Damage, Op, Phrase, StatChange, Step, Steps, walk_steps};
+pub(crate) use action::{
+    Action, Cost, Damage, Healing, Op, Phrase, StatChange, Step, Steps, walk_steps,
+};
 pub(crate) use deck::{Card, Deck, MOST_CARDS};
 pub(crate) use effect::{Effect, Event, Events, Holding, Modifier, Trigger};
 pub(crate) use order::{

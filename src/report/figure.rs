@@ -1,6 +1,8 @@
 //! What a view shows, whatever the medium. Users' text in here is not yet escaped.
 
-use crate::analysis::results::number::{in_full, tidy};
+use crate::analysis::results::number::{
+    Quantity, decimals_for, fixed, in_full, points, tidy, whole_percent,
+};
 use crate::stats::Interval;
 
 /// The colours or patterns that every medium has for the parts of a stacked bar.
@@ -46,13 +48,15 @@ pub(super) struct Grid {
     pub(super) labels: Vec<Field>,
     pub(super) plot: Option<Plot>,
     pub(super) values: Vec<Field>,
+    /// What the plot's marks are.
+    pub(super) quantity: Quantity,
 }
 
 impl Grid {
     /// Leaves out the columns that have nothing in them.
     pub(super) fn new(labels: Vec<Field>, plot: Option<Plot>, mut values: Vec<Field>) -> Self {
         values.retain(Field::has_content);
-        Self { labels, plot, values }
+        Self { labels, plot, values, quantity: Quantity::Rate }
     }
 
     pub(super) fn height(&self) -> usize {
@@ -101,16 +105,32 @@ impl Field {
 pub(super) enum Plot {
     /// Bars from 0 towards 100%.
     Rates(Vec<Interval>),
+    /// Bars from 0 towards the largest.
+    Amounts(Vec<Interval>),
     /// Bars to either side of 0.
     Differences(Vec<Interval>),
-    /// The win rate a step down and a step up, either side of what it is now.
+    /// The figure a step down and a step up, either side of what it is now.
     Tornado { now: Option<f64>, ends: Vec<[Option<f64>; 2]> },
 }
 
 impl Plot {
+    /// The bars that suit these estimates.
+    pub(super) fn bars(estimates: Vec<Interval>, quantity: Quantity) -> Self {
+        match quantity {
+            Quantity::Rate => Self::Rates(estimates),
+            Quantity::Amount if estimates.iter().all(|it| it.value >= 0.0) => {
+                Self::Amounts(estimates)
+            }
+            _ => Self::Differences(estimates),
+        }
+    }
+
     pub(super) fn scale(&self) -> Scale {
         match self {
             Self::Rates(_) => Scale { least: 0.0, most: 1.0 },
+            Self::Amounts(estimates) => {
+                Scale::around(estimates.iter().map(|it| it.high).chain([0.0]))
+            }
             Self::Differences(estimates) => {
                 let ends = estimates.iter().flat_map(|estimate| [estimate.low, estimate.high]);
                 let reach = ends.fold(0.0, |most, end| end.abs().max(most));
@@ -187,6 +207,13 @@ pub(super) struct Curve {
     pub(super) across: String,
     pub(super) is_rate: bool,
     pub(super) horizontal: Scale,
+    /// At most [`SERIES`], whose points are at the same places.
+    pub(super) lines: Vec<Line>,
+}
+
+pub(super) struct Line {
+    /// A line that is alone needs none.
+    pub(super) name: String,
     /// From left to right.
     pub(super) points: Vec<Point>,
 }
@@ -200,18 +227,29 @@ pub(super) struct Point {
 }
 
 impl Curve {
+    /// Those of the first line, which say where the others' are.
+    pub(super) fn points(&self) -> &[Point] {
+        &self.lines[0].points
+    }
+
+    /// Each line's name with its place among all, if there are several.
+    pub(super) fn legend(&self) -> impl Iterator<Item = (usize, &String)> {
+        self.lines.iter().map(|line| &line.name).enumerate().filter(|_| self.lines.len() > 1)
+    }
+
     /// Round values along the bottom, about `most` of them.
     pub(super) fn horizontal_marks(&self, most: usize) -> Vec<f64> {
         let Scale { least: first, most: last } = self.horizontal;
         let mut marks = ticks(first, last, most);
-        let all_whole = self.points.iter().all(|point| point.at.fract() == 0.0);
+        let all_whole = self.points().iter().all(|point| point.at.fract() == 0.0);
         marks.retain(|at| (first..=last).contains(at) && (at.fract() == 0.0 || !all_whole));
         if marks.len() < 2 { vec![first, last] } else { marks }
     }
 
     /// The upright axis and its labelled marks, lowest first.
     pub(super) fn vertical(&self) -> (Scale, Vec<(f64, String)>) {
-        let ends = self.points.iter().flat_map(|point| [point.estimate.low, point.estimate.high]);
+        let points = self.lines.iter().flat_map(|line| &line.points);
+        let ends = points.flat_map(|point| [point.estimate.low, point.estimate.high]);
         let Scale { mut least, mut most } = Scale::around(ends);
         // A closer look would make noise look like a trend.
         let narrowest = if self.is_rate { 0.1 } else { most.abs().max(1.0) * 0.1 };
@@ -232,14 +270,67 @@ impl Curve {
     }
 }
 
-/// Win rates over two axes.
+/// A figure over two axes.
 pub(super) struct HeatMap {
     pub(super) down: Axis,
     pub(super) across: Axis,
     pub(super) rows: Vec<Vec<Option<Interval>>>,
+    pub(super) quantity: Quantity,
+    /// The values at the two ends of the colours, the worst first.
+    pub(super) ends: [f64; 2],
 }
 
 impl HeatMap {
+    pub(super) fn new(
+        [down, across]: [Axis; 2],
+        rows: Vec<Vec<Option<Interval>>>,
+        quantity: Quantity,
+        is_lowest_best: bool,
+    ) -> Self {
+        let Scale { least, most } =
+            Scale::around(rows.iter().flatten().flatten().map(|it| it.value));
+        let mut ends = match quantity {
+            Quantity::Rate => [0.0, 1.0],
+            Quantity::Amount => [least, most],
+            Quantity::Points | Quantity::Change => [-most.max(-least), most.max(-least)],
+        };
+        if is_lowest_best {
+            ends.reverse();
+        }
+        Self { down, across, rows, quantity, ends }
+    }
+
+    /// Where a value lies among the colours, from 0 for the worst to 1 for the best.
+    pub(super) fn shade(&self, value: f64) -> f64 {
+        let [worst, best] = self.ends;
+        if worst == best { 0.5 } else { ((value - worst) / (best - worst)).clamp(0.0, 1.0) }
+    }
+
+    /// A value in as few characters as tell the cells apart.
+    pub(super) fn label(&self, value: f64) -> String {
+        let size = if self.quantity.is_rate() { 100.0 } else { 1.0 };
+        let decimals = match (self.ends[1] - self.ends[0]).abs() * size {
+            20.0.. => 0,
+            2.0.. => 1,
+            _ => 2,
+        };
+        match self.quantity {
+            Quantity::Rate => whole_percent(value),
+            Quantity::Amount => format!("{value:.decimals$}"),
+            _ if (value * size).abs() < 0.5 / 10f64.powi(decimals as i32) => "0".to_owned(),
+            _ => format!("{:+.decimals$}", value * size),
+        }
+    }
+
+    /// What the two ends of the colours stand for.
+    pub(super) fn end_labels(&self) -> [String; 2] {
+        self.ends.map(|end| match self.quantity {
+            Quantity::Rate => format!("{}%", end * 100.0),
+            Quantity::Points => points(end, 1),
+            _ => fixed(end, decimals_for(self.ends.into_iter())),
+        })
+    }
+
     pub(super) fn key(&self) -> String {
         format!("rows: {}; columns: {}", self.down.name, self.across.name)
     }

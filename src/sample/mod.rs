@@ -8,6 +8,7 @@ mod parallel;
 mod plain;
 mod rolls;
 mod table;
+mod traced;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -19,9 +20,11 @@ pub(crate) use rolls::Rolls;
 
 use crate::chance::{Seeded, Stream};
 use crate::diagnostic::Diagnostic;
+use crate::engine::MaxHp;
 use crate::minds::Minds;
 use crate::model::Model;
 use crate::tally::Tally;
+use crate::timeline::TRACED_BATTLES;
 
 pub(crate) struct Sampler<'a> {
     model: &'a Model,
@@ -32,6 +35,8 @@ pub(crate) struct Sampler<'a> {
     backend: Option<Backend>,
     /// How many battles it has been asked for.
     planned: AtomicU64,
+    /// The battles up to this number are traced.
+    last_traced: u64,
 }
 
 /// Plays battles on one thread, and adds them up.
@@ -58,7 +63,20 @@ impl<'a> Sampler<'a> {
             && backend.is_none_or(|it| it == Backend::Table)
             && model.minds().next().is_none();
         let table = may_table.then(|| table::build(model)).flatten();
-        Self { model, minds, table, runner: OnceLock::new(), backend, planned: 0.into() }
+        Self {
+            model,
+            minds,
+            table,
+            runner: OnceLock::new(),
+            backend,
+            planned: 0.into(),
+            last_traced: 0,
+        }
+    }
+
+    /// Whether its tallies are to have a timeline. That changes no battle.
+    pub(crate) fn tracing(self, is_wanted: bool) -> Self {
+        Self { last_traced: if is_wanted { TRACED_BATTLES } else { 0 }, ..self }
     }
 
     /// The rolls of one battle, for the engine to play it again.
@@ -70,12 +88,19 @@ impl<'a> Sampler<'a> {
     }
 
     fn worker(&self) -> Box<dyn Worker + '_> {
+        let plain = || -> Box<dyn Worker + '_> {
+            let runner = self.runner.get_or_init(|| backend::Runner::new(self.model));
+            Box::new(plain::Plain::new(self, runner))
+        };
         match &self.table {
-            Some(table) => table.worker(),
-            None => Box::new(plain::Plain::new(
-                self,
-                self.runner.get_or_init(|| backend::Runner::new(self.model)),
-            )),
+            None => plain(),
+            Some(table) if self.last_traced == 0 => table.worker(),
+            Some(table) => {
+                // A table that does not know `max_hp` leaves the timeline to battles of the program.
+                let is_blind = MaxHp::hidden_column(self.model).is_some();
+                let tracer = if is_blind { plain() } else { table.tracer() };
+                Box::new(traced::Traced { main: table.worker(), tracer, last: self.last_traced })
+            }
         }
     }
 }

@@ -7,11 +7,12 @@ use super::backend::Runner;
 use super::{Sampler, Worker};
 use crate::chance::{Seeded, Stream};
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Battle, Mark, Observer, Phase, State};
+use crate::engine::{Battle, Mark, Note, Observer, Phase, State};
 use crate::minds::Notepad;
 use crate::model::Model;
 use crate::program::Profile;
 use crate::tally::{Ending, Tally, damage_in};
+use crate::timeline::{Standing, Timeline};
 
 /// Totals are counted this many at a time, or their histograms would keep the rules out of the cache.
 const TOTALS_KEPT: usize = 1024;
@@ -29,6 +30,13 @@ impl Observer for Counter {
         self.tally.record(mark, 1);
         self.damage.resize(2 * self.tally.units.len(), 0);
         damage_in(mark, |measure, hp| self.damage[measure] += u128::from(hp));
+    }
+
+    #[inline(always)]
+    fn note(&mut self, note: Note<'_>, state: State<'_>) {
+        if let (Note::Round, Some(timeline)) = (note, &mut self.tally.timeline) {
+            timeline.record_round(state.round(), Standing::of_each_team(state), 1);
+        }
     }
 }
 
@@ -72,6 +80,11 @@ impl<'a> Plain<'a> {
             self.choose_backend()?;
         }
         let (model, battle) = (self.battle.model, &mut self.battle);
+        let is_traced = number <= self.sampler.last_traced;
+        if is_traced {
+            battle.observer.tally.timeline.get_or_insert_with(|| Timeline::new(model));
+        }
+        battle.set_traced(is_traced);
         battle.restart();
         battle.chance = Seeded::new(stream, number);
         battle.step().map_err(|fault| fault.explain(model))?;
@@ -79,6 +92,10 @@ impl<'a> Plain<'a> {
             self.sampler.minds.answer(battle, &mut self.notepad)?;
         }
         self.ending.read(battle).map_err(|fault| fault.explain(model))?;
+        if let Some(mut timeline) = battle.observer.tally.timeline.take_if(|_| is_traced) {
+            timeline.record_ending(battle.state(), 1);
+            battle.observer.tally.timeline = Some(timeline);
+        }
         let first = self.totals.len();
         self.totals.extend(battle.state().counted_damage());
         let Counter { tally, damage } = &mut battle.observer;

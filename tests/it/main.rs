@@ -4,6 +4,8 @@ mod check;
 mod compare;
 mod corpus;
 mod coverage;
+mod criterion;
+mod draft;
 mod fine_print;
 mod games;
 #[cfg(target_os = "linux")]
@@ -25,6 +27,7 @@ mod solve;
 mod stored;
 mod support;
 mod sweep;
+mod timeline;
 mod tune;
 mod tuned_file;
 mod watch;

@@ -92,12 +92,12 @@ fn names_stay_text_and_every_format_gives_the_same_bytes_twice() {
         assert!(folder.bytes(&format!("a.{kind}")) == folder.bytes(&format!("b.{kind}")), "{kind}");
     }
     let (csv, page) = (folder.read("a.csv"), folder.read("a.html"));
-    assert!(csv.starts_with("\u{feff}case;unit;") && csv.contains(";'=cmd()\r\n"), "{csv}");
-    assert!(csv.ends_with(";\"<script>Дракон, \"\"старый\"\"\"\r\n"), "{csv}");
+    assert!(csv.starts_with("\u{feff}case;unit;") && csv.contains(";'=cmd();"), "{csv}");
+    assert!(csv.ends_with(";\"<script>Дракон, \"\"старый\"\"\";0\r\n"), "{csv}");
     assert!(!page.contains("<script") && page.contains("&lt;script&gt;Дракон"));
     let mut book: Xlsx<_> = calamine::open_workbook(folder.path().join("a.xlsx")).unwrap();
     let sheet = book.worksheet_range("units").unwrap();
-    let last: Vec<&Data> = sheet.rows().skip(1).filter_map(<[_]>::last).collect();
+    let last: Vec<&Data> = sheet.rows().skip(1).map(|row| &row[row.len() - 2]).collect();
     assert_eq!(last, names.map(|name| Data::String(name.to_owned())).each_ref());
     assert!(book.worksheet_formula("units").unwrap().is_empty());
 }
@@ -108,14 +108,18 @@ fn the_manual_names_every_column_of_every_table() {
     let folder = Folder::new();
     let more = "metrics.length = \"round\"\ncases.aim.expect = \"win_rate > 0\"";
     folder.write("coin.toml", &format!("{COIN_DUEL}{more}"));
-    for command in ["compare", "matrix", "weigh", "solve", "check", "replay --battle 1"] {
+    let more = ["draft --pick 1", "weigh --actions", "sweep --vary a.aim=1 --by mean_rounds"];
+    let plain = ["compare", "matrix", "weigh", "solve", "check", "replay --battle 1"];
+    for command in plain.into_iter().chain(more) {
         folder.oddsmith(&format!("{command} coin.toml -o tables")).succeeds();
         let files = folder.path().join("tables").read_dir().unwrap();
         let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
         for table in names.filter_map(|name| Some(name.strip_suffix(".csv")?.to_owned())) {
             let line = manual.lines().rfind(|line| line.starts_with(&format!("| `{table}` |")));
             let text = folder.read(&format!("tables/{table}.csv"));
-            for column in text.lines().next().unwrap().split(',').skip(1) {
+            for column in
+                text.lines().next().unwrap().split(',').skip(1).filter(|it| *it != "a.aim")
+            {
                 assert!(line.unwrap_or("").contains(&format!("`{column}`")), "{table}: {column}");
             }
         }

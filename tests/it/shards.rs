@@ -38,6 +38,7 @@ fn a_run_merges_to_the_whole() {
     assert_merges_to_the_whole("run dragon.toml -n 10007 --seed 9 --policy defend-low-hp", &[1, 3]);
     assert_merges_to_the_whole("run wide.toml -n 3001 --policy idle", &[2, 7]);
     assert_merges_to_the_whole("run bestiary.toml -n 2", &[5]);
+    assert_merges_to_the_whole("run magic.toml -n 30001", &[4]);
     assert_merges_to_the_whole("run dragon.toml --case all --exact", &[3]);
 }
 
@@ -60,6 +61,22 @@ fn a_sweep_merges_to_the_whole() {
 fn a_matrix_merges_to_the_whole() {
     assert_merges_to_the_whole("matrix classes.toml -n 301", &[5]);
     assert_merges_to_the_whole("matrix classes.toml --exact", &[5]);
+}
+
+#[test]
+fn a_figure_merges_to_the_whole() {
+    assert_merges_to_the_whole(
+        "compare dragon.toml -n 2003 --by hero.mean_taken --lowest",
+        &[3, 7],
+    );
+    let sweep = "sweep dragon.toml --vary hero.hp=500,900 -n 1001 --by dragon.mean_taken";
+    assert_merges_to_the_whole(sweep, &[5]);
+}
+
+#[test]
+fn a_draft_merges_to_the_whole() {
+    assert_merges_to_the_whole("draft party.toml --pick 3 -n 101 --by ogre.mean_taken", &[3]);
+    assert_merges_to_the_whole("draft classes.toml --pick 1 --exact", &[2]);
 }
 
 #[test]

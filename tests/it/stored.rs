@@ -91,5 +91,9 @@ fn shards_merge_to_the_result_that_was_stored_with_them() {
         let stored = std::fs::read(root().join(format!("tests/fixtures/format-1/{name}.json")));
         assert_holds(&merged.json(), &serde_json::from_slice(&stored.unwrap()).unwrap(), name);
     }
+    let merged = in_format_1("merge run-1.json run-2.json --format json");
+    assert!(
+        merged.rows("units")[0]["mean_overheal"].is_null() && merged.rows("progress").is_empty()
+    );
     in_format_1("merge run-1.json run-2.json").warns("duel.toml:14").warns("pass if hp > 5");
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::check::SAMPLED;
-use crate::support::{Folder, assert_near, number, oddsmith};
+use crate::support::{Folder, assert_near, column, number, oddsmith};
 
 /// `ann` needs two hits and `bob` one. `fidget` changes which rolls hit, but not how many.
 const DUEL: &str = r#"
@@ -70,7 +70,8 @@ fn steps_and_breakpoints_are_those_on_paper() {
 #[test]
 fn stats_without_effect_are_named() {
     let outcome = folder(DUEL).oddsmith("weigh duel.toml --exact").succeeds();
-    outcome.says("No effect on the win rate at any value tried: fidget and ann.charm.");
+    let outcome = outcome.says("No effect on the win rate at any value tried: fidget.");
+    outcome.says("Not played, since nothing reads them: ann.charm.");
     oddsmith("weigh scenarios/dragon.toml -n 5000")
         .says("No effect on the win rate at any value tried: hero.shield, hero.potions and hero.potion_power.");
 }
@@ -145,4 +146,108 @@ fn a_chance_at_the_end_of_its_range_makes_a_slope_and_a_switch_makes_a_jump() {
             |doubles| row(&weights(&text(doubles), options), "luck")["breakpoint_above"].as_f64();
         assert_eq!([above("chance(luck)"), above("luck > 0")], [None, Some(0.01)], "{options}");
     }
+}
+
+#[test]
+fn only_keeps_the_paths_that_match() {
+    let paths = |options: &str| {
+        let rows = weights(DUEL, &format!("--exact {options}"));
+        let mut paths = column(&rows, "path");
+        paths.sort_unstable();
+        paths.join(" ")
+    };
+    assert_eq!(paths("--only 'bob.*'"), "bob.hp bob.power");
+    assert_eq!(paths("--only '*.hp' --only aim"), "aim ann.hp bob.hp");
+    for (options, remedy) in [
+        ("--only bob", "did you mean \"bob.*\"?"),
+        ("--only aim --only bob.powr", "did you mean `bob.power`?"),
+        ("--only 'bob.['", "`*` stands for any text"),
+        ("--actions --only 'bob.*'", "no action of the first team matches"),
+    ] {
+        folder(DUEL).oddsmith(&format!("weigh duel.toml {options}")).is_refused(remedy);
+    }
+}
+
+#[test]
+fn the_potion_is_worth_what_it_adds_to_always_attacking() {
+    let line = "weigh scenarios/dragon.toml --actions --policy potion-threshold:300 --format json";
+    for (method, tolerance) in [("--exact", 5e-5), ("-n 100k", 0.01)] {
+        let rows = oddsmith(&format!("{line} {method}")).succeeds().rows("abilities");
+        assert_eq!(column(&rows, "action"), ["attack", "potion", "defend"]);
+        assert_eq!(column(&rows, "verdict"), ["helps", "helps", "same"]);
+        assert_near(number(&rows[1], "worth"), 0.2550, tolerance);
+        assert_near(number(&rows[1], "win_rate_without"), 0.6289415583, tolerance);
+    }
+}
+
+/// Two of her, one on each side, bow half the time. A lone hit wins, so the first wins 1/4 / (1 - 9/16) = 4/7.
+pub(crate) const MIRROR: &str = r#"
+teams = { left = "ann", right = "ann" }
+units.ann = { stats = { hp = 1 }, actions = ["attack", "bow"], policy = "random" }
+actions = { attack = { hit = "50%", damage = 1 }, bow = { target = "self" } }
+"#;
+
+#[test]
+fn a_misused_action_has_a_negative_worth_and_the_other_side_keeps_it() {
+    let outcome = folder(MIRROR).oddsmith("weigh duel.toml --actions --exact --format json");
+    let rows = outcome.succeeds().rows("abilities");
+    // If she always attacks, she wins 1/2 / (1 - 3/8).
+    assert_near(number(&rows[0], "worth"), 4.0 / 7.0, 1e-9);
+    assert_near(number(&rows[1], "worth"), 4.0 / 7.0 - 0.8, 1e-9);
+    let text = folder(MIRROR).oddsmith("weigh duel.toml --actions --exact");
+    text.says("the policy misuses it: ann's bow.");
+}
+
+#[test]
+fn many_stats_share_the_battles_and_the_one_that_matters_comes_first() {
+    let trifles = (0..30).map(|it| format!("t{it}"));
+    let params: String = trifles.clone().map(|it| format!(", {it} = \"1%\"")).collect();
+    let sum = trifles.collect::<Vec<_>>().join(" + ");
+    let text = DUEL.replace("fidget = 3", &format!("fidget = 3{params}"));
+    let text = text.replace(r#"hit = "aim""#, &format!(r#"hit = "aim - 0.003 + ({sum}) / 100""#));
+    let [one, three] = [1, 3].map(|threads| weights(&text, &format!("--threads {threads}")));
+    assert_eq!(one, three);
+    let mut first = column(&one[..5], "path");
+    first.sort_unstable();
+    assert_eq!(first, ["aim", "ann.hp", "ann.power", "bob.hp", "bob.power"]);
+    assert_near(number(row(&one, "aim"), "win_rate_up"), needing(2, 0.66), 0.01);
+}
+
+#[test]
+fn a_card_leaves_the_deck_and_a_sequence_passes_for_a_lost_action() {
+    let text = |keys: &str| {
+        format!(
+            "rules.max_rounds = 1\nteams = {{ left = 'ann', right = 'bob' }}\nunits.bob.stats.hp = 1
+             units.ann = {{ stats.hp = 1, {keys} }}\npolicies.cycle.sequence = ['bow', 'attack']
+             actions = {{ attack.damage = 1, bow.target = 'self' }}"
+        )
+    };
+    for (keys, worths) in [
+        ("deck = { cards = ['attack', 'bow * 3'], draw = 1 }, policy = 'random'", [0.25, -0.75]),
+        ("actions = ['attack', 'bow'], policy = 'cycle', actions_per_turn = 2", [1.0, 1.0]),
+    ] {
+        let line = "weigh duel.toml --actions --exact --format json";
+        let rows = folder(&text(keys)).oddsmith(line).succeeds().rows("abilities");
+        rows.iter().zip(worths).for_each(|(row, it)| assert_near(number(row, "worth"), it, 1e-9));
+    }
+}
+
+#[test]
+fn team_stats_are_weighed_words_are_not_and_cells_only_if_they_are_named() {
+    let text = r#"
+        rules.max_rounds = 1
+        tables.chart = [["", "fire", "ice"], ["fire", 0.25, 0.5]]
+        teams = { left = { units = ["ann"], stats.luck = 0.2 }, right = "bob" }
+        units.ann = { stats = { hp = 1, element = "fire" }, actions = "attack" }
+        units.bob.stats = { hp = 1, element = "ice" }
+        actions.attack = { hit = "team.luck + chart[element, target.element]", damage = 1 }
+    "#;
+    let rows = weights(text, "--exact");
+    assert_near(number(row(&rows, "left.luck"), "win_rate_up"), 0.72, 1e-9);
+    assert!(
+        column(&rows, "path").iter().all(|it| !it.contains("element") && !it.contains("chart"))
+    );
+    let rows = weights(text, "--exact --only 'chart.*'");
+    assert_eq!(column(&rows, "path"), ["chart.fire.ice", "chart.fire.fire"]);
+    assert_near(number(&rows[0], "win_rate_up"), 0.75, 1e-9);
 }

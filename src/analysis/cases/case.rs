@@ -50,6 +50,8 @@ pub(crate) struct Case {
     /// Its name in the file's `[cases]`.
     pub(crate) name: Option<String>,
     pub(crate) expect: Vec<Node>,
+    /// Stream 0 is the battles of the study's seed. Each other is independent of all the rest.
+    pub(crate) stream: u64,
 }
 
 impl Case {
@@ -63,6 +65,7 @@ impl Case {
             options: Vec::new(),
             name: None,
             expect: Vec::new(),
+            stream: 0,
         }
     }
 

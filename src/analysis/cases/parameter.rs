@@ -23,7 +23,7 @@ pub(crate) struct Parameter {
 }
 
 impl Parameter {
-    /// Every param, every stat of a fielded unit and every param of a policy in use, and apart from
+    /// Every param, every stat of a fielded unit or a team and every param of a policy in use, and apart from
     /// those the PATHs that have no one number to turn.
     pub(crate) fn all(blueprint: &Blueprint, model: &Model) -> (Vec<Self>, Vec<String>) {
         let (mut parameters, mut others) = (Vec::new(), Vec::new());
@@ -55,6 +55,11 @@ impl Parameter {
             };
             for stat in kind.sheet.iter().map(|stat| &*stat.name).filter(|it| !is_implied(it)) {
                 add(format!("{unit}.{stat}"), &["units", unit, "stats", stat], true);
+            }
+        }
+        for (team, node) in tree.get("teams").and_then(Node::table).into_iter().flatten() {
+            for stat in node.get("stats").into_iter().flat_map(Node::keys) {
+                add(format!("{team}.{stat}"), &["teams", team, "stats", stat], true);
             }
         }
         let mut policies = IndexMap::<&str, Vec<&str>>::new();
@@ -156,6 +161,15 @@ impl Parameter {
 
     pub(crate) fn is_whole(&self) -> bool {
         self.value.is_none_or(|value| value.places == 0 && !value.is_percent)
+    }
+
+    pub(crate) fn is_formula(&self) -> bool {
+        self.is_formula
+    }
+
+    /// The case with 0 added to the value, which is an error unless that is a number.
+    pub(crate) fn adjusted_by_nothing(&self, case: &Case) -> Result<Case, Error> {
+        case.edited(&[Edit::set(&format!("{}=({}) + 0", self.path, self.written))?])
     }
 
     pub(crate) fn adjusted(&self, case: &Case, increments: i64) -> Result<Case, Error> {

@@ -5,7 +5,8 @@ use super::legend::{Ending, Legend};
 use super::measured::{Basis, Lengths, Spread};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::flag::Flag;
-use crate::stats::{Confidence, Interval};
+use crate::stats::{Confidence, Interval, Weight};
+use crate::tally::Tally;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Figure {
@@ -29,6 +30,26 @@ pub(crate) enum Sum {
     Taken,
     Healed,
     Overkill,
+    Overheal,
+}
+
+impl Sum {
+    pub(crate) fn of<W: Weight>(self, unit: usize, legend: &Legend, tally: &Tally<W>) -> W::Amount {
+        let own = &tally.units[unit];
+        match self {
+            Self::HpLeft => own.hp_left,
+            Self::Taken => own.total_taken,
+            Self::Healed => own.healed,
+            Self::Overkill => own.overkill,
+            Self::Overheal => own.overheal,
+            Self::Dealt => {
+                let mut dealt = W::Amount::default();
+                let deeds = legend.deeds.iter().zip(&tally.deeds);
+                deeds.filter(|(deed, _)| deed.unit == unit).for_each(|(_, it)| dealt += it.damage);
+                dealt
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,12 +74,13 @@ const OF_SUMMARY: [(&str, Figure); 11] = [
     ("win_high", Figure::WinHigh),
 ];
 
-const UNIT_MEANS: [(&str, Sum); 5] = [
+const UNIT_MEANS: [(&str, Sum); 6] = [
     ("mean_hp_left", Sum::HpLeft),
     ("mean_dealt", Sum::Dealt),
     ("mean_taken", Sum::Taken),
     ("mean_healed", Sum::Healed),
     ("mean_overkill", Sum::Overkill),
+    ("mean_overheal", Sum::Overheal),
 ];
 
 fn of_unit(unit: usize) -> impl Iterator<Item = (&'static str, Figure)> {
@@ -135,14 +157,7 @@ impl Figure {
     /// The tallies do not say how a unit's sums vary, so that is read from how parts of the run differ.
     pub(crate) fn sum_in_parts(self, case: &Measured) -> Option<f64> {
         let Self::UnitMean(unit, sum) = self else { return None };
-        let tally = &case.tally.units[unit];
-        Some(match sum {
-            Sum::HpLeft => tally.hp_left,
-            Sum::Dealt => case.dealt()[unit],
-            Sum::Taken => tally.total_taken,
-            Sum::Healed => tally.healed,
-            Sum::Overkill => tally.overkill,
-        })
+        Some(sum.of(unit, &case.legend, &case.tally))
     }
 
     /// Nothing if it is a mean over no battles.

@@ -20,6 +20,11 @@ pub(crate) struct Legend {
     /// Where `rules.gauge` is written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) gauge: Option<Site>,
+    #[serde(default)]
+    pub(crate) effects: Vec<String>,
+    /// The shards of the first release do not.
+    #[serde(default)]
+    pub(crate) counts_overheal: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -107,6 +112,8 @@ impl Legend {
             odds: odds.collect(),
             metrics: metrics.collect(),
             gauge: model.gauge.map(|gauge| site(gauge.site)),
+            effects: model.effects.iter().map(|effect| effect.name.clone()).collect(),
+            counts_overheal: true,
         }
     }
 

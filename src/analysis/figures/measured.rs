@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::batch::Batch;
 use super::legend::{Ending, Legend};
 use super::stored::{read_settings, write_settings};
 use crate::analysis::cases::Case;
@@ -49,6 +50,9 @@ pub(crate) struct Measured<W: Weight = f64> {
     pub(crate) tally: Tally<W>,
     pub(crate) basis: Basis,
     pub(crate) discord: Discord,
+    /// The sums of the criterion's figure, in order, where its error needs them.
+    #[serde(default)]
+    pub(crate) batches: Vec<Batch>,
     /// Warnings and notices that the tally does not show.
     pub(crate) remarks: Vec<Diagnostic>,
     /// Whether damage per battle was wanted, but was too large to solve.
@@ -66,6 +70,7 @@ impl<W: Weight> Measured<W> {
             tally,
             basis,
             discord: Discord::default(),
+            batches: Vec::new(),
             remarks: model.warnings.clone(),
             lacks_histograms: false,
             story: Vec::new(),
@@ -86,6 +91,7 @@ impl Measured<u64> {
             tally,
             basis,
             discord,
+            batches,
             remarks,
             lacks_histograms,
             story,
@@ -97,15 +103,17 @@ impl Measured<u64> {
             tally: tally.floats(),
             basis,
             discord,
+            batches,
             remarks,
             lacks_histograms,
             story,
         }
     }
 
-    /// Adds other battles of the same case.
+    /// Adds later battles of the same case.
     pub(crate) fn merge(&mut self, other: &Self) {
         self.tally.merge(&other.tally);
+        self.batches.extend_from_slice(&other.batches);
         self.discord.won_alone += other.discord.won_alone;
         self.discord.lost_alone += other.discord.lost_alone;
         if let (Basis::Sampled { battles }, Basis::Sampled { battles: more }) =

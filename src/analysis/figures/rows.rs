@@ -1,11 +1,11 @@
 //! The tables that every case has: their columns, and one case's rows.
 
-use super::Measured;
 use super::legend::Ending;
 use super::measured::total;
+use super::{Measured, timeline};
 use crate::analysis::cases::grid::{Axis, Grid};
 use crate::analysis::results::ColumnKind::{Count, Number, Rate, Text};
-use crate::analysis::results::{ColumnKind, Row, TableName, row};
+use crate::analysis::results::{ColumnKind, Row, Table, TableName, row};
 use crate::model::DeedOrigin;
 use crate::stats::{Confidence, Histogram};
 
@@ -17,7 +17,7 @@ pub(crate) struct Layout {
 }
 
 #[rustfmt::skip]
-pub(crate) const LAYOUTS: [Layout; 9] = [
+pub(crate) const LAYOUTS: [Layout; 12] = [
     Layout { name: TableName::Summary, rows: summary, columns: &[
         ("method", Text), ("battles", Count), ("win_rate", Rate), ("win_low", Rate), ("win_high", Rate),
         ("loss_rate", Rate), ("draw_rate", Rate), ("timeout_rate", Rate), ("other_rate", Rate),
@@ -38,6 +38,7 @@ pub(crate) const LAYOUTS: [Layout; 9] = [
     Layout { name: TableName::Units, rows: units, columns: &[
         ("unit", Text), ("team", Text), ("survival_rate", Rate), ("mean_hp_left", Number), ("mean_dealt", Number),
         ("mean_taken", Number), ("mean_healed", Number), ("mean_overkill", Number), ("name", Text),
+        ("mean_overheal", Number),
     ] },
     Layout { name: TableName::Actions, rows: actions, columns: &[
         ("unit", Text), ("action", Text), ("uses_per_battle", Number), ("hit_rate", Rate),
@@ -49,12 +50,46 @@ pub(crate) const LAYOUTS: [Layout; 9] = [
     Layout { name: TableName::Metrics, rows: metrics, columns: &[
         ("metric", Text), ("mean", Number), ("low", Number), ("high", Number), ("count", Count), ("when", Text),
     ] },
+    Layout { name: TableName::Progress, rows: timeline::progress, columns: &[
+        ("round", Count), ("team", Text), ("share", Rate), ("mean_hp_share", Rate), ("mean_alive", Number),
+        ("battles", Count),
+    ] },
+    Layout { name: TableName::Waves, rows: timeline::waves, columns: &[
+        ("wave", Count), ("reached", Rate), ("cleared", Rate), ("mean_rounds", Number), ("mean_hp_share", Rate),
+        ("battles", Count), ("team", Text),
+    ] },
+    Layout { name: TableName::Effects, rows: timeline::effects, columns: &[
+        ("unit", Text), ("effect", Text), ("applied_per_battle", Number), ("uptime", Rate), ("battles", Count),
+    ] },
 ];
 
+impl Layout {
+    /// The table without rows. `varied` is from [`varied_columns`].
+    pub(crate) fn table(&self, varied: &[String]) -> Table {
+        // Only a param has a PATH without a dot.
+        let name = |path: &String| match self.columns.iter().any(|(name, _)| name == path) {
+            true => format!("params.{path}"),
+            false => path.clone(),
+        };
+        let varied: Vec<String> = varied.iter().map(name).collect();
+        let varied = varied.iter().map(|path| (path.as_str(), ColumnKind::Setting));
+        Table::new(
+            self.name,
+            [("case", Text)].into_iter().chain(varied).chain(self.columns.iter().copied()),
+        )
+    }
+}
+
 /// The names of the columns that hold a grid's values: each PATH, or its full key if that name is taken.
-pub(crate) fn varied_columns(grid: &Grid) -> Vec<String> {
-    let columns = || LAYOUTS.iter().flat_map(|layout| layout.columns).map(|(name, _)| *name);
-    let is_taken = |path: &str| path == "case" || columns().any(|name| name == path);
+pub(crate) fn varied_columns(grid: &Grid, has_figure: bool) -> Vec<String> {
+    // The tables of the timeline are younger than scripts that read the others, so they settle their own clashes.
+    let layouts = || LAYOUTS.iter().filter(|layout| !layout.name.is_of_timeline());
+    let columns = || layouts().flat_map(|layout| layout.columns).map(|(name, _)| *name);
+    let is_taken = |path: &str| {
+        path == "case"
+            || has_figure && path.starts_with("figure")
+            || columns().any(|name| name == path)
+    };
     let name =
         |axis: &Axis| if is_taken(&axis.path) { axis.key.join(".") } else { axis.path.clone() };
     grid.axes.iter().map(name).collect()
@@ -135,6 +170,7 @@ fn units(case: &Measured) -> Vec<Row> {
             case.per_battle(tally.healed),
             case.per_battle(tally.overkill),
             &*unit.name,
+            case.legend.counts_overheal.then(|| case.per_battle(tally.overheal)),
         ]
     });
     rows.collect()

@@ -138,6 +138,14 @@ impl Warnings {
         self.seen.retain(|_, seen| !seen.what.message.ends_with(NEVER_FIRED));
     }
 
+    /// For cases that field different units, where a change need reach only some.
+    pub(crate) fn excuse_absent_units(&mut self) {
+        let cases = self.cases;
+        self.seen.retain(|_, seen| {
+            seen.times == cases || !seen.what.message.contains("changes nothing")
+        });
+    }
+
     /// What there is to say of timeouts, and their likely cause.
     pub(crate) fn timeouts(&self) -> Option<(String, &str)> {
         let Seen { what, case, times } = self.timeouts.as_ref()?;

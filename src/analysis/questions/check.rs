@@ -158,7 +158,7 @@ fn judge(
         method => method,
     };
     let effort = Effort { only_if_cheap: !must_solve, ..study.effort };
-    let study = Study { method, effort, ..study.clone() };
+    let study = Study { method, effort, tables: Vec::new(), ..study.clone() };
     let fight = study.fight(case)?;
     let (mut measured, findings) = match study.try_solve(case, &fight)? {
         Ok(solved) => {

@@ -4,17 +4,18 @@ use indexmap::IndexSet;
 
 use super::run;
 use crate::analysis::cases::{Case, Edit};
-use crate::analysis::figures::measured::{Basis, Discord};
+use crate::analysis::figures::measured::Basis;
 use crate::analysis::results::ColumnKind::{Rate, Text};
-use crate::analysis::results::words::{list, percent, points};
+use crate::analysis::results::words::{list, measure};
 use crate::analysis::results::{Command, Report, Table, TableName, row};
 use crate::analysis::study::Study;
 use crate::analysis::study::case_list::CaseList;
+use crate::analysis::study::difference::Difference;
 use crate::analysis::study::gather::{Brief, Gatherer};
 use crate::diagnostic::Error;
 use crate::flag::Flag;
 use crate::ids::UnitId;
-use crate::stats::{Confidence, EPSILON, Interval};
+use crate::stats::{Confidence, Interval};
 
 /// Compares `[UNIT=]POLICY`s in each of the cases, of which there must be at least one. Without
 /// policies it compares the cases, or for one case the policies that fit its first unit.
@@ -81,138 +82,117 @@ pub(super) fn fitting(
     Ok(entrants)
 }
 
-/// A case's win rate less the baseline's.
-pub(super) struct Difference {
-    pub(super) interval: Interval,
-    /// Whether it is more than noise.
-    pub(super) is_real: bool,
-}
-
-impl Difference {
-    /// If sampled, `case` must have played beside `baseline`. `sure` is the confidence of the verdict.
-    pub(super) fn between(case: &Brief, baseline: &Brief, sure: Confidence) -> Self {
-        let Discord { won_alone, lost_alone } = case.discord;
-        match case.basis {
-            Basis::Sampled { battles } => Self {
-                interval: Confidence::USUAL.difference(won_alone, lost_alone, battles),
-                is_real: sure.tells_apart(won_alone, lost_alone),
-            },
-            Basis::Exact { .. } => {
-                let (value, error) = (
-                    case.win.value - baseline.win.value,
-                    case.win.margin() + baseline.win.margin(),
-                );
-                let rounding = 100.0 * EPSILON * case.win.value.max(baseline.win.value);
-                Self {
-                    interval: Interval::around(value, error),
-                    is_real: value.abs() > error + rounding,
-                }
-            }
-        }
-    }
-}
-
-/// The `differences` table of cases against the first, and each one's verdict.
-pub(super) fn differences(cases: &[Brief]) -> (Table, Vec<Difference>) {
-    let columns = [
-        ("case", Text),
-        ("baseline", Text),
-        ("win_diff", Rate),
-        ("diff_low", Rate),
-        ("diff_high", Rate),
-        ("verdict", Text),
-    ];
-    let (mut table, mut differences) = (Table::new(TableName::Differences, columns), Vec::new());
-    let sure = Confidence::shared_by(cases.len().saturating_sub(1));
-    for case in cases.iter().skip(1) {
-        let difference = Difference::between(case, &cases[0], sure);
+/// The `differences` table of cases against the first, and each one's difference.
+pub(super) fn differences(gathered: &Gatherer) -> (Table, Vec<Difference>) {
+    let Gatherer { briefs: cases, report: Report { criterion, quantity, .. }, .. } = gathered;
+    let kind = quantity.column();
+    #[rustfmt::skip]
+    let mut table = Table::new(TableName::Differences, [
+        ("case", Text), ("baseline", Text), ("win_diff", Rate), ("diff_low", Rate), ("diff_high", Rate),
+        ("verdict", Text), ("figure", Text), ("figure_diff", kind), ("figure_low", kind), ("figure_high", kind),
+    ]);
+    let (sure, mut differences) = (Confidence::shared_by(cases.len() - 1), Vec::new());
+    for case in &cases[1..] {
+        let pair = [case, &cases[0]];
+        let (wins, difference) =
+            (Difference::of_wins(pair), Difference::between(pair, criterion, sure));
         let Interval { value, low, high } = difference.interval;
-        let verdict = verdict(case, &difference);
-        table.rows.push(row![&*case.label, &*cases[0].label, value, low, high, verdict]);
+        let mut row = row![&*case.label, &*cases[0].label, wins.value, wins.low, wins.high];
+        row.extend(row![difference.verdict(criterion), &*criterion.figure, value, low, high]);
+        table.rows.push(row);
         differences.push(difference);
     }
     (table, differences)
 }
 
-fn verdict(case: &Brief, difference: &Difference) -> &'static str {
-    match difference.is_real {
-        true if difference.interval.value > 0.0 => "better",
-        true => "worse",
-        false if case.discord == Discord::default() => "same",
-        false => "unclear",
-    }
-}
-
 pub(super) fn conclude(mut gathered: Gatherer) -> Report {
-    let (table, differences) = differences(&gathered.briefs);
+    let (table, differences) = differences(&gathered);
     gathered.report.tables.push(table);
+    let Report { criterion, quantity, team, notes, .. } = &mut gathered.report;
     let (baseline, others) = (&gathered.briefs[0], &gathered.briefs[1..]);
-    let judged = |wanted: &str| -> Vec<(&Brief, &Difference)> {
-        others.iter().zip(&differences).filter(|(case, it)| verdict(case, it) == wanted).collect()
-    };
     let more_battles =
         format!(" More battles ({}) or {} may settle it.", Flag::Battles, Flag::Exact);
-    let is_sampled = matches!(baseline.basis, Basis::Sampled { .. });
-    let same =
-        if is_sampled { "The same result in every battle as" } else { "The same win rate as" };
-    let [better, worse] =
-        ["better", "worse"].map(|way| format!("Really {way} for {} than", gathered.report.team));
+    let same = match baseline.basis {
+        _ if !criterion.is_win_rate() => format!("The same {} as", criterion.figure),
+        Basis::Sampled { .. } => "The same result in every battle as".to_owned(),
+        Basis::Exact { .. } => "The same win rate as".to_owned(),
+    };
+    let [better, worse] = ["better", "worse"].map(|way| match criterion.is_usual() {
+        true => format!("Really {way} for {team} than"),
+        false => format!("Really {way} by {} than", criterion.figure),
+    });
     for (verdict, start, end) in [
         ("better", &*better, ""),
         ("worse", &*worse, ""),
-        ("same", same, ""),
+        ("same", &*same, ""),
         ("unclear", "Too close to tell from", &*more_battles),
     ] {
-        let names =
-            judged(verdict).into_iter().map(|(case, difference)| match difference.is_real {
-                true => format!("{} (by {})", case.label, points(difference.interval.value)),
-                false => case.label.clone(),
-            });
-        let names = list(names);
+        let judged =
+            others.iter().zip(&differences).filter(|it| it.1.verdict(criterion) == verdict);
+        let names = list(judged.map(|(case, difference)| {
+            let gap = measure(difference.interval.value, quantity.difference());
+            if difference.is_real {
+                format!("{} (by {gap})", case.label)
+            } else {
+                case.label.clone()
+            }
+        }));
         if !names.is_empty() {
-            gathered.report.notes.push(format!("{start} {}: {names}.{end}", baseline.label));
+            notes.push(format!("{start} {}: {names}.{end}", baseline.label));
         }
     }
-    let headline = headline(&gathered.report.team, &gathered.briefs, &differences);
+    let headline = headline(&gathered, &differences);
+    run::suggest_figure(&mut gathered);
     run::explain_timeouts(&mut gathered);
     gathered.finish(headline)
 }
 
-fn headline(team: &str, cases: &[Brief], differences: &[Difference]) -> String {
-    let baseline = &cases[0];
+fn headline(gathered: &Gatherer, differences: &[Difference]) -> String {
+    let Gatherer { briefs: cases, report: Report { criterion, quantity, team, .. }, .. } = gathered;
+    let (baseline, figure) = (&cases[0], &criterion.figure);
+    let value = |case: &Brief| case.score.estimate.value;
+    let merit = |case: &Brief| criterion.merit(value(case));
     let rivals = || cases[1..].iter().zip(differences);
-    let Some((best, lead)) = rivals().min_by(|a, b| b.0.win.value.total_cmp(&a.0.win.value)) else {
-        return run::one_case(team, baseline);
+    let Some((best, lead)) = rivals().min_by(|a, b| merit(b.0).total_cmp(&merit(a.0))) else {
+        return run::headline(gathered);
     };
-    let [rate, base_rate] = [best, baseline].map(|case| percent(case.win.value));
-    let (name, base, gap) = (&best.label, &baseline.label, points(lead.interval.value));
-    if !lead.is_real {
+    let shown = |case: &Brief| measure(value(case), *quantity);
+    let gap = |difference: f64| measure(difference, quantity.difference());
+    let [ahead, behind] = if criterion.is_lowest { ["less", "more"] } else { ["more", "less"] };
+    let (by, [has, have], figure) = match criterion.is_usual() {
+        true => (format!("for {team}"), ["wins", "win"], format!("win rate for {team}")),
+        false => {
+            let way = if criterion.is_lowest { "lowest" } else { "highest" };
+            (format!("by the {way} {figure}"), ["has", "have"], figure.clone())
+        }
+    };
+    let (name, base, lead_size) = (&best.label, &baseline.label, gap(lead.interval.value));
+    if value(baseline).is_nan() {
+        return run::headline(gathered);
+    } else if !lead.is_real {
         let mut headline =
-            format!("Nothing clearly beats {base}, with a win rate for {team} of {base_rate}.");
+            format!("Nothing clearly beats {base}, with a {figure} of {}.", shown(baseline));
         if cases.len() > 2 {
-            headline += &format!(" Its strongest rival, {name}, wins {rate}.");
+            headline += &format!(" Its strongest rival, {name}, {has} {}.", shown(best));
         }
         return headline;
-    } else if lead.interval.value < 0.0 {
-        return format!("{base} is best for {team}: it wins {base_rate}, {gap} more than {name}.");
+    } else if criterion.merit(lead.interval.value) < 0.0 {
+        let own = shown(baseline);
+        return format!("{base} is best {by}: it {has} {own}, {lead_size} {ahead} than {name}.");
     }
     // Only the baseline is paired with the others, so among them overlapping intervals are a tie.
-    let (level, behind): (Vec<_>, Vec<_>) =
-        rivals().partition(|(case, it)| it.is_real && case.win.overlaps(best.win));
-    let mut headline = match list(level.iter().map(|(case, _)| &*case.label)) {
-        names if names == *name => {
-            format!("{name} is best for {team}: it wins {rate}, {gap} more than {base}.")
-        }
-        names => {
-            format!("{names} are best for {team}: they win about {rate}, {gap} more than {base}.")
-        }
+    let (level, others): (Vec<_>, Vec<_>) = rivals()
+        .partition(|(case, it)| it.is_real && case.score.estimate.overlaps(best.score.estimate));
+    let start = match list(level.iter().map(|(case, _)| &*case.label)) {
+        names if level.len() > 1 => format!("{names} are best {by}: they {have} about"),
+        _ => format!("{name} is best {by}: it {has}"),
     };
-    let next =
-        behind.iter().map(|(case, _)| case).min_by(|a, b| b.win.value.total_cmp(&a.win.value));
+    let mut headline = format!("{start} {}, {lead_size} {ahead} than {base}.", shown(best));
+    let next = others.iter().map(|(case, _)| case).min_by(|a, b| merit(b).total_cmp(&merit(a)));
     // Otherwise the baseline is the runner-up, and the lead over it has been told.
-    if let Some(next) = next.filter(|next| next.win.value >= baseline.win.value) {
-        let (rate, gap) = (percent(next.win.value), points(best.win.value - next.win.value));
-        headline += &format!(" The runner-up, {}, wins {rate}, {gap} less.", next.label);
+    if let Some(next) = next.filter(|next| merit(next) >= merit(baseline)) {
+        let (own, gap) = (shown(next), gap(value(best) - value(next)));
+        headline += &format!(" The runner-up, {}, {has} {own}, {gap} {behind}.", next.label);
     }
     headline
 }

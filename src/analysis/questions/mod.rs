@@ -2,6 +2,8 @@
 
 mod check;
 mod compare;
+mod draft;
+mod entrants;
 mod matrix;
 mod replay;
 mod run;
@@ -13,9 +15,10 @@ mod tune;
 mod weigh;
 
 pub(crate) use check::{Setback, Subject, check};
+pub(crate) use draft::Drafting;
 pub(crate) use replay::replay;
 pub(crate) use shard::{Part, Shards};
 pub(crate) use solve::solve;
 pub(crate) use survey::Survey;
 pub(crate) use tune::Tuning;
-pub(crate) use weigh::weigh;
+pub(crate) use weigh::Weighing;

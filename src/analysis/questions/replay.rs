@@ -1,6 +1,7 @@
 //! What happened in that battle?
 
 use crate::analysis::cases::Case;
+use crate::analysis::results::number::Quantity;
 use crate::analysis::results::{Command, Report};
 use crate::analysis::story::{heading, tell};
 use crate::analysis::study::Study;
@@ -15,7 +16,7 @@ pub(crate) fn replay(
 ) -> Result<(Report, Option<Diagnostic>), Error> {
     let fight = study.fight(case)?;
     let (model, story) = (fight.model(), tell(&fight, study.seed, number));
-    let Outline { mut run, varied, notices, .. } =
+    let Outline { mut run, varied, notices, criterion } =
         Outline::new(Command::Replay, std::slice::from_ref(case), study);
     run.battles = Some(1);
     let title = if model.title.is_empty() { &case.file } else { &model.title };
@@ -24,6 +25,8 @@ pub(crate) fn replay(
         run,
         title: title.clone(),
         team: model.teams[0].name.clone(),
+        criterion,
+        quantity: Quantity::Rate,
         notes: Vec::new(),
         warnings: notices
             .into_iter()

@@ -3,19 +3,31 @@
 use crate::analysis::figures::measured::is_same;
 use crate::analysis::results::Report;
 use crate::analysis::results::number::Quantity;
-use crate::analysis::results::words::{amount, count, percent, with_interval};
+use crate::analysis::results::words::{amount, count, measure, percent, with_interval};
 use crate::analysis::study::gather::{Brief, Gatherer};
+use crate::flag::Flag;
+
+/// A win rate this near to 0% or 100% tells no cases apart.
+const NEARLY_NEVER: f64 = 0.02;
 
 pub(super) fn conclude(mut gathered: Gatherer) -> Report {
     explain_timeouts(&mut gathered);
-    let headline = match &gathered.briefs[..] {
-        [only] => one_case(&gathered.report.team, only),
-        _ => range_of_rates(&gathered),
-    };
+    let headline = headline(&gathered);
     gathered.finish(headline)
 }
 
-pub(super) fn one_case(team: &str, case: &Brief) -> String {
+pub(super) fn headline(gathered: &Gatherer) -> String {
+    let Report { team, criterion, quantity, .. } = &gathered.report;
+    match &gathered.briefs[..] {
+        [only] if criterion.is_win_rate() => one_case(team, only),
+        [only] => {
+            format!("{}: {}.", criterion.figure, with_interval(only.score.estimate, *quantity))
+        }
+        _ => range(gathered),
+    }
+}
+
+fn one_case(team: &str, case: &Brief) -> String {
     let (rate, rounds) = (with_interval(case.win, Quantity::Rate), amount(case.mean_rounds));
     let unit = if case.mean_rounds == 1.0 { "round" } else { "rounds" };
     let mut text =
@@ -28,24 +40,61 @@ pub(super) fn one_case(team: &str, case: &Brief) -> String {
     text
 }
 
-/// The lowest and the highest win rate, and where they are.
-pub(super) fn range_of_rates(gathered: &Gatherer) -> String {
-    let cases = || gathered.briefs.iter();
-    let lowest = cases().min_by(|a, b| a.win.value.total_cmp(&b.win.value));
-    let highest = cases().min_by(|a, b| b.win.value.total_cmp(&a.win.value));
-    let (Some(lowest), Some(highest)) = (lowest, highest) else { return String::new() };
-    let [low, high] = [lowest, highest].map(|case| percent(case.win.value));
-    let team = &gathered.report.team;
-    if low == high {
-        return format!("Win rate for {team}: {low} in every case.");
+/// The lowest and the highest figure, and where they are. The best comes last.
+fn range(gathered: &Gatherer) -> String {
+    let Report { team, criterion, quantity, .. } = &gathered.report;
+    let value = |case: &Brief| case.score.estimate.value;
+    let cases = || gathered.briefs.iter().filter(|case| !value(case).is_nan());
+    let order =
+        |a: &&Brief, b: &&Brief| criterion.merit(value(a)).total_cmp(&criterion.merit(value(b)));
+    let title = match criterion.is_win_rate() {
+        true => format!("Win rate for {team}"),
+        false => criterion.figure.clone(),
+    };
+    let (Some(worst), Some(best)) = (cases().min_by(order), cases().min_by(|a, b| order(b, a)))
+    else {
+        return format!("{title} has no value in any case, since no battle counts towards it.");
+    };
+    let [from, to] = [worst, best].map(|case| measure(value(case), *quantity));
+    if from == to && cases().count() == gathered.briefs.len() {
+        return format!("{title}: {from} in every case.");
     }
-    let [lowest, highest] = [lowest, highest].map(|end| {
-        match cases().filter(|case| is_same(case.win.value, end.win.value)).count() - 1 {
+    let [worst, best] = [worst, best].map(|end| {
+        match cases().filter(|case| is_same(value(case), value(end))).count() - 1 {
             0 => end.label.clone(),
             more => format!("{} and {} more", end.label, count(more as u64)),
         }
     });
-    format!("Win rate for {team}: from {low} ({lowest}) to {high} ({highest}).")
+    let at_best = if criterion.is_usual() { "" } else { ", at best," };
+    format!("{title}: from {from} ({worst}) to{at_best} {to} ({best}).")
+}
+
+/// Where the win rate can rank nothing, another figure can.
+pub(super) fn suggest_figure(gathered: &mut Gatherer) {
+    let rates: Vec<f64> = gathered.briefs.iter().map(|case| case.win.value).collect();
+    suggest_figure_for(&rates, "Every case is", gathered);
+}
+
+/// `subject` starts the sentence, and says whose `win_rates` they are.
+pub(super) fn suggest_figure_for(win_rates: &[f64], subject: &str, gathered: &mut Gatherer) {
+    let wins = win_rates.iter().filter(|&&rate| rate >= 1.0 - NEARLY_NEVER).count();
+    let losses = win_rates.iter().filter(|&&rate| rate <= NEARLY_NEVER).count();
+    if wins + losses < win_rates.len() || !gathered.report.criterion.is_win_rate() {
+        return;
+    }
+    let (by, lowest) = (Flag::By, Flag::Lowest);
+    let remedy = match &gathered.foe {
+        Some(foe) if wins == 0 => format!("how near it comes, add `{by} {foe}.mean_taken`"),
+        _ => format!("how fast, add `{by} mean_rounds {lowest}`"),
+    };
+    let way = match (wins, losses) {
+        (_, 0) => "won",
+        (0, _) => "lost",
+        _ => "won or lost",
+    };
+    let note =
+        format!("{subject} {way} nearly always, so the win rate says little. To ask {remedy}.");
+    gathered.report.notes.push(note);
 }
 
 /// Timeouts look like losses in a win rate, so the report itself says what they are.

@@ -90,7 +90,8 @@ pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Rep
     }
     report.notes.extend(shortfalls(&rivals, &wins));
     report.notes.extend(costliest.into_iter().chain(unused));
-    report.tables.extend([differences(&gathered.briefs).0, mistakes].into_iter().chain(decisions));
+    let (differences, _) = differences(&gathered);
+    gathered.report.tables.extend([differences, mistakes].into_iter().chain(decisions));
     run::explain_timeouts(&mut gathered);
     Ok(gathered.finish(headline))
 }

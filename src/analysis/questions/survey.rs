@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::draft::{Drafting, Plan};
 use super::matrix::{self, League};
 use super::{compare, run, sweep};
 use crate::analysis::cases::{Case, Grid, sides};
@@ -19,6 +20,7 @@ pub(super) enum Question {
     Compare,
     Sweep { sides: Vec<usize> },
     Matrix(League),
+    Draft(Plan),
 }
 
 impl Question {
@@ -28,12 +30,13 @@ impl Question {
             Self::Compare => compare::conclude(gathered),
             Self::Sweep { sides } => sweep::conclude(sides, gathered),
             Self::Matrix(league) => league.conclude(gathered),
+            Self::Draft(plan) => plan.conclude(gathered),
         }
     }
 
-    /// Which of the wanted tables each case has rows in. A duel has none of its own.
+    /// Which of the wanted tables each case has rows in. A duel or a party has none of its own.
     pub(super) fn tables_of_cases(&self, wanted: &[TableName]) -> Vec<TableName> {
-        if matches!(self, Self::Matrix(_)) { Vec::new() } else { wanted.to_vec() }
+        if matches!(self, Self::Matrix(_) | Self::Draft(_)) { Vec::new() } else { wanted.to_vec() }
     }
 }
 
@@ -64,6 +67,11 @@ impl Survey {
     pub(crate) fn matrix(cases: Vec<Case>, units: &[String], study: &Study) -> Result<Self, Error> {
         let (league, list) = matrix::duels(cases, units, study)?;
         Ok(Self { question: Question::Matrix(league), list })
+    }
+
+    pub(crate) fn draft(cases: Vec<Case>, asked: &Drafting, study: &Study) -> Result<Self, Error> {
+        let (plan, list) = asked.plan(cases, study)?;
+        Ok(Self { question: Question::Draft(plan), list })
     }
 }
 

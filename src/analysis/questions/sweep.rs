@@ -15,7 +15,7 @@ pub(super) fn cases(mut cases: Vec<Case>, grid: Grid, study: &Study) -> CaseList
     let points = grid.points();
     CaseList {
         outline: Outline {
-            varied: varied_columns(&grid),
+            varied: varied_columns(&grid, !study.criterion.is_usual()),
             ..Outline::new(Command::Sweep, &cases, study)
         },
         cases: cases.len() * points,
@@ -39,6 +39,7 @@ pub(super) fn conclude(sides: &[usize], mut gathered: Gatherer) -> Report {
             let at_first_value = &cases[index - index / stride % side * stride];
             is_same(case.win.value, at_first_value.win.value)
                 && is_same(case.mean_rounds, at_first_value.mean_rounds)
+                && is_same_or_missing([case, at_first_value].map(|it| it.score.estimate.value))
         });
         if is_idle && side > 1 {
             gathered.report.notes.push(format!(
@@ -46,5 +47,10 @@ pub(super) fn conclude(sides: &[usize], mut gathered: Gatherer) -> Report {
             ));
         }
     }
+    run::suggest_figure(&mut gathered);
     run::conclude(gathered)
+}
+
+fn is_same_or_missing([this, that]: [f64; 2]) -> bool {
+    is_same(this, that) || this.is_nan() && that.is_nan()
 }

@@ -1,5 +1,6 @@
 //! What an analysis gives: tables, and sentences about them. It knows nothing of scenarios or battles.
 
+mod criterion;
 mod movements;
 pub(crate) mod number;
 mod report;
@@ -7,6 +8,7 @@ mod shell;
 mod table;
 pub(crate) mod words;
 
+pub(crate) use criterion::Criterion;
 pub(crate) use movements::movements;
 pub use report::Report;
 pub(crate) use report::{Command, RunRecord};

@@ -8,23 +8,24 @@ use super::{Cell, Report, Table};
 const MOST_TOLD: usize = 12;
 
 /// The columns that name a row, in any main table.
-const NAMES: [&str; 5] = ["case", "unit", "opponent", "path", "expect"];
+const NAMES: [&str; 7] = ["case", "party", "unit", "action", "opponent", "path", "expect"];
 
 /// The columns worth following, and what to call them.
-const FIGURES: [(&str, &str); 7] = [
+const FIGURES: [(&str, &str); 9] = [
     ("win_rate", "win rate"),
     ("timeout_rate", "timeouts"),
     ("mean_rounds", "rounds"),
+    ("figure_value", "figure"),
     ("win_rate_down", "a step down"),
     ("win_rate_up", "a step up"),
+    ("win_rate_without", "without it"),
     ("value", "value"),
     ("verdict", "verdict"),
 ];
 
 /// A heading, then a line for each row of the main table that moved, furthest first.
 pub(crate) fn movements(before: &Report, now: &Report) -> Vec<String> {
-    let [Some(before), Some(now)] = [before, now].map(|it| it.table(it.run.command.main_table()))
-    else {
+    let [Some(before), Some(now)] = [before, now].map(|it| it.table(it.main_table())) else {
         return Vec::new();
     };
     let mut earlier: HashMap<String, usize> =

@@ -1,5 +1,6 @@
 //! Numbers as people read them. Rounding never turns "rare" into "never" or "likely" into "always".
 
+use super::ColumnKind;
 use crate::stats::Interval;
 
 /// An exact result's error bound below this does not show in the digits given.
@@ -103,27 +104,44 @@ pub(crate) fn tidy(value: f64) -> f64 {
 }
 
 /// What an estimate is of.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Quantity {
     Rate,
+    /// A difference of rates.
     Points,
     Amount,
+    /// A difference of amounts.
+    Change,
 }
 
 impl Quantity {
+    /// What a difference of two of these is.
+    pub(crate) fn difference(self) -> Self {
+        if self.is_rate() { Self::Points } else { Self::Change }
+    }
+
+    pub(crate) fn is_rate(self) -> bool {
+        matches!(self, Self::Rate | Self::Points)
+    }
+
+    pub(crate) fn column(self) -> ColumnKind {
+        if self.is_rate() { ColumnKind::Rate } else { ColumnKind::Number }
+    }
+
     /// The value and its interval, with as many digits as the interval bears out.
     pub(crate) fn show(self, estimate: Interval) -> (String, String) {
         let width = estimate.high - estimate.low;
         let is_sharp = width <= NEGLIGIBLE * estimate.value.abs().max(1.0);
         let decimals = match self {
             _ if is_sharp => USUAL_DECIMALS,
-            Self::Amount => decimals_within(width),
+            Self::Amount | Self::Change => decimals_within(width),
             Self::Rate | Self::Points => decimals_within(width * 100.0).min(4),
         };
         let show = |value| match self {
             Self::Rate => percent_to(value, decimals),
             Self::Points => points(value, decimals),
-            Self::Amount => fixed(value, decimals),
+            Self::Change if value > 0.0 => format!("+{}", fixed(value, decimals)),
+            Self::Amount | Self::Change => fixed(value, decimals),
         };
         let interval = format!("{} to {}", show(estimate.low), show(estimate.high));
         (show(estimate.value), if is_sharp { String::new() } else { interval })

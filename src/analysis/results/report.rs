@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Table, TableName};
+use super::number::Quantity;
+use super::{Criterion, Table, TableName};
 use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +18,7 @@ pub(crate) enum Command {
     Solve,
     Check,
     Replay,
+    Draft,
 }
 
 impl Command {
@@ -27,6 +29,7 @@ impl Command {
             }
             Self::Weigh => TableName::Weights,
             Self::Matrix => TableName::Matrix,
+            Self::Draft => TableName::Parties,
             Self::Check => TableName::Checks,
             Self::Replay => TableName::Events,
         }
@@ -54,6 +57,9 @@ pub struct Report {
     pub(crate) title: String,
     /// Whose win rate the tables have.
     pub(crate) team: String,
+    pub(crate) criterion: Criterion,
+    /// What the criterion's figure is: a rate or an amount.
+    pub(crate) quantity: Quantity,
     /// The answer in one sentence.
     pub(crate) headline: String,
     /// Further findings, a sentence or two each, most important first.
@@ -77,6 +83,11 @@ impl Report {
     /// Every table.
     pub fn tables(&self) -> &[Table] {
         &self.tables
+    }
+
+    /// That of its command, but for a weighing of actions.
+    pub(crate) fn main_table(&self) -> TableName {
+        self.table(TableName::Abilities).map_or(self.run.command.main_table(), Table::name)
     }
 
     /// The warnings for a place that shows the notes too, where none should be told twice.

@@ -59,6 +59,27 @@ table_names! {
     Mistakes = "mistakes",
     /// The units of a matrix, strongest first.
     Ranking = "ranking",
+    /// The parties that a draft tried, best first.
+    Parties = "parties",
+    /// What each unit of a draft adds to a party.
+    Picks = "picks",
+    /// What two units of a draft add to each other.
+    Pairs = "pairs",
+    /// What each action of the first team is worth.
+    Abilities = "abilities",
+    /// How each team stands as each round begins.
+    Progress = "progress",
+    /// How far battles get through a run of waves.
+    Waves = "waves",
+    /// How often each unit gains each effect, and how long it has it.
+    Effects = "effects",
+}
+
+impl TableName {
+    /// Whether it is one of those that tell how a fight unfolds.
+    pub(crate) fn is_of_timeline(self) -> bool {
+        matches!(self, Self::Progress | Self::Waves | Self::Effects)
+    }
 }
 
 impl fmt::Display for TableName {

@@ -33,10 +33,22 @@ pub(crate) fn points(difference: f64) -> String {
     }
 }
 
+/// A rate or an amount, or the size of a difference.
+pub(crate) fn measure(value: f64, quantity: Quantity) -> String {
+    match quantity {
+        _ if value.is_nan() => "no value".to_owned(),
+        Quantity::Rate => percent(value),
+        Quantity::Points => points(value),
+        Quantity::Amount => amount(value),
+        Quantity::Change => amount(value.abs()),
+    }
+}
+
 /// "62.89% (62.80% to 62.99%)", or the value alone if it is sharp.
 pub(crate) fn with_interval(interval: Interval, quantity: Quantity) -> String {
     let is_sharp = quantity.show(interval).1.is_empty();
     match quantity {
+        _ if interval.margin().is_nan() => measure(interval.value, quantity),
         Quantity::Rate if is_sharp => percent(interval.value),
         Quantity::Amount if is_sharp => amount(interval.value),
         _ => quantity.reading(interval),

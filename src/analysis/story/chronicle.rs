@@ -284,7 +284,12 @@ impl Observer for Chronicle<'_> {
                     state,
                 );
             }
-            Mark::Odds { .. } | Mark::IdleRound => return,
+            Mark::Odds { .. }
+            | Mark::IdleRound
+            | Mark::TurnBegan(_)
+            | Mark::Held { .. }
+            | Mark::Gained { .. }
+            | Mark::Entered { .. } => return,
         };
         self.add(happening, state);
     }

@@ -34,7 +34,7 @@ impl CaseList {
 
     /// Measures every case. Cases that are `paired` play their battles together, to be compared battle by battle.
     pub(crate) fn gather(&self, is_paired: bool, study: &Study) -> Result<Gatherer, Error> {
-        let wanted = Wanted::among(&study.tables);
+        let wanted = Wanted::of(study);
         let mut gatherer = Gatherer::new(self.outline.clone(), &wanted);
         if is_paired {
             let measured = self.side_by_side(study, |cases| {

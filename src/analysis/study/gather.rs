@@ -9,11 +9,13 @@ use crate::analysis::cases::{Case, sides};
 use crate::analysis::figures::legend::Ending;
 use crate::analysis::figures::measured::{Basis, Discord};
 use crate::analysis::figures::rows::{LAYOUTS, Layout};
+use crate::analysis::figures::score::Score;
 use crate::analysis::figures::timeouts::Timeouts;
 use crate::analysis::figures::warnings::Warnings;
 use crate::analysis::figures::{Measured, warnings};
+use crate::analysis::results::number::Quantity;
 use crate::analysis::results::{
-    Cell, ColumnKind, Command, Report, Row, RunRecord, Table, TableName,
+    Cell, Column, ColumnKind, Command, Criterion, Report, Row, RunRecord, TableName, row,
 };
 use crate::diagnostic::Diagnostic;
 use crate::stats::{Confidence, Interval};
@@ -24,6 +26,8 @@ pub(crate) struct Outline {
     pub(crate) run: RunRecord,
     pub(crate) varied: Vec<String>,
     pub(crate) notices: Vec<Diagnostic>,
+    #[serde(default)]
+    pub(crate) criterion: Criterion,
 }
 
 impl Outline {
@@ -46,6 +50,7 @@ impl Outline {
                 arguments: study.arguments.clone(),
             },
             varied: Vec::new(),
+            criterion: study.criterion.clone(),
             notices: files.values().flat_map(|case| case.blueprint.notices.clone()).collect(),
         }
     }
@@ -62,6 +67,7 @@ pub(crate) struct Brief {
     pub(crate) timeout: f64,
     pub(crate) mean_rounds: f64,
     pub(crate) discord: Discord,
+    pub(crate) score: Score,
 }
 
 /// What is kept of a measured case. It is made in parallel, and gathered in order.
@@ -72,24 +78,45 @@ pub(crate) struct Digest {
     timeouts: Option<Timeouts>,
     title: String,
     team: String,
+    /// The label of a unit that the first team fights.
+    foe: Option<String>,
     story: Vec<String>,
 }
 
-/// The tables of each case that are to be made.
-pub(crate) struct Wanted(Vec<&'static Layout>);
+/// What is to be made of each case.
+pub(crate) struct Wanted {
+    layouts: Vec<&'static Layout>,
+    criterion: Criterion,
+}
 
 impl Wanted {
     pub(crate) fn among(tables: &[TableName]) -> Self {
-        Self(LAYOUTS.iter().filter(|layout| tables.contains(&layout.name)).collect())
+        let layouts = LAYOUTS.iter().filter(|layout| tables.contains(&layout.name));
+        Self { layouts: layouts.collect(), criterion: Criterion::default() }
+    }
+
+    pub(crate) fn judged_by(self, criterion: &Criterion) -> Self {
+        Self { criterion: criterion.clone(), ..self }
+    }
+
+    pub(crate) fn of(study: &Study) -> Self {
+        Self::among(&study.tables).judged_by(&study.criterion)
     }
 
     pub(crate) fn digest(&self, case: Measured) -> Digest {
         let start = [&[Cell::from(&*case.label)], &case.settings[..]].concat();
-        let rows = self.0.iter().map(|layout| {
-            (layout.rows)(&case).into_iter().map(|row| [start.clone(), row].concat()).collect()
+        let score = Score::of(&case, &self.criterion);
+        let rows = self.layouts.iter().map(|layout| {
+            let Interval { value, low, high } = score.estimate;
+            let end = match has_figure(layout.name, &self.criterion) {
+                true => row![&*self.criterion.figure, value, low, high],
+                false => Vec::new(),
+            };
+            let rows = (layout.rows)(&case).into_iter();
+            rows.map(|row| [&start[..], &row, &end].concat()).collect()
         });
         let mut warnings = warnings::of_case(&case);
-        if case.lacks_histograms && self.0.iter().any(|layout| layout.name == TableName::Damage) {
+        if case.lacks_histograms && self.layouts.iter().any(|it| it.name == TableName::Damage) {
             let notice = Diagnostic::notice(
                 "the histograms of damage dealt and taken per battle are too large to solve, and are left out",
             );
@@ -99,6 +126,8 @@ impl Wanted {
             rows: rows.collect(),
             warnings,
             timeouts: Timeouts::of(&case),
+            foe: (case.legend.units.iter().find(|unit| unit.team != case.legend.outcomes[0]))
+                .map(|unit| unit.label.clone()),
             brief: Brief {
                 basis: case.basis,
                 win: case.win_rate(),
@@ -108,6 +137,7 @@ impl Wanted {
                 mean_rounds: case.lengths(|_| true).mean(),
                 discord: case.discord,
                 label: case.label,
+                score,
             },
             team: case.legend.outcomes[0].clone(),
             title: case.legend.title,
@@ -116,12 +146,18 @@ impl Wanted {
     }
 }
 
+/// Whether a table of each case ends with the criterion's figure.
+fn has_figure(table: TableName, criterion: &Criterion) -> bool {
+    table == TableName::Summary && !criterion.is_usual()
+}
+
 pub(crate) struct Gatherer {
     /// It lacks its headline and its warnings until it is finished.
     pub(crate) report: Report,
     pub(crate) briefs: Vec<Brief>,
     /// That of the first case.
     first_team: String,
+    pub(crate) foe: Option<String>,
     pub(crate) warnings: Warnings,
     /// The most battles that any case played.
     battles: Option<u64>,
@@ -129,16 +165,14 @@ pub(crate) struct Gatherer {
 
 impl Gatherer {
     pub(crate) fn new(outline: Outline, wanted: &Wanted) -> Self {
-        let tables = wanted.0.iter().map(|layout| {
-            let varied = outline.varied.iter().map(|path| (path.as_str(), ColumnKind::Setting));
-            let start = [("case", ColumnKind::Text)].into_iter().chain(varied);
-            Table::new(layout.name, start.chain(layout.columns.iter().copied()))
-        });
+        let tables = wanted.layouts.iter().map(|layout| layout.table(&outline.varied));
         let report = Report {
             tables: tables.collect(),
             run: outline.run,
             title: String::new(),
             team: String::new(),
+            criterion: outline.criterion,
+            quantity: Quantity::Rate,
             headline: String::new(),
             notes: Vec::new(),
             warnings: outline.notices,
@@ -147,16 +181,18 @@ impl Gatherer {
             passed: true,
         };
         let (briefs, first_team, warnings) = Default::default();
-        Self { report, briefs, first_team, warnings, battles: None }
+        Self { report, briefs, first_team, foe: None, warnings, battles: None }
     }
 
     pub(crate) fn add(&mut self, digest: Digest) {
-        let Digest { brief, rows, mut warnings, timeouts, title, team, story } = digest;
+        let Digest { brief, rows, mut warnings, timeouts, title, team, foe, story } = digest;
         if self.briefs.is_empty() {
             let file = self.report.run.files.first().cloned().unwrap_or_default();
             self.report.title = if title.is_empty() { file } else { title };
             self.report.team = team.clone();
             (self.first_team, self.report.story) = (team, story);
+            self.foe = foe;
+            self.add_figure_columns(brief.score.quantity);
         } else if team != self.first_team {
             self.report.team = sides::FIRST_TEAM.to_owned();
             // These set no case against another.
@@ -169,9 +205,24 @@ impl Gatherer {
             table.rows.extend(rows);
         }
 
-        self.warnings.add(&brief.label, warnings, timeouts);
+        // A case that is measured in several sets of battles is warned of once.
+        if self.briefs.last().is_none_or(|last| last.label != brief.label) {
+            self.warnings.add(&brief.label, warnings, timeouts);
+        }
         self.note_basis(brief.basis);
         self.briefs.push(brief);
+    }
+
+    /// Only a measured case shows whether the figure is a rate.
+    fn add_figure_columns(&mut self, quantity: Quantity) {
+        let Report { tables, criterion, .. } = &mut self.report;
+        for table in tables.iter_mut().filter(|table| has_figure(table.name, criterion)) {
+            let numbers = ["figure_value", "figure_low", "figure_high"];
+            let numbers = numbers.map(|name| (name, quantity.column()));
+            let columns = [("figure", ColumnKind::Text)].into_iter().chain(numbers);
+            table.columns.extend(columns.map(|(name, kind)| Column { name: name.into(), kind }));
+        }
+        self.report.quantity = quantity;
     }
 
     /// Records how a figure was come by, for one that is not among the cases.

@@ -1,33 +1,36 @@
 //! How cases are measured: sampled or solved, alone or side by side.
 
 pub(crate) mod case_list;
+pub(crate) mod difference;
 pub(crate) mod expect;
 pub(crate) mod gather;
 mod parallel;
+mod series;
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
+pub(crate) use series::Series;
 
 use crate::analysis::cases::Case;
 use crate::analysis::figures::Measured;
-use crate::analysis::figures::measured::Discord;
-use crate::analysis::results::TableName;
+use crate::analysis::figures::legend::Legend;
 use crate::analysis::results::words::{command_line, count, percent};
+use crate::analysis::results::{Criterion, TableName};
 use crate::analysis::story;
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Diagnostic, Error, Place};
+use crate::engine::MaxHp;
 use crate::fight::{Effort, Fight, Unsolved};
 use crate::flag::Flag;
 use crate::model::Model;
 use crate::policy::Policy;
 use crate::progress::Progress;
-use crate::sample::{self, Failure, Sampled, Sampler};
+use crate::sample::Failure;
 use crate::stats::Confidence;
-use crate::tally::Tally;
 
 pub(crate) const DEFAULT_BATTLES: u64 = 1_000_000;
 pub(crate) const MOST_BATTLES: u64 = 1_000_000_000_000_000;
+
+const MEMORY_FOR_HP_SHARES: u64 = 64 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Method {
@@ -55,6 +58,9 @@ impl Method {
 #[derive(Clone)]
 pub(crate) struct Study<'a> {
     pub(crate) method: Method,
+    /// True if the user chose no method, so that a question may spend battles as it sees fit.
+    pub(crate) is_method_open: bool,
+    pub(crate) criterion: Criterion,
     pub(crate) seed: u64,
     pub(crate) effort: Effort,
     /// The policies written in Rust, and their names in the same order.
@@ -75,6 +81,8 @@ impl Default for Study<'_> {
     fn default() -> Self {
         Self {
             method: Method::Sample { battles: DEFAULT_BATTLES },
+            is_method_open: false,
+            criterion: Criterion::default(),
             seed: 1,
             effort: Effort::default(),
             custom: &[],
@@ -90,7 +98,18 @@ impl Default for Study<'_> {
 
 impl Study<'_> {
     pub(crate) fn build(&self, case: &Case) -> Result<Model, Error> {
-        case.blueprint.build(self.custom_names)
+        let model = case.blueprint.build(self.custom_names)?;
+        if !self.criterion.is_win_rate() {
+            let place = Place::detached(Flag::By.to_string(), &self.criterion.figure);
+            self.criterion.figure_in(&Legend::of(&model)).map_err(|error| error.at(&place))?;
+        }
+        Ok(model)
+    }
+
+    /// The seed that a stream of battles is played with. See [`Case::stream`].
+    pub(crate) fn seed_of(&self, stream: u64) -> u64 {
+        // So large a stride keeps the streams of nearby seeds apart.
+        self.seed.wrapping_add(stream.wrapping_mul(1_000_000_000_039))
     }
 
     pub(crate) fn fight(&self, case: &Case) -> Result<Fight, Error> {
@@ -119,10 +138,43 @@ impl Study<'_> {
                 if exact.lacks_histograms && self.is_sharing && !self.effort.only_if_cheap {
                     return Err(Diagnostic::error("this case needs all of the memory").into());
                 }
-                Ok(Ok(Measured::solved(case, fight.model(), exact)))
+                exact.tally.timeline.take_if(|_| !self.wants_timeline());
+                let mut solved = Measured::solved(case, fight.model(), exact);
+                self.solve_hp_shares(case, fight.model(), &mut solved);
+                Ok(Ok(solved))
             }
             Err(Unsolved::TooLarge(reason)) => Ok(Err(reason)),
             Err(Unsolved::Failed(fault)) => Err(fault.into()),
+        }
+    }
+
+    pub(crate) fn wants_timeline(&self) -> bool {
+        self.tables.iter().any(|table| table.is_of_timeline())
+    }
+
+    /// A `max_hp` that is rolled multiplies the states, so where no rule reads it only the timeline pays for it.
+    fn solve_hp_shares(&self, case: &Case, model: &Model, solved: &mut Measured) {
+        let (Some(timeline), Some(column)) =
+            (&mut solved.tally.timeline, MaxHp::hidden_column(model))
+        else {
+            return;
+        };
+        let attempt = || {
+            let mut model = self.build(case).ok()?;
+            model.layout.telling.push(column);
+            let max_memory = self.effort.max_memory.min(MEMORY_FOR_HP_SHARES);
+            let effort = Effort { max_memory, ..self.effort };
+            let fight = Fight::new(model, self.custom, effort, self.progress).ok()?;
+            fight.solve(false, self.progress).ok()?.tally.timeline
+        };
+        match attempt() {
+            Some(whole) => *timeline = whole,
+            None => solved.remarks.push(
+                Diagnostic::notice(
+                    "`mean_hp_share` is too large to solve, since `max_hp` varies, and is left out",
+                )
+                .help("everything else is exact; sample to get it"),
+            ),
         }
     }
 
@@ -162,10 +214,15 @@ impl Study<'_> {
     }
 
     /// A fault in a battle, with the command that shows it.
-    fn failure(&self, case: &Case, Failure { battle, diagnostic, .. }: Failure) -> Error {
+    fn failure(
+        &self,
+        case: &Case,
+        seed: u64,
+        Failure { battle, diagnostic, .. }: Failure,
+    ) -> Error {
         let mut replay = case.replay(battle);
-        if self.seed != 1 {
-            replay.extend([Flag::Seed.to_string(), self.seed.to_string()]);
+        if seed != 1 {
+            replay.extend([Flag::Seed.to_string(), seed.to_string()]);
         }
         if self.effort.plain_only {
             replay.push(Flag::PlainEngine.to_string());
@@ -189,66 +246,4 @@ fn is_precise(rate: f64, battles: u64, margin: f64, confidence: Confidence) -> b
     let plausible = confidence.rate(rate, battles as f64);
     let widest = [rate, 0.5f64.clamp(plausible.low, plausible.high)];
     widest.iter().all(|&rate| Confidence::USUAL.rate(rate, battles as f64).margin() <= margin)
-}
-
-/// Cases that play on, side by side, for as long as is asked.
-pub(crate) struct Series<'a> {
-    study: &'a Study<'a>,
-    cases: &'a [(&'a Case, &'a Fight)],
-    samplers: Vec<Sampler<'a>>,
-    battles: Range<u64>,
-    sums: Vec<Sampled>,
-}
-
-impl<'a> Series<'a> {
-    pub(crate) fn new(study: &'a Study, cases: &'a [(&'a Case, &'a Fight)], first: u64) -> Self {
-        let empty = |(_, fight): &(&Case, &Fight)| Sampled {
-            tally: Tally::new(fight.model()),
-            won_alone: 0,
-            lost_alone: 0,
-        };
-        Self {
-            study,
-            cases,
-            samplers: cases.par_iter().map(|(_, fight)| fight.sampler()).collect(),
-            battles: first..first,
-            sums: cases.iter().map(empty).collect(),
-        }
-    }
-
-    pub(crate) fn played(&self) -> u64 {
-        self.battles.end - self.battles.start
-    }
-
-    /// Plays on until each case has had this many battles.
-    pub(crate) fn play_to(&mut self, battles: u64) -> Result<(), Error> {
-        let Study { seed, progress, .. } = *self.study;
-        let more = self.battles.end..self.battles.start + battles;
-        let samplers: Vec<&Sampler> = self.samplers.iter().collect();
-        let played = sample::play(&samplers, seed, more.clone(), progress)
-            .map_err(|failure| self.study.failure(self.cases[failure.case].0, failure))?;
-        for (sum, new) in self.sums.iter_mut().zip(played) {
-            sum.tally.merge(&new.tally);
-            sum.won_alone += new.won_alone;
-            sum.lost_alone += new.lost_alone;
-        }
-        self.battles.end = more.end;
-        Ok(())
-    }
-
-    fn win_rates(&self) -> impl Iterator<Item = f64> {
-        self.sums.iter().map(|sum| {
-            let wins = sum.tally.outcomes[Model::WIN.index()].rounds.bins();
-            wins.iter().map(|bin| bin.weight).sum::<u64>() as f64 / self.played() as f64
-        })
-    }
-
-    /// Each case as it stands so far.
-    pub(crate) fn measured(&self) -> Vec<Measured<u64>> {
-        let cases = self.cases.iter().zip(&self.sums).map(|((case, fight), sum)| Measured {
-            discord: Discord { won_alone: sum.won_alone, lost_alone: sum.lost_alone },
-            ..Measured::sampled(case, fight.model(), sum.tally.clone(), self.played())
-        });
-        cases.collect()
-    }
 }

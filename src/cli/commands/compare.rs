@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::analysis::questions::Survey;
 use crate::analysis::{Case, Command, Study};
 use crate::cli::analyse::SharedArgs;
+use crate::cli::options::CriterionArgs;
 use crate::cli::shard::{ShardArgs, Surveying};
 use crate::diagnostic::Error;
 
@@ -14,6 +15,7 @@ use crate::diagnostic::Error;
   oddsmith compare dragon.toml
   oddsmith compare dragon.toml potion-threshold:300 potion-threshold:500
   oddsmith compare dragon.toml --case base --case hard
+  oddsmith compare dragon.toml --by mean_win_rounds --lowest
   oddsmith compare before.toml after.toml")]
 pub(crate) struct CompareArgs {
     /// The scenario
@@ -21,6 +23,8 @@ pub(crate) struct CompareArgs {
     /// Policies, as for --policy, or further scenario files [default: every policy that fits]
     #[arg(value_name = "POLICY|FILE")]
     others: Vec<String>,
+    #[command(flatten)]
+    criterion: CriterionArgs,
     #[command(flatten)]
     shared: SharedArgs,
     #[command(flatten)]
@@ -47,6 +51,10 @@ impl Surveying for CompareArgs {
 
     fn words(&self) -> Vec<String> {
         self.others.iter().filter(|word| !is_file(word)).cloned().collect()
+    }
+
+    fn criterion(&self) -> Option<&CriterionArgs> {
+        Some(&self.criterion)
     }
 
     fn survey(&self, files: &[Case], study: &Study) -> Result<Survey, Error> {

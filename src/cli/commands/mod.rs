@@ -2,6 +2,7 @@
 
 pub(super) mod check;
 pub(super) mod compare;
+pub(super) mod draft;
 pub(super) mod matrix;
 pub(super) mod merge;
 pub(super) mod new;

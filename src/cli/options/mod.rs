@@ -7,7 +7,7 @@ use std::path::Path;
 
 use clap::{ArgMatches, Args, FromArgMatches};
 
-use crate::analysis::{Case, DEFAULT_BATTLES, Edit, Grid, MOST_BATTLES, Method};
+use crate::analysis::{Case, Criterion, DEFAULT_BATTLES, Edit, Grid, MOST_BATTLES, Method};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Effort;
 use crate::sample::Backend;
@@ -175,6 +175,10 @@ impl MethodArgs {
         }
     }
 
+    pub(crate) fn is_open(&self) -> bool {
+        self.words().is_empty()
+    }
+
     pub(crate) fn words(&self) -> Vec<String> {
         if self.exact {
             return vec!["--exact".to_owned()];
@@ -193,6 +197,30 @@ impl MethodArgs {
 
 fn percentage(share: f64) -> String {
     format!("{}%", (share * 1e14).round() / 1e12)
+}
+
+/// The options that say what makes one case better than another.
+#[derive(Clone, Debug, Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct CriterionArgs {
+    /// Judge by this figure: mean_rounds, boss.mean_taken, a metric [default: win_rate]
+    #[arg(long, value_name = "FIGURE")]
+    by: Option<String>,
+    /// A lower figure is better
+    #[arg(long)]
+    lowest: bool,
+}
+
+impl CriterionArgs {
+    pub(crate) fn criterion(&self) -> Criterion {
+        Criterion::new(self.by.as_deref(), self.lowest)
+    }
+
+    pub(crate) fn words(&self) -> Vec<String> {
+        let mut words = repeated("--by", &self.by);
+        words.extend(self.lowest.then(|| "--lowest".to_owned()));
+        words
+    }
 }
 
 /// The option that spans a grid.

@@ -188,6 +188,10 @@ const TELLTALES: &[&str] = &[
     "verdict",
     "hp_after",
     "situation",
+    "win_rate_with",
+    "synergy",
+    "mean_hp_share",
+    "applied_per_battle",
 ];
 
 pub(super) fn table_file(folder: &Path, table: TableName) -> PathBuf {

@@ -109,7 +109,7 @@ impl Outputs {
     }
 
     fn chosen<'a>(&self, report: &'a Report) -> Result<&'a Table, Diagnostic> {
-        let name = self.table.unwrap_or(self.command.main_table());
+        let name = self.table.unwrap_or(report.main_table());
         report.table(name).ok_or_else(|| {
             let given: Vec<&str> = report.tables.iter().map(|table| table.name.as_str()).collect();
             Diagnostic::error(format!("this result has no `{name}` table"))
@@ -168,13 +168,17 @@ impl Outputs {
 /// The tables that a command can give.
 fn tables_of(command: Command) -> Vec<TableName> {
     use TableName::*;
-    let of_each_case = [Summary, Outcomes, Rounds, Damage, Health, Units, Actions, Rules, Metrics];
+    let of_each_case = [
+        Summary, Outcomes, Rounds, Damage, Health, Units, Actions, Rules, Metrics, Progress, Waves,
+        Effects,
+    ];
     match command {
         Command::Run | Command::Sweep => of_each_case.to_vec(),
         Command::Tune => [&of_each_case[..], &[Checks]].concat(),
         Command::Compare => [&of_each_case[..], &[Differences]].concat(),
         Command::Solve => [&of_each_case[..], &[Differences, Mistakes, Decisions]].concat(),
-        Command::Weigh => vec![Weights, Summary],
+        Command::Weigh => vec![Weights, Abilities, Summary],
+        Command::Draft => vec![Parties, Picks, Pairs],
         Command::Matrix => vec![Matrix, Ranking],
         Command::Check | Command::Replay => vec![command.main_table()],
     }

@@ -158,12 +158,16 @@ impl<'b> Rules<'b> {
     /// Each team whose wave has fallen sends in its next.
     fn enter(&self) {
         let code = self.code;
+        code.when(code.get(self.storage.living.waves_down).eq(0), || {
+            self.each_team(|team| code.when(self.has_reserve(team), || self.trace_wave(team)));
+        });
         code.when(code.get(self.storage.living.waves_down).gt(0), || {
             self.each_team(|team| {
                 code.when(!self.has_living(team) & self.has_reserve(team), || {
                     code.increase(self.storage.wave, team, 1);
                     self.form_line(team);
                     self.note(Message::Wave, &[team]);
+                    self.trace_wave(team);
                 });
             });
             self.recount();
@@ -195,6 +199,7 @@ impl<'b> Rules<'b> {
         });
         code.increase(course.round, 0, 1);
         self.note(Message::Round, &[]);
+        self.trace_round();
         code.set(self.storage.gauges.remaining, self.model.gauge.map_or(0.0, |gauge| gauge.round));
         if self.model.simultaneous {
             code.set(course.in_simultaneous_round, true);

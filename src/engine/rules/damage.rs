@@ -6,7 +6,7 @@ use crate::engine::message::Message;
 use crate::engine::usage::Change;
 use crate::formula::{Formula, Role};
 use crate::ids::SiteId;
-use crate::model::{Event, HP};
+use crate::model::{Event, HP, Healing};
 use crate::number::LARGEST;
 use crate::program::{Bounds, Value};
 
@@ -137,12 +137,11 @@ impl<'b> Rules<'b> {
         code.store(storage.line.former_place, unit, 0);
     }
 
-    /// With no cap, it overheals.
     pub(super) fn heal(
         &self,
         amount: &Formula,
         cap: Option<&Formula>,
-        revives: bool,
+        manner: Healing,
         frame: &Frame<'b>,
     ) {
         let (site, value) = (amount.site, self.tolerant_value(amount, frame));
@@ -153,10 +152,10 @@ impl<'b> Rules<'b> {
                 self.whole_amount(value),
                 cap().unwrap_or(self.code.value(UNCAPPED)),
             ];
-            self.wait(Change::Heal { site, revives }, site, frame.target(), &fields);
+            self.wait(Change::Heal { site, manner }, site, frame.target(), &fields);
         };
         self.code.either(self.must_wait(frame), wait, || {
-            self.restore_hp(value, cap, revives, site, frame)
+            self.restore_hp(value, cap, manner, site, frame)
         });
     }
 
@@ -164,21 +163,20 @@ impl<'b> Rules<'b> {
         &self,
         amount: Value<'b>,
         cap: impl FnOnce() -> Option<Value<'b>>,
-        revives: bool,
+        manner: Healing,
         site: SiteId,
         frame: &Frame<'b>,
     ) {
         let (code, storage, unit) = (self.code, self.storage, frame.target());
         let was = self.cell(unit, HP);
-        let is_reached = was.gt(0) | code.load(storage.dying, unit) | revives;
+        let is_reached = was.gt(0) | code.load(storage.dying, unit) | manner.revives;
         code.when(is_reached & !code.load(storage.just_fell, unit) & self.is_present(unit), || {
-            let mut hp = was + self.whole_amount(amount);
-            if let Some(cap) = cap() {
-                hp = hp.min(was.max(cap));
-            }
-            let hp = self.sized(hp, site);
+            let uncapped = was + self.whole_amount(amount);
+            let capped = cap().map_or(uncapped, |cap| uncapped.min(was.max(cap)));
+            let hp = self.sized(if manner.overheals { uncapped } else { capped }, site);
+            let excess = (uncapped - capped).assume(0.0, uncapped.bounds.high).min(LARGEST);
             self.set_stat(unit, HP, hp);
-            self.mark_healed(frame, (hp - was).assume(0.0, hp.bounds.high));
+            self.mark_healed(frame, (hp - was).assume(0.0, hp.bounds.high), excess);
             code.when(was.eq(0) & hp.gt(0), || self.rise(unit));
         });
     }

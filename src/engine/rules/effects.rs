@@ -140,6 +140,7 @@ impl<'b> Rules<'b> {
                 || {
                     self.each_application(effect, stacks.min(room), hold);
                     self.note(Message::Applied, &fields);
+                    self.trace_application(unit, effect);
                 },
             );
         });

@@ -30,6 +30,7 @@ mod strict;
 mod summons;
 mod targets;
 mod together;
+mod trace;
 mod triggers;
 mod turn;
 mod weighted;

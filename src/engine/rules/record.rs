@@ -29,7 +29,12 @@ impl<'b> Rules<'b> {
     }
 
     /// A sampling program adds 1 to a counter, and any other tells its observer.
-    fn mark(&self, message: Message, fields: &[Value<'b>], (counter, index): (Array, Value<'b>)) {
+    pub(super) fn mark(
+        &self,
+        message: Message,
+        fields: &[Value<'b>],
+        (counter, index): (Array, Value<'b>),
+    ) {
         match self.mode {
             Mode::Sample => self.code.increase(counter, index, 1),
             _ => self.send(message, fields),
@@ -121,17 +126,20 @@ impl<'b> Rules<'b> {
         self.count_or_send(is_usual, count, Message::Blow, &[deed, dealer, victim, amount, taken]);
     }
 
-    pub(super) fn mark_healed(&self, frame: &Frame<'b>, amount: Value<'b>) {
+    pub(super) fn mark_healed(&self, frame: &Frame<'b>, amount: Value<'b>, excess: Value<'b>) {
         let (counters, deed, unit) = (&self.storage.counters, self.deed(frame), frame.target().id);
         let count = || {
             self.code.increase(counters.healing, deed, amount);
-            self.code.increase(counters.healed, self.row_of(frame.target()), amount);
+            let (row, excess) =
+                (self.row_of(frame.target()), excess.assume(0.0, MOST_COUNTED_HEALING.into()));
+            self.code.increase(counters.healed, row, amount);
+            self.code.increase(counters.overhealed, row, excess);
         };
         self.count_or_send(
-            amount.le(MOST_COUNTED_HEALING),
+            (amount + excess).le(MOST_COUNTED_HEALING),
             count,
             Message::Healed,
-            &[deed, unit, amount],
+            &[deed, unit, amount, excess],
         );
     }
 

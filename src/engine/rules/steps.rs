@@ -145,7 +145,7 @@ impl<'b> Rules<'b> {
             Op::Let(variable, formula) => {
                 frame.bind(*variable, self.tolerant_value(formula, frame))
             }
-            Op::Heal { amount, cap, revives } => self.heal(amount, cap.as_ref(), *revives, frame),
+            Op::Heal { amount, cap, manner } => self.heal(amount, cap.as_ref(), *manner, frame),
             Op::Store(changes) => self.change_stats(changes, frame),
             Op::Remove(effect, stacks) => {
                 let stacks = stacks.as_ref().map(|it| self.count(it, frame));

@@ -307,8 +307,8 @@ impl<'b> Rules<'b> {
                     &run(other(), 3),
                 );
             }
-            Change::Heal { site, revives } => {
-                self.restore_hp(count(3), || Some(whole(4)), revives, site, &run(unit, 2))
+            Change::Heal { site, manner } => {
+                self.restore_hp(count(3), || Some(whole(4)), manner, site, &run(unit, 2))
             }
             Change::Stat { column, site, replaces, has_cap } => {
                 let [value, cap] =

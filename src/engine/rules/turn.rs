@@ -125,6 +125,7 @@ impl<'b> Rules<'b> {
 
     fn start_turn(&self, turn: &Turn<'b>) {
         self.start_strict_turn(turn.actor);
+        self.trace_turn(turn.actor, turn.kind);
         if !self.model.chooses_first {
             self.draw_for_turn(turn.actor);
         }

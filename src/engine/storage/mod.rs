@@ -7,10 +7,10 @@ mod mechanics;
 
 pub(super) use mechanics::{Bench, FIXED_FIELDS, Gauges, Line, Picks, Records, Strict, Summons};
 
-use super::Mode;
 use super::assumptions::{Assumptions, Slot};
 use super::counts::Counters;
 use super::usage::{Order, Span, Usage};
+use super::{MaxHp, Mode};
 use crate::ids::{Column, EffectId};
 use crate::model::{DEEPEST_CHAIN, Event, Every, HP, MOST_REPEATS, MOST_STEPS, MOST_TURNS, Model};
 use crate::number::LARGEST;
@@ -27,6 +27,7 @@ pub(super) struct Storage {
     pub(super) order: Order,
     // For each unit.
     pub(super) columns: Vec<Array>,
+    pub(super) max_hp: Vec<Option<MaxHp>>,
     /// Its `death` steps are running.
     pub(super) dying: Array,
     /// It stood when this simultaneous round began, and its turn is not over.
@@ -245,10 +246,11 @@ impl Storage {
         {
             effect.stacks = allocator.permanent_stacks(id, &effect.span);
         }
-        let counters = Counters::new(code, model, mode, damage);
+        let counters = Counters::new(code, model, mode, damage, &effects);
         Self {
             order: usage.order,
             columns,
+            max_hp: model.unit_ids().map(|unit| MaxHp::of(model, unit)).collect(),
             dying,
             owed_turn,
             just_fell,

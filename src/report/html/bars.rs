@@ -80,7 +80,7 @@ fn mark(out: &mut String, plot: &Plot, scale: Scale, row: usize) -> fmt::Result 
         write!(out, r#"<i class="{class}" style="left:{left};width:{width}">{sign}</i>"#)
     };
     match plot {
-        Plot::Rates(estimates) | Plot::Differences(estimates) => {
+        Plot::Rates(estimates) | Plot::Amounts(estimates) | Plot::Differences(estimates) => {
             let Interval { value, low, high } = estimates[row];
             stretch(if value < 0.0 { "bar s1" } else { "bar s0" }, 0.0, value, "")?;
             if matches!(plot, Plot::Differences(_)) {
@@ -152,11 +152,9 @@ fn histogram(out: &mut String, histogram: &Histogram, facts: &str) -> fmt::Resul
         }
         writeln!(out, "</div>")?;
     }
-    write!(out, r#"</div><p class="legend">"#)?;
-    for (series, name) in histogram.legend() {
-        write!(out, r#"<span><i class="s{series}"></i>{}</span>"#, Text(name))?;
-    }
-    writeln!(out, "</p></figure>")
+    write!(out, "</div>")?;
+    super::charts::legend(out, histogram.legend())?;
+    writeln!(out, "</figure>")
 }
 
 /// "9: 20.10% (heroes 15.00%, monsters 5.10%)".

@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Share, Text, Tip};
-use crate::analysis::results::number::{Quantity, in_full, whole_percent};
-use crate::report::figure::{Curve, HeatMap, Point};
+use crate::analysis::results::number::in_full;
+use crate::report::figure::{Curve, HeatMap, Line, Point};
 
 /// A labelled line across a chart.
 pub(super) fn rule(out: &mut String, height: f64, label: &str) -> fmt::Result {
@@ -28,37 +28,64 @@ pub(super) fn curve(out: &mut String, curve: &Curve) -> fmt::Result {
     let spot = |point: &Point, value: f64| {
         format!("{:.2},{:.2} ", across(point.at) * 100.0, 100.0 - vertical.place(value) * 100.0)
     };
-    let line: String = curve.points.iter().map(|point| spot(point, point.estimate.value)).collect();
-    let highs = curve.points.iter().map(|point| spot(point, point.estimate.high));
-    let lows = curve.points.iter().rev().map(|point| spot(point, point.estimate.low));
-    let band: String = highs.chain(lows).collect();
     write!(out, r#"<svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">"#)?;
-    writeln!(out, r#"<polygon points="{band}"/><polyline points="{line}"/></svg>"#)?;
+    for (series, Line { points, .. }) in curve.lines.iter().enumerate().rev() {
+        let line: String = points.iter().map(|point| spot(point, point.estimate.value)).collect();
+        let highs = points.iter().map(|point| spot(point, point.estimate.high));
+        let lows = points.iter().rev().map(|point| spot(point, point.estimate.low));
+        let band: String = highs.chain(lows).collect();
+        write!(out, r#"<g style="color:var(--s{series})">"#)?;
+        write!(out, r#"<polygon points="{band}"/><polyline points="{line}"/></g>"#)?;
+    }
+    writeln!(out, "</svg>")?;
 
     // Each point answers for the whole strip of the chart that is nearest to it.
-    let class = if curve.points.len() > MOST_DOTS { "point dense" } else { "point" };
-    for (index, point) in curve.points.iter().enumerate() {
+    let points = curve.points();
+    let class = if points.len() > MOST_DOTS { "point dense" } else { "point" };
+    for (index, point) in points.iter().enumerate() {
         let halfway =
             |other: Option<&Point>| across(f64::midpoint(point.at, other.unwrap_or(point).at));
-        let left = halfway(curve.points[..index].last());
-        let width = halfway(curve.points.get(index + 1)) - left;
+        let left = halfway(points[..index].last());
+        let width = halfway(points.get(index + 1)) - left;
         let inside = if width > 0.0 { (across(point.at) - left) / width } else { 0.0 };
-        let tip = format!("{} = {}: {}", curve.across, in_full(point.at), point.reading);
-        writeln!(
+        let readings = curve.lines.iter().map(|Line { name, points }| {
+            format!("{name} {}", points[index].reading).trim_start().to_owned()
+        });
+        let readings = readings.collect::<Vec<_>>().join(", ");
+        let tip = format!("{} = {}: {readings}", curve.across, in_full(point.at));
+        let height = |line: &Line| vertical.place(line.points[index].estimate.value);
+        write!(
             out,
-            r#"<div class="{class}" style="left:{};width:{};--at:{};--y:{}" {}><i style="left:{}"></i></div>"#,
+            r#"<div class="{class}" style="left:{};width:{};--at:{};--y:{}" {}>"#,
             Share(left),
             Share(width),
             Share(across(point.at)),
-            Share(vertical.place(point.estimate.value)),
+            Share(curve.lines.iter().map(height).fold(0.0, f64::max)),
             Tip(&tip),
-            Share(inside),
         )?;
+        for (series, line) in curve.lines.iter().enumerate().rev() {
+            let (left, bottom) = (Share(inside), Share(height(line)));
+            write!(out, r#"<i class="s{series}" style="left:{left};bottom:{bottom}"></i>"#)?;
+        }
+        writeln!(out, "</div>")?;
     }
     for at in curve.horizontal_marks(5) {
         write!(out, r#"<b style="left:{}">{}</b>"#, Share(across(at)), in_full(at))?;
     }
-    writeln!(out, r#"</div><p class="axis">{}</p>"#, Text(&curve.across))
+    write!(out, r#"</div><p class="axis">{}</p>"#, Text(&curve.across))?;
+    legend(out, curve.legend())
+}
+
+/// The name of each series beside its colour.
+pub(super) fn legend<'a>(
+    out: &mut String,
+    names: impl Iterator<Item = (usize, &'a String)>,
+) -> fmt::Result {
+    write!(out, r#"<p class="legend">"#)?;
+    for (series, name) in names {
+        write!(out, r#"<span><i class="s{series}"></i>{}</span>"#, Text(name))?;
+    }
+    writeln!(out, "</p>")
 }
 
 pub(super) fn heat_map(out: &mut String, map: &HeatMap) -> fmt::Result {
@@ -67,7 +94,10 @@ pub(super) fn heat_map(out: &mut String, map: &HeatMap) -> fmt::Result {
     let class = if columns * (longest + 1) > 36 { "heat upright" } else { "heat" };
     let margin = map.down.labels.iter().map(|label| label.width()).max().unwrap_or(0) + 2;
     writeln!(out, r#"<p class="axis">{}</p>"#, Text(&map.key()))?;
-    write!(out, r#"<div class="{class}" style="--columns:{columns};--margin:{margin}ch"><b></b>"#)?;
+    let values = map.rows.iter().flatten().flatten();
+    let digits = values.map(|it| map.label(it.value).len()).fold(3, usize::max);
+    let style = format!("--columns:{columns};--margin:{margin}ch;--digits:{digits}");
+    write!(out, r#"<div class="{class}" style="{style}"><b></b>"#)?;
     for label in &map.across.labels {
         write!(out, r#"<b class="top"><span>{}</span></b>"#, Text(label))?;
     }
@@ -79,11 +109,11 @@ pub(super) fn heat_map(out: &mut String, map: &HeatMap) -> fmt::Result {
                 continue;
             };
             let (down, across) = (&map.down.name, &map.across.name);
-            let tip = format!("{down} {name}, {across} {label}: {}", Quantity::Rate.reading(*rate));
+            let tip = format!("{down} {name}, {across} {label}: {}", map.quantity.reading(*rate));
             let at = Share((index as f64 + 1.0) / columns as f64);
-            let (fill, ink) = heat(rate.value);
+            let (fill, ink) = heat(map.shade(rate.value));
             let style = format!("--at:{at};background:{fill};color:{ink}");
-            let shown = whole_percent(rate.value);
+            let shown = map.label(rate.value);
             write!(
                 out,
                 r#"<div style="{style}" {}><i><b>{}</b></i></div>"#,
@@ -94,7 +124,8 @@ pub(super) fn heat_map(out: &mut String, map: &HeatMap) -> fmt::Result {
     }
     let stops = [0.0, 0.25, 0.5, 0.75, 1.0].map(|rate| heat(rate).0).join(",");
     let ramp = format!(r#"<i style="background:linear-gradient(90deg,{stops})"></i>"#);
-    writeln!(out, "\n</div>\n<p class=\"ramp\">0% {ramp} 100%</p>")
+    let [worst, best] = map.end_labels();
+    writeln!(out, "\n</div>\n<p class=\"ramp\">{} {ramp} {}</p>", Text(&worst), Text(&best))
 }
 
 /// A fill and an ink that reads on it. Orange to blue survives every common colour blindness.

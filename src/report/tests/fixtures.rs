@@ -9,9 +9,9 @@ macro_rules! row {
 }
 pub(crate) use row;
 
-pub(crate) const COMMANDS: [Command; 9] = {
+pub(crate) const COMMANDS: [Command; 10] = {
     use Command::*;
-    [Run, Compare, Sweep, Tune, Weigh, Matrix, Solve, Check, Replay]
+    [Run, Compare, Sweep, Tune, Weigh, Matrix, Draft, Solve, Check, Replay]
 };
 
 /// `columns` is names between spaces, each ending in `#` for a count, `%` for a rate, `~` for
@@ -40,6 +40,8 @@ pub(crate) fn report(command: Command, tables: Vec<Table>) -> Report {
         },
         title: "A duel".to_owned(),
         team: "heroes".to_owned(),
+        criterion: Default::default(),
+        quantity: crate::analysis::results::number::Quantity::Rate,
         headline: "Somebody wins.".to_owned(),
         notes: Vec::new(),
         warnings: Vec::new(),
@@ -76,8 +78,13 @@ impl Sample<'_> {
         let mut report = report(command, Vec::new());
         report.varied = (0..paths).map(|path| self.named(path) + ".hp").collect();
         for case in 0..cases {
-            // The rows of a matrix are all of one case.
-            let mut start = row![self.named(if command == Command::Matrix { 0 } else { case })];
+            // The rows of a matrix or a draft are all of one case.
+            let mut start =
+                row![self.named(if matches!(command, Command::Matrix | Command::Draft) {
+                    0
+                } else {
+                    case
+                })];
             let digit = |path: usize| case / self.size.pow((paths - 1 - path) as u32) % self.size;
             start.extend((0..paths).map(|path| Cell::from(1000.0 + 250.0 * digit(path) as f64)));
             let rate = (case as f64 + 1.0) / (cases as f64 + 1.0);
@@ -150,6 +157,22 @@ impl Sample<'_> {
                     "unit opponent win_rate% win_low% win_high%",
                     against.collect(),
                 )]
+            }
+            Command::Draft => {
+                let party = [row![format!("{name},{}", self.name), 1], self.around(rate)].concat();
+                let worth = row![rate - 0.5, rate - 0.51, rate - 0.49];
+                let pair =
+                    [row![&*name, self.named((case + 1) % self.size)], worth.clone()].concat();
+                [
+                    one(TableName::Parties, "party rank# win_rate% win_low% win_high%", party),
+                    one(
+                        TableName::Picks,
+                        "unit win_rate_with% worth% low% high%",
+                        [row![&*name, rate], worth].concat(),
+                    ),
+                    one(TableName::Pairs, "unit partner synergy% low% high%", pair),
+                ]
+                .concat()
             }
             Command::Check => one(
                 TableName::Checks,

@@ -21,8 +21,9 @@ pub(super) fn plotted(page: &mut Page, grid: &Grid) {
     let Some(plot) = &grid.plot else { return grid::plain(page, grid) };
     let scale = plot.scale();
     let row = |page: &Page, row: usize, width: usize| match plot {
-        Plot::Rates(rates) => {
-            let bar = bar(rates[row].value, width);
+        Plot::Rates(estimates) | Plot::Amounts(estimates) => {
+            let value = estimates[row].value;
+            let bar = bar(if value > 0.0 { scale.place(value) } else { 0.0 }, width);
             let track = "·".repeat(width - bar.width());
             page.paint(&bar, Style::Series(0)) + &page.paint(&track, Style::Faint)
         }

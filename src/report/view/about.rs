@@ -8,13 +8,16 @@ use crate::flag::Flag;
 
 /// How the figures were come by: "4 cases, 1,000,000 battles each, seed 1".
 pub(in crate::report) fn method(report: &Report) -> String {
-    let summary = rows_of(report, TableName::Summary);
+    let is_draft = report.run.command == Command::Draft;
+    let summary = rows_of(report, if is_draft { TableName::Parties } else { TableName::Summary });
     let mut parts = Vec::new();
     let lists_cases =
         matches!(report.run.command, Command::Run | Command::Compare | Command::Sweep);
     match summary.as_slice() {
         [only] if only.case() != "base" && lists_cases => parts.push(only.case().to_owned()),
         [_, _, ..] if lists_cases => parts.push(counted(summary.len() as u64, "case")),
+        [_] if is_draft => parts.push("1 party".to_owned()),
+        _ if is_draft => parts.push(format!("{} parties", count(summary.len() as u64))),
         _ => {}
     }
     let played = summary.iter().filter_map(|row| row.number("battles")).map(|count| count as u64);

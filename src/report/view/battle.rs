@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::bins::{self, Bars, Tally};
-use super::rows::{self, Row, WIN_RATE, fields, fields_in_use, grouped};
+use super::rows::{self, Row, fields, fields_in_use, grouped};
 use super::{View, cut};
 use crate::analysis::results::TableName;
 use crate::analysis::results::number::{self, Quantity};
@@ -22,14 +22,16 @@ impl<'a> View<'a> {
 
     pub(super) fn one_case(&self) -> Vec<Section> {
         let details = self.room.details.then(|| [self.health(), self.rules()]);
-        let sections = [self.length(), self.damage(), self.units(), self.actions(), self.metrics()];
-        sections.into_iter().chain(details.into_iter().flatten()).flatten().collect()
+        let course = [self.waves(), self.length(), self.health_over_rounds().pop()];
+        let rest = [self.damage(), self.units(), self.actions(), self.effects(), self.metrics()];
+        let sections = course.into_iter().chain(rest);
+        sections.chain(details.into_iter().flatten()).flatten().collect()
     }
 
     pub(super) fn win_rates(&self) -> Option<Section> {
         let (rows, more) = self.first_rows(TableName::Summary)?;
-        let grid = self.rate_grid(&rows, fields(&rows, &[("case", "case")]), "wins", WIN_RATE);
-        Some(Section::new(self.win_rate(), Figure::Grid(grid)).omitting(more))
+        let grid = self.judged_grid(&rows, fields(&rows, &[("case", "case")]));
+        Some(Section::new(self.figure(), Figure::Grid(grid)).omitting(more))
     }
 
     pub(super) fn rate_grid(
@@ -39,8 +41,31 @@ impl<'a> View<'a> {
         heading: &str,
         columns: rows::Columns,
     ) -> Grid {
-        let values = rows::with_intervals(self.report, rows, heading, columns, |_| Quantity::Rate);
-        Grid::new(labels, Some(Plot::Rates(rows::estimates(rows, columns))), values)
+        self.bar_grid(rows, labels, heading, columns, Quantity::Rate)
+    }
+
+    /// A bar for each row, with its value and its interval.
+    pub(super) fn bar_grid(
+        &self,
+        rows: &[Row],
+        labels: Vec<Field>,
+        heading: &str,
+        columns: rows::Columns,
+        quantity: Quantity,
+    ) -> Grid {
+        let values = rows::with_intervals(self.report, rows, heading, columns, |_| quantity);
+        let plot = Plot::bars(rows::estimates(rows, columns), quantity);
+        Grid { quantity, ..Grid::new(labels, Some(plot), values) }
+    }
+
+    /// Bars of the figure that cases are judged by. Any other has the win rate beside it.
+    pub(super) fn judged_grid(&self, rows: &[Row], labels: Vec<Field>) -> Grid {
+        let (columns, is_win_rate) =
+            (rows::judged(self.report), self.report.criterion.is_win_rate());
+        let heading = if is_win_rate { "wins" } else { "value" };
+        let mut grid = self.bar_grid(rows, labels, heading, columns, self.report.quantity);
+        grid.values.extend((!is_win_rate).then(|| rows::field(rows, "wins", "win_rate")));
+        grid
     }
 
     fn outcomes(&self) -> Option<Section> {
@@ -185,7 +210,10 @@ impl<'a> View<'a> {
         let mut values =
             fields(&rows, &[("survives", "survival_rate"), ("hp left", "mean_hp_left")]);
         values.extend(fields(&rows, &[("dealt", "mean_dealt"), ("taken", "mean_taken")]));
-        values.extend(fields_in_use(&rows, &[("healed", "mean_healed")]));
+        values.extend(fields_in_use(
+            &rows,
+            &[("healed", "mean_healed"), ("overheal", "mean_overheal")],
+        ));
         if self.room.details {
             values.extend(fields_in_use(&rows, &[("overkill", "mean_overkill")]));
         }
@@ -194,7 +222,7 @@ impl<'a> View<'a> {
     }
 
     /// The `unit` column under the names that the other figures use.
-    fn unit_names(&self, rows: &[Row]) -> Field {
+    pub(super) fn unit_names(&self, rows: &[Row]) -> Field {
         let units = grouped(&self.rows(TableName::Units), |row| row.text("unit"));
         let name =
             |row: &Row| display_name(units.get(row.text("unit")).map_or(*row, |unit| unit[0]));

@@ -2,11 +2,11 @@
 
 use super::battle::display_name;
 use super::bins::{self, Bars, Tally};
-use super::rows::{self, Row, field, fields, fields_in_use, grouped};
+use super::rows::{Row, field, fields, fields_in_use, grouped};
 use super::{View, cut};
 use crate::analysis::results::TableName;
-use crate::analysis::results::number::{self, Quantity};
-use crate::report::figure::{Field, Figure, Grid, Histogram, Plot, Section, Spreads};
+use crate::analysis::results::number;
+use crate::report::figure::{Field, Figure, Grid, Histogram, Section, Spreads};
 
 impl View<'_> {
     pub(super) fn standings(&self) -> Vec<Section> {
@@ -15,7 +15,11 @@ impl View<'_> {
 
     pub(super) fn several_cases(&self) -> Vec<Section> {
         let mut sections = Vec::from_iter(self.endings());
+        sections.extend(self.waves());
         sections.extend(self.lengths());
+        if self.room.details {
+            sections.extend(self.health_over_rounds());
+        }
         sections.extend(self.hitting());
         sections.extend(self.metrics());
         sections
@@ -27,12 +31,14 @@ impl View<'_> {
 
     fn differences(&self) -> Option<Section> {
         let (rows, more) = self.first_rows(TableName::Differences)?;
-        let columns = ["win_diff", "diff_low", "diff_high"];
-        let values =
-            rows::with_intervals(self.report, &rows, "points", columns, |_| Quantity::Points);
-        let plot = Plot::Differences(rows::estimates(&rows, columns));
-        let grid = Grid::new(fields(&rows, &[("case", "case")]), Some(plot), values);
-        let title = format!("{}, against {}", self.win_rate(), rows[0].text("baseline"));
+        let columns = match self.report.criterion.is_win_rate() {
+            true => ["win_diff", "diff_low", "diff_high"],
+            false => ["figure_diff", "figure_low", "figure_high"],
+        };
+        let (labels, quantity) = (fields(&rows, &[("case", "case")]), self.report.quantity);
+        let heading = if quantity.is_rate() { "points" } else { "difference" };
+        let grid = self.bar_grid(&rows, labels, heading, columns, quantity.difference());
+        let title = format!("{}, against {}", self.figure(), rows[0].text("baseline"));
         Some(Section::new(title, Figure::Grid(grid)).omitting(more))
     }
 

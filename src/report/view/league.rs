@@ -3,6 +3,7 @@
 use super::View;
 use super::rows::{Row, WIN_RATE, field, fields, grouped};
 use crate::analysis::results::TableName;
+use crate::analysis::results::number::Quantity;
 use crate::report::figure::{Figure, Section};
 
 impl View<'_> {
@@ -23,7 +24,7 @@ impl View<'_> {
         let maps = cases.iter().filter_map(|(case, rows)| {
             let case = if cases.len() > 1 { format!(", in {case}") } else { String::new() };
             let title = format!("Win rate in % of each row against each column{case}");
-            self.heat_map(title, rows, ["unit", "opponent"], true)
+            self.heat_map(title, rows, ["unit", "opponent"], true, (WIN_RATE, Quantity::Rate))
         });
         maps.collect()
     }

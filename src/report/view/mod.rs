@@ -4,9 +4,11 @@ mod about;
 mod battle;
 mod bins;
 mod cases;
+mod draft;
 mod league;
 mod rows;
 mod settings;
+mod timeline;
 mod verdicts;
 
 use super::figure::{Figure, Section};
@@ -39,7 +41,10 @@ pub(crate) fn shows(command: Command, table: TableName) -> bool {
     match command {
         Command::Run | Command::Compare | Command::Solve => table != TableName::Decisions,
         Command::Sweep | Command::Tune => matches!(table, TableName::Summary | TableName::Metrics),
-        Command::Weigh => matches!(table, TableName::Summary | TableName::Weights),
+        Command::Weigh => {
+            matches!(table, TableName::Summary | TableName::Weights | TableName::Abilities)
+        }
+        Command::Draft => matches!(table, TableName::Parties | TableName::Picks | TableName::Pairs),
         Command::Matrix => matches!(table, TableName::Matrix | TableName::Ranking),
         Command::Check | Command::Replay => table == command.main_table(),
     }
@@ -56,6 +61,7 @@ pub(super) fn sections(report: &Report, room: &Room) -> Vec<Section> {
         Command::Sweep => view.sweep(),
         Command::Tune => (view.tuning(), Vec::new()),
         Command::Weigh => (view.weights(), Vec::new()),
+        Command::Draft => view.draft(),
         Command::Matrix => (view.ranking().into_iter().collect(), view.matrices()),
         Command::Check => (view.checks(), Vec::new()),
         Command::Replay => (Vec::new(), Vec::new()),
@@ -77,8 +83,31 @@ impl<'a> View<'a> {
         rows_of(self.report, table)
     }
 
-    fn win_rate(&self) -> String {
-        format!("Win rate for {}", self.report.team)
+    /// What a title calls the figure that cases are judged by.
+    fn figure(&self) -> String {
+        let Report { criterion, team, .. } = self.report;
+        let name = match criterion.is_win_rate() {
+            true => format!("Win rate for {team}"),
+            false => criterion.figure.clone(),
+        };
+        if criterion.is_lowest { name + " (lower is better)" } else { name }
+    }
+
+    /// The sections that `make` gives for each case's rows. Several cases are named in the titles.
+    fn of_each_case(
+        &self,
+        table: TableName,
+        make: impl Fn(Vec<Row<'a>>) -> Option<Section>,
+    ) -> Vec<Section> {
+        let cases = rows::grouped(&self.rows(table), Row::case);
+        let is_alone = cases.len() == 1;
+        let sections = cases.into_iter().filter_map(|(case, rows)| {
+            let section = make(rows)?;
+            let title =
+                if is_alone { section.title } else { format!("{}, in {case}", section.title) };
+            Some(Section { title, ..section })
+        });
+        sections.collect()
     }
 
     /// The rows that there is room for, and a caption that owns up to the rest.

@@ -12,6 +12,12 @@ use crate::stats::Interval;
 /// The columns of a figure and of its interval's ends.
 pub(super) type Columns = [&'static str; 3];
 pub(super) const WIN_RATE: Columns = ["win_rate", "win_low", "win_high"];
+const FIGURE: Columns = ["figure_value", "figure_low", "figure_high"];
+
+/// The columns of the figure that cases are judged by.
+pub(super) fn judged(report: &Report) -> Columns {
+    if report.criterion.is_usual() { WIN_RATE } else { FIGURE }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Row<'a> {
@@ -158,5 +164,5 @@ pub(in crate::report) fn whole_table(table: &Table) -> Grid {
         column.kind == ColumnKind::Setting || field.kind == FieldKind::Words && field.has_content()
     };
     let values = labels.split_off(table.columns.iter().zip(&labels).take_while(is_label).count());
-    Grid { labels, plot: None, values }
+    Grid { labels, plot: None, values, quantity: Quantity::Rate }
 }

@@ -3,11 +3,11 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::View;
-use super::rows::{self, Columns, Row, WIN_RATE, field, grouped};
+use super::rows::{self, Columns, Row, field, grouped};
 use crate::analysis::results::TableName;
 use crate::analysis::results::number::{self, Quantity, count};
 use crate::flag::Flag;
-use crate::report::figure::{Axis, Curve, Field, Figure, HeatMap, Point, Scale, Section};
+use crate::report::figure::{Axis, Curve, Field, Figure, HeatMap, Line, Point, Scale, Section};
 
 const MOST_METRICS: usize = 8;
 const MOST_POINTS: usize = 600;
@@ -17,12 +17,14 @@ impl View<'_> {
     pub(super) fn sweep(&self) -> (Vec<Section>, Vec<Section>) {
         let summary = self.rows(TableName::Summary);
         let sweeps = self.sweeps(&summary);
+        let (columns, quantity) = (rows::judged(self.report), self.report.quantity);
         let picture = |rows: &&[Row]| {
             let mut section = match self.report.varied.as_slice() {
-                [path] => curve(rows, path, &self.win_rate(), WIN_RATE, Quantity::Rate),
+                [path] => curve(rows, path, &self.figure(), columns, quantity),
                 [down, across] => {
-                    let title = format!("{} in % by {down} and {across}", self.win_rate());
-                    self.heat_map(title, rows, [down, across], false)
+                    let unit = if quantity.is_rate() { " in %" } else { "" };
+                    let title = format!("{}{unit} by {down} and {across}", self.figure());
+                    self.heat_map(title, rows, [down, across], false, (columns, quantity))
                 }
                 _ => None,
             }?;
@@ -38,7 +40,8 @@ impl View<'_> {
         let mut rest = Vec::new();
         if let ([path], [_], true) = (&self.report.varied[..], &sweeps[..], self.room.details) {
             let rounds = ["mean_rounds"; 3];
-            rest.extend(curve(&summary, path, "Mean rounds", rounds, Quantity::Amount));
+            let rounds = curve(&summary, path, "Mean rounds", rounds, Quantity::Amount);
+            rest.extend(rounds.filter(|_| self.report.criterion.figure != "mean_rounds"));
             let metrics = self.rows(TableName::Metrics);
             for (name, rows) in
                 grouped(&metrics, |row| row.text("metric")).iter().take(MOST_METRICS)
@@ -48,7 +51,7 @@ impl View<'_> {
             }
         }
         if pictures.is_empty() {
-            return (self.settings(&self.win_rate()).into_iter().collect(), rest);
+            return (self.settings(&self.figure()).into_iter().collect(), rest);
         }
         if self.report.varied.len() == 1 && summary.len() <= self.room.rows {
             rest.extend(self.settings("Each point"));
@@ -79,7 +82,7 @@ impl View<'_> {
             }
             paths => paths.iter().map(|path| field(&rows, path, path)).collect(),
         };
-        let mut grid = self.rate_grid(&rows, labels, "wins", WIN_RATE);
+        let mut grid = self.judged_grid(&rows, labels);
         let others = [("timeouts", "timeout_rate"), ("rounds", "mean_rounds")];
         grid.values.extend(rows::fields_in_use(&rows, &others));
         let metrics = self.rows(TableName::Metrics);
@@ -106,6 +109,7 @@ impl View<'_> {
         rows: &[Row],
         names: [&str; 2],
         square: bool,
+        (columns, quantity): (Columns, Quantity),
     ) -> Option<Section> {
         let labels = |name: &str| -> IndexSet<String> {
             let names = if square { &names[..] } else { &[name][..] };
@@ -124,7 +128,7 @@ impl View<'_> {
         for row in rows {
             let place = |side: usize| places[side].get_index_of(&row.setting(names[side]));
             if let (Some(down), Some(across)) = (place(0), place(1)) {
-                cells[down][across] = row.estimate(WIN_RATE);
+                cells[down][across] = row.estimate(columns);
             }
         }
         let size = |sides: [usize; 2]| sides.map(|side| count(side as u64)).join(" × ");
@@ -132,7 +136,12 @@ impl View<'_> {
         let whole = size([all[0].len(), all[1].len()]);
         let table = self.report.run.command.main_table();
         let more = format!("This is {shown} of {whole}; {} {table} has them all.", Flag::Table);
-        let figure = Figure::HeatMap(HeatMap { down, across, rows: cells });
+        let figure = Figure::HeatMap(HeatMap::new(
+            [down, across],
+            cells,
+            quantity,
+            self.report.criterion.is_lowest,
+        ));
         (!rows.is_empty())
             .then(|| Section::new(title, figure).omitting((shown != whole).then_some(more)))
     }
@@ -161,8 +170,12 @@ fn curve(
     }
     let path = if is_percent { format!("{path}, in %") } else { path.to_owned() };
     let is_rate = matches!(quantity, Quantity::Rate);
-    let curve =
-        (points.len() > 1).then(|| Curve { across: path.clone(), is_rate, horizontal, points })?;
+    let curve = (points.len() > 1).then(|| Curve {
+        across: path.clone(),
+        is_rate,
+        horizontal,
+        lines: vec![Line { name: String::new(), points }],
+    })?;
     Some(Section::new(format!("{of} by {path}"), Figure::Curve(curve)))
 }
 

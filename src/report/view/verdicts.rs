@@ -4,29 +4,41 @@ use super::rows::{self, Row, field, fields, grouped};
 use super::{Room, View, cut};
 use crate::analysis::results::TableName;
 use crate::analysis::results::number::{self, Quantity};
+use crate::analysis::results::words::measure;
 use crate::report::figure::{Field, FieldKind, Figure, Grid, Plot, Section};
 
 impl View<'_> {
     /// A section for each case.
     pub(super) fn weights(&self) -> Vec<Section> {
-        let cases = grouped(&self.rows(TableName::Weights), Row::case);
-        let is_alone = cases.len() == 1;
-        let sections = cases.into_iter().filter_map(|(case, rows)| {
-            let section = self.weights_of(case, rows)?;
-            let title =
-                if is_alone { section.title } else { format!("{}, in {case}", section.title) };
-            Some(Section { title, ..section })
-        });
-        sections.collect()
+        let mut sections = self.of_each_case(TableName::Weights, |rows| self.weights_of(rows));
+        sections.extend(self.of_each_case(TableName::Abilities, |rows| self.abilities(rows)));
+        sections
     }
 
-    fn weights_of(&self, case: &str, mut rows: Vec<Row>) -> Option<Section> {
+    /// The figure of a case as it stands, and the words that end a title with it.
+    fn now(&self, case: &str) -> (Option<f64>, String) {
+        let (summary, [figure, ..]) = (self.rows(TableName::Summary), rows::judged(self.report));
+        let now = summary.iter().find(|row| row.case() == case).and_then(|row| row.number(figure));
+        let shown = now.map(|now| format!(", from {} now", measure(now, self.report.quantity)));
+        (now, shown.unwrap_or_default())
+    }
+
+    fn abilities(&self, rows: Vec<Row>) -> Option<Section> {
+        let (rows, more) = cut(rows, self.room.rows, TableName::Abilities)?;
+        let labels = fields(&rows, &[("unit", "unit"), ("action", "action")]);
+        let mut grid = self.worth_grid(&rows, labels, "worth");
+        grid.values.push(field(&rows, "without", "figure_without"));
+        let title =
+            format!("{}: what each action adds{}", self.figure(), self.now(rows[0].case()).1);
+        Some(Section::new(title, Figure::Grid(grid)).omitting(more))
+    }
+
+    fn weights_of(&self, mut rows: Vec<Row>) -> Option<Section> {
         rows.retain(|&row| matters(row));
-        let (rows, more) = cut(rows, self.room.rows, TableName::Weights)?;
-        let summary = self.rows(TableName::Summary);
-        let now =
-            summary.iter().find(|row| row.case() == case).and_then(|row| row.number("win_rate"));
-        let ends = |row: &Row| ["win_rate_down", "win_rate_up"].map(|name| row.number(name));
+        let (rows, more) = cut(rows, self.room.rows / 2, TableName::Weights)?;
+        let (now, from_now) = self.now(rows[0].case());
+        let figure = if self.report.criterion.is_win_rate() { "win_rate" } else { "figure" };
+        let ends = |row: &Row| ["down", "up"].map(|way| row.number(&format!("{figure}_{way}")));
         let plot = Plot::Tornado { now, ends: rows.iter().map(ends).collect() };
         let labels = fields(&rows, &[("stat", "path")]);
         let value =
@@ -34,7 +46,7 @@ impl View<'_> {
         let mut values = vec![Field::numbers("value", rows.iter().map(value))];
         let mut key = Vec::new();
         for way in ["down", "up"] {
-            let mut rates = field(&rows, way, &format!("win_rate_{way}"));
+            let mut rates = field(&rows, way, &format!("{figure}_{way}"));
             for (rate, row) in rates.cells.iter_mut().zip(&rows) {
                 match row.text(&format!("effect_{way}")) {
                     "same" => *rate = "same".to_owned(),
@@ -49,16 +61,18 @@ impl View<'_> {
             values.push(Field::numbers(side, rows.iter().map(jump)));
         }
         if values[3..].iter().any(Field::has_content) {
-            key.push("Below and above: the nearest values at which the win rate jumps.");
+            let noun = self.report.criterion.noun();
+            key.push(format!("Below and above: the nearest values at which {noun} jumps."));
         }
         if values[1..3].iter().any(|rates| rates.cells.iter().any(|rate| rate == "?")) {
-            key.push("? is too small a change to tell from noise.");
+            key.push("? is too small a change to tell from noise.".to_owned());
         }
         let jumps = (!key.is_empty()).then(|| key.join(" "));
-        let now =
-            now.map(|rate| format!(", from {} now", number::percent(rate))).unwrap_or_default();
-        let title = format!("{} a step down (-) and up (+){now}", self.win_rate());
-        let figure = Figure::Grid(Grid::new(labels, Some(plot), values));
+        let title = format!("{} a step down (-) and up (+){from_now}", self.figure());
+        let figure = Figure::Grid(Grid {
+            quantity: self.report.quantity,
+            ..Grid::new(labels, Some(plot), values)
+        });
         Some(Section::new(title, figure).caption(jumps).omitting(more))
     }
 

@@ -72,8 +72,8 @@ impl Drawing {
 
     fn of_grid(title: &str, grid: &Grid) -> Option<Self> {
         let labels = (0..grid.height()).map(|row| grid.label(row).into()).collect();
-        Some(match grid.plot.as_ref()? {
-            Plot::Rates(estimates) | Plot::Differences(estimates) => {
+        let drawing = match grid.plot.as_ref()? {
+            Plot::Rates(estimates) | Plot::Amounts(estimates) | Plot::Differences(estimates) => {
                 Self::of_estimates(title, ChartType::Bar, labels, estimates)
             }
             Plot::Tornado { ends, .. } => {
@@ -87,7 +87,8 @@ impl Drawing {
                     vec![side("a step down", 0), side("a step up", 1)],
                 )
             }
-        })
+        };
+        Some(Self { kind: grid.quantity.column(), ..drawing })
     }
 
     fn of_histogram(title: &str, histogram: &Histogram) -> Self {
@@ -112,10 +113,16 @@ impl Drawing {
 
     fn of_curve(title: &str, curve: &Curve) -> Self {
         let (places, estimates): (Vec<Cell>, Vec<Interval>) =
-            curve.points.iter().map(|point| (point.at.into(), point.estimate)).unzip();
+            curve.points().iter().map(|point| (point.at.into(), point.estimate)).unzip();
         let kind = if curve.is_rate { ColumnKind::Rate } else { ColumnKind::Number };
-        let drawing =
-            Self::of_estimates(title, ChartType::ScatterStraightWithMarkers, places, &estimates);
+        let shape = ChartType::ScatterStraightWithMarkers;
+        let series = curve.lines.iter().enumerate().map(|(index, line)| {
+            Series::new(&line.name, index, line.points.iter().map(|point| point.estimate.value))
+        });
+        let drawing = match curve.lines.len() {
+            1 => Self::of_estimates(title, shape, places, &estimates),
+            _ => Self::new(title, shape, places, series.collect()),
+        };
         Self { kind, axis: Some(curve.across.clone()), ..drawing }
     }
 
@@ -135,6 +142,7 @@ impl Drawing {
         let labels = map.across.labels.iter().map(|label| label.as_str().into()).collect();
         Self {
             axis: Some(map.across.name.clone()),
+            kind: map.quantity.column(),
             ..Self::new(title, shape, labels, series.collect())
         }
     }
@@ -278,7 +286,7 @@ fn style_axes(chart: &mut Chart, drawing: &Drawing, top: u32) {
         if values().all(|value| value >= 0.0) {
             measured.set_min(0);
         }
-        if values().any(|value| value > 0.8) {
+        if values().any(|value| value > 0.8) && values().all(|value| value <= 1.0) {
             measured.set_max(1);
         }
     }

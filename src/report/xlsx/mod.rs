@@ -138,8 +138,7 @@ impl Overview {
                 self.row += 1;
             }
         }
-        let Some(table) = report.table(report.run.command.main_table()).filter(|_| self.row == top)
-        else {
+        let Some(table) = report.table(report.main_table()).filter(|_| self.row == top) else {
             return Ok(());
         };
         let rows = &table.rows[..table.rows.len().min(ROOM.rows)];

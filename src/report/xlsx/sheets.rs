@@ -140,20 +140,22 @@ pub(super) fn heat_map(
     for (row, rates) in (top + 1..).zip(&map.rows) {
         for (column, rate) in (1..).zip(rates) {
             if let Some(rate) = rate {
-                let format = formats.of(ColumnKind::Rate, rate.value);
+                let format = formats.of(map.quantity.column(), rate.value);
                 sheet.write_number_with_format(row, column, rate.value, format)?;
             }
         }
     }
     let (height, width) = (map.rows.len() as u32, map.across.labels.len() as u16);
     sheet.set_column_range_width(1, width, 13)?;
+    let [worst, best] = map.ends;
+    let [low, high] = if worst <= best { ["#F0A04B", "#67A3D6"] } else { ["#67A3D6", "#F0A04B"] };
     let colours = ConditionalFormat3ColorScale::new()
-        .set_minimum(ConditionalFormatType::Number, 0)
-        .set_midpoint(ConditionalFormatType::Number, 0.5)
-        .set_maximum(ConditionalFormatType::Number, 1)
-        .set_minimum_color("#F0A04B")
+        .set_minimum(ConditionalFormatType::Number, worst.min(best))
+        .set_midpoint(ConditionalFormatType::Number, worst.midpoint(best))
+        .set_maximum(ConditionalFormatType::Number, worst.max(best))
+        .set_minimum_color(low)
         .set_midpoint_color("#F7F7F7")
-        .set_maximum_color("#67A3D6");
+        .set_maximum_color(high);
     sheet.add_conditional_format(top + 1, 1, top + height, width, &colours)?;
     Ok(height + 1)
 }

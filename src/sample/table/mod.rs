@@ -6,6 +6,7 @@
 
 mod forest;
 mod script;
+mod trace;
 mod walk;
 
 use rand_pcg::Pcg64Mcg;
@@ -26,6 +27,8 @@ const MOST_EDGES_IN_A_ROUND: u64 = 1_000;
 
 pub(super) trait Table: Send + Sync {
     fn worker(&self) -> Box<dyn Worker + '_>;
+    /// A worker that makes only a timeline.
+    fn tracer(&self) -> Box<dyn Worker + '_>;
     fn script(&self, stream: Stream, battle: u64) -> Scripted;
 }
 
@@ -140,6 +143,10 @@ fn add<const LANES: usize>(left: Gains<LANES>, right: Gains<LANES>) -> Gains<LAN
 impl<const LANES: usize> Table for Hops<'_, LANES> {
     fn worker(&self) -> Box<dyn Worker + '_> {
         Box::new(walk::Walker::new(self))
+    }
+
+    fn tracer(&self) -> Box<dyn Worker + '_> {
+        Box::new(trace::Tracer::new(self))
     }
 
     fn script(&self, stream: Stream, battle: u64) -> Scripted {

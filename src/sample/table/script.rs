@@ -1,6 +1,7 @@
 //! Turns one battle of a table back into rolls, for the engine to play.
 
 use rand::Rng;
+use smallvec::SmallVec;
 
 use super::{BUDGET, Hops, add};
 use crate::chance::{Chance, Scripted, Seeded, Stream};
@@ -14,9 +15,11 @@ pub(super) fn script<const LANES: usize>(
 ) -> Scripted {
     let (graph, mut rolls) = (&table.graph, Vec::new());
     let mut prober = Prober::new(table.model, graph, BUDGET.dice);
-    let (route, spare) = route(table, stream, battle);
+    let mut route = Vec::new();
+    let spare = retrace(table, stream, battle, &mut route);
     let mut lots = Seeded::new(Stream::new(spare), battle);
-    for (from, Edge { to, marks, .. }) in route {
+    for (from, edge) in route {
+        let Edge { to, marks, .. } = graph.edges[edge];
         // Many rolls can make the same edge, such as every d20 that hits, and narration may show which.
         let (start, mut so_far) = (rolls.len(), 0.0);
         prober.battle.chance.first_path();
@@ -40,27 +43,29 @@ pub(super) fn script<const LANES: usize>(
     Scripted::new(rolls)
 }
 
-/// The edges that the battle takes, each with the node that it leaves, and a draw that it did not need.
-fn route<const LANES: usize>(
+/// Lists the edges that the battle takes, each with the node that it leaves. Gives a draw that it did not need.
+pub(super) fn retrace<const LANES: usize>(
     table: &Hops<'_, LANES>,
     stream: Stream,
     battle: u64,
-) -> (Vec<(NodeId, Edge)>, u64) {
+    route: &mut Vec<(NodeId, usize)>,
+) -> u64 {
     let (forest, mut generator) = (&table.forest, stream.battle(battle));
-    let (mut ends, mut door, mut gains) = (Vec::new(), forest.door(START), [0; LANES]);
+    let (mut ends, mut door, mut gains) =
+        (SmallVec::<[usize; 8]>::new(), forest.door(START), [0; LANES]);
     while door.width != 0 && gains[0] <= table.model.max_rounds {
         let slot = door.hop(&forest.slots, generator.next_u64()) as usize;
         (door, gains) = (table.hops[slot].next, add(gains, table.hops[slot].gains));
         ends.push(table.cut(slot, gains, &mut generator).0);
     }
     // Sampling stops here. Which of each hop's merged paths was taken is left to the draws that follow.
-    let mut route = Vec::new();
+    route.clear();
     for mut twig in ends.into_iter().rev() {
         while let Some((parent, edge)) = forest.way_to(twig, &mut generator) {
-            route.push((forest.twigs[parent].node, table.graph.edges[edge]));
+            route.push((forest.twigs[parent].node, edge));
             twig = parent;
         }
     }
     route.reverse();
-    (route, generator.next_u64())
+    generator.next_u64()
 }

@@ -8,7 +8,7 @@ use super::scope::{Party, Scope};
 use crate::diagnostic::nearest;
 use crate::formula::{Expr, Formula, Global, Group, Leaf, Life, Role, Selector, Who};
 use crate::ids::{EffectId, KindId, MoveId, OddsId, OutcomeId, Register};
-use crate::model::{Damage, Op, Phrase, StatChange, Step, Steps};
+use crate::model::{Damage, Healing, Op, Phrase, StatChange, Step, Steps};
 use crate::scenario::spec::{Counted, Entry, Expression, Name, PhraseSpec, StepSpec};
 
 /// One list of steps being compiled.
@@ -136,8 +136,9 @@ impl<'s> Lowerer<'s> {
             let Damage { untyped, amount, .. } =
                 self.amount(heal, spec.damage_type.as_ref(), scope);
             ops.extend(untyped.map(|(register, value)| Op::Let(register, value)));
-            let cap = (!spec.overheal).then(|| self.cap(&target, "hp", heal)).flatten();
-            ops.push(Op::Heal { amount, cap, revives: spec.revives });
+            let cap = self.cap(&target, "hp", heal);
+            let manner = Healing { revives: spec.revives, overheals: spec.overheal };
+            ops.push(Op::Heal { amount, cap, manner });
         }
         let changes = spec
             .change

@@ -65,7 +65,8 @@ impl<'a> Shards<'a> {
 
     pub(crate) fn merge(self, tables: &[TableName]) -> Result<Report, Error> {
         let question = &self.first.question;
-        let wanted = Wanted::among(&question.tables_of_cases(tables));
+        let wanted = Wanted::among(&question.tables_of_cases(tables))
+            .judged_by(&self.first.outline.criterion);
         let mut gatherer = Gatherer::new(self.first.outline.clone(), &wanted);
         let mut gather = |sums| {
             gatherer.add(wanted.digest(match sums {
@@ -146,7 +147,8 @@ fn missing(model: &Heading, found: &BTreeMap<u32, &str>) -> Option<Diagnostic> {
     };
     let command = command_line(&model.outline.run.arguments);
     Some(Diagnostic::error(error).help(format!(
-        "to make part {first}: {command} {} {first}/{parts} -o part-{first}.json",
-        Flag::Shard
+        "to make part {first}: {command} {} {first}/{parts} {} part-{first}.json",
+        Flag::Shard,
+        Flag::ShortOut
     )))
 }

@@ -178,6 +178,7 @@ fn play(
     battles: Range<u64>,
 ) -> Result<Vec<Measured<u64>>, Error> {
     let mut series = Series::new(study, cases, battles.start + 1);
-    series.play_to(battles.end - battles.start)?;
+    let whole = study.method.fixed_battles().unwrap_or(battles.end);
+    series.play_part(battles.end - battles.start, whole)?;
     Ok(series.measured())
 }

@@ -106,7 +106,7 @@ impl Tuning {
 
     fn gather(&self, listed: Vec<Judged>, study: &Study) -> Result<Gatherer, Error> {
         let sources: Vec<Case> = self.cases.iter().map(|(case, _)| case.clone()).collect();
-        let varied = varied_columns(&self.grid);
+        let varied = varied_columns(&self.grid, false);
         let (mut checks, mut verdicts) = (checks_table(&varied), Vec::new());
         let outline = Outline { varied, ..Outline::new(Command::Tune, &sources, study) };
         let mut gatherer = Gatherer::new(outline, &Wanted::among(&study.tables));

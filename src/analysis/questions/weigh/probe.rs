@@ -1,11 +1,10 @@
-//! Finds how far a parameter can turn before the win rate changes.
+//! Finds how far a parameter can turn before the figure changes.
 
+use super::baseline::{Standing, brief};
 use crate::analysis::cases::Case;
 use crate::analysis::cases::parameter::Parameter;
-use crate::analysis::figures::Measured;
-use crate::analysis::figures::measured::Discord;
-use crate::analysis::questions::compare::Difference;
-use crate::analysis::study::gather::{Brief, Wanted};
+use crate::analysis::study::difference::Difference;
+use crate::analysis::study::gather::Brief;
 use crate::analysis::study::{Method, Series, Study, looks};
 use crate::diagnostic::Error;
 use crate::fight::{Effort, Fight};
@@ -17,16 +16,15 @@ const ALIKE_BATTLES: u64 = 20_000;
 /// The most battles spent on showing that a change is more than noise.
 const PROVING_BATTLES: u64 = 100_000;
 
-pub(super) fn brief(measured: Measured) -> Brief {
-    Wanted::among(&[]).digest(measured).brief
-}
+/// Both of those, where many stats share a minute.
+const THRIFTY_BATTLES: u64 = 2_000;
 
-/// What turning a parameter does to the win rate.
+/// What turning a parameter does to the figure.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Shift {
     None,
-    /// With the new win rate, if it was solved.
-    Real(Option<f64>),
+    /// With the new figures, if they were solved.
+    Real(Option<Standing>),
     /// Some battles end otherwise, but perhaps as many for the better as for the worse.
     Unclear,
     /// The scenario has errors with that value, or is then too large to solve.
@@ -47,6 +45,8 @@ pub(super) struct Probe<'a> {
     fight: Fight,
     solved: Option<Brief>,
     sure: Confidence,
+    /// The most battles that any one turn plays.
+    most_battles: u64,
 }
 
 impl<'a> Probe<'a> {
@@ -54,23 +54,30 @@ impl<'a> Probe<'a> {
     pub(super) fn new(case: &'a Case, edges: usize, study: &Study) -> Result<Self, Error> {
         let study = probing(study);
         let fight = study.fight(case)?;
-        let solved = study.try_solve(case, &fight)?.ok().map(brief);
+        let solved = study.try_solve(case, &fight)?.ok().map(|solved| brief(solved, &study));
         let sure = Confidence::shared_by(edges * looks(PROVING_BATTLES).len());
-        Ok(Self { case, fight, solved, sure })
+        Ok(Self { case, fight, solved, sure, most_battles: PROVING_BATTLES })
+    }
+
+    pub(super) fn thrifty(self) -> Self {
+        Self { most_battles: THRIFTY_BATTLES, ..self }
     }
 
     pub(super) fn is_exact(&self) -> bool {
         self.solved.is_some()
     }
 
+    /// Tries only the furthest turn on the side that `step` is on. Any change there is unclear.
+    pub(super) fn furthest(&self, parameter: &Parameter, step: i64, study: &Study) -> Option<Edge> {
+        let increments = step.signum() * reach(parameter, step.signum())?;
+        let shift = self.shift(parameter, increments, false, &probing(study));
+        Some(Edge { increments, shift: if shift == Shift::None { shift } else { Shift::Unclear } })
+    }
+
     /// Looks to the side that `step` is on, ever further, and then closes in.
     pub(super) fn edge(&self, parameter: &Parameter, step: i64, study: &Study) -> Option<Edge> {
         let (study, side) = (probing(study), step.signum());
-        let reach = match parameter.increments()? {
-            0 => 100,
-            now if now.signum() != side => now.abs(),
-            now => now.abs().max(10),
-        };
+        let reach = reach(parameter, side)?;
         let doubling = (0..62).map(|power| 1 << power).take_while(|&increments| increments < reach);
         let mut tries: Vec<i64> = doubling.chain([step.abs(), reach]).collect();
         tries.sort_unstable();
@@ -113,12 +120,17 @@ impl<'a> Probe<'a> {
         let at_once = |edge: &Edge| edge.increments.abs() == 1 && edge.shift != Shift::None;
         let tells_again = |increments: i64| {
             let adjusted = parameter.adjusted(self.case, increments).ok()?;
-            Some(Probe::new(&adjusted, 1, study).ok()?.shift(
-                parameter,
-                2 * increments,
-                false,
-                &probing(study),
-            ))
+            let study = &probing(study);
+            let probe = match self.is_exact() {
+                true => Probe::new(&adjusted, 1, study).ok()?,
+                false => Probe {
+                    case: &adjusted,
+                    fight: study.fight(&adjusted).ok()?,
+                    solved: None,
+                    ..*self
+                },
+            };
+            Some(probe.shift(parameter, 2 * increments, false, study))
         };
         match edges.map(|edge| edge.filter(at_once)) {
             _ if parameter.is_whole() => false,
@@ -130,7 +142,7 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// Whether a turn is certain to leave the win rate as it is.
+    /// Whether a turn is certain to leave the figure as it is.
     pub(super) fn rules_out(&self, parameter: &Parameter, increments: i64, study: &Study) -> bool {
         self.is_exact() && self.shift(parameter, increments, false, &probing(study)) == Shift::None
     }
@@ -143,9 +155,9 @@ impl<'a> Probe<'a> {
             let Some(before) = &self.solved else {
                 return self.sample((&adjusted, &fight), proves, study);
             };
-            let after = brief(study.try_solve(&adjusted, &fight)??);
-            let is_real = Difference::between(&after, before, self.sure).is_real;
-            Ok(if is_real { Shift::Real(Some(after.win.value)) } else { Shift::None })
+            let after = brief(study.try_solve(&adjusted, &fight)??, study);
+            let is_nil = Difference::between([&after, before], &study.criterion, self.sure).is_nil;
+            Ok(if is_nil { Shift::None } else { Shift::Real(Some(Standing::of(&after))) })
         };
         attempt().unwrap_or(Shift::Unknown)
     }
@@ -158,14 +170,17 @@ impl<'a> Probe<'a> {
     ) -> Result<Shift, Error> {
         let cases = [(self.case, &self.fight), adjusted];
         let mut series = Series::new(study, &cases, 1);
-        let most = if proves { PROVING_BATTLES } else { ALIKE_BATTLES };
+        let most = if proves { self.most_battles } else { self.most_battles.min(ALIKE_BATTLES) };
         let mut shift = Shift::None;
         for look in looks(most.min(study.method.fixed_battles().unwrap_or(most))) {
             series.play_to(look)?;
-            let Discord { won_alone, lost_alone } = series.measured()[1].discord;
-            if self.sure.tells_apart(won_alone, lost_alone) {
+            let briefs = series.measured().into_iter().map(|it| brief(it.floats(), study));
+            let briefs: Vec<Brief> = briefs.collect();
+            let difference =
+                Difference::between([&briefs[1], &briefs[0]], &study.criterion, self.sure);
+            if difference.is_real {
                 return Ok(Shift::Real(None));
-            } else if won_alone + lost_alone > 0 {
+            } else if !difference.is_nil {
                 shift = Shift::Unclear;
                 if !proves {
                     break;
@@ -176,7 +191,17 @@ impl<'a> Probe<'a> {
     }
 }
 
+/// How many increments are tried to one side, which is -1 or 1. Nothing for a stat that is rolled.
+fn reach(parameter: &Parameter, side: i64) -> Option<i64> {
+    Some(match parameter.increments()? {
+        0 => 100,
+        now if now.signum() != side => now.abs(),
+        now => now.abs().max(10),
+    })
+}
+
 fn probing<'a>(study: &Study<'a>) -> Study<'a> {
     let only_if_cheap = study.method != Method::Exact;
-    Study { effort: Effort { only_if_cheap, plain_only: true, ..study.effort }, ..study.clone() }
+    let effort = Effort { only_if_cheap, plain_only: true, ..study.effort };
+    Study { effort, tables: Vec::new(), ..study.clone() }
 }

@@ -1,10 +1,8 @@
 //! Who beats whom in my roster?
 
-mod entrants;
-
 use serde::{Deserialize, Serialize};
 
-use super::run;
+use super::{entrants, run};
 use crate::analysis::cases::{Case, Edit, MOST_POINTS, label_apart};
 use crate::analysis::figures::measured::total;
 use crate::analysis::results::ColumnKind::{Count, Number, Rate, Text};

@@ -1,4 +1,4 @@
-//! Who takes part in a matrix.
+//! Who takes part in a matrix or a draft.
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -10,20 +10,28 @@ use crate::diagnostic::{Diagnostic, Error, Severity};
 /// More warnings than this would bury the result.
 const MOST_EXPLAINED: usize = 10;
 /// Far past the limit on duels, however many of them turn out to be unusable.
-const MOST_TRIED: usize = 5_000;
+pub(super) const MOST_TRIED: usize = 5_000;
 
-/// The units that are `named`, or else all but the rosters' rows that cannot be used.
+/// Refuses a name that is not that of a unit which can fight.
+pub(super) fn check_named<'a>(
+    case: &Case,
+    mut named: impl Iterator<Item = &'a String>,
+) -> Result<(), Diagnostic> {
+    let Case { blueprint, file, .. } = case;
+    let Some(unknown) = named.find(|unit| !blueprint.is_fighter(unit)) else { return Ok(()) };
+    let error = Diagnostic::error(format!("{file} has no unit `{unknown}` with `hp`"));
+    Err(error.suggest(unknown, blueprint.fighters().take(MOST_TRIED)))
+}
+
+/// The units of a matrix: those that are `named`, or else all but the rosters' rows that cannot be used.
 pub(super) fn choose(
     cases: &[Case],
     named: &[String],
     study: &Study,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Vec<String>, Error> {
-    let Case { blueprint, file, .. } = &cases[0];
-    if let Some(unknown) = named.iter().find(|unit| !blueprint.is_fighter(unit)) {
-        let error = Diagnostic::error(format!("{file} has no unit `{unknown}` with `hp`"));
-        return Err(error.suggest(unknown, blueprint.fighters().take(MOST_TRIED)).into());
-    }
+    check_named(&cases[0], named.iter())?;
+    let blueprint = &cases[0].blueprint;
     let mut units: IndexSet<&str> = match named {
         [] => blueprint.fighters().take(MOST_TRIED + 1).collect(),
         _ => named.iter().map(String::as_str).collect(),
@@ -85,7 +93,7 @@ fn find_unusable<'a>(
     }
 }
 
-fn left_out(unusable: IndexMap<&str, Diagnostic>) -> Vec<Diagnostic> {
+pub(super) fn left_out(unusable: IndexMap<&str, Diagnostic>) -> Vec<Diagnostic> {
     let mut unusable = unusable.into_iter();
     let explained = unusable.by_ref().take(MOST_EXPLAINED).map(|(unit, error)| {
         let message = format!("`{unit}` is left out: {}", error.message);

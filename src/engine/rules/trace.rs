@@ -1,0 +1,57 @@
+//! What a [`crate::timeline`] counts. An exploring program always tells it, and a sampling one in the battles that it traces.
+
+use super::{Rules, Unit};
+use crate::engine::Mode;
+use crate::engine::message::Message;
+use crate::ids::EffectId;
+use crate::model::Kind;
+use crate::program::{Array, Value};
+
+impl<'b> Rules<'b> {
+    fn is_traced(&self) -> Value<'b> {
+        self.code.get(self.storage.counters.is_traced) | (self.mode == Mode::Explore)
+    }
+
+    /// An exploring program stops before each round, so it has no need to tell of one.
+    pub(super) fn trace_round(&self) {
+        let is_told = self.is_traced() & (self.mode == Mode::Sample);
+        self.code.when(is_told, || self.send(Message::Round, &[]));
+    }
+
+    /// The team has several waves, and one of them has just entered.
+    pub(super) fn trace_wave(&self, team: Value<'b>) {
+        self.code.when(self.is_traced(), || self.send(Message::Entered, &[team]));
+    }
+
+    pub(super) fn trace_turn(&self, unit: Unit<'b>, kind: &Kind) {
+        let counters = &self.storage.counters;
+        self.code.when(self.is_traced() & !kind.holdings.is_empty(), || {
+            self.mark(Message::TurnBegan, &[unit.id], (counters.turns, self.row_of(unit)));
+            for effect in kind.holdings.iter().map(|holding| holding.effect) {
+                let is_held = self.held_stacks(unit, effect).gt(0);
+                self.mark_effect(is_held, (Message::Held, &counters.held), unit, effect);
+            }
+        });
+    }
+
+    pub(super) fn trace_application(&self, unit: Unit<'b>, effect: EffectId) {
+        let counters = &self.storage.counters;
+        self.mark_effect(self.is_traced(), (Message::Gained, &counters.gained), unit, effect);
+    }
+
+    /// A sampling program adds the condition to a counter, which takes no branch.
+    fn mark_effect(
+        &self,
+        condition: Value<'b>,
+        (message, counters): (Message, &[Array]),
+        unit: Unit<'b>,
+        effect: EffectId,
+    ) {
+        let code = self.code;
+        if self.mode == Mode::Sample {
+            code.increase(counters[effect.index()], self.holder_position(unit, effect), condition);
+        } else {
+            code.when(condition, || self.send(message, &[unit.id, code.value(effect.0)]));
+        }
+    }
+}
