@@ -12,7 +12,8 @@ use crate::stats::Interval;
 
 /// A mean over fewer of the battles than this is mostly noise, and would stretch the chart.
 const LEAST_SHARE: f64 = 0.01;
-const MOST_POINTS: usize = 300;
+/// With more, a round would be too narrow to point at on a phone.
+const MOST_POINTS: usize = 50;
 
 impl View<'_> {
     /// A chart for each case that there is room for.
