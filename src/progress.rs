@@ -11,7 +11,10 @@ pub(crate) trait Progress: Sync {
 
     fn finished_case(&self) {}
 
-    /// The solver is at a stage, such as `finding states`, and has counted this far in it.
+    /// The solver has found so many states, which take so many of the bytes that it may use.
+    fn exploring(&self, _states: u64, _bytes: u64, _most_bytes: u64) {}
+
+    /// The solver is at a later stage, such as `following rounds`, and has counted this far in it.
     fn solving(&self, _stage: &str, _count: u64) {}
 }
 

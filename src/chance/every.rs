@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::odds::{self, Odds};
-use super::{Chance, Pool, certain_index, certain_successes};
+use super::{Chance, Pool, Seeded, certain_index, certain_successes};
 
 #[derive(Clone, Copy, Debug)]
 struct Fork {
@@ -22,12 +22,27 @@ pub(crate) struct Every {
     binomials: FxHashMap<(u32, u64), Vec<f64>>,
     /// Multiplications left for working out the odds of dice pools.
     allowance: f64,
+    /// If it is here, each new fork is taken as the dice fall, and not from its first branch on.
+    dice: Option<Seeded>,
 }
 
 impl Every {
     pub(crate) fn new(allowance: f64) -> Self {
         let (pools, binomials) = Default::default();
-        Self { forks: Vec::new(), depth: 0, probability: 1.0, pools, binomials, allowance }
+        Self {
+            forks: Vec::new(),
+            depth: 0,
+            probability: 1.0,
+            pools,
+            binomials,
+            allowance,
+            dice: None,
+        }
+    }
+
+    /// Makes the first path a random one, drawn with its own probability. There is then no next path.
+    pub(crate) fn draw_with(&mut self, dice: Option<Seeded>) {
+        self.dice = dice;
     }
 
     pub(crate) fn first_path(&mut self) {
@@ -71,9 +86,12 @@ impl Every {
         self.forks.iter().map(|fork| fork.value)
     }
 
-    fn fork(&mut self, branches: u64) -> u64 {
+    fn fork(&mut self, branches: u64, draw: impl FnOnce(&Self, &mut Seeded) -> u64) -> u64 {
         if self.depth == self.forks.len() {
-            self.forks.push(Fork { taken: 0, branches, value: 0 });
+            let mut dice = self.dice;
+            let taken = dice.as_mut().map_or(0, |dice| draw(self, dice).min(branches - 1));
+            self.dice = dice;
+            self.forks.push(Fork { taken, branches, value: 0 });
         }
         self.forks[self.depth].taken
     }
@@ -91,7 +109,7 @@ impl Chance for Every {
         if count == 1 {
             return 0;
         }
-        let taken = self.fork(count);
+        let taken = self.fork(count, |_, dice| dice.below(count));
         self.answer(taken, 1.0 / count as f64)
     }
 
@@ -99,7 +117,7 @@ impl Chance for Every {
         if let Some(successes) = certain_successes(1, probability) {
             return successes == 1;
         }
-        let taken = self.fork(2);
+        let taken = self.fork(2, |_, dice| dice.happens(probability).into());
         self.answer(taken, if taken == 1 { probability } else { 1.0 - probability }) == 1
     }
 
@@ -117,7 +135,10 @@ impl Chance for Every {
             }
             self.pools.insert(pool, odds::of_pool(pool));
         }
-        let taken = self.fork(self.pools[&pool].len() as u64);
+        let taken = self.fork(self.pools[&pool].len() as u64, |every, dice| {
+            let rolled = dice.roll(pool);
+            every.pools[&pool].partition_point(|&(sum, _)| sum < rolled) as u64
+        });
         let (sum, probability) = self.pools[&pool][taken as usize];
         self.answer(sum, probability)
     }
@@ -130,7 +151,7 @@ impl Chance for Every {
         if self.binomials.len() > 1000 {
             self.binomials.clear();
         }
-        let taken = self.fork(u64::from(tries) + 1);
+        let taken = self.fork(u64::from(tries) + 1, |_, dice| dice.successes(tries, probability));
         let entry = self.binomials.entry((tries, probability.to_bits()));
         let chance = entry.or_insert_with(|| odds::binomial(tries, probability))[taken as usize];
         self.answer(taken, chance)
@@ -141,7 +162,10 @@ impl Chance for Every {
             return index;
         }
         let mut possible = (0..weights.len()).filter(|&index| weights[index] > 0.0);
-        let taken = self.fork(possible.clone().count() as u64);
+        let taken = self.fork(possible.clone().count() as u64, |_, dice| {
+            let drawn = dice.weighted(weights);
+            possible.clone().take_while(|&index| index < drawn).count() as u64
+        });
         let index = possible.nth(taken as usize).unwrap_or_default();
         self.answer(index as u64, weights[index] / weights.iter().sum::<f64>()) as usize
     }

@@ -145,3 +145,26 @@ fn a_seeded_sort_shuffles_ties_evenly() {
     // Each count has a standard deviation of 91.
     assert!(orders.iter().all(|(order, count)| order[0] == 9 && (9_500..10_500).contains(count)));
 }
+
+#[test]
+fn a_drawn_path_comes_up_as_often_as_its_probability_says() {
+    let pool = Pool { count: 3, sides: 4, keep: Keep::Lowest(2), reroll: Reroll::Never };
+    let rolls: [&dyn Fn(&mut Every) -> u64; 5] = [
+        &|every| every.below(3),
+        &|every| every.happens(0.2).into(),
+        &|every| every.roll(pool),
+        &|every| every.successes(3, 0.8),
+        &|every| every.weighted(&[0.0, 1.0, 0.0, 3.0]) as u64,
+    ];
+    for roll in rolls {
+        let (mut every, mut shares) = (Every::new(1e9), BTreeMap::new());
+        every.draw_with(Some(Seeded::new(Stream::new(1), 1)));
+        for _ in 0..10_000 {
+            every.first_path();
+            *shares.entry(roll(&mut every)).or_insert(0.0) += 1e-4;
+        }
+        // A share has a standard deviation of at most 0.005.
+        let expected = distribution(roll);
+        assert!(expected.iter().all(|(value, chance)| (shares[value] - chance).abs() < 0.02));
+    }
+}

@@ -108,6 +108,12 @@ impl Progress for Counts {
         self.cases.done.fetch_add(1, Relaxed);
     }
 
+    fn exploring(&self, states: u64, bytes: u64, most_bytes: u64) {
+        let [used, most] = [bytes, most_bytes].map(|bytes| HumanCount(bytes >> 20));
+        *self.solver.lock().unwrap_or_else(PoisonError::into_inner) =
+            format!("finding states: {}, in {used} of {most} MB", HumanCount(states));
+    }
+
     fn solving(&self, stage: &str, count: u64) {
         *self.solver.lock().unwrap_or_else(PoisonError::into_inner) =
             format!("{stage}: {}", HumanCount(count));

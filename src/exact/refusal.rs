@@ -8,7 +8,7 @@ use super::{Limits, Unsolved};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Phase;
 use crate::flag::Flag;
-use crate::graph::{Excess, Graph, Stop, Viewer};
+use crate::graph::{Excess, Forecast, Graph, Stop, Viewer};
 use crate::ids::NodeId;
 use crate::model::{Event, Model};
 
@@ -35,6 +35,9 @@ pub(super) fn explain(stop: Stop, model: &Model, graph: &Graph, limits: Limits) 
             "it has too many rolls to try in {states} states; {}",
             what_varies(model, graph)
         ),
+        Excess::Foreseen(forecast) => {
+            format!("{}; {}", what_is_needed(forecast, limits), what_varies(model, graph))
+        }
         Excess::Paths(node) => {
             format!("{} can fall in too many ways", what_rolls(model, graph, node))
         }
@@ -52,6 +55,25 @@ pub(super) fn explain(stop: Stop, model: &Model, graph: &Graph, limits: Limits) 
     Unsolved::TooLarge(
         error.help(advice).help("or solve a smaller one, with fewer units, hit points or dice"),
     )
+}
+
+fn what_is_needed(Forecast { states, bytes, .. }: Forecast, limits: Limits) -> String {
+    let states = round_down(states);
+    if bytes <= limits.max_memory as f64 {
+        return format!("it has too many rolls to try in {states} states or more");
+    }
+    format!(
+        "it has {states} states or more, which need at least {} MB, and the limit is {} MB (`{}`)",
+        round_down(bytes / f64::from(1 << 20)).max(limits.max_memory >> 20),
+        limits.max_memory >> 20,
+        Flag::MaxMemory
+    )
+}
+
+/// To two figures.
+fn round_down(bound: f64) -> u64 {
+    let bound = bound as u64;
+    bound - bound % 10_u64.pow(bound.max(10).ilog10() - 1)
 }
 
 fn what_rolls(model: &Model, graph: &Graph, node: NodeId) -> String {
@@ -90,11 +112,13 @@ fn what_varies(model: &Model, graph: &Graph) -> String {
         (Viewer::new(model, graph), FxHashSet::default(), FxHashSet::default());
     let (mut gauges, mut decks, mut lines) =
         (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
-    for node in graph
-        .node_ids()
-        .step_by((graph.nodes.len() * model.units.len().div_ceil(100)).div_ceil(SAMPLE))
-    {
-        let state = viewer.at(node).state();
+    let stride = |count: usize| -> usize {
+        (count * model.units.len().div_ceil(100)).div_ceil(SAMPLE).max(1)
+    };
+    let explored = graph.node_ids().step_by(stride(graph.nodes.len())).map(|node| graph.key(node));
+    let sampled = graph.sampled.iter().step_by(stride(graph.sampled.len())).map(|key| &key[..]);
+    for key in explored.chain(sampled) {
+        let state = viewer.at_key(key).state();
         stats.iter_mut().for_each(|(unit, _, column, values)| {
             _ = values.insert(state.cell(*unit, *column).to_bits())
         });

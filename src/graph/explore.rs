@@ -5,32 +5,24 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
+use super::budget::{Budget, EDGE_BYTES, NODE_BYTES};
+use super::forecast::{Forecast, Sample};
 use super::{Edge, Graph, Node, Prober, START};
 use crate::engine::{Choice, Compiled, Fault, Mark, Mode, Phase};
 use crate::ids::NodeId;
 use crate::model::Model;
 use crate::progress::Progress;
 
-/// What a node and an edge are counted as, the solver's own copies and vectors included.
-const NODE_BYTES: usize = 120;
-const EDGE_BYTES: usize = 32;
+/// After this much work, a forecast decides whether to go on. A cheaper graph is not worth one.
+const WORK_BEFORE_FORECAST: u64 = 1 << 20;
+
+/// The most multiplications that a forecast spends on the odds of dice pools.
+const FORECAST_DICE: f64 = 1e8;
+
+const WORK_BETWEEN_REPORTS: u64 = 1 << 15;
 
 /// Below this many nodes nothing is passed over, however unlikely.
 const SMALL: usize = 100_000;
-
-/// All of it is counted, never timed, so that the same case always fares the same.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Budget {
-    /// About one for each path played.
-    pub(crate) work: u64,
-    /// Paths from one state.
-    pub(crate) paths: u64,
-    /// Paths from one state after which an estimate of the rest is believed.
-    pub(crate) patience: u64,
-    pub(crate) bytes: u64,
-    /// Multiplications for the odds of dice pools.
-    pub(crate) dice: f64,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Excess {
@@ -39,6 +31,8 @@ pub(crate) enum Excess {
     /// From this node.
     Paths(NodeId),
     Dice,
+    /// A sample of battles shows that memory or work would run out.
+    Foreseen(Forecast),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +51,8 @@ pub(crate) struct Explorer<'m> {
     pub(crate) graph: Graph,
     prober: Prober<'m>,
     budget: Budget,
-    work: u64,
+    progress: &'m dyn Progress,
+    pub(super) work: u64,
     mark_count: usize,
     /// The edges of the branch under way, by destination and marks.
     merged: FxHashMap<(NodeId, u32), usize>,
@@ -70,8 +65,16 @@ impl<'m> Explorer<'m> {
         let mut prober = Prober::new(model, &graph, budget.dice);
         prober.battle.save(&mut prober.key);
         let merged = FxHashMap::default();
-        let mut explorer =
-            Self { graph, prober, budget, work: 0, mark_count: 0, merged, from: Vec::new() };
+        let mut explorer = Self {
+            graph,
+            prober,
+            budget,
+            progress: &(),
+            work: 0,
+            mark_count: 0,
+            merged,
+            from: Vec::new(),
+        };
         explorer.reached();
         explorer
     }
@@ -84,7 +87,8 @@ impl<'m> Explorer<'m> {
 
     /// Expands every state that `max_rounds` allows, except that a large graph passes over those that seem
     /// less likely than `floor`. It may be called again with a lower floor.
-    pub(crate) fn explore(&mut self, floor: f64, progress: &dyn Progress) -> Result<(), Stop> {
+    pub(crate) fn explore(&mut self, floor: f64, progress: &'m dyn Progress) -> Result<(), Stop> {
+        self.progress = progress;
         let max_rounds = self.prober.battle.model.max_rounds;
         let (mut likelihood, mut seen) = (vec![1.0], FixedBitSet::new());
         let (mut this_round, mut next_round) = (VecDeque::from([START]), VecDeque::new());
@@ -92,9 +96,6 @@ impl<'m> Explorer<'m> {
             while let Some(node) = this_round.pop_front() {
                 if self.graph.branches(node).is_empty() {
                     self.expand(node)?;
-                    if node.0 % 4096 == 4095 {
-                        progress.solving("finding states", self.graph.nodes.len() as u64);
-                    }
                 }
                 let count = self.graph.nodes.len();
                 likelihood.resize(count, 0.0);
@@ -180,19 +181,18 @@ impl<'m> Explorer<'m> {
         self.prober.battle.chance.first_path();
         for paths in 1.. {
             let played = play(self);
-            let Prober { battle, key, .. } = &self.prober;
+            let battle = &self.prober.battle;
             if battle.chance.is_overwhelmed() {
                 return Err(Stop::TooLarge(Excess::Dice));
             }
             played?;
             self.graph.most_steps = self.graph.most_steps.max(battle.state().steps_run());
-            self.work += 1 + battle.state().steps_run() / 4 + key.len() as u64 / 32;
             let is_hopeless = paths >= self.budget.patience
                 && battle.chance.breadth() > 100.0 * self.budget.paths as f64;
             if paths > self.budget.paths || is_hopeless {
                 return Err(Stop::TooLarge(Excess::Paths(node)));
             }
-            self.check_budget().map_err(Stop::TooLarge)?;
+            self.spend(self.prober.work())?;
             if !self.prober.battle.chance.next_path() {
                 break;
             }
@@ -200,17 +200,42 @@ impl<'m> Explorer<'m> {
         Ok(())
     }
 
-    fn check_budget(&self) -> Result<(), Excess> {
+    pub(super) fn bytes(&self) -> u64 {
         let Graph { keys, nodes, edges, .. } = &self.graph;
         let bytes = keys.byte_count()
             + nodes.len() * NODE_BYTES
             + edges.len() * EDGE_BYTES
             + self.mark_count * size_of::<Mark>();
+        bytes as u64
+    }
+
+    fn spend(&mut self, work: u64) -> Result<(), Stop> {
+        let (Graph { nodes, edges, .. }, bytes) = (&self.graph, self.bytes());
+        let before = self.work;
+        self.work += work;
         // Nodes, edges and branches are numbered in 32 bits.
-        if bytes as u64 > self.budget.bytes || edges.len() >= u32::MAX as usize / 2 {
-            return Err(Excess::Memory);
+        if bytes > self.budget.bytes || edges.len() >= u32::MAX as usize / 2 {
+            return Err(Stop::TooLarge(Excess::Memory));
         }
-        if self.work > self.budget.work { Err(Excess::Work) } else { Ok(()) }
+        if self.work > self.budget.work {
+            return Err(Stop::TooLarge(Excess::Work));
+        }
+        if before / WORK_BETWEEN_REPORTS < self.work / WORK_BETWEEN_REPORTS {
+            self.progress.exploring(nodes.len() as u64, bytes, self.budget.bytes);
+            if (before..self.work).contains(&(WORK_BEFORE_FORECAST - 1)) {
+                self.look_ahead()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn look_ahead(&mut self) -> Result<(), Stop> {
+        let mut prober = Prober::new(self.prober.battle.model, &self.graph, FORECAST_DICE);
+        prober.pauses_at_every_choice = self.prober.pauses_at_every_choice;
+        let mut sample = Sample::new(prober, &self.graph, self.budget);
+        let Some(forecast) = sample.past_budget() else { return Ok(()) };
+        self.graph.sampled = sample.kept;
+        Err(Stop::TooLarge(Excess::Foreseen(forecast)))
     }
 
     fn add_edge(&mut self) {

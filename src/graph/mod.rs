@@ -4,7 +4,9 @@
 //! its probability and what the tables count along it. The round's number is not part of a state, so
 //! whoever walks the graph counts rounds: one begins on leaving a [`Phase::NewRound`] node.
 
+mod budget;
 mod explore;
+mod forecast;
 mod keys;
 mod order;
 mod stretch;
@@ -16,8 +18,9 @@ use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
-pub(crate) use explore::{Budget, Excess, Explorer, Stop};
-
+pub(crate) use budget::Budget;
+pub(crate) use explore::{Excess, Explorer, Stop};
+pub(crate) use forecast::Forecast;
 pub(crate) use stretch::Prober;
 
 use crate::chance::Scripted;
@@ -63,6 +66,8 @@ pub(crate) struct Graph {
     pub(crate) habits: Vec<f64>,
     /// In a study: branches that the plan takes but perfect play may not. Each is its node's last.
     pub(crate) idle: FixedBitSet,
+    /// If a forecast stopped the exploring: the keys of some states from all through its battles.
+    pub(crate) sampled: Vec<Box<[u8]>>,
 }
 
 /// One or more per-battle damage measures that always have the same value.
@@ -87,8 +92,19 @@ impl Measure {
 
 impl Graph {
     fn new(compiled: Arc<Compiled>) -> Self {
-        let (keys, nodes, branch_ends, edges, marks, habits, idle) = Default::default();
-        Self { compiled, keys, nodes, branch_ends, edges, marks, most_steps: 0, habits, idle }
+        let (keys, nodes, branch_ends, edges, marks, habits, idle, sampled) = Default::default();
+        Self {
+            compiled,
+            keys,
+            nodes,
+            branch_ends,
+            edges,
+            marks,
+            most_steps: 0,
+            habits,
+            idle,
+            sampled,
+        }
     }
 
     pub(crate) fn node_ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
@@ -170,7 +186,11 @@ impl<'m> Viewer<'m> {
 
     /// The battle as it stands at a node. It must not be played on, for it has no dice.
     pub(crate) fn at(&mut self, node: NodeId) -> &mut Battle<'m, Scripted, ()> {
-        self.battle.load(self.graph.key(node));
+        self.at_key(self.graph.key(node))
+    }
+
+    pub(crate) fn at_key(&mut self, key: &[u8]) -> &mut Battle<'m, Scripted, ()> {
+        self.battle.load(key);
         &mut self.battle
     }
 

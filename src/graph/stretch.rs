@@ -64,6 +64,11 @@ impl<'m> Prober<'m> {
         }
     }
 
+    /// What the last path counts as, against a budget.
+    pub(super) fn work(&self) -> u64 {
+        1 + self.battle.state().steps_run() / 4 + self.key.len() as u64 / 32
+    }
+
     /// Paths that have forked are merged before anything that might fork them again.
     fn should_pause(&self) -> bool {
         let (Battle { model, chance, .. }, state) = (&self.battle, self.battle.state());

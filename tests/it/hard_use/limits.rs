@@ -229,6 +229,21 @@ fn the_number_of_cases() {
 }
 
 #[test]
+fn a_fight_far_past_the_memory_for_solving_is_refused_on_a_forecast() {
+    let game = saved(
+        "teams = { a = 'x * 3', b = 'y * 3' }
+        units.x = { stats = { hp = 30 }, actions = 'attack' }
+        units.y.extends = 'x'
+        actions.attack = { hit = '70%', damage = '1d8+2' }",
+    );
+    for options in ["--exact", "--policy optimal"] {
+        let refusal =
+            game.oddsmith(&format!("run game.toml {options}")).is_refused("states or more");
+        refusal.warns("the limit is 2048 MB").warns(".hp (");
+    }
+}
+
+#[test]
 fn the_memory_for_solving() {
     let game = damage("d20").replace("'attack'", "['attack', 'pass']")
         + "actions.attack.change.n = 'd20'\ndefaults.n = 0\nmetrics.n = 'dummy.n'";
