@@ -123,11 +123,20 @@ pub(crate) struct Diagnostic {
     /// The fielded unit whose roster row is the cause.
     #[serde(skip)]
     pub(crate) row: Option<Box<str>>,
+    #[serde(skip)]
+    pub(crate) kind: ErrorKind,
 }
 
 impl Diagnostic {
     fn new(severity: Severity, message: String) -> Self {
-        Self { severity, message, place: None, help: Vec::new(), row: None }
+        Self {
+            severity,
+            message,
+            place: None,
+            help: Vec::new(),
+            row: None,
+            kind: ErrorKind::Invalid,
+        }
     }
 
     pub(crate) fn error(message: impl Into<String>) -> Self {
@@ -140,6 +149,14 @@ impl Diagnostic {
 
     pub(crate) fn notice(message: impl Into<String>) -> Self {
         Self::new(Severity::Notice, message.into())
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::error("the work was cancelled").of_kind(ErrorKind::Cancelled)
+    }
+
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     pub(crate) fn at(mut self, place: &Place) -> Self {
@@ -250,6 +267,27 @@ pub(crate) fn printable(text: &str) -> String {
     shown
 }
 
+/// What sort of thing went wrong, for a program to act on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file is missing or cannot be read, or threads cannot be started.
+    Io,
+    /// There is a mistake in the scenario, in a change to it, or in an argument.
+    #[default]
+    Invalid,
+    /// A battle met a mistake in the scenario, such as a division by zero or an endless turn.
+    Battle,
+    /// A player or a policy written in Rust made a choice that was not open to it.
+    Decision,
+    /// The fight cannot be solved within the limits of memory and work. It can still be sampled.
+    TooLarge,
+    /// It takes a Cargo feature that was left out, or would mean solving a policy written in Rust.
+    Unsupported,
+    /// [`Monitor::cancel`](crate::Monitor::cancel) was called.
+    Cancelled,
+}
+
 /// Why something could not be done. It displays as messages fit for the user, each with its place.
 #[derive(Clone, Debug)]
 pub struct Error {
@@ -257,6 +295,12 @@ pub struct Error {
 }
 
 impl Error {
+    /// The kind of its first message.
+    pub fn kind(&self) -> ErrorKind {
+        let first = self.diagnostics.iter().find(|message| message.severity == Severity::Error);
+        first.map(|message| message.kind).unwrap_or_default()
+    }
+
     pub(crate) fn render(&self, colour: bool) -> String {
         let shown = self.diagnostics.iter().take(MOST_SHOWN);
         let mut parts: Vec<String> = shown.map(|message| message.render(colour)).collect();

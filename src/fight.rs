@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use crate::exact::{Exact, Unsolved};
 
 use crate::chance::Chance;
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 use crate::engine::{Battle, Compiled, Mode, Observer};
 use crate::exact::{self, Limits, Perfect};
 use crate::minds::{Minds, Notepad, Playbook};
@@ -109,7 +109,9 @@ impl Fight {
                     "a policy written in Rust is opaque, so its fight cannot be solved exactly",
                 );
                 Err(Unsolved::TooLarge(
-                    error.help("sample it, or write the policy as rules in the scenario"),
+                    error
+                        .help("sample it, or write the policy as rules in the scenario")
+                        .of_kind(ErrorKind::Unsupported),
                 ))
             }
         }

@@ -1,7 +1,7 @@
 //! A Monte Carlo balance analyzer for turn-based combat.
 //!
 //! Load a [`Scenario`], change it, and run it to get a [`Report`] of [`Table`]s. A [`Policy`] written in Rust
-//! can choose a unit's actions, and an [`Encounter`] gives single battles to step through.
+//! can choose a unit's actions, and an [`Encounter`] gives single battles to step through or to drive.
 //!
 //! ```
 //! use oddsmith::{Options, Scenario, TableName};
@@ -41,8 +41,8 @@ mod threads;
 mod timeline;
 
 pub use analysis::{Cell, Column, ColumnKind, Report, Table, TableName};
-pub use diagnostic::Error;
-pub use library::{Battle, Encounter, Options, Scenario, Step};
+pub use diagnostic::{Error, ErrorKind};
+pub use library::{Battle, Encounter, Monitor, Options, Progress, Scenario, Step};
 pub use policy::{Decision, Policy, Turn};
 
 #[cfg(doctest)]

@@ -1,7 +1,9 @@
 //! Policies written in Rust.
 
+use std::fmt;
+
 use crate::chance::Chance;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::engine::{Battle, Choice, Observer, State};
 use crate::formula::Formula;
 use crate::ids::{EffectId, TeamId, UnitId};
@@ -62,6 +64,16 @@ impl Decision {
     pub fn on(self, unit: impl Into<String>) -> Self {
         Self { target: Some(unit.into()), ..self }
     }
+
+    /// The action's name.
+    pub fn name(&self) -> &str {
+        &self.action
+    }
+
+    /// The unit that it is aimed at, if one is named.
+    pub fn target(&self) -> Option<&str> {
+        self.target.as_deref()
+    }
 }
 
 /// A battle, whatever its source of chance and its observer.
@@ -85,7 +97,7 @@ impl<C: Chance, O: Observer> Board for Battle<'_, C, O> {
     }
 }
 
-/// What a policy sees. Units are named as in the tables: `hero`, `goblin#2`.
+/// What a policy or a player sees. Units are named as in the tables: `hero`, `goblin#2`.
 /// A summon has a number after its row's name: `zombie+1`.
 pub struct Turn<'a> {
     model: &'a Model,
@@ -98,7 +110,15 @@ impl<'a> Turn<'a> {
     pub(crate) fn viewing<'m: 'a, C: Chance, O: Observer>(
         battle: &'a mut Battle<'m, C, O>,
     ) -> Self {
-        Self { model: battle.model, board: battle, options: &[] }
+        Self::new(battle, &[])
+    }
+
+    /// `options` are the actor's.
+    pub(crate) fn new<'m: 'a, C: Chance, O: Observer>(
+        battle: &'a mut Battle<'m, C, O>,
+        options: &'a [Choice],
+    ) -> Self {
+        Self { model: battle.model, board: battle, options }
     }
 
     /// The unit that is to act.
@@ -109,6 +129,21 @@ impl<'a> Turn<'a> {
     /// The round's number, from 1; it is 0 before the first.
     pub fn round(&self) -> u32 {
         self.board.state().round()
+    }
+
+    /// Whether the unit is at rest between waves, where it is asked again until it passes.
+    pub fn is_resting(&self) -> bool {
+        self.board.state().is_resting()
+    }
+
+    /// Everything that the unit can do now: each usable action, once for each target that it may be aimed at.
+    /// There is always at least one, if only `pass`.
+    pub fn options(&self) -> Vec<Decision> {
+        let decision = |option: &Choice| Decision {
+            action: self.name_of(option).to_owned(),
+            target: option.target.map(|unit| self.model.unit(unit).label.clone()),
+        };
+        self.options.iter().map(decision).collect()
     }
 
     /// The unit's actions that are usable now, in listed order.
@@ -219,29 +254,39 @@ pub(crate) fn ask<C: Chance, O: Observer>(
     battle: &mut Battle<'_, C, O>,
     options: &[Choice],
 ) -> Result<Choice, Diagnostic> {
-    let (model, kind, resting) =
-        (battle.model, battle.model.kind_of(battle.state().actor()), battle.state().is_resting());
-    let mut turn = Turn { model, board: battle, options };
-    let Decision { action, target } =
-        if resting { policy.rest(&mut turn) } else { policy.choose(&mut turn) };
+    let kind = battle.model.kind_of(battle.state().actor());
+    let mut turn = Turn::new(battle, options);
+    let decision =
+        if turn.is_resting() { policy.rest(&mut turn) } else { policy.choose(&mut turn) };
+    check(&decision, &turn, format_args!("the policy `{}`", kind.policy))
+}
+
+/// The choice that a decision stands for. An error names the `chooser`.
+pub(crate) fn check(
+    Decision { action, target }: &Decision,
+    turn: &Turn<'_>,
+    chooser: fmt::Arguments<'_>,
+) -> Result<Choice, Diagnostic> {
+    let Turn { model, options, .. } = *turn;
     let refusal = |what: String| -> Diagnostic {
-        Diagnostic::error(format!("the policy `{}` of `{}` chose {what}", kind.policy, turn.unit()))
+        let error = Diagnostic::error(format!("{chooser} of `{}` chose {what}", turn.unit()));
+        error.of_kind(ErrorKind::Decision)
     };
     if action == "pass" {
-        return Ok(Choice { action: kind.pass, target: None });
+        return Ok(Choice { action: model.kind_of(turn.board.state().actor()).pass, target: None });
     }
     let Some(chosen) = options.iter().find(|option| turn.name_of(option) == action) else {
         return Err(
-            refusal(format!("`{action}`, which is not usable")).suggest(&action, turn.actions())
+            refusal(format!("`{action}`, which is not usable")).suggest(action, turn.actions())
         );
     };
     let Some(target) = target else { return Ok(Choice { target: None, ..*chosen }) };
     let is_aimed = |option: &&Choice| -> bool {
         option.action == chosen.action
-            && option.target.is_some_and(|unit| model.unit(unit).label == target)
+            && option.target.is_some_and(|unit| model.unit(unit).label == *target)
     };
     options.iter().find(is_aimed).copied().ok_or_else(|| {
         refusal(format!("`{target}`, which `{action}` cannot be aimed at"))
-            .suggest(&target, turn.targets(&action))
+            .suggest(target, turn.targets(action))
     })
 }

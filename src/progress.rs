@@ -16,6 +16,11 @@ pub(crate) trait Progress: Sync {
 
     /// The solver is at a later stage, such as `following rounds`, and has counted this far in it.
     fn solving(&self, _stage: &str, _count: u64) {}
+
+    /// Once this is true it stays so, and the work may stop with any error.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
 }
 
 /// Nobody listens.

@@ -1,6 +1,6 @@
 //! The threads that all work runs on.
 
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 use crate::flag::Flag;
 
 pub(crate) const MOST_THREADS: usize = 1024;
@@ -21,6 +21,7 @@ pub(crate) fn install<T: Send>(
     let pool = pool.stack_size(STACK_BYTES).build().map_err(|cause| {
         Diagnostic::error(format!("cannot start the threads: {cause}"))
             .help(format!("try fewer {}", Flag::Threads))
+            .of_kind(ErrorKind::Io)
     })?;
     pool.install(work)
 }

@@ -30,6 +30,7 @@ pub(crate) enum Obstacle {
     NoTarget,
 }
 
+#[derive(Clone)]
 pub(crate) struct Battle<'m, C, O> {
     pub(crate) model: &'m Model,
     pub(crate) chance: C,

@@ -1,6 +1,6 @@
 //! Mistakes in a scenario that show only in battle.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::formula::Problem;
 use crate::ids::SiteId;
 use crate::model::Model;
@@ -97,6 +97,6 @@ impl Fault {
                 "raise the team's `max_units`, which makes room for twice as many and 8 more, or give those effects `turns`",
             ),
         };
-        model.sites[self.site.index()].error(message).help(remedy)
+        model.sites[self.site.index()].error(message).help(remedy).of_kind(ErrorKind::Battle)
     }
 }

@@ -34,7 +34,7 @@ impl From<Message> for MessageId {
 }
 
 /// What the questions put to a program have brought back.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Replies {
     pub(super) choices: Vec<Choice>,
     pub(super) obstacle: Option<Obstacle>,

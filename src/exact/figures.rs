@@ -69,8 +69,9 @@ impl Watcher<f64> for Counter<'_> {
         self.timeline.record_ending(self.viewer.state(), probability);
     }
 
-    fn round_over(&mut self, round: u32) {
+    fn round_over(&mut self, round: u32) -> Result<(), Jam> {
         self.solver.progress.solving("following rounds", round.into());
+        if self.solver.progress.is_cancelled() { Err(Jam::Cancelled) } else { Ok(()) }
     }
 }
 
@@ -151,6 +152,7 @@ impl Solver<'_> {
         self.flow(steering, watcher, self.limits.flow_work()).map_err(|jam| {
             self.refuse(match jam {
                 Jam::TooMuchWork => Stop::TooLarge(Excess::Work),
+                Jam::Cancelled => Stop::Cancelled,
                 Jam::Endless(place) => self.endless(place).into(),
             })
         })

@@ -87,12 +87,15 @@ pub(super) trait Watcher<M> {
         0
     }
 
-    fn round_over(&mut self, _round: u32) {}
+    fn round_over(&mut self, _round: u32) -> Result<(), Jam> {
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Jam {
     TooMuchWork,
+    Cancelled,
     /// A turn or a rest goes on past the limit, through this place.
     Endless(usize),
 }
@@ -193,7 +196,7 @@ pub(super) fn flow<M: Mass, S: Steering, W: Watcher<M>>(
                 flow.flowed.unexplored += probability
             }
         }
-        flow.watcher.round_over(round);
+        flow.watcher.round_over(round)?;
         going.extend(std::iter::from_fn(|| {
             flow.starts.pop().map(|place| (place, flow.take(place)))
         }));

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::{Limits, Unsolved};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::engine::Phase;
 use crate::flag::Flag;
 use crate::graph::{Excess, Forecast, Graph, Stop, Viewer};
@@ -21,6 +21,7 @@ pub(super) fn explain(stop: Stop, model: &Model, graph: &Graph, limits: Limits) 
             let remedy = "some battles meet this; sample them to find one to replay";
             return Unsolved::Failed(fault.explain(model).help(remedy));
         }
+        Stop::Cancelled => return Unsolved::Failed(Diagnostic::cancelled()),
         Stop::TooLarge(excess) => excess,
     };
     let states = graph.nodes.len();
@@ -51,7 +52,8 @@ pub(super) fn explain(stop: Stop, model: &Model, graph: &Graph, limits: Limits) 
             Flag::Precision
         ),
     };
-    let error = Diagnostic::error(format!("this fight is too large to solve exactly: {reason}"));
+    let error = Diagnostic::error(format!("this fight is too large to solve exactly: {reason}"))
+        .of_kind(ErrorKind::TooLarge);
     Unsolved::TooLarge(
         error.help(advice).help("or solve a smaller one, with fewer units, hit points or dice"),
     )

@@ -39,6 +39,7 @@ pub(crate) enum Excess {
 pub(crate) enum Stop {
     TooLarge(Excess),
     Fault(Fault),
+    Cancelled,
 }
 
 impl From<Fault> for Stop {
@@ -225,6 +226,9 @@ impl<'m> Explorer<'m> {
             if (before..self.work).contains(&(WORK_BEFORE_FORECAST - 1)) {
                 self.look_ahead()?;
             }
+            if self.progress.is_cancelled() {
+                return Err(Stop::Cancelled);
+            }
         }
         Ok(())
     }
@@ -233,7 +237,7 @@ impl<'m> Explorer<'m> {
         let mut prober = Prober::new(self.prober.battle.model, &self.graph, FORECAST_DICE);
         prober.pauses_at_every_choice = self.prober.pauses_at_every_choice;
         let mut sample = Sample::new(prober, &self.graph, self.budget);
-        let Some(forecast) = sample.past_budget() else { return Ok(()) };
+        let Some(forecast) = sample.past_budget(self.progress) else { return Ok(()) };
         self.graph.sampled = sample.kept;
         Err(Stop::TooLarge(Excess::Foreseen(forecast)))
     }

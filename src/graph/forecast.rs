@@ -14,6 +14,7 @@ use super::budget::{Budget, EDGE_BYTES, NODE_BYTES};
 use super::{Graph, Prober, START};
 use crate::chance::{Chance, Seeded, Stream};
 use crate::engine::{Choice, Phase};
+use crate::progress::Progress;
 
 /// The work of the first sample. It is doubled so many times at most.
 const FIRST_WORK: u64 = 1 << 16;
@@ -101,12 +102,12 @@ impl<'m> Sample<'m> {
     }
 
     /// The forecast, if it is well past the budget. Sampling stops as soon as it is, or is not going to be.
-    pub(super) fn past_budget(&mut self) -> Option<Forecast> {
+    pub(super) fn past_budget(&mut self, progress: &dyn Progress) -> Option<Forecast> {
         let most_sightings = (self.budget.bytes / 256) as usize;
         let mut last_share = 0.0;
         for doubling in 0..=DOUBLINGS {
             while self.work < FIRST_WORK << doubling && self.sightings.len() <= most_sightings {
-                self.play_battle()?;
+                self.play_battle().filter(|()| !progress.is_cancelled())?;
             }
             let forecast = self.forecast()?;
             let share = forecast.share_of(self.budget);

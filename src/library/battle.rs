@@ -1,19 +1,23 @@
-//! One battle, followed an action at a time.
+//! One battle, followed or driven an action at a time.
 
 use std::cell::RefCell;
 use std::fmt;
 
 use super::on_a_deep_stack;
 use crate::analysis::story::{self, Chronicle, Narrator};
-use crate::diagnostic::{Diagnostic, Error};
-use crate::engine;
+use crate::chance::{Seeded, Stream};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind};
+use crate::engine::{self, Choice, Phase};
 use crate::fight::Fight;
-use crate::policy::Turn;
+use crate::ids::{TeamId, UnitId};
+use crate::policy::{self, Decision, Turn};
 use crate::sample::Rolls;
 
 /// A scenario that has been checked, from [`Scenario::build`](super::Scenario::build).
 pub struct Encounter {
     pub(super) fight: Fight,
+    /// The units that the caller chooses for.
+    pub(super) players: Vec<UnitId>,
 }
 
 impl Encounter {
@@ -50,16 +54,29 @@ impl Encounter {
         let (fight, model) = (&self.fight, self.fight.model());
         let mut battle = on_a_deep_stack(|| Ok(fight.narrated(rolls, Chronicle::new(model))))?;
         story::advance(fight, &mut battle)?;
-        Ok(Battle { fight, battle: battle.into(), narrator: Narrator::new(model), failure: None })
+        Ok(Battle {
+            fight,
+            players: &self.players,
+            battle: battle.into(),
+            narrator: Narrator::new(model),
+            options: Vec::new(),
+            failure: None,
+        })
     }
 }
 
-/// A battle that can be stepped and read, but not changed. Units are named as in the tables: `goblin#2`.
+/// A battle under way. Units are named as in the tables: `goblin#2`.
+///
+/// A clone has the same dice, so with the same choices it plays on exactly as its original does.
+#[derive(Clone)]
 pub struct Battle<'a> {
     fight: &'a Fight,
+    players: &'a [UnitId],
     /// Reading a stat uses the engine's working memory.
     battle: RefCell<engine::Battle<'a, Rolls, Chronicle<'a>>>,
     narrator: Narrator<'a>,
+    /// Those of the last player to be asked.
+    options: Vec<Choice>,
     failure: Option<Diagnostic>,
 }
 
@@ -74,17 +91,98 @@ pub struct Step<'a> {
 }
 
 impl<'a> Battle<'a> {
-    /// Plays to the end of the next action, in a turn or at rest. `None` means that the battle ended first.
+    /// Plays to the end of the next action, in a turn or at rest. `None` means that the battle ended first,
+    /// or that it waits for a player's choice.
     pub fn step(&mut self) -> Result<Option<Step<'a>>, Error> {
-        let (model, battle) = (self.fight.model(), self.battle.get_mut());
-        while self.failure.is_none() && battle.state().outcome().is_none() {
-            self.failure = story::advance(self.fight, battle).err();
-            if let (Some((unit, deed)), None) = (battle.observer.chosen.take(), &self.failure) {
+        let model = self.fight.model();
+        while self.failure.is_none() {
+            if let Some((unit, deed)) = self.battle.get_mut().observer.chosen.take() {
                 let deed = &model.deeds[deed.index()];
                 return Ok(Some(Step { unit: &model.unit(unit).label, action: &deed.name }));
             }
+            if self.outcome().is_some() || self.is_waiting() {
+                break;
+            }
+            self.failure = story::advance(self.fight, self.battle.get_mut()).err();
         }
         self.failure.clone().map_or(Ok(None), |failure| Err(failure.into()))
+    }
+
+    /// Plays on until a player has to choose, and shows that choice. `None` means that the battle is over.
+    /// Until the choice is made, it shows the same one again.
+    ///
+    /// ```
+    /// let encounter = oddsmith::Scenario::load("scenarios/dragon.toml")?.build_with_players(&["hero"])?;
+    /// let mut battle = encounter.battle(1, 1)?;
+    /// while let Some(turn) = battle.next_turn()? {
+    ///     assert_eq!(turn.unit(), "hero");
+    ///     let options = turn.options();
+    ///     battle.choose(&options[0])?;
+    /// }
+    /// assert!(battle.outcome().is_some());
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn next_turn(&mut self) -> Result<Option<Turn<'_>>, Error> {
+        while self.step()?.is_some() {}
+        self.turn()
+    }
+
+    /// Makes the choice that the battle waits for. One that is refused leaves the battle as it was.
+    pub fn choose(&mut self, decision: &Decision) -> Result<(), Error> {
+        let refusal = |why: &str| Diagnostic::error(why).of_kind(ErrorKind::Decision);
+        let Some(turn) = self.turn()? else {
+            let error = refusal("the battle is not waiting for a player's choice");
+            return Err(error.help("choose only after `next_turn` has given a turn").into());
+        };
+        let choice = policy::check(decision, &turn, format_args!("the player"))?;
+        let is_offered = self.options.iter().any(|option| option.action == choice.action);
+        if self.fight.perfect().is_some() && !is_offered {
+            let error =
+                refusal("a fight with an `optimal` unit is solved only for the options offered");
+            return Err(error.help("list `pass` among the player's actions").into());
+        }
+        let battle = self.battle.get_mut();
+        self.failure = battle.decide(choice).err().map(|fault| fault.explain(battle.model));
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone().into());
+        }
+        story::note_modified_stats(battle);
+        Ok(())
+    }
+
+    /// Gives the battle other dice from here on, so that a clone can try a choice without knowing the rolls to come.
+    pub fn reseed(&mut self, seed: u64) {
+        // No sampled battle has the number 0.
+        self.battle.get_mut().chance = Rolls::Seeded(Seeded::new(Stream::new(seed), 0));
+    }
+
+    fn is_waiting(&self) -> bool {
+        let battle = self.battle.borrow();
+        battle.state().phase == Phase::Ask && self.players.contains(&battle.state().actor())
+    }
+
+    fn turn(&mut self) -> Result<Option<Turn<'_>>, Error> {
+        if self.failure.is_some() || !self.is_waiting() {
+            return self.failure.clone().map_or(Ok(None), |failure| Err(failure.into()));
+        }
+        let battle = self.battle.get_mut();
+        if let Err(fault) = battle.options(&mut self.options) {
+            return Err(self.failure.insert(fault.explain(battle.model)).clone().into());
+        }
+        Ok(Some(Turn::new(battle, &self.options)))
+    }
+
+    /// The units of a team that are in the fight now, with the fallen and the benched.
+    pub fn units(&self, team: &str) -> Vec<&'a str> {
+        let (model, battle) = (self.fight.model(), self.battle.borrow());
+        let team = model.teams.iter().position(|it| it.name == team).map(TeamId::new);
+        let units = team.into_iter().flat_map(|team| battle.state().present(team));
+        units.map(|unit| model.unit(unit).label.as_str()).collect()
+    }
+
+    /// The teams' names, in listed order.
+    pub fn teams(&self) -> Vec<&'a str> {
+        self.fight.model().teams.iter().map(|team| team.name.as_str()).collect()
     }
 
     /// A unit's stat under its effects, or an effect's stacks. It is `None` for a name that the unit lacks,

@@ -1,6 +1,7 @@
 //! The face that the crate shows to other Rust programs.
 
 mod battle;
+mod monitor;
 mod options;
 
 use std::fmt::{self, Display};
@@ -8,11 +9,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use battle::{Battle, Encounter, Step};
+pub use monitor::{Monitor, Progress};
 pub use options::Options;
 
 use crate::analysis::questions::Survey;
 use crate::analysis::{Case, Edit, Report, Study};
 use crate::diagnostic::{Diagnostic, Error};
+use crate::fight::Fight;
 use crate::policy::Policy;
 use crate::scenario::Blueprint;
 use crate::{report, threads};
@@ -103,8 +106,20 @@ impl Scenario {
 
     /// Checks everything, and makes the fight ready to be followed one battle at a time.
     pub fn build(&self) -> Result<Encounter, Error> {
-        let fight = self.study(&Options::default().threads(1), |study| study.fight(&self.case))?;
-        Ok(Encounter { fight })
+        self.build_with_players(&[])
+    }
+
+    /// The same, for battles that wait for the caller to choose for some units. Each of the `players` is a
+    /// unit (`goblin#2`), all units of a name (`goblin`) or a team. See [`Battle::next_turn`].
+    pub fn build_with_players(&self, players: &[&str]) -> Result<Encounter, Error> {
+        self.study(&Options::default().threads(1), |study| {
+            let mut model = study.build(&self.case)?;
+            let players = players.iter().map(|name| model.units_called(name));
+            let players = players.collect::<Result<Vec<_>, _>>()?.concat();
+            model.seat_players(&players, false);
+            let fight = Fight::new(model, study.custom, study.effort, study.progress)?;
+            Ok(Encounter { fight, players })
+        })
     }
 
     fn survey(
@@ -122,7 +137,9 @@ impl Scenario {
     ) -> Result<T, Error> {
         let names: Vec<&str> = self.custom_names.iter().map(String::as_str).collect();
         let study = Study { custom: &self.custom, custom_names: &names, ..options.study()? };
-        threads::install(options.threads, || work(&study))
+        let result = threads::install(options.threads, || work(&study));
+        // Some questions go on past a case that fails, so their answer may lack what was cancelled.
+        if study.progress.is_cancelled() { Err(Diagnostic::cancelled().into()) } else { result }
     }
 }
 

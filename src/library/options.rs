@@ -1,5 +1,6 @@
 //! How a scenario is measured.
 
+use super::Monitor;
 use crate::analysis::{DEFAULT_BATTLES, MOST_BATTLES, Method, Study};
 use crate::diagnostic::Diagnostic;
 use crate::fight::Effort;
@@ -13,6 +14,7 @@ pub struct Options {
     seed: u64,
     pub(super) threads: Option<usize>,
     effort: Effort,
+    monitor: Option<Monitor>,
 }
 
 impl Default for Options {
@@ -29,6 +31,7 @@ impl Options {
             seed: 1,
             threads: None,
             effort: Effort::default(),
+            monitor: None,
         }
     }
 
@@ -47,19 +50,35 @@ impl Options {
         Self { threads: Some(threads.min(MOST_THREADS)), ..self }
     }
 
+    /// The most memory that solving may use, in bytes. It is 2 GB by default.
+    pub fn max_memory(self, max_memory: u64) -> Self {
+        Self { effort: Effort { max_memory, ..self.effort }, ..self }
+    }
+
+    /// Lets a [`Monitor`] watch the work, and cancel it. Watching never changes a result.
+    pub fn monitor(self, monitor: &Monitor) -> Self {
+        Self { monitor: Some(monitor.clone()), ..self }
+    }
+
     /// Samples on the engine even where a table would fit. For tests and benchmarks, and no promise.
     #[doc(hidden)]
     pub fn plain_engine(self, plain_only: bool) -> Self {
         Self { effort: Effort { plain_only, ..self.effort }, ..self }
     }
 
-    pub(super) fn study(&self) -> Result<Study<'static>, Diagnostic> {
+    pub(super) fn study(&self) -> Result<Study<'_>, Diagnostic> {
         if matches!(self.method, Method::Sample { battles } if !(1..=MOST_BATTLES).contains(&battles))
         {
             return Err(Diagnostic::error(
                 "the number of battles runs from 1 to the limit of 10^15",
             ));
         }
-        Ok(Study { method: self.method, seed: self.seed, effort: self.effort, ..Study::default() })
+        Ok(Study {
+            method: self.method,
+            seed: self.seed,
+            effort: self.effort,
+            progress: self.monitor.as_ref().map_or(&(), Monitor::listener),
+            ..Study::default()
+        })
     }
 }

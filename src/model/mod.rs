@@ -335,6 +335,33 @@ impl Model {
         self.has_rest |= self.kind_of(unit).listed_actions().iter().any(|action| action.anywhere);
     }
 
+    /// Makes battles stop for these units' choices. Says whether the fight has to be solved, as it must be if
+    /// `wants_solved` or if another unit is `optimal`.
+    pub(crate) fn seat_players(&mut self, players: &[UnitId], wants_solved: bool) -> bool {
+        players.iter().for_each(|&unit| self.hand_over(unit, Mind::Player));
+        // Perfect play must know every state that the player can lead it to.
+        let is_solved = wants_solved || self.minds().any(|mind| mind == Mind::Optimal);
+        if is_solved {
+            players.iter().for_each(|&unit| self.hand_over(unit, Mind::Optimal));
+        }
+        is_solved
+    }
+
+    /// The unit with this label, or else the units of this name or of this team.
+    pub(crate) fn units_called(&self, word: &str) -> Result<Vec<UnitId>, Diagnostic> {
+        let names_of = |id: UnitId| {
+            let (unit, kind) = (self.unit(id), self.kind_of(id));
+            [&unit.label, &kind.template, &self.teams[unit.team.index()].name, &unit.name]
+        };
+        let called = |sort: usize| -> Vec<UnitId> {
+            self.unit_ids().filter(|&id| names_of(id)[sort] == word).collect()
+        };
+        (0..4).map(called).find(|units| !units.is_empty()).ok_or_else(|| {
+            let error = Diagnostic::error(format!("no unit `{word}` is in this fight"));
+            error.suggest(word, self.units.iter().map(|unit| &*unit.label))
+        })
+    }
+
     pub(crate) fn minds(&self) -> impl Iterator<Item = Mind> {
         self.units.iter().filter_map(|unit| unit.mind)
     }

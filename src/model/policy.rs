@@ -17,7 +17,7 @@ pub(crate) enum Mind {
     Optimal,
     /// The policy written in Rust with this position among the scenario's.
     Custom(usize),
-    /// Someone at the keyboard.
+    /// Someone at the keyboard, or a program that drives the battle.
     Player,
 }
 

@@ -77,6 +77,13 @@ fn work(
     let mut workers: Vec<(Box<dyn Worker>, u64, u64)> = Vec::new();
     let (mut size, mut first_wins, mut wins) = (1, Vec::new(), Vec::new());
     while let Some(batch) = queue.take(size) {
+        if progress.is_cancelled() {
+            return Err(Failure {
+                case: 0,
+                battle: batch.start,
+                diagnostic: Diagnostic::cancelled(),
+            });
+        }
         if workers.is_empty() {
             workers.extend(samplers.iter().map(|sampler| (sampler.worker(), 0, 0)));
         }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::backend::Runner;
 use super::{Sampler, Worker};
 use crate::chance::{Seeded, Stream};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::engine::{Battle, Mark, Note, Observer, Phase, State};
 use crate::minds::Notepad;
 use crate::model::Model;
@@ -110,7 +110,7 @@ impl<'a> Plain<'a> {
             *total = u64::try_from(marked + u128::from(*total)).map_err(|_| {
                 let error =
                     Diagnostic::error("one unit's damage in one battle is past the limit of 10^19");
-                error.help("scale the game's numbers down")
+                error.help("scale the game's numbers down").of_kind(ErrorKind::Battle)
             })?;
         }
         if self.totals.len() >= TOTALS_KEPT {

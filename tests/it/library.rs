@@ -1,9 +1,9 @@
 //! The public library.
 
 use oddsmith::TableName::{Differences, Outcomes, Summary, Units};
-use oddsmith::{Decision, Options, Policy, Scenario, Turn};
+use oddsmith::{Decision, ErrorKind, Monitor, Options, Policy, Scenario, Turn};
 
-use crate::support::{assert_near, figure, number, oddsmith};
+use crate::support::{COIN_DUEL, assert_near, figure, number, oddsmith};
 
 fn dragon() -> Scenario {
     Scenario::load("scenarios/dragon.toml").unwrap()
@@ -99,4 +99,64 @@ fn the_stepped_battles_are_those_that_were_counted() {
     let report = dragon().run(&Options::sampled(500).seed(3)).unwrap();
     assert_eq!(figure(&report, Outcomes, &["heroes"], "count"), wins);
     assert_near(figure(&report, Units, &["hero"], "mean_hp_left"), left / 500.0, 1e-9);
+}
+
+#[test]
+fn errors_have_kinds() {
+    let (few, exact) = (Options::sampled(10), Options::exact());
+    let faulty = Scenario::parse(COIN_DUEL).unwrap().set("actions.attack.damage", "1 / (d2 - 1)");
+    let (faulty, in_rust) = (faulty.unwrap(), hero_follows(|_| Decision::action("atack")));
+    for (error, kind) in [
+        (Scenario::load("scenarios/nowhere.toml").err(), ErrorKind::Io),
+        (Scenario::parse("include = ['nowhere.csv']").err(), ErrorKind::Io),
+        (Scenario::parse("teams = {").err(), ErrorKind::Invalid),
+        (dragon().set("dragon.hpp", 1).err(), ErrorKind::Invalid),
+        (dragon().build_with_players(&["heor"]).err(), ErrorKind::Invalid),
+        (faulty.run(&Options::sampled(1_000)).err(), ErrorKind::Battle),
+        (faulty.run(&exact).err(), ErrorKind::Battle),
+        (in_rust.run(&few).err(), ErrorKind::Decision),
+        (in_rust.run(&exact).err(), ErrorKind::Unsupported),
+        (dragon().run(&exact.clone().max_memory(1 << 10)).err(), ErrorKind::TooLarge),
+    ] {
+        let error = error.unwrap();
+        assert_eq!(error.kind(), kind, "{error}");
+    }
+}
+
+#[test]
+fn a_monitor_counts_the_work_and_changes_no_result() {
+    let (monitor, options) = (Monitor::new(), Options::sampled(3_000));
+    let policies = ["always-attack", "random"];
+    let watched = dragon().compare(&policies, &options.clone().monitor(&monitor)).unwrap();
+    assert_eq!(watched.tables(), dragon().compare(&policies, &options).unwrap().tables());
+    assert_eq!((monitor.progress().battles, monitor.progress().expected_battles), (6_000, 6_000));
+}
+
+#[test]
+fn sampling_and_solving_stop_when_they_are_cancelled() {
+    let scenario = Scenario::load("scenarios/magic.toml").unwrap();
+    // Neither would end within hours.
+    for options in [Options::sampled(1 << 49), Options::exact().max_memory(1 << 50)] {
+        let monitor = Monitor::new();
+        let options = options.monitor(&monitor);
+        let result = std::thread::scope(|scope| {
+            let work = scope.spawn(|| scenario.run(&options));
+            let has_begun = || monitor.progress().battles > 0 || monitor.progress().memory > 0;
+            while !has_begun() && !work.is_finished() {
+                std::thread::sleep(std::time::Duration::from_millis(1));
+            }
+            monitor.cancel();
+            work.join().unwrap()
+        });
+        assert_eq!(result.unwrap_err().kind(), ErrorKind::Cancelled);
+    }
+}
+
+/// Released programs may rely on these.
+#[test]
+fn the_types_can_cross_threads_and_panics() {
+    fn is_shared<T: Send + Sync>() {}
+    fn is_unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    is_shared::<(Scenario, Options, oddsmith::Encounter, oddsmith::Report, oddsmith::Error)>();
+    is_unwind_safe::<(Options, Decision, oddsmith::Report, oddsmith::Error)>();
 }

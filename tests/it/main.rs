@@ -6,6 +6,7 @@ mod corpus;
 mod coverage;
 mod criterion;
 mod draft;
+mod driving;
 mod fine_print;
 mod games;
 #[cfg(target_os = "linux")]

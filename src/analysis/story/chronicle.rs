@@ -150,6 +150,7 @@ pub(super) enum Happening {
     LeftOut(u64),
 }
 
+#[derive(Clone)]
 pub(crate) struct Chronicle<'m> {
     model: &'m Model,
     first: Vec<Entry>,

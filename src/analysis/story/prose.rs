@@ -20,6 +20,7 @@ enum Section {
 }
 
 /// Tells a battle all at once, or a piece at a time as it is played.
+#[derive(Clone)]
 pub(crate) struct Narrator<'m> {
     model: &'m Model,
     section: Section,

@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::engine::{Battle, Phase};
 use crate::fight::Fight;
 use crate::ids::UnitId;
-use crate::model::{Mind, Model};
+use crate::model::Model;
 use console::{Console, Stop};
 use menu::Menu;
 
@@ -50,12 +50,7 @@ impl PlayArgs {
         let mut model = case.blueprint.build(&[])?;
         warn(&[&case.blueprint.notices[..], &model.warnings].concat());
         let players = self.players(&model)?;
-        players.iter().for_each(|&unit| model.hand_over(unit, Mind::Player));
-        // Perfect play must know every state that the player can lead it to.
-        let is_solved = self.hints || model.minds().any(|mind| mind == Mind::Optimal);
-        if is_solved {
-            players.iter().for_each(|&unit| model.hand_over(unit, Mind::Optimal));
-        }
+        let is_solved = model.seat_players(&players, self.hints);
         let seed = self.scenario.seed.value;
         let title = if model.title.is_empty() { &case.file } else { &model.title };
         let title = format!("{title} (seed {seed})");
@@ -83,19 +78,12 @@ impl PlayArgs {
     }
 
     fn players(&self, model: &Model) -> Result<Vec<UnitId>, Diagnostic> {
-        let names_of = |id: UnitId| {
-            let (unit, kind) = (model.unit(id), model.kind_of(id));
-            [&unit.label, &kind.template, &model.teams[unit.team.index()].name, &unit.name]
-        };
         let mut players = if self.units.is_empty() { vec![UnitId(0)] } else { Vec::new() };
         for word in &self.units {
-            let called =
-                |sort: usize| model.unit_ids().filter(move |&id| names_of(id)[sort] == word);
-            let Some(sort) = (0..4).find(|&sort| called(sort).next().is_some()) else {
-                let error = Diagnostic::error(format!("--as: no unit `{word}` is in this fight"));
-                return Err(error.suggest(word, model.units.iter().map(|unit| &*unit.label)));
+            let named = |error: Diagnostic| -> Diagnostic {
+                Diagnostic { message: format!("--as: {}", error.message), ..error }
             };
-            players.extend(called(sort));
+            players.extend(model.units_called(word).map_err(named)?);
         }
         Ok(players)
     }

@@ -1,10 +1,10 @@
 //! From a path to bytes.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, Read};
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::{Diagnostic, ErrorKind, nearest};
 
 pub(super) const MOST_BYTES: u64 = 64 << 20;
 
@@ -14,7 +14,9 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     let kind = fs::metadata(path).map_err(|cause| unreadable(path, &cause))?;
     if !kind.is_file() {
         let what = if kind.is_dir() { "a folder" } else { "a device or a pipe" };
-        return Err(Diagnostic::error(format!("`{name}` is {what}, not a file")));
+        return Err(
+            Diagnostic::error(format!("`{name}` is {what}, not a file")).of_kind(ErrorKind::Io)
+        );
     }
     if kind.len() > MOST_BYTES {
         return Err(too_large(name));
@@ -35,10 +37,12 @@ pub(super) fn too_large(name: impl std::fmt::Display) -> Diagnostic {
 }
 
 fn unreadable(path: &Path, cause: &io::Error) -> Diagnostic {
-    if cause.kind() != ErrorKind::NotFound {
-        return Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()));
+    if cause.kind() != io::ErrorKind::NotFound {
+        return Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()))
+            .of_kind(ErrorKind::Io);
     }
-    let error = Diagnostic::error(format!("there is no file `{}`", path.display()));
+    let error =
+        Diagnostic::error(format!("there is no file `{}`", path.display())).of_kind(ErrorKind::Io);
     match similar_file(path) {
         Some(name) => error.help(format!("did you mean `{name}`?")),
         None => error,
