@@ -42,7 +42,7 @@ mod timeline;
 
 pub use analysis::{Cell, Column, ColumnKind, Report, Table, TableName};
 pub use diagnostic::{Error, ErrorKind};
-pub use library::{Battle, Encounter, Monitor, Options, Progress, Scenario, Step};
+pub use library::{Battle, Draft, Encounter, Monitor, Options, Progress, Scenario, Step};
 pub use policy::{Decision, Policy, Turn};
 
 #[cfg(doctest)]

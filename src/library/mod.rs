@@ -3,6 +3,7 @@
 mod battle;
 mod monitor;
 mod options;
+mod questions;
 
 use std::fmt::{self, Display};
 use std::path::Path;
@@ -11,8 +12,8 @@ use std::sync::Arc;
 pub use battle::{Battle, Encounter, Step};
 pub use monitor::{Monitor, Progress};
 pub use options::Options;
+pub use questions::Draft;
 
-use crate::analysis::questions::Survey;
 use crate::analysis::{Case, Edit, Report, Study};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Fight;
@@ -27,6 +28,8 @@ use crate::{report, threads};
 #[derive(Clone)]
 pub struct Scenario {
     case: Case,
+    /// The file as it was read, and the changes made since, unless one of its cases has been chosen.
+    whole: Option<(Case, Vec<Edit>)>,
     /// The policies written in Rust, and their names in the same order.
     custom: Vec<Arc<dyn Policy>>,
     custom_names: Vec<String>,
@@ -49,13 +52,18 @@ impl Scenario {
         reader: impl FnOnce() -> Result<Blueprint, Error> + Send,
     ) -> Result<Self, Error> {
         let case = Case::base(name, on_a_deep_stack(reader)?);
-        Ok(Self { case, custom: Vec::new(), custom_names: Vec::new() })
+        Ok(Self {
+            whole: Some((case.clone(), Vec::new())),
+            case,
+            custom: Vec::new(),
+            custom_names: Vec::new(),
+        })
     }
 
     /// Makes the changes of one of the file's `[cases]`. Changes made later apply on top of them.
     pub fn case(self, name: &str) -> Result<Self, Error> {
         match <[Case; 1]>::try_from(self.case.named(&[name.to_owned()])?) {
-            Ok([case]) => Ok(Self { case, ..self }),
+            Ok([case]) => Ok(Self { case, whole: None, ..self }),
             Err(_) => Err(Diagnostic::error("a scenario takes one case at a time").into()),
         }
     }
@@ -75,8 +83,18 @@ impl Scenario {
         self.edited(Edit::team, &format!("{team}={units}"))
     }
 
-    fn edited(self, read: fn(&str) -> Result<Edit, Diagnostic>, text: &str) -> Result<Self, Error> {
-        let case = on_a_deep_stack(|| self.case.edited(&[read(text)?]))?;
+    fn edited(
+        mut self,
+        read: fn(&str) -> Result<Edit, Diagnostic>,
+        text: &str,
+    ) -> Result<Self, Error> {
+        let (case, edit) = on_a_deep_stack(|| {
+            let edit = [read(text)?];
+            Ok((self.case.edited(&edit)?, edit))
+        })?;
+        if let Some((_, edits)) = &mut self.whole {
+            edits.extend(edit);
+        }
         Ok(Self { case, ..self })
     }
 
@@ -90,18 +108,6 @@ impl Scenario {
         self.custom.push(Arc::new(policy));
         self.custom_names.push(name.to_owned());
         self
-    }
-
-    /// Who wins, how fast, and how hard do they hit?
-    pub fn run(&self, options: &Options) -> Result<Report, Error> {
-        self.survey(options, |cases, study| Ok(Survey::run(cases, study)))
-    }
-
-    /// Compares policies, each `POLICY` or `UNIT=POLICY`, against the first of them. One alone is compared
-    /// with the unit's own. With none, it takes every policy that fits the first unit.
-    pub fn compare(&self, policies: &[&str], options: &Options) -> Result<Report, Error> {
-        let policies: Vec<String> = policies.iter().map(|&policy| policy.to_owned()).collect();
-        self.survey(options, |cases, study| Survey::compare(cases, &policies, study))
     }
 
     /// Checks everything, and makes the fight ready to be followed one battle at a time.
@@ -120,14 +126,6 @@ impl Scenario {
             let fight = Fight::new(model, study.custom, study.effort, study.progress)?;
             Ok(Encounter { fight, players })
         })
-    }
-
-    fn survey(
-        &self,
-        options: &Options,
-        plan: impl FnOnce(Vec<Case>, &Study) -> Result<Survey, Error> + Send,
-    ) -> Result<Report, Error> {
-        self.study(options, |study| plan(vec![self.case.clone()], study)?.answer(study))
     }
 
     fn study<T: Send>(

@@ -1,12 +1,21 @@
 //! The public library.
 
 use oddsmith::TableName::{Differences, Outcomes, Summary, Units};
-use oddsmith::{Decision, ErrorKind, Monitor, Options, Policy, Scenario, Turn};
+use oddsmith::{Decision, Draft, ErrorKind, Monitor, Options, Policy, Report, Scenario, Turn};
 
-use crate::support::{COIN_DUEL, assert_near, figure, number, oddsmith};
+use crate::support::{COIN_DUEL, Folder, assert_near, figure, number, oddsmith};
 
 fn dragon() -> Scenario {
     Scenario::load("scenarios/dragon.toml").unwrap()
+}
+
+/// `a` wins 2/3 of battles in the case `even`, and 10/21 in the case `clumsy`.
+fn expecting() -> String {
+    format!(
+        "{COIN_DUEL}
+        cases.even.expect = 'win_rate > 60%'
+        cases.clumsy = {{ set = {{ 'a.aim' = 0.45, 'b.aim' = 0.9 }}, expect = 'win_rate > 60%' }}"
+    )
 }
 
 struct Rule(fn(&mut Turn<'_>) -> Decision);
@@ -116,6 +125,14 @@ fn errors_have_kinds() {
         (faulty.run(&exact).err(), ErrorKind::Battle),
         (in_rust.run(&few).err(), ErrorKind::Decision),
         (in_rust.run(&exact).err(), ErrorKind::Unsupported),
+        (dragon().sweep(&[], &few).err(), ErrorKind::Invalid),
+        (dragon().weigh(10.0, &[], &few).err(), ErrorKind::Invalid),
+        (dragon().draft(&Draft::pick(0), &few).err(), ErrorKind::Invalid),
+        (faulty.check(&few).err(), ErrorKind::Battle),
+        (
+            Scenario::parse(&expecting()).unwrap().check(&exact.clone().max_memory(100)).err(),
+            ErrorKind::TooLarge,
+        ),
         (dragon().run(&exact.clone().max_memory(1 << 10)).err(), ErrorKind::TooLarge),
     ] {
         let error = error.unwrap();
@@ -159,4 +176,76 @@ fn the_types_can_cross_threads_and_panics() {
     fn is_unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
     is_shared::<(Scenario, Options, oddsmith::Encounter, oddsmith::Report, oddsmith::Error)>();
     is_unwind_safe::<(Options, Decision, oddsmith::Report, oddsmith::Error)>();
+}
+
+/// Every cell of every table that the command gives, and its verdict.
+#[track_caller]
+fn assert_same_as(report: &Report, line: &str) {
+    let outcome = oddsmith(&format!("{line} --format json")).exits(i32::from(!report.passed()));
+    for (name, rows) in outcome.json()["tables"].as_object().unwrap() {
+        let table = report.tables().iter().find(|table| table.name().as_str() == name).expect(name);
+        assert_eq!(table.rows().len(), rows.as_array().unwrap().len(), "{name} of {line}");
+        for (place, row) in rows.as_array().unwrap().iter().enumerate() {
+            for (column, value) in row.as_object().unwrap() {
+                let cell = table.cell(place, column).expect(column);
+                let found = (cell.number().filter(|it| it.is_finite()), cell.text());
+                assert_eq!(found, (value.as_f64(), value.as_str()), "{name}.{column} of {line}");
+            }
+        }
+    }
+}
+
+#[test]
+fn each_question_gives_the_tables_of_its_command() {
+    let (file, few) = ("scenarios/dragon.toml", Options::sampled(2_000).seed(4));
+    let (vary, shortest) = ("dragon.hp=1800..2600:400", few.clone().by("mean_rounds").lowest());
+    let party = Scenario::load("scenarios/party.toml").unwrap();
+    let draft = Draft::pick(3).among(&["rogue", "wizard"]).keep(&["cleric"]).repeats();
+    for (report, line) in [
+        (
+            dragon().sweep(&[vary], &shortest),
+            format!("sweep {file} --vary {vary} --by mean_rounds --lowest"),
+        ),
+        (
+            dragon().tune(&[vary], &["win_rate<50%"], &few),
+            format!("tune {file} --vary {vary} --target win_rate<50%"),
+        ),
+        (
+            dragon().tune(&[vary], &["win_rate>99%"], &few.clone().max_points(2)),
+            format!("tune {file} --vary {vary} --target win_rate>99% --max-points 2"),
+        ),
+        (
+            dragon().weigh(0.25, &["dragon.hp"], &few),
+            format!("weigh {file} --step 25% --only dragon.hp"),
+        ),
+        (dragon().weigh_actions(&[], &few), format!("weigh {file} --actions")),
+        (
+            party.draft(&draft, &few),
+            "draft scenarios/party.toml --pick 3 rogue wizard --keep cleric --repeats".into(),
+        ),
+    ] {
+        assert_same_as(&report.unwrap(), &format!("{line} -n 2000 --seed 4"));
+    }
+}
+
+#[test]
+fn the_default_options_are_a_command_without_any() {
+    let report = dragon().weigh_actions(&[], &Options::default()).unwrap();
+    assert_same_as(&report, "weigh scenarios/dragon.toml --actions");
+}
+
+#[test]
+fn check_judges_each_case_with_the_changes_on_top() {
+    let folder = Folder::new();
+    let path = folder.write("game.toml", &expecting());
+    let game = Scenario::load(&path).unwrap();
+    for (scenario, flags, passes) in [
+        (game.clone(), "", false),
+        (game.clone().case("even").unwrap(), "--case even", true),
+        (game.set("a.aim", 0.9).unwrap(), "--set a.aim=0.9", true),
+    ] {
+        let report = scenario.check(&Options::default()).unwrap();
+        assert_eq!(report.passed(), passes, "{report}");
+        assert_same_as(&report, &format!("check '{}' {flags}", path.display()));
+    }
 }

@@ -82,6 +82,12 @@ impl Case {
         if names.is_empty() { Ok(Vec::new()) } else { self.named(&names) }
     }
 
+    /// This case before the `named` ones, unless one of them takes its label.
+    pub(crate) fn beside(&self, named: Vec<Self>) -> Vec<Self> {
+        let base = named.iter().all(|case| case.label != self.label).then(|| self.clone());
+        base.into_iter().chain(named).collect()
+    }
+
     /// The cases that `--case` names: this one if there are no names, and each of the file's for `all`.
     pub(crate) fn named(&self, names: &[String]) -> Result<Vec<Self>, Error> {
         if names.is_empty() {

@@ -85,6 +85,11 @@ impl Report {
         &self.tables
     }
 
+    /// False if an expectation of `check` does not hold, or no setting meets the targets of `tune`.
+    pub fn passed(&self) -> bool {
+        self.passed
+    }
+
     /// That of its command, but for a weighing of actions.
     pub(crate) fn main_table(&self) -> TableName {
         self.table(TableName::Abilities).map_or(self.run.command.main_table(), Table::name)

@@ -98,6 +98,9 @@ impl Default for Study<'_> {
 
 impl Study<'_> {
     pub(crate) fn build(&self, case: &Case) -> Result<Model, Error> {
+        if self.progress.is_cancelled() {
+            return Err(Diagnostic::cancelled().into());
+        }
         let model = case.blueprint.build(self.custom_names)?;
         if !self.criterion.is_win_rate() {
             let place = Place::detached(Flag::By.to_string(), &self.criterion.figure);

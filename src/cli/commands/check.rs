@@ -41,8 +41,7 @@ impl CheckArgs {
         if !scenario.case.is_empty() && !is_all_there_is {
             return scenario.cases_of(file).map_err(Setback::Unchecked);
         }
-        let base = named.iter().all(|case| case.label != file.label).then(|| file.clone());
-        scenario.edited(base.into_iter().chain(named).collect()).map_err(Setback::Unchecked)
+        scenario.edited(file.beside(named)).map_err(Setback::Unchecked)
     }
 }
 

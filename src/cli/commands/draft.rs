@@ -7,8 +7,7 @@ use crate::analysis::{Case, Command, Report, Study};
 use crate::cli::analyse::SharedArgs;
 use crate::cli::options::{CriterionArgs, repeated};
 use crate::cli::shard::{ShardArgs, Surveying};
-use crate::diagnostic::{Diagnostic, Error};
-use crate::flag::Flag;
+use crate::diagnostic::Error;
 
 /// Which party, and who carries it?
 ///
@@ -46,19 +45,6 @@ impl DraftArgs {
     fn drafting(&self) -> Drafting<'_> {
         Drafting { pick: self.pick, units: &self.units, keep: &self.keep, repeats: self.repeats }
     }
-
-    fn cases(&self, file: &Case) -> Result<Vec<Case>, Error> {
-        let cases = self.shared.scenario.cases_of(file)?;
-        let first = file.blueprint.tree().get("teams").and_then(|teams| teams.keys().next());
-        let is_for_first = |(flag, text): &(Flag, String)| {
-            *flag == Flag::Team && text.split('=').next().map(str::trim) == first
-        };
-        if cases[0].options.iter().any(is_for_first) {
-            let error = Diagnostic::error("--team: a draft fills the first team itself");
-            return Err(error.help("name the units to draft from, after the file").into());
-        }
-        Ok(cases)
-    }
 }
 
 impl Surveying for DraftArgs {
@@ -88,10 +74,10 @@ impl Surveying for DraftArgs {
     }
 
     fn survey(&self, files: &[Case], study: &Study) -> Result<Survey, Error> {
-        Survey::draft(self.cases(&files[0])?, &self.drafting(), study)
+        Survey::draft(self.shared.scenario.cases_of(&files[0])?, &self.drafting(), study)
     }
 
     fn whole(&self, files: &[Case], study: &Study) -> Result<Report, Error> {
-        self.drafting().answer(self.cases(&files[0])?, study)
+        self.drafting().answer(self.shared.scenario.cases_of(&files[0])?, study)
     }
 }

@@ -9,8 +9,6 @@ use crate::cli::options::{numbers, repeated};
 use crate::cli::{messages, output, watch};
 use crate::diagnostic::{Diagnostic, Error};
 
-const USUAL_POINTS: u64 = 2_000;
-
 /// Which stats give me the fight I want?
 ///
 /// Lists the settings that meet every target, nearest to the file's own values first. If none does,
@@ -70,7 +68,7 @@ impl Analysis for TuneArgs {
     }
 
     fn analyse(&self, files: &[Case], study: &Study) -> Result<Report, Error> {
-        let (original, most) = (&files[0], self.max_points.unwrap_or(USUAL_POINTS));
+        let (original, most) = (&files[0], self.max_points.unwrap_or(Tuning::USUAL_POINTS));
         let cases = self.shared.scenario.cases_of(original)?;
         let most = usize::try_from(most).unwrap_or(usize::MAX);
         let tuning = Tuning::new(cases, &self.vary, &self.target, most)?;

@@ -75,6 +75,7 @@ impl Drafting<'_> {
         mut cases: Vec<Case>,
         study: &Study,
     ) -> Result<(Vec<Lineup>, Outline), Error> {
+        refuse_first_team(&cases[0])?;
         label_apart(&mut cases);
         let (mut outline, mut lineups) = (Outline::new(Command::Draft, &cases, study), Vec::new());
         for case in &cases {
@@ -84,6 +85,19 @@ impl Drafting<'_> {
         }
         Ok((lineups, outline))
     }
+}
+
+fn refuse_first_team(case: &Case) -> Result<(), Diagnostic> {
+    let first = case.blueprint.tree().get("teams").and_then(|teams| teams.keys().next());
+    let is_for_first = |(flag, text): &(Flag, String)| {
+        *flag == Flag::Team && text.split('=').next().map(str::trim) == first
+    };
+    if case.options.iter().any(is_for_first) {
+        let error =
+            Diagnostic::error(format!("{}: a draft fills the first team itself", Flag::Team));
+        return Err(error.help("name the units to draft from, after the file"));
+    }
+    Ok(())
 }
 
 fn pools(lineups: &[Lineup]) -> Vec<(String, Pool)> {

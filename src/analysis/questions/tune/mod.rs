@@ -32,6 +32,8 @@ pub(crate) struct Tuning {
 }
 
 impl Tuning {
+    pub(crate) const USUAL_POINTS: u64 = 2_000;
+
     /// Without `targets`, each case's own `expect` is its target.
     pub(crate) fn new(
         mut cases: Vec<Case>,
