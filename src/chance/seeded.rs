@@ -114,25 +114,50 @@ impl Seeded {
     }
 
     /// Places each of up to `N` items by counting those ahead of it, since the dice would decide every branch of a sort.
-    #[inline(always)]
+    /// Ties go by random low bits, which are all drawn again if two items are still tied.
+    #[inline(never)]
     fn sort_by_counting<const N: usize>(
         &mut self,
         items: &mut [u64],
         keys: &[u64],
         shuffles: bool,
     ) {
-        let mut tie_breaks: [i32; N] = std::array::from_fn(|place| (N - 1 - place) as i32);
-        if shuffles {
-            self.shuffle(&mut tie_breaks[..items.len()]);
+        let count = items.len().min(N);
+        let (mut unsorted, mut scores) = ([0; N], [i32::MIN; N]);
+        for at in 0..count {
+            (unsorted[at], scores[at]) = (items[at], (keys[at] as i32) << u16::BITS);
         }
-        let (mut ranks, mut unsorted) = ([i32::MIN; N], [0; N]);
-        for (place, (&item, &key)) in items.iter().zip(keys).enumerate().take(N) {
-            (ranks[place], unsorted[place]) = (key as i32 * N as i32 + tie_breaks[place], item);
-        }
-        for (rank, item) in ranks.into_iter().zip(unsorted).take(items.len()) {
-            items[ranks.iter().map(|&other| u32::from(other > rank)).sum::<u32>() as usize] = item;
+        loop {
+            let mut tie_breaks: [u16; N] = std::array::from_fn(|at| (N - at) as u16);
+            if shuffles {
+                for four in tie_breaks.as_chunks_mut::<4>().0 {
+                    let bits = self.draw();
+                    *four = [0, 16, 32, 48].map(|shift| (bits >> shift) as u16);
+                }
+            }
+            let ranks: [i32; N] = std::array::from_fn(|at| scores[at] | i32::from(tie_breaks[at]));
+            let places = count_higher(&ranks);
+            let mut sum = 0;
+            for at in 0..count {
+                items[places[at] as usize] = unsorted[at];
+                sum += places[at] as usize;
+            }
+            // A tie leaves out a place, and so lowers the sum.
+            if 2 * sum + count == count * count {
+                return;
+            }
         }
     }
+}
+
+/// For each rank, how many are higher. On its own like this, it compiles to vector instructions.
+#[inline(never)]
+fn count_higher<const N: usize>(ranks: &[i32; N]) -> [u32; N] {
+    let mut counts = [0; N];
+    for at in 0..N {
+        counts[at] = ranks.iter().map(|&other| u32::from(other > ranks[at])).sum();
+    }
+    counts
 }
 
 impl Chance for Seeded {
@@ -178,10 +203,12 @@ impl Chance for Seeded {
     }
 
     fn sort_by_integers(&mut self, items: &mut [u64], keys: &[u64], shuffles_ties: bool) {
-        const SMALL: u64 = 1 << 24;
-        let are_small = keys.iter().fold(0, |bits, key| bits | key.wrapping_add(SMALL)) < 2 * SMALL;
+        const SMALL: u64 = 1 << 15;
+        // The lowest small key is left out, since it would tie with the ranks that pad the list.
+        let are_small = keys.iter().all(|key| key.wrapping_add(SMALL - 1) < 2 * SMALL - 1);
         match items.len() {
             ..=8 if are_small => self.sort_by_counting::<8>(items, keys, shuffles_ties),
+            ..=12 if are_small => self.sort_by_counting::<12>(items, keys, shuffles_ties),
             ..=16 if are_small => self.sort_by_counting::<16>(items, keys, shuffles_ties),
             ..=32 if are_small => self.sort_by_counting::<32>(items, keys, shuffles_ties),
             ..=64 if are_small => self.sort_by_counting::<64>(items, keys, shuffles_ties),

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{
-    Body, CheckId, Declaration, FunctionId, Instruction, MessageId, Program, Register, Roll, Sort,
-    Type,
+    Body, CheckId, Declaration, FunctionId, Instruction, MessageId, Profile, Program, Register,
+    Roll, Sort, Type,
 };
 use crate::chance::{Chance, Keep, Pool};
 
@@ -18,21 +18,6 @@ pub(crate) trait Host {
 pub(crate) enum Exit {
     Halted,
     Failed(CheckId, [f64; 2]),
-}
-
-/// How a program's branches have gone, which tells the compiler what is rare and what is hard to predict.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Profile {
-    /// For each function and instruction: how often it ran without taking a branch, and how often it took one.
-    pub(super) counts: Vec<Vec<[u32; 2]>>,
-    pub(crate) instructions_run: u64,
-}
-
-impl Profile {
-    pub(crate) fn new(program: &Program) -> Self {
-        let counts = program.functions.iter().map(|it| vec![[0; 2]; it.body.code.len()]);
-        Self { counts: counts.collect(), instructions_run: 0 }
-    }
 }
 
 /// Each function keeps its registers in one place, with its constants already in them, so a call sets nothing up.
@@ -112,8 +97,8 @@ impl<C: Chance, H: Host> Machine<'_, C, H> {
             if PROFILES && let Some(profile) = &mut self.interpreter.profile {
                 profile.instructions_run += 1;
                 let jumps = matches!(instruction, Instruction::JumpUnless(test, _) if registers[test.index()] == 0);
-                let count = &mut profile.counts[function.index()][position][usize::from(jumps)];
-                *count = count.saturating_add(1);
+                let counts = &mut profile.counts[function.index()][position];
+                *if jumps { &mut counts.jumps } else { &mut counts.stays } += 1;
             }
             let get = |register: &Register| -> u64 { registers[register.index()] };
             let number = |it: &Register| -> f64 { body.registers[it.index()].ty.decode(get(it)) };
@@ -132,6 +117,11 @@ impl<C: Chance, H: Host> Machine<'_, C, H> {
                 Instruction::Store(array, index, value) => {
                     assert!(get(index) < array.length.into(), "a store is out of bounds");
                     self.memory[array.start as usize + get(index) as usize] = get(value);
+                }
+                Instruction::Increase(array, index, amount) => {
+                    assert!(get(index) < array.length.into(), "a store is out of bounds");
+                    let cell = &mut self.memory[array.start as usize + get(index) as usize];
+                    *cell = cell.wrapping_add(get(amount));
                 }
                 Instruction::Jump(target) => next = *target as usize,
                 Instruction::JumpUnless(test, target) => {

@@ -8,16 +8,21 @@ mod builder;
 mod interpreter;
 mod native;
 mod operator;
+mod optimize;
 mod print;
+mod profile;
+mod simplify;
 
 use std::sync::Arc;
 
 pub(crate) use builder::{Array, Bounds, Builder, IntoValue, Label, Merge, Value, Variable};
-pub(crate) use interpreter::{Exit, Host, Interpreter, Profile};
+pub(crate) use interpreter::{Exit, Host, Interpreter};
 pub(crate) use native::{Native, Safety, Unavailable};
 use operator::Operator;
+use profile::Counts;
+pub(crate) use profile::Profile;
 
-use crate::chance::{Pool, Reroll};
+use crate::chance::{Keep, Pool, Reroll};
 use crate::ids::ids;
 
 ids! {
@@ -89,6 +94,8 @@ enum Instruction {
     Load(Register, Region, Register),
     /// The index, and then the value.
     Store(Region, Register, Register),
+    /// Adds an integer to a cell: the index, and then the amount.
+    Increase(Region, Register, Register),
     /// Moves cells within an array: where to, where from, and how many.
     Move(Region, [Register; 3]),
     Jump(Position),
@@ -125,6 +132,21 @@ enum Roll {
     Weighted(Box<[Register]>),
 }
 
+impl Roll {
+    /// Native code leaves the others to Rust.
+    fn is_inline(&self) -> bool {
+        const MOST_DICE: u32 = 16;
+        match *self {
+            Self::Pool(Pool { count, keep, reroll: Reroll::Never, .. }) => {
+                matches!(keep, Keep::All | Keep::Highest(1) | Keep::Lowest(1))
+                    && (1..=MOST_DICE).contains(&count)
+            }
+            Self::Pool(_) | Self::Dice(..) | Self::Successes(_) => false,
+            Self::Below(_) | Self::Happens(_) | Self::Weighted(_) => true,
+        }
+    }
+}
+
 /// Orders the first `count` items by their keys, highest first. The keys stay where they are.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Sort {
@@ -147,7 +169,9 @@ impl Instruction {
     fn each_operand(&mut self, visit: impl FnMut(&mut Register)) {
         match self {
             Self::Nothing | Self::Jump(_) | Self::Halt => {}
-            Self::Compute(_, _, a, b) | Self::Store(_, a, b) => [a, b].into_iter().for_each(visit),
+            Self::Compute(_, _, a, b) | Self::Store(_, a, b) | Self::Increase(_, a, b) => {
+                [a, b].into_iter().for_each(visit)
+            }
             Self::Select(_, a, b, c) | Self::Move(_, [a, b, c]) | Self::Check(a, _, [b, c]) => {
                 [a, b, c].into_iter().for_each(visit)
             }
@@ -187,6 +211,24 @@ impl Instruction {
         matches!(self, Self::Nothing | Self::Compute(..) | Self::Select(..) | Self::Load(..))
     }
 
+    /// The array and the index of the one cell that it loads or changes.
+    fn cell(&self) -> Option<(Region, Register)> {
+        use Instruction::*;
+        match *self {
+            Load(_, array, index) | Store(array, index, _) | Increase(array, index, _) => {
+                Some((array, index))
+            }
+            _ => None,
+        }
+    }
+
+    fn may_stop(&self) -> bool {
+        match self {
+            Self::Call(_, call) => call.may_stop,
+            _ => matches!(self, Self::Halt | Self::Check(..)),
+        }
+    }
+
     fn falls_through(&self) -> bool {
         !matches!(self, Self::Jump(_) | Self::Switch(..) | Self::Return(_) | Self::Halt)
     }
@@ -202,7 +244,7 @@ struct Declaration {
 }
 
 /// All that a function does. Equal bodies compile to equal machine code.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Body {
     /// They are the first registers.
     parameters: usize,

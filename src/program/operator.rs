@@ -85,6 +85,15 @@ impl Operator {
         matches!(self, Copy | Half | ToFloat | Abs | Sqrt | Floor | ToInteger)
     }
 
+    /// True if it gives 0 or 1.
+    pub(super) fn compares(self) -> bool {
+        use Operator::*;
+        matches!(
+            self,
+            Equal | Unequal | Less | AtMost | FloatEqual | FloatUnequal | FloatLess | FloatAtMost
+        )
+    }
+
     /// True if it takes too long to be worked out when its result may not be needed.
     pub(super) fn is_slow(self) -> bool {
         matches!(self, Self::Power | Self::Snap)

@@ -53,6 +53,9 @@ impl Program {
             &Instruction::Store(array, at, value) => {
                 format!("{}[{}] = {}", self.name_of(array), one(at), one(value))
             }
+            &Instruction::Increase(array, at, amount) => {
+                format!("{}[{}] += {}", self.name_of(array), one(at), one(amount))
+            }
             Instruction::Move(array, span) => {
                 format!("move {}, {}", self.name_of(*array), all(span))
             }

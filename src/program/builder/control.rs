@@ -258,7 +258,7 @@ impl Builder {
         body();
         let mut draft = self.draft.borrow_mut();
         (draft.is_unreachable, draft.handler) = (was_unreachable, handler);
-        draft.code.drain(start..).any(|instruction| super::simplify::may_stop(&instruction))
+        draft.code.drain(start..).any(|instruction| instruction.may_stop())
     }
 
     /// Runs `body` again and again, until it jumps to the label that it is given.

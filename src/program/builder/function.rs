@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Bounds, Builder, Declared, Draft, IntoValue, Value, simplify};
+use super::{Bounds, Builder, Declared, Draft, IntoValue, Value};
+use crate::program::simplify::simplify;
 use crate::program::{Body, Call, FunctionId, Instruction, Operator, Register};
 
 /// A function of up to this many instructions is written out where it is called.
@@ -68,7 +69,19 @@ impl Builder {
         let value = body(&values.collect::<Vec<_>>());
         let result = result.unwrap_or(value.bounds);
         self.push(Instruction::Return(value.as_type(result.ty())));
-        (simplify::finish(self.draft.replace(outer), parameters.len(), result.ty()), result)
+        let Draft { mut code, registers, labels, .. } = self.draft.replace(outer);
+        for target in code.iter_mut().flat_map(Instruction::targets_mut) {
+            *target = labels[*target as usize].0;
+        }
+        let mut body = Body {
+            parameters: parameters.len(),
+            result: result.ty(),
+            registers,
+            code,
+            may_stop: false,
+        };
+        simplify(&mut body);
+        (body, result)
     }
 
     /// Returns early from a function that was declared.

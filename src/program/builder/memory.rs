@@ -146,7 +146,14 @@ impl Builder {
         index: impl IntoValue<'b>,
         amount: impl IntoValue<'b>,
     ) {
-        if !self.value(amount).is_never() {
+        let (index, amount) = (self.value(index), self.value(amount));
+        if amount.is_never() || !array.is_used() {
+            return;
+        }
+        if array.bounds.is_integer && amount.bounds.is_integer {
+            let [index, amount] = [index, amount].map(|it| it.as_type(Type::Integer));
+            self.push(Instruction::Increase(array.region, index, amount));
+        } else {
             self.store(array, index, self.load(array, index) + amount);
         }
     }

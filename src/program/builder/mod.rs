@@ -8,7 +8,6 @@ mod control;
 mod effects;
 mod function;
 mod memory;
-mod simplify;
 mod value;
 
 use std::cell::RefCell;

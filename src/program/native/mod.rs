@@ -1,10 +1,14 @@
 //! Compiles a program to machine code with Cranelift.
 
+mod calls;
+mod layout;
+mod memory;
 mod operators;
 mod predication;
 mod rolls;
 mod runtime;
 mod translate;
+mod translator;
 
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, types};
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
@@ -13,8 +17,9 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module};
 pub(crate) use runtime::Native;
-use translate::{Linker, Translator};
+use translator::Linker;
 
+use super::optimize::{Profiled, optimize};
 use super::{Body, FunctionId, Profile, Program, Type};
 
 /// The reserved cells, as offsets in bytes.
@@ -73,7 +78,8 @@ fn host_processor(safety: Safety) -> Result<OwnedTargetIsa, Unavailable> {
     let mut flags = settings::builder();
     let verifies = if safety == Safety::Checked { "true" } else { "false" };
     for (name, value) in [
-        ("opt_level", "speed"),
+        // After our own passes, those of Cranelift take half as long again and gain nothing.
+        ("opt_level", "none"),
         ("enable_verifier", verifies),
         ("unwind_info", "false"),
         ("enable_probestack", "true"),
@@ -90,7 +96,7 @@ fn host_processor(safety: Safety) -> Result<OwnedTargetIsa, Unavailable> {
 }
 
 impl Native {
-    /// Compiles every function. Only the `entries` can be called from outside.
+    /// Compiles the `entries`, which alone can be called from outside, and all that they call.
     pub(crate) fn compile(
         program: &Program,
         entries: &[FunctionId],
@@ -101,27 +107,27 @@ impl Native {
         let mut native =
             Self::new(JITModule::new(JITBuilder::with_isa(host_processor(safety)?, names)));
         let (module, outlined) = native.parts();
-        let declare = |body: &Body| {
+        let functions = optimize(program, entries, profile);
+        let mut declare = |Profiled { body, .. }: &Profiled| {
             module
                 .declare_anonymous_function(&signature(body, safety))
                 .map_err(Unavailable::because)
         };
-        let ids: Vec<FuncId> =
-            program.functions.iter().map(|it| &*it.body).map(declare).collect::<Result<_, _>>()?;
+        let ids = functions.iter().map(|it| it.as_ref().map(&mut declare).transpose());
+        let ids: Vec<Option<FuncId>> = ids.collect::<Result<_, _>>()?;
         let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
-        for (number, function) in program.functions.iter().enumerate() {
+        for (function, &id) in functions.iter().flatten().zip(ids.iter().flatten()) {
             context.func.signature = signature(&function.body, safety);
             let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-            let linker = Linker { module, ids: &ids, outlined, safety };
-            Translator::translate(builder, linker, &function.body, &profile.counts[number]);
+            translate::translate(builder, Linker { module, ids: &ids, outlined, safety }, function);
             module
-                .define_function(ids[number], &mut context)
+                .define_function(id, &mut context)
                 .map_err(|it| Unavailable(format!("{it:?}")))?;
             module.clear_context(&mut context);
         }
         let entries = entries.iter().map(|&entry| {
-            let body = &program.functions[entry.index()].body;
-            Ok((entry, trampoline(module, ids[entry.index()], body)?))
+            let id = ids[entry.index()].expect("every entry is compiled");
+            Ok((entry, trampoline(module, id, &program.functions[entry.index()].body)?))
         });
         let entries: Vec<_> = entries.collect::<Result<_, Unavailable>>()?;
         native.link(program, &entries)?;

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{InstBuilder, Value, types};
 
-use super::translate::Translator;
+use super::translator::Translator;
 use crate::program::Operator;
 
 extern "C" fn power(base: f64, exponent: f64) -> f64 {

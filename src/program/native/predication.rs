@@ -5,8 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::rolls;
-use crate::program::{Body, Instruction, Position, Register};
+use crate::program::{Body, Counts, Instruction, Position, Register};
 
 /// What a wrong guess costs, in instructions that could have run meanwhile.
 const COST_OF_A_WRONG_GUESS: f64 = 70.0;
@@ -38,11 +37,6 @@ pub(super) struct Plan {
     sources: Vec<SmallVec<[Position; 2]>>,
 }
 
-/// Whether a branch more often jumps than not, given its counts in a profile.
-pub(super) fn usually_jumps([stays, jumps]: [u32; 2]) -> bool {
-    jumps > stays
-}
-
 /// About how many machine instructions it takes under a predicate, unless it cannot run under one.
 fn cost(instruction: &Instruction) -> Option<f64> {
     match instruction {
@@ -52,14 +46,14 @@ fn cost(instruction: &Instruction) -> Option<f64> {
         | Instruction::Load(..)
         | Instruction::JumpUnless(..)
         | Instruction::Check(..) => Some(1.5),
-        Instruction::Store(..) => Some(2.0),
-        Instruction::Roll(_, roll) if rolls::is_inline(roll) => Some(10.0),
+        Instruction::Store(..) | Instruction::Increase(..) => Some(3.0),
+        Instruction::Roll(_, roll) if roll.is_inline() => Some(10.0),
         _ => None,
     }
 }
 
 impl Plan {
-    pub(super) fn new(body: &Body, counts: &[[u32; 2]]) -> Self {
+    pub(super) fn new(body: &Body, counts: &[Counts]) -> Self {
         let length = body.code.len();
         let mut sources = vec![SmallVec::new(); length];
         for (position, instruction) in (0..).zip(&body.code) {
@@ -79,12 +73,12 @@ impl Plan {
     }
 
     /// The likeliest path onwards from a position. Its last instruction need not be one that can take a predicate.
-    fn likeliest_path(&self, start: usize, counts: &[[u32; 2]]) -> Vec<usize> {
+    fn likeliest_path(&self, start: usize, counts: &[Counts]) -> Vec<usize> {
         let next = |&position: &usize| -> Option<usize> {
             cost(&self.code[position])?;
             let next = match self.code[position] {
                 Instruction::Jump(target) => target as usize,
-                Instruction::JumpUnless(_, target) if usually_jumps(counts[position]) => {
+                Instruction::JumpUnless(_, target) if counts[position].usually_jumps() => {
                     target as usize
                 }
                 _ => position + 1,
@@ -101,8 +95,8 @@ impl Plan {
             .all(|&source| (first..end).contains(&(source as usize)))
     }
 
-    fn try_to_remove(&mut self, branch: usize, counts: &[[u32; 2]]) -> Option<()> {
-        let (&Instruction::JumpUnless(_, second), [(1..), (1..)]) =
+    fn try_to_remove(&mut self, branch: usize, counts: &[Counts]) -> Option<()> {
+        let (&Instruction::JumpUnless(_, second), Counts { stays: 1.., jumps: 1.. }) =
             (&self.code[branch], counts[branch])
         else {
             return None;
@@ -117,7 +111,7 @@ impl Plan {
         let is_well_formed = meeting - branch <= WIDEST_BRANCH
             && self.has_one_entry(branch, second)
             && (second == meeting || is_apart && self.has_one_entry(second, meeting));
-        let runs = counts[branch].map(f64::from);
+        let runs = [counts[branch].stays, counts[branch].jumps].map(|it| it as f64);
         let work = |path: &Vec<usize>| {
             path.iter().filter_map(|&position| cost(&self.code[position])).sum::<f64>()
         };

@@ -3,41 +3,25 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{InstBuilder, Value, types};
 
-use super::GENERATOR;
-use super::translate::Translator;
+use super::translator::Translator;
 use crate::chance::seeded::{FRACTION_BITS, WYRAND, dice_per_draw};
-use crate::chance::{Keep, Pool, Reroll};
+use crate::chance::{Keep, Pool};
 use crate::program::Roll;
-
-/// A larger pool is left to Rust.
-const MOST_INLINE_DICE: u32 = 16;
 
 const FRACTIONS: f64 = (1u64 << FRACTION_BITS) as f64;
 
-pub(super) fn is_inline(roll: &Roll) -> bool {
-    match *roll {
-        Roll::Pool(Pool { count, keep, reroll: Reroll::Never, .. }) => match keep {
-            Keep::All | Keep::Highest(1) | Keep::Lowest(1) => {
-                (1..=MOST_INLINE_DICE).contains(&count)
-            }
-            _ => false,
-        },
-        Roll::Pool(_) | Roll::Dice(..) | Roll::Successes(_) => false,
-        Roll::Below(_) | Roll::Happens(_) | Roll::Weighted(_) => true,
-    }
-}
-
 impl Translator<'_> {
     fn draw(&mut self) -> Value {
-        let (flags, memory) = (self.flags(0), self.memory);
-        let state = self.builder.ins().load(types::I64, flags, memory, GENERATOR);
+        let generator = self.generator.expect("a function that rolls has a generator");
+        let state = self.builder.use_var(generator);
         let [increment, bits] = WYRAND.map(|it| self.integer(it as i64));
         let next = self.builder.ins().iadd(state, increment);
         let kept = self.if_active(next, state);
-        self.builder.ins().store(flags, kept, memory, GENERATOR);
+        self.builder.def_var(generator, kept);
         let flipped = self.builder.ins().bxor(next, bits);
-        let (high, low) =
-            (self.builder.ins().umulhi(next, flipped), self.builder.ins().imul(next, flipped));
+        let [a, b] = [next, flipped].map(|it| self.builder.ins().uextend(types::I128, it));
+        let product = self.builder.ins().imul(a, b);
+        let (low, high) = self.builder.ins().isplit(product);
         self.builder.ins().bxor(high, low)
     }
 

@@ -1,32 +1,31 @@
-//! Turns a draft into a function's body, without what is never reached or never read.
+//! Takes out of a function what is never reached or never read.
 
-use super::Draft;
-use crate::program::{Body, Instruction, Operator, Position, Register, Type};
+use super::{Body, Counts, Instruction, Operator, Position, Register};
 
-pub(super) fn may_stop(instruction: &Instruction) -> bool {
-    match instruction {
-        Instruction::Call(_, call) => call.may_stop,
-        _ => matches!(instruction, Instruction::Halt | Instruction::Check(..)),
-    }
-}
-
-pub(super) fn finish(draft: Draft, parameters: usize, result: Type) -> Body {
-    let Draft { mut code, registers, labels, .. } = draft;
-    for target in code.iter_mut().flat_map(Instruction::targets_mut) {
-        *target = labels[*target as usize].0;
-    }
-    let mut body = Body { parameters, result, registers, code, may_stop: false };
+/// Readies a function that has just been written.
+pub(super) fn simplify(body: &mut Body) {
     // Each pass leaves work for the others, and a third round finds next to nothing.
     for _ in 0..2 {
         shorten_jumps(&mut body.code);
         erase_unreachable(&mut body.code);
-        forward_copies(&mut body);
-        erase_unread(&mut body);
+        forward_copies(body);
+        erase_unread(body);
         close_gaps(&mut body.code);
     }
-    renumber(&mut body);
-    body.may_stop = body.code.iter().any(may_stop);
-    body
+    renumber(body);
+    body.may_stop = body.code.iter().any(Instruction::may_stop);
+}
+
+/// Keeps the counts of the instructions that are left.
+pub(super) fn remove_dead_code(body: &mut Body, counts: &mut Vec<Counts>) {
+    erase_unread(body);
+    shorten_jumps(&mut body.code);
+    erase_unreachable(&mut body.code);
+    shorten_jumps(&mut body.code);
+    erase_unread(body);
+    let mut code = body.code.iter();
+    counts.retain(|_| code.next() != Some(&Instruction::Nothing));
+    close_gaps(&mut body.code);
 }
 
 fn shorten_jumps(code: &mut [Instruction]) {
