@@ -31,7 +31,7 @@ pub(super) struct Counters {
     pub(super) overhealed: Array,
     /// What it has dealt, and what it has taken, in the battle under way.
     pub(super) in_battle: [Array; 2],
-    /// By amount and then by dealer, so that the cells in use lie together.
+    /// By dealer and then by amount.
     pub(super) blows: Array,
     pub(super) blow_limit: usize,
     /// Whether the battle under way is traced. The rest are counted only if it is.
@@ -90,7 +90,8 @@ impl Counters {
         effects: &[EffectStorage],
     ) -> Self {
         let (units, deeds) = (model.rows.len(), model.deeds.len());
-        let blow_limit = (BLOW_CELLS / units).clamp(64, 1 << 14);
+        // Rows that are a power of two apart would push each other out of the cache.
+        let blow_limit = (BLOW_CELLS / units).clamp(88, 1 << 14) - 24;
         let counter = |name: &str, length: usize| counter(code, mode, name, length);
         let by_holder =
             |name: &str| effects.iter().map(|it| counter(name, it.span.len() + 1)).collect();
@@ -135,7 +136,7 @@ impl State<'_> {
 
     /// Gives each count that is not 0.
     pub(crate) fn each_count(self, mut visit: impl FnMut(Count, u64)) {
-        let (counters, units) = (&self.storage.counters, self.model.rows.len() as u32);
+        let (counters, row) = (&self.storage.counters, self.storage.counters.blow_limit as u32);
         let mut each = |array: Array, count: &dyn Fn(u32) -> Count| {
             let cells = (0..).zip(&self.memory[array.cells()]);
             cells
@@ -149,8 +150,8 @@ impl State<'_> {
         each(counters.fizzles, &|deed| Count::Fizzled(DeedId(deed)));
         each(counters.tries, &|it| Count::Tried { deed: DeedId(it / 2), hit: it % 2 == 1 });
         each(counters.blows, &|it| Count::Blows {
-            dealer: RowId(it % units),
-            amount: (it / units).into(),
+            dealer: RowId(it / row),
+            amount: (it % row).into(),
         });
         each(counters.damage, &|deed| Count::Damage(DeedId(deed)));
         each(counters.healing, &|deed| Count::Healing(DeedId(deed)));

@@ -84,13 +84,31 @@ impl<W: Weight, const ROWS: usize> Histogram<W, ROWS> {
 
     /// The bins that are not empty, in order.
     pub(crate) fn bins(&self) -> Vec<Bin<W>> {
-        let mut all = Self { sparse: self.sparse.clone(), shift: self.shift, ..Self::default() };
-        (0..).zip(&self.dense).for_each(|(value, &weight)| all.add_sparse(value, weight));
-        let bins = all.sparse.into_iter().map(|(bin, weight)| {
-            let low = bin << all.shift;
-            Bin { low, high: low + ((1 << all.shift) - 1), weight }
-        });
-        bins.collect()
+        let dense = (0..).zip(&self.dense).filter(|(_, weight)| **weight != W::default());
+        let sparse = self.sparse.iter().map(|(&bin, &weight)| (bin, weight));
+        let mut bins: Vec<_> =
+            sparse.chain(dense.map(|(value, &it)| (value >> self.shift, it))).collect();
+        bins.sort_by_key(|&(bin, _)| bin);
+        let mut shift = self.shift;
+        loop {
+            bins.dedup_by(|next, kept| {
+                if next.0 == kept.0 {
+                    kept.1 += next.1;
+                }
+                next.0 == kept.0
+            });
+            if bins.len() <= ROWS {
+                break;
+            }
+            bins.iter_mut().for_each(|(bin, _)| *bin >>= 1);
+            shift += 1;
+        }
+        let bin = |(bin, weight): (u64, W)| Bin {
+            low: bin << shift,
+            high: (bin << shift) + ((1 << shift) - 1),
+            weight,
+        };
+        bins.into_iter().map(bin).collect()
     }
 
     pub(crate) fn floats(&self) -> Histogram<f64, ROWS> {

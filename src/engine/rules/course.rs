@@ -19,6 +19,7 @@ impl<'b> Rules<'b> {
         let label = |phase: Phase| phases.0[phase as usize];
         let (turn_phase, in_turn) = (code.variable(self.turn_phases(), phase), code.label());
         let start_of = |phase: Phase| match (phase, self.mode) {
+            (_, Mode::Sample) if self.model.minds().next().is_none() => label(Phase::Setup),
             (Phase::Choose | Phase::Ask | Phase::Strike | Phase::TurnEnd, _) => in_turn,
             (_, Mode::Sample) => label(Phase::Setup),
             _ => label(phase),

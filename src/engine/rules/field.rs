@@ -3,7 +3,7 @@
 use super::functions::{FEW_TEAMS, Job};
 use super::{Rules, Unit};
 use crate::engine::assumptions::Slot;
-use crate::engine::storage::{Stack, bounds_of};
+use crate::engine::storage::{MANY_UNITS, Stack, bounds_of};
 use crate::engine::usage::{Span, Usage};
 use crate::ids::{Column, KindId};
 use crate::model::{self, HP, Mind, Model};
@@ -223,8 +223,10 @@ impl<'b> Rules<'b> {
     }
 
     pub(super) fn team_of(&self, unit: Unit<'b>) -> Value<'b> {
+        // With many teams, code that looks the team up can serve them all.
+        let kind = unit.kind.filter(|_| self.model.teams.len() <= MANY_UNITS);
         let known =
-            unit.kind.map(|kind| self.model.units[self.usage.kind_spans[kind.index()].start].team);
+            kind.map(|kind| self.model.units[self.usage.kind_spans[kind.index()].start].team);
         known.map_or_else(|| self.code.load(self.tables.team, unit), |team| self.code.value(team.0))
     }
 
@@ -373,6 +375,7 @@ impl<'b> Rules<'b> {
                 code.increase(living.waves_down, 0, !has_living & has_reserve);
                 code.for_each(0, count, |place| self.push(living.all, self.living_at(team, place)));
             });
+            self.find_gaps();
         });
     }
 
@@ -422,6 +425,7 @@ impl<'b> Rules<'b> {
             let (is_last_or_first, has_reserve) = ((was + is_alive).eq(1), self.has_reserve(team));
             code.increase(living.contenders, 0, change * (is_last_or_first & !has_reserve));
             code.increase(living.waves_down, 0, -change * (is_last_or_first & has_reserve));
+            self.find_gaps();
         });
     }
 

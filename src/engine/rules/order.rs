@@ -66,6 +66,18 @@ impl<'b> Rules<'b> {
             code.sort(order.items, scores, count.get(), initiative.random_ties);
             self.note_if(code.value(!self.model.chooses_first), Message::Initiative, &[]);
         }
+        self.find_gaps();
+    }
+
+    /// Stepping over the fallen all at once saves a branch that the processor cannot predict.
+    pub(super) fn find_gaps(&self) {
+        let (code, gaps) = (self.code, self.storage.living.gaps);
+        let mut gap = code.value(0);
+        for place in (0..self.model.units.len()).rev().filter(|_| gaps.is_used()) {
+            let unit = self.unit(code.load(self.storage.course.order.items, place));
+            gap = self.is_alive(unit).select(0, gap + 1);
+            code.store(gaps, place, gap);
+        }
     }
 
     fn score(&self, unit: Unit<'b>) -> Value<'b> {
@@ -92,6 +104,7 @@ impl<'b> Rules<'b> {
         let (code, course, next) = (self.code, &self.storage.course, self.code.merge());
         code.repeat(|found| {
             let cursor = code.get(course.cursor);
+            let cursor = cursor + code.load(self.storage.living.gaps, cursor);
             code.jump_unless(cursor.lt(code.get(course.order.count)), round_over);
             code.set(course.cursor, cursor + 1);
             let unit = self.unit(code.load(course.order.items, cursor));

@@ -116,7 +116,7 @@ impl<'b> Rules<'b> {
         let count = || {
             let (amount, [dealer, victim]) =
                 (amount.assume(0.0, counters.blow_limit as f64), units.map(|it| self.row_of(it)));
-            code.increase(counters.blows, amount * self.model.rows.len() + dealer, 1);
+            code.increase(counters.blows, dealer * counters.blow_limit + amount, 1);
             code.increase(counters.damage, deed, taken);
             code.increase(counters.in_battle[0], dealer, taken);
             code.increase(counters.in_battle[1], victim, taken);

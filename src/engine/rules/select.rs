@@ -388,6 +388,11 @@ impl<'b> Rules<'b> {
         let ties = code.variable(Bounds::up_to(self.span_of(selector, frame).len()), 0);
         each(&mut |unit, is_candidate| {
             let rank = by.map_or(code.value(0), |(by, _)| self.rank(by, unit, frame));
+            // Whole ranks are quicker to compare if a unit that is no candidate ranks below the worst.
+            let (rank, is_candidate) = match by.is_some() && ranks.is_integer {
+                true => (is_candidate.select(rank, 2.0 * worst), code.value(true)),
+                false => (rank, is_candidate),
+            };
             let is_better = is_candidate & self.less(rank, best.get());
             best.set(is_better.select(rank, best.get()));
             first.set(is_better.select(unit, first.get()));
@@ -402,9 +407,13 @@ impl<'b> Rules<'b> {
                 ties.set(place + is_tied);
             }
         });
-        match selector.first {
-            true => (first.get(), best.get().lt(worst)),
-            false => (code.load(tied_units, code.roll_below(ties.get().max(1))), ties.get().gt(0)),
+        let draw = || code.load(tied_units, code.roll_below(ties.get().max(1)));
+        match (selector.first, by) {
+            (true, _) => (first.get(), best.get().lt(worst)),
+            (false, None) => (draw(), ties.get().gt(0)),
+            (false, Some(_)) => {
+                (code.choose(ties.get().gt(1), draw, || first.get()), ties.get().gt(0))
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use super::targets::{List, Target, Targets};
 use super::triggers::tick;
 use super::{Frame, Rules, Unit};
 use crate::engine::message::Message;
-use crate::engine::storage::bounds_of;
+use crate::engine::storage::{MANY_UNITS, bounds_of};
 use crate::engine::usage::Order;
 use crate::engine::{Cause, Mode, Phase};
 use crate::ids::KindId;
@@ -59,7 +59,12 @@ impl<'b> Rules<'b> {
         let next =
             if phases.constant().is_some() { phases } else { Bounds::up_to(Phase::Over as usize) };
         self.call_by_kind(actor, self.kinds_of(actor), &[actor.id, phase], |kind| {
-            let parameters = [bounds_of(&self.usage.kind_spans[kind.index()]), phases];
+            // Many kinds come out alike, and so share one function, if none knows which units it has.
+            let units = match self.model.kinds.len() > MANY_UNITS {
+                true => self.peers(Unit { kind: Some(kind), ..actor }),
+                false => bounds_of(&self.usage.kind_spans[kind.index()]),
+            };
+            let parameters = [units, phases];
             self.recursive_function(Job::Turn(kind), &parameters, next, move |rules, arguments| {
                 rules.turn(kind, arguments)
             })

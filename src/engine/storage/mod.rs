@@ -19,6 +19,9 @@ use crate::program::{Array, Bounds, Builder};
 /// In a fight with more units, the rules save room and code rather than time.
 pub(super) const MANY_UNITS: usize = 64;
 
+/// With fewer units there are no gaps to speak of, and with more they take too long to find.
+const UNITS_WITH_GAPS: std::ops::RangeInclusive<usize> = 4..=16;
+
 /// The bounds of a sum or a serial number that has no limit of its own.
 pub(super) const ANY_COUNT: Bounds = Bounds::integers(0.0, (1u64 << 53) as f64);
 
@@ -120,6 +123,8 @@ pub(super) struct Living {
     pub(super) contenders: Array,
     /// How many teams have a fallen wave and another to come.
     pub(super) waves_down: Array,
+    /// For each place in the order, how many fallen units stand together from there on. Only small sampled fights keep it.
+    pub(super) gaps: Array,
 }
 
 /// The action that [`super::Phase::Strike`] goes on with, or that answers [`super::Phase::Ask`].
@@ -207,8 +212,11 @@ impl Storage {
         let last_wave = model.teams.iter().map(|team| team.waves.len() - 1).max().unwrap_or(0);
         let wave = code.array("wave", model.teams.len(), Bounds::up_to(last_wave));
         let needs_serials = effects.iter().any(|effect| effect.serial.is_used());
-        let (course, living, pause) =
-            (allocator.course(needs_serials), allocator.living(last_wave > 0), allocator.pause());
+        let (course, living, pause) = (
+            allocator.course(needs_serials),
+            allocator.living(last_wave > 0, mode),
+            allocator.pause(),
+        );
         let most_cooling =
             if assumed.cools_out_of_turn { units * usage.cooldowns.len() } else { 0 };
         let cooling = allocator.stack("cooling", most_cooling, allocator.any_unit());
@@ -417,9 +425,15 @@ impl Allocator<'_> {
         }
     }
 
-    fn living(&self, has_waves: bool) -> Living {
-        let teams = self.model.teams.len();
+    fn living(&self, has_waves: bool, mode: Mode) -> Living {
+        let Self { model, usage, units, .. } = *self;
+        let teams = model.teams.len();
+        // Elsewhere the fallen may have turns, or the order may change after it is settled.
+        let has_plain_order = matches!(usage.order, Order::EachWave | Order::EachRound)
+            && !(model.simultaneous || model.chooses_first || usage.has_summons || usage.has_bench);
+        let has_gaps = mode == Mode::Sample && has_plain_order && UNITS_WITH_GAPS.contains(&units);
         Living {
+            gaps: self.code.array("gaps", units + 1, if_needed(has_gaps, Bounds::up_to(units))),
             by_team: self.code.array("living", self.units + 1, self.any_unit()),
             counts: self.code.array("living.count", teams, Bounds::up_to(self.units)),
             all: self.stack(

@@ -25,6 +25,8 @@ const BUDGET: Budget =
 /// A longer round might pass the limit on actions in a turn, which only the engine counts.
 const MOST_EDGES_IN_A_ROUND: u64 = 1_000;
 
+const MOST_LANES: usize = 16;
+
 pub(super) trait Table: Send + Sync {
     fn worker(&self) -> Box<dyn Worker + '_>;
     /// A worker that makes only a timeline.
@@ -55,6 +57,10 @@ struct Hops<'m, const LANES: usize> {
 
 /// `None` if the fight does not fit, or if a battle can fail: the engine then finds the first that does.
 pub(super) fn build(model: &Model) -> Option<Box<dyn Table + '_>> {
+    // Each unit may need two lanes. Finding out whether so many do would only delay a fight that has little hope.
+    if 2 * model.units.len() >= MOST_LANES {
+        return None;
+    }
     let mut explorer = Explorer::new(model, BUDGET);
     explorer.explore(0.0, &()).ok()?;
     let graph = explorer.graph;
@@ -62,8 +68,7 @@ pub(super) fn build(model: &Model) -> Option<Box<dyn Table + '_>> {
     measures.sort_by_key(Measure::is_always_zero);
     match 1 + measures.iter().filter(|measure| !measure.is_always_zero()).count() {
         ..=4 => Some(Box::new(Hops::<4>::new(model, graph, measures)?)),
-        5..=16 => Some(Box::new(Hops::<16>::new(model, graph, measures)?)),
-        _ => None,
+        _ => Some(Box::new(Hops::<MOST_LANES>::new(model, graph, measures)?)),
     }
 }
 
