@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use wait4::Wait4;
 
-use common::{FIGHTS, Fight, by_hand};
+use common::{FIGHTS, Fight, RAID, by_hand};
 
 const DRAGON: &str = "scenarios/dragon.toml --policy potion-threshold:300";
 const GRID: &str = "--vary dragon.hp=1000..5750:250 --vary hero.hp=500..";
@@ -46,8 +46,40 @@ fn ratio(what: &str, value: f64) {
     println!("{value:>21.2}  = {what}\n");
 }
 
+fn run(options: &str) -> Cost {
+    cost(&format!("run {options} --format json"))
+}
+
+/// What compiling costs, and how the cost of a fight grows with what is in it.
+fn compiled_fights() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |text: String| -> String {
+        let path = folder.path().join("fight.toml");
+        std::fs::write(&path, text).unwrap();
+        format!("{} --threads 1 --table summary", path.display())
+    };
+    let [interpreted, compiled] = ["interpreter", "native"]
+        .map(|backend| run(&format!("{RAID} -n 40 --threads 1 --backend {backend}")).seconds);
+    ratio("ms to compile the raid", 1e3 * (compiled - interpreted));
+    let grid = "--vary tyrant.hp=6200..8100:100 --vary tyrant.atk=550..740:10";
+    let swept = cost(&format!("sweep {RAID} {grid} -n 20000 --threads 1"));
+    let long = run(&format!("{RAID} -n 8M --threads 1"));
+    ratio("of the battles per second of one long run", long.seconds / swept.seconds);
+
+    let party = std::fs::read_to_string("scenarios/party.toml").unwrap();
+    let [plain, burdened] =
+        [party.clone(), common::with_idle_rules(&party)].map(|it| run(&(save(it) + " -n 1M")));
+    ratio("times the time with an idle trigger and action", burdened.seconds / plain.seconds);
+    let [two, many] =
+        [2, 1_000].map(|teams| run(&(save(common::crowd(1_000, 1, teams)) + " -n 1000")));
+    ratio("times the time for 1,000 teams as for 2", many.seconds / two.seconds);
+    let [small, large] =
+        [1_000, 10_000].map(|kinds| run(&(save(common::crowd(kinds, kinds, 2)) + " -n 100")));
+    ratio("times the time for ten times the kinds", large.seconds / small.seconds);
+    ratio("times the memory", large.megabytes / small.megabytes);
+}
+
 fn main() {
-    let run = |options: &str| -> Cost { cost(&format!("run {options} --format json")) };
     let looped =
         by_hand("10M dragon battles", || by_hand::win_rate(10_000_000, by_hand::dragon::play));
     ratio("times as fast", looped / run(&format!("{DRAGON} -n 10M --threads 1")).seconds);
@@ -55,6 +87,8 @@ fn main() {
         let looped = by_hand(&format!("{battles} {name} battles"), || play(battles));
         ratio("times as fast", looped / run(&format!("{path} -n {battles} --threads 1")).seconds);
     }
+
+    compiled_fights();
 
     let [one, two] = [1, 2].map(|threads| run(&format!("{DRAGON} -n 100M --threads {threads}")));
     ratio("times as fast on 2 threads", one.seconds / two.seconds);

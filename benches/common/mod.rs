@@ -72,3 +72,27 @@ pub(crate) fn roster(folder: &Path, rows: usize) -> PathBuf {
     std::fs::write(&path, scenario).unwrap();
     path
 }
+
+/// Gives every unit a trigger that never does anything, and first in its list an action that is never usable.
+#[allow(dead_code, reason = "only one of the benchmarks needs it")]
+pub(crate) fn with_idle_rules(party: &str) -> String {
+    let party = party.replace("actions = [", "effects = ['idle']\nactions = ['wish', ");
+    party.replace("rules = [", "rules = ['wish', ")
+        + "[actions.wish]\nrequires = 'hp > 1000'\ndamage = 'd6'\n"
+        + "[effects.idle]\non.damaged = { to = 'self', when = 'hp > 1000', heal = 1 }\n"
+}
+
+/// A fight whose units are shared evenly among the kinds, and among the teams.
+#[allow(dead_code, reason = "only one of the benchmarks needs it")]
+pub(crate) fn crowd(units: usize, kinds: usize, teams: usize) -> String {
+    let mut text = "actions.attack = { hit = '70%', damage = 'd6 + power' }\n".to_owned();
+    for kind in 0..kinds {
+        let stats = format!("{{ hp = {}, power = {} }}", 20 + kind % 50, 1 + kind % 7);
+        writeln!(text, "units.u{kind} = {{ stats = {stats}, actions = 'attack' }}").unwrap();
+    }
+    for team in 0..teams {
+        let members = (team..units).step_by(teams).map(|unit| format!("'u{}',", unit % kinds));
+        writeln!(text, "teams.t{team} = [{}]", members.collect::<String>()).unwrap();
+    }
+    text
+}
