@@ -10,6 +10,7 @@ use crate::analysis::{Case, Edit, Expect, Grid, Method, Study};
 use crate::diagnostic::Error;
 use crate::fight::Effort;
 use crate::flag::Flag;
+use crate::sample::Backend;
 use crate::scenario::Blueprint;
 use crate::{report, threads};
 
@@ -91,6 +92,30 @@ pub fn loader(input: &[u8]) -> bool {
     !text.contains("include") && play_text(&text, input)
 }
 
+/// The input is a scenario file, as for [`loader`]. Its battles must be the same on the interpreter and in native
+/// code, where every index is checked.
+pub fn native(input: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(input);
+    let play = |backend: Backend| -> Result<String, Error> {
+        let case = Case::base("game.toml", Blueprint::parse("game.toml", &text)?);
+        let study = Study {
+            method: Method::Sample { battles: 12 },
+            effort: Effort { max_memory: 1 << 18, backend: Some(backend), ..Effort::default() },
+            ..Study::default()
+        };
+        let cases = vec![case.edited(&[Edit::set("rules.max_rounds=6")?])?];
+        Ok(format!("{:?}", Survey::run(cases, &study).answer(&study)?.tables))
+    };
+    let outcome = |backend: Backend| {
+        threads::install(Some(1), || play(backend)).map_err(|error| error.render(false))
+    };
+    !text.contains("include") && {
+        let interpreted = outcome(Backend::Interpreter);
+        assert_eq!(interpreted, outcome(Backend::Checked));
+        interpreted.is_ok()
+    }
+}
+
 /// The input is a value for each option that has a syntax of its own.
 pub fn option(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input).into_owned();
@@ -159,13 +184,14 @@ mod tests {
     #[test]
     fn sound_input_is_played_and_what_fuzzing_found_is_survived() {
         type Target = fn(&[u8]) -> bool;
-        let targets: [(&str, Target); 6] = [
+        let targets: [(&str, Target); 7] = [
             ("formula", super::formula),
             ("selector", super::selector),
             ("rule", super::rule),
             ("option", super::option),
             ("roster", super::roster),
             ("loader", super::loader),
+            ("native", super::native),
         ];
         for (name, target) in targets {
             let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fuzzed").join(name);

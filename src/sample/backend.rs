@@ -83,3 +83,30 @@ impl Runner {
         forced.as_ref().map(Some).map_err(|Unavailable(why)| refusal(why))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::minds::Minds;
+    use crate::sample::{Sampler, play};
+    use crate::scenario::Blueprint;
+
+    #[test]
+    fn the_interpreter_plays_where_native_code_cannot_run() {
+        let model = Blueprint::load("scenarios/party.toml".as_ref()).unwrap().build(&[]).unwrap();
+        let sample = |is_forbidden: bool, backend: Option<Backend>| {
+            let sampler =
+                Sampler::new(&model, Minds { custom: &[], playbook: None }, true, backend);
+            let runner = sampler.runner.get_or_init(|| Runner::new(&model));
+            if is_forbidden {
+                runner.native.get_or_init(|| Err(Unavailable("it is forbidden".into())));
+            }
+            let sampled = play(&[&sampler], 1, 1..5_001, &()).map(|mut it| it.remove(0).tally);
+            (sampled.ok(), matches!(runner.native.get(), Some(Ok(_))))
+        };
+        let (tally, was_compiled) = sample(false, None);
+        assert!(tally.is_some() && was_compiled);
+        assert_eq!(sample(true, None), (tally, false));
+        assert_eq!(sample(true, Some(Backend::Native)), (None, false));
+    }
+}

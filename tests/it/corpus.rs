@@ -27,7 +27,7 @@ enum Way {
 impl Way {
     fn options(self) -> String {
         match self {
-            Self::Table => format!("-n {BATTLES}"),
+            Self::Table => format!("-n {BATTLES} --backend table"),
             Self::Plain => format!("-n {BATTLES} --plain-engine"),
             Self::Exact => "--exact".to_owned(),
         }
@@ -87,10 +87,14 @@ fn cases<Row: DeserializeOwned>(name: &str) -> (PathBuf, Vec<Row>) {
 fn holds(name: &str, way: Way) {
     let (folder, answers) = cases::<Answer>(name);
     let mut runs = HashMap::new();
-    let mut faults = Vec::new();
+    let (mut faults, mut judged) = (Vec::new(), 0);
     for answer in answers.iter().filter(|answer| answer.is_for(way)) {
         let line = format!("run {} {} {} --format json", answer.file, answer.args, way.options());
         let run = runs.entry(line.clone()).or_insert_with(|| run_in(&folder, &line, ""));
+        if way == Way::Table && run.stderr.contains("does not fit in a table") {
+            continue;
+        }
+        judged += 1;
         if run.status != 0 {
             faults.push(format!("{line}: status {}\n{}", run.status, run.stderr));
             continue;
@@ -101,6 +105,7 @@ fn holds(name: &str, way: Way) {
         }
     }
     assert!(faults.is_empty(), "in {name}:\n{}", faults.join("\n"));
+    assert!(4 * judged >= answers.len(), "only {judged} of {} answers were judged", answers.len());
 }
 
 macro_rules! folders {

@@ -123,12 +123,12 @@ const DRAGON: &str = "scenarios/dragon.toml --policy potion-threshold:300";
 
 #[test]
 fn replays_add_up_to_the_tables_sampled_from_a_table() {
-    assert_replays_add_up(DRAGON, 500);
+    assert_replays_add_up(&format!("{DRAGON} --backend table"), 500);
 }
 
 #[test]
-fn replays_add_up_to_the_tables_of_the_plain_engine() {
-    assert_replays_add_up(&format!("{DRAGON} --plain-engine"), 500);
+fn replays_add_up_to_the_tables_of_native_code() {
+    assert_replays_add_up(&format!("{DRAGON} --backend native"), 500);
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn replays_add_up_with_waves_rests_and_effects() {
     assert_replays_add_up("scenarios/magic.toml --plain-engine --seed 9", 100);
 }
 
-/// Its plain attacks are swings, which a run counts in bulk and a replay plays the long way.
+/// A sampling program counts its usual blows for itself, while a replay tells of each.
 const SKIRMISH: &str = r#"
 teams = { guards = ["knight", "witch"], raiders = [["orc * 2"], ["orc"]] }
 defaults = { armour = 1, blows = 1 }

@@ -102,5 +102,5 @@ fn the_signature_of_a_fixed_seed_is_unchanged() {
         digest("party", ""),
         digest("magic", ""),
     ];
-    assert_eq!(found, [586552146, 246088886, 489868620, 662901826, 933112566]);
+    assert_eq!(found, [586552146, 246088886, 489868620, 662901826, 252619942]);
 }

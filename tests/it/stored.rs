@@ -1,4 +1,4 @@
-//! Files that users stored with earlier releases still open. Nothing here samples.
+//! Files that users stored with earlier releases still open.
 
 use encoding_rs::{WINDOWS_1251, WINDOWS_1252};
 use serde_json::Value;
@@ -96,4 +96,17 @@ fn shards_merge_to_the_result_that_was_stored_with_them() {
         merged.rows("units")[0]["mean_overheal"].is_null() && merged.rows("progress").is_empty()
     );
     in_format_1("merge run-1.json run-2.json").warns("duel.toml:14").warns("pass if hp > 5");
+}
+
+#[test]
+fn old_shards_do_not_merge_with_new_ones() {
+    let (fixtures, folder) = (root().join("tests/fixtures/format-1"), Folder::new());
+    let old: Value =
+        serde_json::from_slice(&std::fs::read(fixtures.join("run.json")).unwrap()).unwrap();
+    let words = old["run"]["arguments"].as_array().unwrap().iter();
+    let line: String = words.map(|word| format!("'{}' ", word.as_str().unwrap())).collect();
+    let new = folder.path().join("2.json");
+    in_format_1(&format!("{line} --shard 2/2 -o '{}'", new.display()));
+    run_in(&fixtures, &format!("merge run-1.json '{}'", new.display()), "")
+        .is_refused("whose seeds give other battles");
 }

@@ -100,6 +100,17 @@ fn many_different_things_work() {
 }
 
 #[test]
+fn many_teams_share_their_code_and_still_know_their_sides() {
+    let teams = each(70, |n| format!("teams.t{n} = 'x * {}'", 1 + n % 2));
+    let game = saved(&format!(
+        "{teams}rules.max_rounds = 1\nunits.x = {{ stats.hp = 1e6, actions = 'attack' }}\n\
+         actions.attack = {{ target = 'self', damage = '1000 * count(enemies) + count(allies)' }}"
+    ));
+    // Of the 105 units, 35 stand alone and 70 in pairs.
+    WAYS.iter().for_each(|way| assert_eq!(harm(&game, way), 35.0 * 104_001.0 + 70.0 * 103_002.0));
+}
+
+#[test]
 fn a_flood_of_mistakes_gives_a_short_message() {
     for line in ["x# = 1", "units.u#.extends = 'nobody_#'", "actions.a#.damage = 'y#'", "= #"] {
         is_refused(
@@ -138,7 +149,8 @@ fn ctrl_c_stops_one_endless_battle_and_keeps_earlier_results() {
         &crowd.replace("max_rounds = 1", "max_rounds = 1e6\nrules.initiative.every = 'round'"),
     );
     game.write("earlier.csv", "earlier");
-    for line in ["run game.toml -n 1 -o earlier.csv -o new", "run game.toml -n 1 --plain-engine"] {
+    for line in ["run game.toml -n 1 -o earlier.csv -o new", "run game.toml -n 1 --backend native"]
+    {
         interrupted(&game, line).exits(130);
     }
     assert_eq!(game.read("earlier.csv"), "earlier");

@@ -175,13 +175,13 @@ fn the_dice_in_a_roll() {
     holds(10_000, 1e4, |dice| damage(&format!("dice({dice} * hp, 1)")));
     holds(10_000, 1e4, |dice| damage(&format!("successes({dice} * hp, 100%)")));
     holds(10_000, 1.0, |dice| damage(&format!("{dice}d2 >= 10000")));
-    holds_by(&WAYS[..2], 10_000, 6.0, |dice| saved(&damage(&format!("{dice}d6kh1"))));
+    holds_by(&WAYS[..3], 10_000, 6.0, |dice| saved(&damage(&format!("{dice}d6kh1"))));
 }
 
 #[test]
 fn the_steps_in_a_battle() {
     // The solver runs each step once, however often a battle comes back to it.
-    holds_by(&["-n 1"], 100_000_000, 0.0, |steps| {
+    holds_by(&["-n 1", WAYS[2]], 100_000_000, 0.0, |steps| {
         let game = damage("1") + "actions.attack.repeat = 10000\nactions.attack.when = 'hp > 1'\n";
         let one_more = "actions.attack.before = { when = 'hp > 1', damage = 1 }";
         let game = if steps > 100_000_000 { game + one_more } else { game };

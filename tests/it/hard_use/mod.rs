@@ -12,8 +12,8 @@ use crate::support::{Folder, Outcome, words};
 /// Processor seconds and kilobytes, so that a busy machine fails no test.
 const CAPS: &str = "ulimit -t 40; ulimit -d 1000000; ulimit -c 0";
 
-/// The table sampler, the plain engine and the solver.
-const WAYS: [&str; 3] = ["-n 2", "-n 2 --plain-engine", "--exact"];
+/// The table sampler if the fight fits, the interpreter, native code and the solver.
+const WAYS: [&str; 4] = ["-n 2", "-n 2 --backend interpreter", "-n 1 --backend checked", "--exact"];
 
 /// Starts `oddsmith` from a shell, after the caps and then `setup`.
 fn start(folder: &Folder, setup: &str, line: &str) -> Child {

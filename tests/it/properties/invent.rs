@@ -1,4 +1,4 @@
-//! Invents small, legal scenarios that use most of the language.
+//! Invents legal scenarios that use most of the language.
 //!
 //! Every choice is read off a tape of bytes, and a low byte picks the plainest option. So the same tape gives the same
 //! game under any names, and a shrunk tape gives a simpler game.
@@ -59,10 +59,30 @@ pub(super) struct Game {
     pub(super) is_gentle: bool,
 }
 
+/// The keys that only large games have.
+const EXTRAS: &str = r#"
+[policies.wary]
+params = { danger = 9 }
+rules = ["potion on ally by lowest it.hp / it.max_hp if target.hp < danger", "attack on enemy by lowest it.hp"]
+[units.veteran]
+name = "Old hand"
+policy = "wary:12"
+stats = { hp = 25, str = "once(d3 + 1)" }
+extends = "#;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Size {
+    /// It can nearly always be solved.
+    Small,
+    /// It has up to about a hundred units, and numbers of every size.
+    Large,
+}
+
 pub(super) struct Inventor<'a> {
     pub(super) mechanics: Mechanics,
     tape: std::slice::Iter<'a, u8>,
     names: Names,
+    size: Size,
     is_gentle: bool,
 }
 
@@ -77,14 +97,26 @@ struct Setting<'a> {
 }
 
 pub(super) fn invent(tape: &[u8], names: Names) -> Game {
-    let mut inventor =
-        Inventor { tape: tape.iter(), names, is_gentle: true, mechanics: Mechanics::default() };
+    invent_sized(tape, names, Size::Small)
+}
+
+pub(super) fn invent_sized(tape: &[u8], names: Names, size: Size) -> Game {
+    let mut inventor = Inventor {
+        tape: tape.iter(),
+        names,
+        size,
+        is_gentle: true,
+        mechanics: Mechanics::default(),
+    };
     inventor.mechanics = inventor.choose_mechanics();
     inventor.is_gentle = inventor.below(3) == 0;
     let mut text = inventor.teams() + &inventor.rules();
     let mut health = Vec::new();
     for name in names {
-        let hp = inventor.pick(&["3", "2", "4", "5", "1", "'1 + d2'"]);
+        let hp = inventor.pick(match size {
+            Size::Small => &["3", "2", "4", "5", "1", "'1 + d2'"],
+            Size::Large => &["9", "5", "20", "'3d6'", "60", "1e8"],
+        });
         health.extend(hp.parse().map(|hp| (name, hp)));
         text += &inventor.unit(name, hp);
     }
@@ -92,6 +124,9 @@ pub(super) fn invent(tape: &[u8], names: Names) -> Game {
     EFFECTS.iter().for_each(|effect| text += &inventor.effect(effect));
     text += &(inventor.policy() + COMMON);
     text += if inventor.mechanics.has_any { mechanics::COMMON } else { "" };
+    if size == Size::Large {
+        text += &format!("{EXTRAS}'{}'\n", names[0]);
+    }
     Game { text, health, is_gentle: inventor.is_gentle }
 }
 
@@ -119,6 +154,9 @@ impl Inventor<'_> {
     }
 
     fn teams(&mut self) -> String {
+        if self.size == Size::Large {
+            return self.armies();
+        }
         let [a, b, c, d] = self.names;
         let teams = match self.below(8) {
             0 | 1 => format!("us = '{a}'\nthem = '{b}'"),
@@ -132,7 +170,25 @@ impl Inventor<'_> {
         table("teams", [Some(self.team_tables(teams))])
     }
 
+    /// The counts lie on both sides of each size at which the rules emit other code.
+    fn armies(&mut self) -> String {
+        let counts = ["1", "2", "3", "5", "9", "17", "35"];
+        let [a, b, c, d] = self.names.map(|name| format!("'{name} * {}'", self.pick(&counts)));
+        let teams = match self.below(4) {
+            0 => format!("us = [{a}, 'veteran', {c}]\nthem = [{b}, {d}]"),
+            1 => format!("us = [[{a}, 'veteran'], [{c}]]\nthem = [[{b}], [{d}, {b}]]"),
+            2 => format!("us = [{a}, 'veteran']\nthem = [{b}, {d}]\nothers = {c}"),
+            _ => format!("us = {a}\nthem = {b}\nc = {c}\nd = [[{d}], [{a}]]\ne = 'veteran'"),
+        };
+        let teams = self.team_tables(teams).replace("max_units = 2", "max_units = 80");
+        table("teams", [Some(teams)])
+    }
+
     fn rules(&mut self) -> String {
+        let rounds = match self.size {
+            Size::Small => ["2", "3", "3", "4", "5"],
+            Size::Large => ["3", "5", "8", "12", "20"],
+        };
         let initiative = [
             "{ by = 'str', every = 'battle' }",
             "{ by = 'd2 + luck', every = 'battle', ties = 'listed' }",
@@ -141,7 +197,7 @@ impl Inventor<'_> {
         ];
         let order = self.order();
         let keys = [
-            Some(format!("max_rounds = {}", self.pick(&["2", "3", "3", "4", "5"]))),
+            Some(format!("max_rounds = {}", self.pick(&rounds))),
             self.maybe(3, "initiative", &initiative).filter(|_| order.is_none()),
             self.maybe(4, "simultaneous", &["true"]).filter(|_| order.is_none()),
             order,
@@ -288,6 +344,23 @@ impl Inventor<'_> {
         if let Some(amount) = self.newer_amount() {
             return amount;
         }
+        if self.size == Size::Large && self.one_in(2) {
+            return self.pick(&[
+                "'4d6kh3'",
+                "'2d20kl1 / 3'",
+                "'20d6 / 17'",
+                "'dice(luck, d4 + 1)'",
+                "'between(90, 110) / 100 * str * 200 / (200 + abs(target.armour))'",
+                "'large(d2, d6, str, luck)'",
+                "'choose(d3, 1, str, d8)'",
+                "'total(allies where it.hp < it.max_hp, it.str) / 4'",
+                "'highest(2 first enemies by lowest it.hp, it.luck)'",
+                "'clamp(lowest(any units, it.str), 1, 3)'",
+                "'sqrt(target.hp) + luck ^ 1.5'",
+                "'if(hp > 4 and (ward or d2 == 1), ceil(str), round(str / 3))'",
+                "'d6 * 1e5'",
+            ]);
+        }
         self.pick(&[
             "1",
             "'str'",
@@ -351,6 +424,7 @@ impl Inventor<'_> {
             self.maybe(5, "when", &conditions).filter(|_| !deed.contains("when")),
             self.maybe(4, "miss", &misses).filter(|_| hit.is_some()),
             hit,
+            (self.size == Size::Large && self.one_in(8)).then(|| "say = '{self}: {hp}'".into()),
             Some(deed),
         ];
         format!("{{ {} }}", keys.into_iter().flatten().collect::<Vec<_>>().join(", "))

@@ -3,6 +3,7 @@
 //! The games are the same on every run. For more, or others:
 //! `PROPTEST_CASES=2000 PROPTEST_RNG_SEED=7 cargo test --test it properties`
 
+mod formulas;
 mod invent;
 mod mechanics;
 
@@ -14,8 +15,9 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
 use serde_json::Value;
 
+use crate::backends::on_every_back_end;
 use crate::support::{Folder, Outcome, command, number};
-use invent::{Game, Names, invent};
+use invent::{Game, Names, Size, invent, invent_sized};
 
 const NAMES: Names = ["anna", "boris", "cleo", "dirk"];
 const BATTLES: f64 = 10_000.0;
@@ -28,6 +30,14 @@ const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Tries a property on `cases` tapes, and shows the simplest game found to break it.
 fn for_all(cases: u32, property: impl Fn(&[u8]) -> TestCaseResult) {
+    for_all_tapes(cases, property, |tape| invent(tape, NAMES).text);
+}
+
+fn for_all_tapes(
+    cases: u32,
+    property: impl Fn(&[u8]) -> TestCaseResult,
+    game: impl Fn(&[u8]) -> String,
+) {
     let mut config = Config {
         failure_persistence: None,
         max_shrink_iters: 2_000,
@@ -45,7 +55,7 @@ fn for_all(cases: u32, property: impl Fn(&[u8]) -> TestCaseResult) {
     let tapes = proptest::collection::vec(any::<u8>(), 700);
     match TestRunner::new(config).run(&tapes, |tape| property(&tape)) {
         Err(proptest::test_runner::TestError::Fail(reason, tape)) => {
-            panic!("{reason}\nin this game:\n{}", invent(&tape, NAMES).text)
+            panic!("{reason}\nin this game:\n{}", game(&tape))
         }
         outcome => outcome.unwrap(),
     }
@@ -285,4 +295,21 @@ fn renaming_units_changes_nothing() {
         }
         Ok(())
     });
+}
+
+#[test]
+fn the_back_ends_give_the_same_bytes() {
+    for (size, cases) in [(Size::Small, 15), (Size::Large, 30)] {
+        let game = |tape: &[u8]| invent_sized(tape, NAMES, size).text;
+        let property = |tape: &[u8]| -> TestCaseResult {
+            let folder = Folder::new();
+            folder.write("game.toml", &game(tape));
+            let run = on_every_back_end(folder.path(), "run game.toml -n 16");
+            // A crowd may pass a limit, but most games must be played to the end.
+            let run = run.map_err(TestCaseError::fail)?;
+            prop_assume!(run.status == 0, "{}", run.stderr);
+            Ok(())
+        };
+        for_all_tapes(cases, property, game);
+    }
 }
