@@ -6,6 +6,9 @@ use oddsmith::{Battle, Decision, Error, Scenario};
 
 const TRIALS: u64 = 200;
 
+/// A later option must win this many more trials to be preferred, or luck would choose it.
+const CLEAR_GAIN: u64 = 15;
+
 fn main() -> Result<(), Error> {
     let scenario = Scenario::parse(include_str!("../scenarios/dragon.toml"))?;
     let encounter = scenario.build_with_players(&["hero"])?;
@@ -17,7 +20,7 @@ fn main() -> Result<(), Error> {
         for option in &options {
             let wins = wins_after(&battle, option)?;
             println!("      ({} wins {wins} of {TRIALS} trials)", option.name());
-            if wins > best.0 {
+            if wins > best.0 + CLEAR_GAIN {
                 best = (wins, option);
             }
         }
