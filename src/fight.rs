@@ -8,6 +8,8 @@ use crate::chance::Chance;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 use crate::engine::{Battle, Compiled, Mode, Observer};
 use crate::exact::{self, Limits, Perfect};
+use crate::expert::Expert;
+use crate::flag::Flag;
 use crate::minds::{Minds, Notepad, Playbook};
 use crate::model::{Mind, Model};
 use crate::policy::Policy;
@@ -43,6 +45,7 @@ pub(crate) struct Fight {
     model: Model,
     custom: Vec<Arc<dyn Policy>>,
     perfect: Option<Perfect>,
+    expert: Expert,
     effort: Effort,
     narrating: OnceLock<Arc<Compiled>>,
 }
@@ -55,15 +58,37 @@ impl Fight {
         effort: Effort,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
+        Ok(Self::try_new(model, custom, effort, progress)?)
+    }
+
+    /// The same, for a caller that has another way if the fight is too large.
+    pub(crate) fn try_new(
+        model: Model,
+        custom: &[Arc<dyn Policy>],
+        effort: Effort,
+        progress: &dyn Progress,
+    ) -> Result<Self, Unsolved> {
         let limits = Limits { only_if_cheap: false, ..effort.limits() };
         let is_needed = model.minds().any(|mind| mind == Mind::Optimal);
         let perfect =
             is_needed.then(|| Perfect::find(&model, limits, false, progress)).transpose()?;
-        Ok(Self { model, custom: custom.to_vec(), perfect, effort, narrating: OnceLock::new() })
+        let expert = Expert::new(effort.backend != Some(Backend::Interpreter));
+        Ok(Self {
+            model,
+            custom: custom.to_vec(),
+            perfect,
+            expert,
+            effort,
+            narrating: OnceLock::new(),
+        })
     }
 
     pub(crate) fn model(&self) -> &Model {
         &self.model
+    }
+
+    pub(crate) fn expert(&self) -> &Expert {
+        &self.expert
     }
 
     pub(crate) fn perfect(&self) -> Option<&Perfect> {
@@ -73,6 +98,7 @@ impl Fight {
     fn minds(&self) -> Minds<'_> {
         Minds {
             custom: &self.custom,
+            expert: Some(&self.expert),
             playbook: self.perfect.as_ref().map(|perfect| perfect as &dyn Playbook),
         }
     }
@@ -104,6 +130,14 @@ impl Fight {
             None if model.minds().next().is_none() => {
                 exact::solve(model, limits, histograms, progress)
             }
+            None if model.has_experts() => {
+                let error = Diagnostic::error(
+                    "`expert` chooses by sampling, so its fight cannot be solved exactly",
+                );
+                Err(Unsolved::TooLarge(
+                    error.help(format!("leave out `{}`, or use `optimal`", Flag::Exact)),
+                ))
+            }
             None => {
                 let error = Diagnostic::error(
                     "a policy written in Rust is opaque, so its fight cannot be solved exactly",
@@ -117,7 +151,7 @@ impl Fight {
         }
     }
 
-    /// Decides for an `optimal` unit, or one with a policy written in Rust, and plays its action.
+    /// Decides for an `optimal` unit, an expert, or one with a policy written in Rust, and plays its action.
     pub(crate) fn answer<C: Chance, O: Observer>(
         &self,
         battle: &mut Battle<'_, C, O>,

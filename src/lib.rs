@@ -20,6 +20,7 @@ pub mod cli;
 mod diagnostic;
 mod engine;
 mod exact;
+mod expert;
 mod fight;
 mod flag;
 mod formula;

@@ -54,6 +54,11 @@ impl Stream {
         Self(mix(seed.wrapping_add(GOLDEN_RATIO)))
     }
 
+    /// A seed that has nothing in common with the one that it was made from.
+    pub(crate) fn seed(self) -> u64 {
+        self.0
+    }
+
     /// Both halves of the state together determine the seed and the number, so seeds share no battles.
     #[inline(always)]
     pub(crate) fn battle(self, number: u64) -> Pcg64Mcg {

@@ -67,7 +67,7 @@ pub(super) fn inputs(analysis: &impl Analysis, files: &[Case]) -> Vec<PathBuf> {
 pub(super) fn once<A: Analysis>(analysis: &A, files: &[Case]) -> Result<Report, Error> {
     let outputs =
         Outputs::prepare(&analysis.shared().output, A::COMMAND, &inputs(analysis, files))?;
-    let report = studying(analysis, |study| {
+    let report = studying(analysis, files, |study| {
         let (tables, tells_story) = (tables_for(&outputs), outputs.wants_story());
         analysis.analyse(files, &Study { tables, tells_story, ..study })
     })?;
@@ -80,7 +80,11 @@ pub(super) fn tables_for(outputs: &Outputs) -> Vec<TableName> {
 }
 
 /// Does some work with the study that the options ask for, showing its progress.
-pub(super) fn studying<A: Analysis, T>(analysis: &A, work: impl FnOnce(Study) -> T) -> T {
+pub(super) fn studying<A: Analysis, T>(
+    analysis: &A,
+    files: &[Case],
+    work: impl FnOnce(Study) -> T,
+) -> T {
     let SharedArgs { scenario, method, .. } = analysis.shared();
     let mut arguments = vec![format!("{:?}", A::COMMAND).to_lowercase()];
     arguments.extend(analysis.files().iter().map(|path| path.to_string_lossy().into_owned()));
@@ -91,17 +95,44 @@ pub(super) fn studying<A: Analysis, T>(analysis: &A, work: impl FnOnce(Study) ->
         warn(&[Diagnostic::notice(format!("the seed is {}", scenario.seed.value))]);
     }
     warn(method.notice().as_slice());
-    bar::showing(|progress| {
-        work(Study {
-            method: method.method(),
-            is_method_open: method.is_open(),
-            criterion: criterion.map(CriterionArgs::criterion).unwrap_or_default(),
-            seed: scenario.seed.value,
-            effort: scenario.effort(),
-            progress,
-            arguments,
-            ..Study::default()
-        })
+    let mut study = Study {
+        method: method.method(),
+        is_method_open: method.is_open(),
+        criterion: criterion.map(CriterionArgs::criterion).unwrap_or_default(),
+        seed: scenario.seed.value,
+        effort: scenario.effort(),
+        arguments,
+        ..Study::default()
+    };
+    if study.is_method_open && has_expert(analysis, files) {
+        let notice;
+        (study, notice) = study.for_experts();
+        warn(notice.as_slice());
+    }
+    bar::showing(|progress| work(Study { progress, ..study }))
+}
+
+/// Whether `expert` plays in a case that the options choose, or is among the policies that the command tries.
+fn has_expert<A: Analysis>(analysis: &A, files: &[Case]) -> bool {
+    let (words, scenario) = (analysis.words(), &analysis.shared().scenario);
+    let tried = words.iter().filter_map(|word| match word.split_once('=') {
+        Some((path, policies)) if path.ends_with(".policy") => Some(policies),
+        _ if A::COMMAND != Command::Compare => None,
+        Some((who, policy)) if !who.contains(':') => Some(policy),
+        _ => Some(word),
+    });
+    let is_tried = tried
+        .flat_map(|it| it.split(','))
+        .any(|it| it.split(':').next().map(str::trim) == Some("expert"));
+    files.iter().filter(|file| !file.blueprint.has_own_policy("expert")).any(|file| {
+        let named = if A::COMMAND == Command::Check && scenario.case.is_empty() {
+            file.all_named()
+        } else {
+            scenario.cases_of(file)
+        };
+        let mut models =
+            named.into_iter().flatten().filter_map(|case| case.blueprint.build(&[]).ok());
+        is_tried || models.any(|model| model.has_experts())
     })
 }
 

@@ -89,8 +89,9 @@ pub(super) fn execute(command: &impl Surveying) -> Result<bool, Error> {
     let out = destination(&shared.output.out)?;
     let files = analyse::load(command)?;
     output::check_destination(out, &analyse::inputs(command, &files))?;
-    let shard =
-        analyse::studying(command, |study| command.survey(&files, &study)?.shard(part, &study))?;
+    let shard = analyse::studying(command, &files, |study| {
+        command.survey(&files, &study)?.shard(part, &study)
+    })?;
     warn(&shard.warnings());
     if shard.is_idle() {
         let notice = Diagnostic::notice("this part had nothing to do, though merge still needs it");

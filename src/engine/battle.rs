@@ -163,9 +163,27 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     /// Answers [`Phase::Ask`] with one of [`Self::options`], or with `pass`.
     pub(crate) fn decide(&mut self, choice: Choice) -> Result<(), Fault> {
         let pause = &self.compiled.storage.pause;
+        pause.follows_plan.write(&mut self.memory, 0, 0.0);
         pause.action.write(&mut self.memory, 0, choice.action.0.into());
         pause.target.write(&mut self.memory, 0, choice.target.map_or(0, |unit| unit.0 + 1).into());
         self.advance()
+    }
+
+    /// Answers [`Phase::Ask`] for an expert with whatever its plan chooses.
+    pub(crate) fn follow_plan(&mut self) -> Result<(), Fault> {
+        self.compiled.storage.pause.follows_plan.write(&mut self.memory, 0, 1.0);
+        self.advance()
+    }
+
+    /// Puts a program for looking ahead where an expert is being asked, less what the expert must not know.
+    /// `randomness` is the chance that a later choice of its team's experts is made at random.
+    pub(crate) fn look_ahead_from(&mut self, key: &[u8], round: u32, randomness: f64) {
+        self.load(key);
+        let (storage, team) = (&self.compiled.storage, self.model.unit(self.state().actor()).team);
+        storage.course.round.write(&mut self.memory, 0, round.into());
+        storage.look_ahead.team.write(&mut self.memory, 0, (team.0 + 1).into());
+        storage.look_ahead.randomness.write(&mut self.memory, 0, randomness);
+        self.call(self.compiled.entries.forget_picks, &[]).expect("forgetting cannot fail");
     }
 
     /// Everything that the actor could do now, in listed order. At rest, stopping comes first.

@@ -26,6 +26,15 @@ pub(crate) enum Mode {
     Sample,
     /// It tells every mark and every [`super::Note`], and stops after each phase.
     Narrate,
+    /// It counts nothing, asks for no choice, and stops only between turns. An expert tries its options on it.
+    LookAhead,
+}
+
+impl Mode {
+    /// Whether a program goes straight from one phase of a turn to the next.
+    pub(super) fn plays_on(self) -> bool {
+        matches!(self, Self::Sample | Self::LookAhead)
+    }
 }
 
 /// The functions that a [`Battle`] calls.
@@ -35,6 +44,8 @@ pub(super) struct Entries {
     pub(super) advance: FunctionId,
     /// Works out again what a key leaves out.
     pub(super) restore: FunctionId,
+    /// Takes away the picks that the actor must not know.
+    pub(super) forget_picks: FunctionId,
     pub(super) options: FunctionId,
     pub(super) consult: FunctionId,
     pub(super) why_unusable: FunctionId,
@@ -45,8 +56,17 @@ pub(super) struct Entries {
 
 impl Entries {
     fn all(&mut self) -> Vec<&mut FunctionId> {
-        let Self { advance, restore, options, consult, why_unusable, measure, readers } = self;
-        [advance, restore, options, consult, why_unusable, measure]
+        let Self {
+            advance,
+            restore,
+            forget_picks,
+            options,
+            consult,
+            why_unusable,
+            measure,
+            readers,
+        } = self;
+        [advance, restore, forget_picks, options, consult, why_unusable, measure]
             .into_iter()
             .chain(readers.values_mut())
             .collect()

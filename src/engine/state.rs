@@ -1,6 +1,7 @@
 //! Where a battle stands, as those outside the rules see it.
 
 use super::storage::{EffectStorage, Storage};
+use super::usage::Order;
 use crate::ids::{Column, EffectId, MoveId, OutcomeId, TeamId, UnitId};
 use crate::model::Model;
 use crate::number;
@@ -154,6 +155,17 @@ impl<'a> State<'a> {
     /// It lives, and waits on the bench.
     pub(crate) fn is_benched(self, unit: UnitId) -> bool {
         self.is_alive(unit) && self.flag(self.storage.bench.benched, unit.index())
+    }
+
+    /// The turns of a strict round are under way.
+    pub(crate) fn has_changes_waiting(self) -> bool {
+        self.flag(self.storage.strict.is_waiting, 0)
+    }
+
+    /// How far the round has got in its order of turns, if it has one.
+    pub(crate) fn place_in_order(self) -> Option<usize> {
+        let has_order = matches!(self.storage.order, Order::EachWave | Order::EachRound);
+        has_order.then(|| self.whole(self.storage.course.cursor, 0))
     }
 
     /// The actor is picking its action before the round's turns.

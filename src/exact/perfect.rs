@@ -11,10 +11,10 @@ use super::flow::Steering;
 use super::induction::{Induction, Judge, Worth};
 use super::{Exact, Limits, Unsolved, refusal};
 use crate::diagnostic::Diagnostic;
-use crate::engine::Phase;
+use crate::engine::{Fault, Phase};
 use crate::graph::{Excess, Explorer, Graph, Stop, Viewer};
 use crate::ids::{TeamId, UnitId};
-use crate::minds::Playbook;
+use crate::minds::{self, Playbook};
 use crate::model::{Mind, Model};
 use crate::progress::Progress;
 
@@ -43,6 +43,8 @@ pub(crate) struct Perfect {
     horizon: u32,
     /// The best score that any play could reach, and how far off that may be.
     best: (f64, f64),
+    /// For each branch, the chance that a blunder takes it. It is empty if perfect play never blunders.
+    blunders: Vec<f64>,
     /// The latest that [`Self::chances`] worked out.
     hints: Mutex<Option<Hints>>,
 }
@@ -106,7 +108,17 @@ impl Judge for Follower<'_> {
 impl Steering for Perfect {
     #[inline(always)]
     fn steer(&self, place: usize, round: u32, mut take: impl FnMut(usize, f64)) {
-        take(self.option_at(place, self.chain.max_rounds - round), 1.0);
+        let best = self.option_at(place, self.chain.max_rounds - round);
+        if self.blunders.is_empty() {
+            return take(best, 1.0);
+        }
+        let blunders = &self.blunders[self.graph.branches(self.chain.nodes[place])];
+        let intended = 1.0 - blunders.iter().sum::<f64>();
+        let shares = blunders
+            .iter()
+            .enumerate()
+            .map(|(option, share)| (option, share + if option == best { intended } else { 0.0 }));
+        shares.filter(|&(_, share)| share > 0.0).for_each(|(option, share)| take(option, share));
     }
 }
 
@@ -124,6 +136,12 @@ impl Perfect {
         study: bool,
         progress: &dyn Progress,
     ) -> Result<Self, Unsolved> {
+        if model.has_experts() {
+            let error = Diagnostic::error(
+                "perfect play cannot be found beside `expert`, whose choices come from sampling",
+            );
+            return Err(Unsolved::TooLarge(error.help("make both `expert`, or both `optimal`")));
+        }
         let teams = optimal_teams(model).map_err(Unsolved::Failed)?;
         let explorer = Explorer::new(model, limits.budget());
         let mut explorer = if study { explorer.studying() } else { explorer };
@@ -132,7 +150,10 @@ impl Perfect {
             .map_err(|stop| refusal::explain(stop, model, &explorer.graph, limits))?;
         let (chain, graph) = (Chain::new(model, &explorer.graph), explorer.graph);
         let (turnings, first_turning, hints) = Default::default();
+        let blunders =
+            blunders(model, &graph).map_err(|fault| Unsolved::Failed(fault.explain(model)))?;
         let mut perfect = Self {
+            blunders,
             graph,
             chain,
             teams,
@@ -268,7 +289,10 @@ impl Perfect {
         };
         let score: f64 =
             self.teams.iter().zip([1.0, -1.0]).map(|(team, sign)| sign * wins(team)).sum();
-        exact.error += (self.best.0 - score).abs() + self.best.1;
+        exact.error += self.best.1;
+        if self.blunders.is_empty() {
+            exact.error += (self.best.0 - score).abs();
+        }
         Ok(exact)
     }
 
@@ -315,6 +339,27 @@ impl Perfect {
         }
         Some(hints.as_ref()?.chances[branches].to_vec())
     }
+}
+
+fn blunders(model: &Model, graph: &Graph) -> Result<Vec<f64>, Fault> {
+    let (mut shares, mut options, mut viewer) = (Vec::new(), Vec::new(), Viewer::new(model, graph));
+    if model
+        .unit_ids()
+        .any(|unit| model.unit(unit).mind.is_some() && model.kind_of(unit).blunder.is_some())
+    {
+        shares
+            .resize(graph.node_ids().map(|node| graph.branches(node).end).max().unwrap_or(0), 0.0);
+        for node in graph.node_ids().filter(|&node| graph.phase(node) == Phase::Ask) {
+            let battle = viewer.at(node);
+            battle.options(&mut options)?;
+            let chances = minds::blunder_chances(model, battle.state(), &options);
+            shares[graph.branches(node)]
+                .iter_mut()
+                .zip(chances)
+                .for_each(|(share, chance)| *share = chance);
+        }
+    }
+    Ok(shares)
 }
 
 fn optimal_teams(model: &Model) -> Result<Vec<TeamId>, Diagnostic> {

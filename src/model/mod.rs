@@ -16,7 +16,7 @@ pub(crate) use effect::{Effect, Event, Events, Holding, Modifier, Trigger};
 pub(crate) use order::{
     ActionsPerTurn, Every, Gauge, GaugeFormulas, Initiative, MOST_TURNS_AT_ONCE, Ties,
 };
-pub(crate) use policy::{Mind, Plan, Rule, Sequence, Weight};
+pub(crate) use policy::{Blunder, Mind, Plan, Rule, Sequence, Weight};
 
 use serde::{Deserialize, Serialize};
 
@@ -148,6 +148,7 @@ pub(crate) struct Kind {
     /// As the user would name it: `potion-threshold:300`.
     pub(crate) policy: String,
     pub(crate) plan: Plan,
+    pub(crate) blunder: Option<Blunder>,
     pub(crate) sheet: Vec<SheetEntry>,
 }
 
@@ -360,6 +361,10 @@ impl Model {
             let error = Diagnostic::error(format!("no unit `{word}` is in this fight"));
             error.suggest(word, self.units.iter().map(|unit| &*unit.label))
         })
+    }
+
+    pub(crate) fn has_experts(&self) -> bool {
+        self.minds().any(|mind| matches!(mind, Mind::Expert { .. }))
     }
 
     pub(crate) fn minds(&self) -> impl Iterator<Item = Mind> {

@@ -15,6 +15,10 @@ pub(crate) struct Plan {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mind {
     Optimal,
+    /// It looks at so many battles for each choice.
+    Expert {
+        effort: u32,
+    },
     /// The policy written in Rust with this position among the scenario's.
     Custom(usize),
     /// Someone at the keyboard, or a program that drives the battle.
@@ -44,4 +48,12 @@ pub(crate) struct Sequence {
     pub(crate) column: Column,
     /// An entry is empty if the unit lacks its action.
     pub(crate) entries: Vec<Option<(RuleId, MoveId)>>,
+}
+
+/// The chance that a unit's choice in battle is replaced by that of `random`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Blunder {
+    pub(crate) chance: f64,
+    /// Absent for perfect play, which has no rules.
+    pub(crate) row: Option<RuleId>,
 }

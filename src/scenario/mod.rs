@@ -75,6 +75,10 @@ impl Blueprint {
         overrides::params_of(self.tree(), policy).unwrap_or_default()
     }
 
+    pub(crate) fn has_own_policy(&self, name: &str) -> bool {
+        self.tree().get("policies").is_some_and(|policies| policies.get(name).is_some())
+    }
+
     pub(crate) fn cases(&self) -> Result<Vec<CaseSpec>, Error> {
         overrides::cases(self.tree())
     }

@@ -18,6 +18,7 @@ mod matrix;
 mod new;
 mod outputs;
 mod play;
+mod players;
 mod properties;
 mod replay;
 mod rosters;

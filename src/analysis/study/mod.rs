@@ -28,6 +28,8 @@ use crate::sample::Failure;
 use crate::stats::Confidence;
 
 pub(crate) const DEFAULT_BATTLES: u64 = 1_000_000;
+/// With this many battles, any win rate is known to about 2 points.
+const EXPERT_BATTLES: u64 = 2_500;
 pub(crate) const MOST_BATTLES: u64 = 1_000_000_000_000_000;
 
 const MEMORY_FOR_HP_SHARES: u64 = 64 << 20;
@@ -107,6 +109,26 @@ impl Study<'_> {
             self.criterion.figure_in(&Legend::of(&model)).map_err(|error| error.at(&place))?;
         }
         Ok(model)
+    }
+
+    /// The study for a fight with an expert, and what to say if that plays fewer battles than usual.
+    pub(crate) fn for_experts(&self) -> (Self, Option<Diagnostic>) {
+        if !self.is_method_open {
+            return (self.clone(), None);
+        }
+        let notice = Diagnostic::notice(format!(
+            "`expert` looks ahead at every choice, so each case plays {} battles, which gives about ±2 points",
+            count(EXPERT_BATTLES)
+        ));
+        let study = Self {
+            method: Method::Sample { battles: EXPERT_BATTLES },
+            is_method_open: false,
+            ..self.clone()
+        };
+        (
+            study,
+            Some(notice.help(format!("for more, add {} or {}", Flag::Battles, Flag::Precision))),
+        )
     }
 
     /// The seed that a stream of battles is played with. See [`Case::stream`].

@@ -9,13 +9,16 @@ use crate::diagnostic::Error;
 
 /// What is perfect play, and how far is my policy from it?
 #[derive(Debug, clap::Args)]
-#[command(after_help = "It always solves exactly, whatever -n or --precision say.
+#[command(
+    after_help = "It solves exactly if it can. A fight that is too large is played by `expert` instead,
+with -n or --precision, unless --exact is given.
 
 Examples:
   oddsmith solve dragon.toml
   oddsmith solve dragon.toml --policy defend-low-hp:300
   oddsmith solve dragon.toml --table decisions -o decisions.csv
-  oddsmith solve duo.toml --as heroes")]
+  oddsmith solve party.toml --as party"
+)]
 pub(crate) struct SolveArgs {
     /// The scenario
     file: PathBuf,

@@ -26,11 +26,7 @@ impl<'b> Rules<'b> {
         };
         let ask_actor = || {
             turn_phase.set(Phase::Choose as u32);
-            if self.mode == Mode::Sample {
-                code.jump(in_turn)
-            } else {
-                code.leave(Phase::Choose as u32)
-            }
+            if self.mode.plays_on() { code.jump(in_turn) } else { code.leave(Phase::Choose as u32) }
         };
         code.switch(phase, &Phase::ALL.map(start_of));
 
@@ -69,7 +65,7 @@ impl<'b> Rules<'b> {
             for phase in [Phase::Turn, Phase::Rest]
                 .into_iter()
                 .chain(picks)
-                .filter(|_| self.mode == Mode::Sample)
+                .filter(|&phase| self.goes_straight_to(phase))
             {
                 code.jump_if(next.eq(phase as u32), label(phase));
             }
@@ -84,9 +80,13 @@ impl<'b> Rules<'b> {
         code.value(Phase::Over as u32)
     }
 
-    /// A sampling program goes straight on to a phase, and any other stops before it.
+    fn goes_straight_to(&self, phase: Phase) -> bool {
+        self.mode.plays_on() && (self.mode, phase) != (Mode::LookAhead, Phase::Turn)
+    }
+
+    /// Goes on to a phase, or stops before it, as the program's mode says.
     fn go_on_to(&self, phases: &Phases, phase: Phase) {
-        if self.mode == Mode::Sample {
+        if self.goes_straight_to(phase) {
             self.code.jump(phases.0[phase as usize])
         } else {
             self.code.leave(phase as u32)

@@ -25,6 +25,9 @@ pub(super) struct Tables {
     pub(super) first_rule: Array,
     pub(super) has_mind: Array,
     pub(super) is_optimal: Array,
+    pub(super) is_expert: Array,
+    pub(super) is_custom: Array,
+    pub(super) blunders_in_rules: Array,
     /// For each effect, its deed for each unit in the span of its sources.
     pub(super) effect_deeds: Vec<Array>,
     // For each team.
@@ -83,6 +86,15 @@ impl Tables {
                     .map(|unit| model.kinds[unit.kind.index()].is_summoned.into()),
             ),
             row: per_unit("row", |unit| unit.row.0),
+            is_expert: per_unit("is_expert", |unit| {
+                matches!(unit.mind, Some(Mind::Expert { .. })).into()
+            }),
+            is_custom: per_unit("is_custom", |unit| {
+                matches!(unit.mind, Some(Mind::Custom(_))).into()
+            }),
+            blunders_in_rules: per_unit("blunders_in_rules", |unit| {
+                (!matches!(unit.mind, Some(Mind::Optimal | Mind::Player))).into()
+            }),
             is_optimal: per_unit("is_optimal", |unit| (unit.mind == Some(Mind::Optimal)).into()),
             first_deed: per_unit("first_deed", |unit| unit.first_deed.0),
             first_rule: per_unit("first_rule", |unit| unit.first_rule.0),

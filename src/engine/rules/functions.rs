@@ -22,6 +22,7 @@ pub(super) const FEW_TEAMS: usize = 4;
 pub(super) enum Job {
     Advance,
     Restore,
+    ForgetPicks,
     Measure,
     Options(Option<KindId>),
     Consult(Option<KindId>),

@@ -3,6 +3,7 @@
 use super::policy::OnChoice;
 use super::targets::Targets;
 use super::{Frame, Rules, Unit};
+use crate::engine::Mode;
 use crate::engine::assumptions::Slot;
 use crate::engine::message::Message;
 use crate::engine::usage::Order;
@@ -22,16 +23,23 @@ impl<'b> Rules<'b> {
 
     /// Makes the next unit that has to pick the actor, and says whether there was one.
     ///
-    /// Units that play perfectly pick before all others, so that the state which they see holds no other's pick.
+    /// Experts and units that play perfectly pick before all others, so that the state which they see holds no other's pick.
     pub(super) fn next_to_pick(&self) -> Value<'b> {
         let (code, course, units) = (self.code, &self.storage.course, self.model.units.len());
         let is_found = code.variable(Bounds::CONDITION, false);
-        let first = if self.tables.is_optimal.bounds.high > 0.0 { 0 } else { units };
+        let first = if self.tables.is_optimal.bounds.high > 0.0 || self.model.has_experts() {
+            0
+        } else {
+            units
+        };
         code.block(|found| {
             code.for_each(code.get(course.cursor).max(first), 2 * units, |place| {
                 let is_early = place.lt(units);
                 let unit = self.unit(place - !is_early * units);
-                let is_next = code.load(self.tables.is_optimal, unit).eq(is_early);
+                let is_next = (code.load(self.tables.is_optimal, unit)
+                    | code.load(self.tables.is_expert, unit))
+                .eq(is_early)
+                    & code.load(self.storage.picks.action, unit).eq(0);
                 code.when(is_next & self.can_take_turn(unit) & self.is_present(unit), || {
                     code.set(course.actor, unit);
                     code.set(course.cursor, place + 1);
@@ -69,8 +77,7 @@ impl<'b> Rules<'b> {
         code.set(storage.picks.picking, false);
         code.set(storage.course.cursor, 0);
         self.arrange_round();
-        let has_priorities =
-            self.model.kinds.iter().flat_map(|kind| &kind.actions).any(|it| it.priority.is_some());
+        let has_priorities = self.has_priorities();
         if self.usage.order == Order::EachRound && has_priorities {
             code.for_each(0, code.get(order.count), |place| {
                 let unit = code.load(order.items, place);
@@ -90,12 +97,22 @@ impl<'b> Rules<'b> {
 
     /// The actor passes if it has no pick, or one that is no longer usable.
     pub(super) fn carry_out_pick(&self, frame: &Frame<'b>, on_choice: OnChoice<'_, 'b>) {
-        let (code, picks, actor, (_, kind)) =
-            (self.code, &self.storage.picks, frame.actor(), self.actor_kind(frame));
+        let (code, picks, actor) = (self.code, &self.storage.picks, frame.actor());
         let [picked, aim, rule] =
             [picks.action, picks.target, picks.rule].map(|it| code.load(it, actor));
         code.set(picks.is_due, false);
         self.drop_pick(actor);
+        let is_forgotten = picked.eq(picks.action.bounds.high) & (self.mode == Mode::LookAhead);
+        code.when(!is_forgotten, || self.follow_pick([picked, aim, rule], frame, on_choice));
+    }
+
+    fn follow_pick(
+        &self,
+        [picked, aim, rule]: [Value<'b>; 3],
+        frame: &Frame<'b>,
+        on_choice: OnChoice<'_, 'b>,
+    ) {
+        let (code, (_, kind)) = (self.code, self.actor_kind(frame));
         code.match_index(picked, kind.actions.len() + 1, |number| {
             let Some(action) = number.checked_sub(1).map(|position| &kind.actions[position]) else {
                 return;
@@ -119,7 +136,36 @@ impl<'b> Rules<'b> {
                 on_choice(action, rule, self.select(&action.target, frame));
             });
         });
-        on_choice(&kind.actions[kind.pass.index()], code.value(0), self.just(actor));
+        on_choice(&kind.actions[kind.pass.index()], code.value(0), self.just(frame.actor()));
+    }
+
+    /// While picks are being made, the others pick again after the actor. Once the turns have begun, each of them will
+    /// choose on the spot, in an order that tells nothing of their priorities.
+    pub(super) fn forget_picks(&self) {
+        let (code, storage, picks) = (self.code, self.storage, &self.storage.picks);
+        if self.mode != Mode::LookAhead || !self.model.chooses_first {
+            return;
+        }
+        let is_picking = code.get(picks.picking);
+        self.each_present(&self.everyone(), |unit| {
+            let is_pending = code.load(picks.action, unit).gt(0) & !is_picking;
+            self.drop_pick(unit);
+            code.store(picks.action, unit, is_pending.select(picks.action.bounds.high, 0));
+        });
+        code.set(storage.course.cursor, 0);
+        if self.has_priorities() {
+            let (order, count) = (storage.course.order, code.get(storage.course.order.count));
+            code.for_each(0, count, |place| code.store(storage.scores, place, 0));
+            code.sort(order.items, storage.scores, count, true);
+        }
+    }
+
+    fn has_priorities(&self) -> bool {
+        self.model
+            .kinds
+            .iter()
+            .flat_map(|kind| &kind.actions)
+            .any(|action| action.priority.is_some())
     }
 
     pub(super) fn drop_pick(&self, unit: Unit<'b>) {

@@ -1,11 +1,11 @@
 //! Choosing an action by a policy's rules and weights.
 
 use super::targets::Targets;
-use super::{Frame, Rules};
+use super::{Frame, Rules, Unit};
 use crate::engine::Cause;
 use crate::formula::Role;
 use crate::ids::RuleId;
-use crate::model::{Action, MOST_REPEATS, Rule, Sequence, Weight};
+use crate::model::{Action, Blunder, MOST_REPEATS, Rule, Sequence, Weight};
 use crate::program::Value;
 
 /// Is given the chosen action, the [`number`] of the rule that chose it, and its targets. It must jump away or leave.
@@ -30,6 +30,79 @@ impl<'b> Rules<'b> {
         if code.is_reachable() {
             on_choice(&kind.actions[kind.pass.index()], code.value(0), self.just(frame.actor()));
         }
+    }
+
+    /// Perfect play makes its blunders once it has chosen, so that it plans without them. A player makes its own.
+    pub(super) fn may_blunder(&self, unit: Unit<'b>) -> Value<'b> {
+        self.code.load(self.tables.blunders_in_rules, unit) & !self.is_experimenting(unit)
+    }
+
+    /// With the unit's chance of a `blunder`, a choice in battle is that of `random`.
+    pub(super) fn blunder(
+        &self,
+        may_blunder: Value<'b>,
+        frame: &Frame<'b>,
+        on_choice: OnChoice<'_, 'b>,
+    ) {
+        let (code, (_, kind)) = (self.code, self.actor_kind(frame));
+        let Some(Blunder { chance, row }) = kind.blunder else { return };
+        let is_in_battle = may_blunder & !code.get(self.storage.course.resting);
+        code.when(code.both(is_in_battle, || code.roll_happens(code.value(chance))), || {
+            let rule = code.value(row.map_or(0, number));
+            self.choose_at_random(kind.listed_actions().iter().collect(), rule, frame, on_choice);
+            on_choice(&kind.actions[kind.pass.index()], rule, self.just(frame.actor()));
+        });
+    }
+
+    /// The unit is an expert of the team that is looking ahead.
+    fn is_experimenting(&self, unit: Unit<'b>) -> Value<'b> {
+        let team = self.code.get(self.storage.look_ahead.team);
+        self.code.load(self.tables.is_expert, unit) & team.eq(self.team_of(unit) + 1)
+    }
+
+    /// In looking ahead, some of an expert's later choices are made at random, which finds what its plan never tries.
+    /// A policy written in Rust is opaque, so all of its choices are.
+    pub(super) fn experiment(&self, frame: &Frame<'b>, on_choice: OnChoice<'_, 'b>) {
+        let (code, (_, kind), unit) = (self.code, self.actor_kind(frame), frame.actor());
+        let is_random = code.both(self.is_experimenting(unit), || {
+            code.roll_happens(code.get(self.storage.look_ahead.randomness))
+        });
+        let is_opaque = code.load(self.tables.is_custom, unit);
+        code.when((is_random | is_opaque) & !code.get(self.storage.course.resting), || {
+            let stop = kind.actions_per_turn.as_ref().filter(|_| kind.pass.index() >= kind.listed);
+            let actions =
+                kind.listed_actions().iter().chain(stop.map(|_| &kind.actions[kind.pass.index()]));
+            self.choose_at_random(actions.collect(), code.value(0), frame, on_choice);
+        });
+    }
+
+    /// Each of the actions that is usable is as likely. If none is, nothing is chosen.
+    fn choose_at_random(
+        &self,
+        actions: Vec<&'b Action>,
+        rule: Value<'b>,
+        frame: &Frame<'b>,
+        on_choice: OnChoice<'_, 'b>,
+    ) {
+        let weights: Vec<_> = actions.iter().map(|action| self.is_usable(action, frame)).collect();
+        self.draw_among(&actions, &weights, frame, &|drawn, targets| {
+            on_choice(actions[drawn], rule, targets)
+        });
+    }
+
+    /// `on_draw` is given the position of the action that is drawn, and its targets.
+    fn draw_among(
+        &self,
+        actions: &[&'b Action],
+        weights: &[Value<'b>],
+        frame: &Frame<'b>,
+        on_draw: &dyn Fn(usize, Targets<'b>),
+    ) {
+        self.code.match_index(self.code.roll_weighted(weights), actions.len() + 1, |drawn| {
+            if let Some(action) = actions.get(drawn).filter(|_| !weights[drawn].is_never()) {
+                on_draw(drawn, self.select(&action.target, frame));
+            }
+        });
     }
 
     /// A rule applies if its action is usable, it finds a target, and its condition holds of the first.
@@ -92,15 +165,10 @@ impl<'b> Rules<'b> {
             let weight = || self.not_negative(self.value(&entry.weight, frame), entry.weight.site);
             code.choose(self.is_usable(action(entry), frame), weight, || code.value(0))
         });
-        let weights: Vec<_> = weights.collect();
-        code.match_index(code.roll_weighted(&weights), entries.len() + 1, |drawn| {
-            if let Some(entry) = entries.get(drawn).filter(|_| !weights[drawn].is_never()) {
-                on_choice(
-                    action(entry),
-                    code.value(number(entry.row)),
-                    self.select(&action(entry).target, frame),
-                );
-            }
+        let (weights, actions): (Vec<_>, Vec<_>) =
+            (weights.collect(), entries.iter().map(action).collect());
+        self.draw_among(&actions, &weights, frame, &|drawn, targets| {
+            on_choice(actions[drawn], code.value(number(entries[drawn].row)), targets)
         });
     }
 }

@@ -1,9 +1,10 @@
-//! The functions that are called from outside a program. All but the first two only read the battle.
+//! The functions that are called from outside a program. All but the first three only read the battle.
 
 use rustc_hash::FxHashMap;
 
 use super::action::Requirement;
 use super::functions::Job;
+use super::policy::OnChoice;
 use super::targets::Targets;
 use super::{Frame, Rules, Unit};
 use crate::engine::compiled::{Entries, address};
@@ -32,6 +33,7 @@ impl<'b> Rules<'b> {
                 })
                 .0,
             restore: plain(Job::Restore, Self::restore),
+            forget_picks: plain(Job::ForgetPicks, Self::forget_picks),
             measure: plain(Job::Measure, Self::measure),
             options: self.question(Job::Options, true, Self::options),
             consult: self.question(Job::Consult, self.mode == Mode::Explore, Self::consult),
@@ -50,7 +52,9 @@ impl<'b> Rules<'b> {
         if self.model.initiative.is_none() && self.usage.order == Order::EachWave {
             self.line_up(None);
         }
-        if self.storage.cooling.count.is_used() && self.mode == Mode::Explore {
+        if self.storage.cooling.count.is_used()
+            && matches!(self.mode, Mode::Explore | Mode::LookAhead)
+        {
             self.code.set(self.storage.cooling.count, 0);
             self.code.for_each(0, self.model.units.len(), |id| {
                 let timers =
@@ -150,13 +154,15 @@ impl<'b> Rules<'b> {
         let sequence = self.actor_kind(frame).1.plan.sequence.as_ref();
         let place =
             sequence.map(|sequence| (sequence.column, self.cell(frame.actor(), sequence.column)));
-        self.follow_plan(frame, &|action, _, targets| {
+        let on_choice: OnChoice<'_, 'b> = &|action, _, targets| {
             place
                 .into_iter()
                 .for_each(|(column, place)| self.set_stat(frame.actor(), column, place));
             self.offer(action, Some(self.first_target(&targets)));
             self.code.leave(0);
-        });
+        };
+        self.blunder(self.code.value(true), frame, on_choice);
+        self.follow_plan(frame, on_choice);
     }
 
     fn why_unusable(&self, frame: &Frame<'b>, position: Value<'b>) {
@@ -190,8 +196,8 @@ impl<'b> Rules<'b> {
 
     /// A function for each stat and cost that takes more than a look at one number.
     fn readers(&self) -> FxHashMap<usize, FunctionId> {
-        let is_needed = self.mode != Mode::Sample
-            || self.model.minds().any(|mind| matches!(mind, Mind::Custom(_)));
+        let is_needed =
+            !self.mode.plays_on() || self.model.minds().any(|mind| matches!(mind, Mind::Custom(_)));
         let mut readers = FxHashMap::default();
         for (id, kind) in (0..).map(KindId).zip(&self.model.kinds).filter(|_| is_needed) {
             let stats = kind.sheet.iter().filter_map(|entry| match &entry.reading {

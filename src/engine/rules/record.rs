@@ -37,6 +37,7 @@ impl<'b> Rules<'b> {
     ) {
         match self.mode {
             Mode::Sample => self.code.increase(counter, index, 1),
+            Mode::LookAhead => {}
             _ => self.send(message, fields),
         }
     }
@@ -106,8 +107,11 @@ impl<'b> Rules<'b> {
         message: Message,
         fields: &[Value<'b>],
     ) {
-        self.code
-            .either(is_usual & (self.mode == Mode::Sample), count, || self.send(message, fields));
+        if self.mode != Mode::LookAhead {
+            self.code.either(is_usual & (self.mode == Mode::Sample), count, || {
+                self.send(message, fields)
+            });
+        }
     }
 
     pub(super) fn mark_blow(&self, frame: &Frame<'b>, amount: Value<'b>, taken: Value<'b>) {

@@ -3,6 +3,7 @@
 use super::action::Call;
 use super::frame::Deed;
 use super::functions::Job;
+use super::policy::OnChoice;
 use super::select::takes_one;
 use super::targets::{List, Target, Targets};
 use super::triggers::tick;
@@ -48,6 +49,7 @@ impl<'b> Rules<'b> {
             Mode::Sample if self.model.minds().next().is_some() => Phase::Ask,
             Mode::Sample if self.model.has_rest || self.model.chooses_first => Phase::Choose,
             Mode::Sample => FIRST_PHASE,
+            Mode::LookAhead => Phase::Ask,
             Mode::Explore | Mode::Narrate => LAST_PHASE,
         };
         Bounds::integers(f64::from(FIRST_PHASE as u8), f64::from(last as u8))
@@ -96,13 +98,21 @@ impl<'b> Rules<'b> {
                 self.begin(&turn, action, rule, targets)
             })
         });
-        code.when(has_mind, || code.leave(Phase::Ask as u32));
-        if code.is_reachable() {
-            self.follow_plan(&frame, &|action, rule, targets| {
-                self.take(&turn, action, rule, targets)
-            });
+        let take: OnChoice<'_, 'b> =
+            &|action, rule, targets| self.take(&turn, action, rule, targets);
+        self.blunder(self.may_blunder(turn.actor), &frame, take);
+        match self.mode {
+            Mode::LookAhead => self.experiment(&frame, take),
+            _ => code.when(has_mind, || code.leave(Phase::Ask as u32)),
+        }
+        let by_plan = code.label();
+        // An expert can leave the choice to its plan after all.
+        if code.place(by_plan) || self.storage.pause.follows_plan.is_used() {
+            code.place_ahead_of_use(by_plan);
+            self.follow_plan(&frame, take);
         }
         if code.place(turn.label(Phase::Ask)) && !has_mind.is_never() {
+            code.jump_if(code.get(self.storage.pause.follows_plan), by_plan);
             self.take_answer(&turn);
         }
         code.leave(Phase::Ask as u32);
@@ -119,9 +129,9 @@ impl<'b> Rules<'b> {
         self.code.load(self.tables.has_mind, unit)
     }
 
-    /// A sampling program goes straight on to a phase of the turn, and any other stops before it.
+    /// Goes on to a phase of the turn, or stops before it, as the program's mode says.
     fn go_to(&self, turn: &Turn<'b>, phase: Phase) {
-        if self.mode == Mode::Sample {
+        if self.mode.plays_on() {
             self.code.jump(turn.label(phase))
         } else {
             self.code.leave(phase as u32)
@@ -312,7 +322,7 @@ impl<'b> Rules<'b> {
         self.end_strict_turn(actor);
         let has_order = matches!(self.usage.order, Order::EachWave | Order::EachRound);
         let is_last = code.get(course.cursor).ge(code.get(course.order.count))
-            & (has_order && self.mode != Mode::Sample);
+            & (has_order && !self.mode.plays_on());
         is_last.select(Phase::RoundEnd as u32, Phase::Turn as u32)
     }
 

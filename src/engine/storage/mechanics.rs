@@ -25,6 +25,7 @@ pub(in crate::engine) struct Gauges {
 }
 
 /// What the units picked as the round began. Each number of a unit is the action's, the target's or the rule's, plus 1.
+/// The highest number that `action` can hold stands for a pick that an expert must not know.
 #[derive(Debug)]
 pub(in crate::engine) struct Picks {
     pub(in crate::engine) action: Array,
@@ -122,7 +123,7 @@ impl Allocator<'_> {
         let most_actions = model.kinds.iter().map(|kind| kind.actions.len()).max().unwrap_or(0);
         let priorities = if_needed(is_needed, self.assumed.bounds(Slot::Initiative));
         Picks {
-            action: self.per_unit("pick.action", is_needed, most_actions),
+            action: self.per_unit("pick.action", is_needed, most_actions + 1),
             target: self.per_unit("pick.target", is_needed, self.units),
             rule: self.per_unit("pick.rule", is_needed, model.rules.len()),
             priority: self.code.array("pick.priority", self.units, priorities),

@@ -47,6 +47,7 @@ pub(super) struct Storage {
     pub(super) course: Course,
     pub(super) living: Living,
     pub(super) pause: Pause,
+    pub(super) look_ahead: LookAhead,
     pub(super) gauges: Gauges,
     pub(super) picks: Picks,
     pub(super) line: Line,
@@ -133,9 +134,20 @@ pub(super) struct Pause {
     pub(super) action: Array,
     /// The place of the next target, or the chosen unit plus 1.
     pub(super) target: Array,
+    /// The answer is to do what the plan says.
+    pub(super) follows_plan: Array,
     pub(super) repeats_left: Array,
     /// The `hp` that the action has taken, and then the variables of its `before`.
     pub(super) variables: Array,
+}
+
+/// How the experts choose while one of them looks ahead.
+#[derive(Debug)]
+pub(super) struct LookAhead {
+    /// Its team, plus 1.
+    pub(super) team: Array,
+    /// The chance that a choice of that team's experts is made at random.
+    pub(super) randomness: Array,
 }
 
 /// One effect on all its holders. A holder's position is its unit number, less the start of `span`.
@@ -232,6 +244,13 @@ impl Storage {
             allocator.record_count("waiting", model.strict),
             allocator.record_count("landed", lands_together),
         );
+        let if_looking = |name: &str, bounds: Bounds| {
+            code.array(name, 1, if_needed(mode == Mode::LookAhead, bounds))
+        };
+        let look_ahead = LookAhead {
+            team: if_looking("look_ahead.team", Bounds::up_to(model.teams.len())),
+            randomness: if_looking("look_ahead.randomness", Bounds::floats(0.0, 1.0)),
+        };
         let damage = Counters::damage_in_battle(code, model, mode);
         // Each trigger or `use` under way can have its own lists, and each list is written one cell ahead.
         let most_targets = (units + 1) * usage.open_lists.max(1) * (2 * DEEPEST_CHAIN + 2);
@@ -264,6 +283,7 @@ impl Storage {
             just_fell,
             falling,
             sits_out,
+            look_ahead,
             gauges,
             picks,
             line,
@@ -453,6 +473,7 @@ impl Allocator<'_> {
             action: self
                 .cell("pause.action", actions().map(|it| it.position.index()).max().unwrap_or(0)),
             target: self.cell("pause.target", self.units),
+            follows_plan: self.cell("pause.follows_plan", self.model.has_experts().into()),
             repeats_left: self.cell("pause.repeats_left", MOST_REPEATS as usize),
             variables: self.code.array("pause.variables", 1 + most_lasting, Bounds::ANY_FLOAT),
         }

@@ -82,12 +82,11 @@ impl Lowerer<'_> {
         let choose_site = spec.rules.choose_site.as_ref().map(|site| self.site(site));
         let effects: Vec<Effect> =
             (0..spec.effects.len()).map(|effect| self.effect(EffectId::new(effect))).collect();
-        let policies = self.hand_out_policies();
+        let (policies, plans) = self.hand_out_policies();
         let (mut kinds, rule_rows, minds): (Vec<Kind>, Vec<RuleRows>, Vec<Option<Mind>>) = self
             .field
             .kind_ids()
-            .zip(&policies)
-            .map(|(kind, policy)| self.kind(kind, policy, &effects))
+            .map(|kind| self.kind(kind, [&policies[kind.index()], &plans[kind.index()]], &effects))
             .collect();
         // A metric reads the round only once the battle is over, when that is known anyway.
         let reads_round = self.reads_round;
@@ -176,7 +175,7 @@ impl Lowerer<'_> {
     fn kind(
         &mut self,
         kind: KindId,
-        policy: &Name,
+        [policy, own_plan]: [&Name; 2],
         effects: &[Effect],
     ) -> (Kind, RuleRows, Option<Mind>) {
         let (spec, unit) = (self.spec, self.field.kinds[kind.index()].unit.clone());
@@ -186,13 +185,18 @@ impl Lowerer<'_> {
         let mut follower =
             Follower { kind: Some(kind), actions: &actions, listed, rows: Vec::new() };
         let chosen = self.policy_named(policy);
-        let plan = self.guarded_if(true, |lowerer| {
-            chosen.as_ref().map(|chosen| lowerer.plan(chosen, &policy.site, &mut follower))
-        });
-        let rows = follower.rows;
         let mind = chosen.as_ref().and_then(|chosen| {
             if let Behaviour::Open(mind) = chosen.behaviour { Some(mind) } else { None }
         });
+        let (planned, site) = match mind {
+            Some(Mind::Expert { .. }) => (self.policy_named(own_plan), &own_plan.site),
+            _ => (chosen.clone(), &policy.site),
+        };
+        let plan = self.guarded_if(true, |lowerer| {
+            planned.as_ref().map(|planned| lowerer.plan(planned, site, &mut follower))
+        });
+        let blunder = self.blunder(unit.blunder, mind, &mut follower);
+        let rows = follower.rows;
         let compiled = Kind {
             template: unit.key.to_owned(),
             setup: Vec::new(),
@@ -218,6 +222,7 @@ impl Lowerer<'_> {
             inflicts: self.inflicted_by(kind),
             policy: chosen.map(|chosen| chosen.label).unwrap_or_default(),
             plan: plan.unwrap_or_default(),
+            blunder,
             sheet: self.aside(|lowerer| lowerer.sheet(kind)),
         };
         (compiled, rows, mind)

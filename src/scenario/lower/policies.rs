@@ -7,10 +7,10 @@ use super::resolve::Part;
 use super::scope::Scope;
 use super::stats::Kept;
 use crate::formula::syntax::RuleSyntax;
-use crate::formula::{Binary, Comparison, Expr, Group, Problem, Selector, Take};
+use crate::formula::{Binary, Comparison, Expr, Group, Problem, Selector, Take, number};
 use crate::ids::{KindId, RuleId, SiteId};
-use crate::model::{Action, Plan, Rule, Sequence, Site, Weight};
-use crate::scenario::spec::{Entry, Name, PolicySpec, Written};
+use crate::model::{Action, Blunder, Mind, Plan, Rule, Sequence, Site, Weight};
+use crate::scenario::spec::{Entry, Expression, Name, PolicySpec, Written};
 
 /// The unit that a policy is compiled for, and the rows of the `rules` table so far.
 pub(super) struct Follower<'a> {
@@ -62,6 +62,22 @@ impl<'s> Lowerer<'s> {
             Behaviour::AlwaysAttack => rules = self.always_attack(follower),
         }
         Plan { rules, weights, ..Plan::default() }
+    }
+
+    pub(super) fn blunder(
+        &mut self,
+        chance: Option<&'s Expression>,
+        mind: Option<Mind>,
+        follower: &mut Follower<'_>,
+    ) -> Option<Blunder> {
+        let (site, chance) = (&chance?.site, self.constant(chance?));
+        if !(0.0..=1.0).contains(&chance) {
+            let error = site.error(format!("{} is not a chance from 0 to 1", number::show(chance)));
+            self.say(error.help(r#"write a percentage in quotes, as in `blunder = "10%"`"#));
+        }
+        let mut row =
+            || (mind != Some(Mind::Optimal)).then(|| follower.row("blunder".into(), None));
+        (chance > 0.0).then(|| Blunder { chance, row: row() })
     }
 
     fn always_attack(&self, follower: &mut Follower<'_>) -> Vec<Rule> {

@@ -21,12 +21,17 @@ pub(super) enum Behaviour<'s> {
     Written(&'s PolicySpec),
 }
 
-const BUILT_IN: [(&str, Behaviour<'_>); 5] = [
+/// The battles that `expert` looks at for each choice, unless it is told otherwise, and the limit on them.
+const USUAL_EFFORT: u32 = 1_000;
+const MOST_EFFORT: u32 = 1_000_000;
+
+const BUILT_IN: [(&str, Behaviour<'_>); 6] = [
     ("always-attack", Behaviour::AlwaysAttack),
     ("defend-low-hp", Behaviour::WhenLow("defend")),
     ("potion-threshold", Behaviour::WhenLow("potion")),
     ("random", Behaviour::Random),
     ("optimal", Behaviour::Open(Mind::Optimal)),
+    ("expert", Behaviour::Open(Mind::Expert { effort: USUAL_EFFORT })),
 ];
 
 /// A policy with the values of its params.
@@ -58,10 +63,13 @@ impl Setting<'_> {
 impl<'s> Lowerer<'s> {
     pub(super) fn policy_named(&mut self, mention: &Name) -> Option<Chosen<'s>> {
         let name = mention.text.split(':').next().unwrap_or_default().trim();
-        let behaviour = self.behaviour(name, &mention.site)?;
+        let mut behaviour = self.behaviour(name, &mention.site)?;
         let mut params = match behaviour {
             Behaviour::WhenLow(_) => {
                 vec![Setting { name: "threshold", value: 0.3, is_share: true }]
+            }
+            Behaviour::Open(Mind::Expert { effort }) => {
+                vec![Setting { name: "effort", value: effort.into(), is_share: false }]
             }
             Behaviour::Written(spec) => spec
                 .params
@@ -89,6 +97,19 @@ impl<'s> Lowerer<'s> {
                     defaults[position].show()
                 ));
                 self.say(error.help("give a plain number"));
+            }
+        }
+        if let Behaviour::Open(Mind::Expert { effort }) = &mut behaviour {
+            *effort = params[0].value as u32;
+            if f64::from(*effort) != params[0].value || !(1..=MOST_EFFORT).contains(effort) {
+                let error = mention.site.error(
+                    "the effort of `expert` is a whole number from 1 to the limit of 1,000,000",
+                );
+                self.say(
+                    error.help(
+                        "it counts the battles looked at for each choice, as in `expert:3000`",
+                    ),
+                );
             }
         }
         if overridden {
@@ -158,8 +179,17 @@ impl<'s> Lowerer<'s> {
         (given, overridden)
     }
 
-    /// Each kind's policy as it was named, after `--policy` and the like.
-    pub(super) fn hand_out_policies(&mut self) -> Vec<Name> {
+    /// Whether the name is of a policy without rules or weights.
+    fn is_open(&self, mention: &Name) -> bool {
+        let name = mention.text.split(':').next().unwrap_or_default().trim();
+        let built_in = BUILT_IN.iter().filter(|_| !self.spec.policies.contains_key(name));
+        self.custom.contains(&name) || { built_in }
+            .any(|it| it.0 == name && matches!(it.1, Behaviour::Open(_)))
+    }
+
+    /// Each kind's policy as it was named, after `--policy` and the like, and the last of its policies that has rules
+    /// or weights, which an expert starts from.
+    pub(super) fn hand_out_policies(&mut self) -> (Vec<Name>, Vec<Name>) {
         let default = |site: &Site| -> Name {
             Name { value: (), text: "always-attack".into(), site: site.clone() }
         };
@@ -169,6 +199,10 @@ impl<'s> Lowerer<'s> {
             .iter()
             .map(|kind| kind.unit.policy.cloned().unwrap_or_else(|| default(kind.unit.site)));
         let mut mentions: Vec<Name> = own.collect();
+        let plans = mentions
+            .iter()
+            .map(|own| if self.is_open(own) { default(&own.site) } else { own.clone() });
+        let mut plans: Vec<Name> = plans.collect();
         for assignment in &self.draft.assignments {
             let Node { place, key_place, .. } = &assignment.policy;
             let text = assignment.policy.text().unwrap_or_default().to_owned();
@@ -178,11 +212,22 @@ impl<'s> Lowerer<'s> {
             let site = Site { key: "policy".into(), place: key_place.clone() };
             for kind in self.recipients(assignment.who.as_deref(), &site) {
                 mentions[kind.index()] = mention.clone();
+                if !self.is_open(&mention) {
+                    plans[kind.index()] = mention.clone();
+                }
             }
         }
         for (policy, param, node) in &self.draft.policy_params {
+            let is_expert =
+                |mention: &Name| mention.text.split(':').next().map(str::trim) == Some("expert");
+            let of_experts = mentions
+                .iter()
+                .zip(&plans)
+                .filter(|(mention, _)| is_expert(mention))
+                .map(|(_, plan)| plan);
             if !mentions
                 .iter()
+                .chain(of_experts)
                 .any(|mention| mention.text.split(':').next().map(str::trim) == Some(policy))
             {
                 let warning = Diagnostic::warning(format!(
@@ -193,7 +238,7 @@ impl<'s> Lowerer<'s> {
                 );
             }
         }
-        mentions
+        (mentions, plans)
     }
 
     /// With no name, the first unit of the first team: in a mirror match its double keeps its own policy.
@@ -236,7 +281,7 @@ pub(super) fn targets_enemies(action: &ActionSpec, is_hostile: impl Fn(&str) -> 
     }
 }
 
-/// The policies worth comparing for a unit: the built-in ones but `optimal`, and the file's that name an action of its.
+/// The policies worth comparing for a unit: the built-in ones but `optimal` and `expert`, and the file's that name an action of its.
 pub(in crate::scenario) fn fitting_policies(spec: &Spec, template: &str) -> Vec<String> {
     let Some((key, unit)) = spec.units.get_key_value(template) else { return Vec::new() };
     let unit = WholeUnit::new(spec, key, unit);
@@ -261,7 +306,8 @@ pub(in crate::scenario) fn fitting_policies(spec: &Spec, template: &str) -> Vec<
 pub(in crate::scenario) fn unchosen_actions(spec: &Spec, model: &Model) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     let is_built_in = |name: &str| -> bool { !spec.policies.contains_key(name) };
-    let chooses_any = |policy: &str| matches!(policy, "random" | "optimal") && is_built_in(policy);
+    let chooses_any =
+        |policy: &str| matches!(policy, "random" | "optimal" | "expert") && is_built_in(policy);
     // Each fielded template, and whether any copy of it is free to choose.
     let mut fielded: indexmap::IndexMap<&str, bool> = indexmap::IndexMap::new();
     for id in model.unit_ids() {

@@ -100,6 +100,7 @@ fn unit() -> Vec<Key<'static>> {
         ("effects", counted(), "Effects that it starts with, by name or as a table of stacks."),
         ("tags", list(text()), "Labels that formulas read, as in `target.undead`."),
         ("deck", table(deck()), "Actions that it can use only while they are in its hand."),
+        ("blunder", formula(), "The chance that a choice in battle is made at random. Default: 0."),
         ("actions_per_turn", formula(), "How many actions a turn has, or \"any\". Default: 1."),
     ]
 }

@@ -143,6 +143,7 @@ pub(super) struct UnitSpec {
     pub(super) tags: Option<Vec<Name>>,
     pub(super) deck: Option<DeckSpec>,
     pub(super) actions_per_turn: Option<PerTurn>,
+    pub(super) blunder: Option<Expression>,
     /// If it has a roster's row, what there is to say of that row when it is needed.
     pub(super) row: Option<Vec<Diagnostic>>,
     /// The same for each of its keys that is a cell.

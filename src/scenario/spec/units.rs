@@ -8,7 +8,7 @@ use super::{At, DeckSpec, Entry, Name, Named, PerTurn, Reader, UnitSpec};
 use crate::diagnostic::Diagnostic;
 use crate::scenario::tree::{Node, Value, words};
 
-pub(in crate::scenario) const UNIT_KEYS: [&str; 9] = [
+pub(in crate::scenario) const UNIT_KEYS: [&str; 10] = [
     "name",
     "extends",
     "stats",
@@ -18,6 +18,7 @@ pub(in crate::scenario) const UNIT_KEYS: [&str; 9] = [
     "tags",
     "deck",
     "actions_per_turn",
+    "blunder",
 ];
 
 impl Reader {
@@ -89,6 +90,7 @@ impl Reader {
                 }
                 _ => PerTurn::Count(self.expression(&at)),
             }),
+            blunder: self.optional(at.get("blunder")),
             row,
             key_cells: key_cells.collect(),
             stat_cells,

@@ -1,5 +1,8 @@
 //! What is perfect play, and how far is my policy from it?
 
+mod advice;
+mod floor;
+
 use super::compare::{differences, fitting};
 use super::run;
 use crate::analysis::cases::{Case, Edit, blame};
@@ -12,7 +15,7 @@ use crate::analysis::study::gather::{Digest, Gatherer, Outline, Wanted};
 use crate::analysis::study::{Method, Study};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::exact::Perfect;
-use crate::fight::Fight;
+use crate::fight::{Fight, Unsolved};
 use crate::flag::Flag;
 use crate::ids::{TeamId, UnitId};
 use crate::model::{DeedOrigin, Mind, Model};
@@ -25,7 +28,7 @@ const SLIGHT: f64 = 1e-9;
 
 /// Solves for a unit or a team, by default the first unit.
 pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Report, Error> {
-    let study = &Study { method: Method::Exact, ..study.clone() };
+    let (asked, study) = (study, &Study { method: Method::Exact, ..study.clone() });
     let given = |policy: &str| -> Result<Model, Error> {
         let policy = who.map_or(policy.to_owned(), |who| format!("{who}={policy}"));
         study.build(&case.edited(&[Edit::policy(&policy)?])?)
@@ -44,7 +47,14 @@ pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Rep
     let wanted = Wanted::among(&study.tables);
     let outline = Outline::new(Command::Solve, std::slice::from_ref(case), study);
     let mut gathered = Gatherer::new(outline, &wanted);
-    let fight = Fight::new(perfect, study.custom, study.effort, study.progress)?;
+    let fight = match Fight::try_new(perfect, study.custom, study.effort, study.progress) {
+        Err(Unsolved::TooLarge(why))
+            if asked.method != Method::Exact && !case.blueprint.has_own_policy(floor::EXPERT) =>
+        {
+            return floor::find(case, who, &units, &why, asked);
+        }
+        fight => fight?,
+    };
     let optimal = Case { label: OPTIMAL.to_owned(), ..case.clone() };
     let mut measured = study.measure(&optimal, &fight)?;
     measured.story = study.story(&fight)?;
@@ -82,13 +92,14 @@ pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Rep
         _ => {}
     }
     let report = &mut gathered.report;
-    if team != TeamId(0) {
-        let first = &report.team;
-        report.notes.push(format!(
-            "The tables give the win rate of {first}, so for {team_name} lower is better."
-        ));
-    }
-    report.notes.extend(shortfalls(&rivals, &wins));
+    report.notes.extend(whose_rate(team, &report.team, &team_name));
+    let is_short = |rival: usize| wins[0] - wins[rival + 1] > SLIGHT;
+    report.notes.extend(shortfalls(
+        &rivals,
+        &wins,
+        is_short,
+        ["Short of perfect play", "As good as perfect play"],
+    ));
     report.notes.extend(costliest.into_iter().chain(unused));
     let (differences, _) = differences(&gathered);
     gathered.report.tables.extend([differences, mistakes].into_iter().chain(decisions));
@@ -106,14 +117,27 @@ fn chance_to_win(tally: &Tally<f64>, team: TeamId) -> f64 {
     total(tally.outcomes[team.index()].rounds.bins().iter().map(|bin| bin.weight))
 }
 
-/// `wins` has perfect play's chance first.
-fn shortfalls(rivals: &[Case], wins: &[f64]) -> Vec<String> {
-    let gaps = rivals.iter().zip(&wins[1..]).map(|(case, win)| (&*case.label, wins[0] - win));
-    let (short, level): (Vec<_>, Vec<_>) = gaps.partition(|&(_, gap)| gap > SLIGHT);
-    let short = list(short.iter().map(|&(label, gap)| format!("{label} (by {})", points(gap))));
-    let level = list(level.iter().map(|&(label, _)| label));
-    let notes = [("Short of perfect play", short), ("As good as perfect play", level)];
-    let notes = notes.into_iter().filter(|(_, names)| !names.is_empty());
+fn whose_rate(team: TeamId, first: &str, name: &str) -> Option<String> {
+    (team != TeamId(0))
+        .then(|| format!("The tables give the win rate of {first}, so for {name} lower is better."))
+}
+
+/// `wins` has the chance of the best play first. `starts` begin the notes on the rivals that are short of it, and the rest.
+fn shortfalls(
+    rivals: &[Case],
+    wins: &[f64],
+    is_short: impl Fn(usize) -> bool,
+    starts: [&str; 2],
+) -> Vec<String> {
+    let (short, level): (Vec<usize>, Vec<usize>) =
+        (0..rivals.len()).partition(|&rival| is_short(rival));
+    let short = list(
+        short
+            .iter()
+            .map(|&it| format!("{} (by {})", rivals[it].label, points(wins[0] - wins[it + 1]))),
+    );
+    let level = list(level.iter().map(|&it| &*rivals[it].label));
+    let notes = starts.into_iter().zip([short, level]).filter(|(_, names)| !names.is_empty());
     notes.map(|(start, names)| format!("{start}: {names}.")).collect()
 }
 
