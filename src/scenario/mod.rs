@@ -1,5 +1,6 @@
 //! From users' files to a checked model: text, then a tree, then a spec, then the model.
 
+mod keys;
 mod lower;
 mod overrides;
 mod patch;

@@ -3,9 +3,8 @@
 use super::change::Change;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::flag::Flag;
+use crate::scenario::keys::{CASE, names};
 use crate::scenario::tree::{Map, Node};
-
-const KEYS: [&str; 4] = ["set", "policy", "team", "expect"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct CaseSpec {
@@ -55,7 +54,7 @@ impl Reader {
                 _ => self.errors.push(
                     Diagnostic::error(format!("a case has no key `{key}`"))
                         .at(&node.key_place)
-                        .suggest(key, KEYS),
+                        .suggest(key, names(CASE)),
                 ),
             }
         }

@@ -7,7 +7,7 @@ use super::change::{Change, value};
 use super::lookup::{THRESHOLD, in_force, index, keys, params_of, written};
 use super::path::{is_team_key, resolve};
 use crate::diagnostic::{Diagnostic, Place, nearest};
-use crate::scenario::source::STEP_KEYS;
+use crate::scenario::keys::{STEP, has};
 use crate::scenario::tree::{Node, Value};
 
 #[derive(Clone, Debug)]
@@ -119,7 +119,7 @@ impl Draft {
             }
             ["actions", _, "steps", ..] => {
                 if let Value::Table(action) = &mut slot(&mut self.tree, &key[..2], value)?.value {
-                    Arc::make_mut(action).retain(|key, _| !STEP_KEYS.contains(&key.as_str()));
+                    Arc::make_mut(action).retain(|key, _| !has(STEP, key));
                 }
             }
             _ => {}

@@ -5,8 +5,8 @@ use super::lookup::{
     THRESHOLD_POLICIES, all_stats, child, in_force, index, keys, params_of, stats_of, written,
 };
 use crate::diagnostic::{Diagnostic, nearest};
-use crate::scenario::source::{STEP_KEYS, formula_name};
-use crate::scenario::spec::{RULE_KEYS, UNIT_KEYS};
+use crate::scenario::keys::{self, RULES, STEP, UNIT, names};
+use crate::scenario::source::formula_name;
 use crate::scenario::tree::{Node, Value};
 
 /// The top-level tables that a full key can start with, and what each one holds.
@@ -109,7 +109,7 @@ fn full_key(tree: &Node, parts: &[&str]) -> Option<Result<Target, Diagnostic>> {
     let mut known: Vec<&str> = keys(tree.get(section)).collect();
     let mut name = name;
     match (section, rest) {
-        ("rules", _) => known = RULE_KEYS.to_vec(),
+        ("rules", _) => known = names(RULES).collect(),
         ("defaults", _) => known = all_stats(tree),
         ("policies", ["params", _]) => known.extend(THRESHOLD_POLICIES),
         ("formulas", _) => {
@@ -213,7 +213,7 @@ fn into_step<'a>(tree: &Node, parts: &[&'a str]) -> Result<Vec<&'a str>, Diagnos
         ["actions", action, "steps", "1", key, ref rest @ ..] if steps(action).is_none() => {
             Ok([&["actions", action, key], rest].concat())
         }
-        ["actions", action, key, ..] if STEP_KEYS.contains(&key) => {
+        ["actions", action, key, ..] if keys::has(STEP, key) => {
             let Some(steps) = steps(action) else { return Ok(parts.to_vec()) };
             let step = steps.items().iter().position(|step| child(step, key).is_some());
             let example = format!("actions.{action}.steps.{}.{key}", step.unwrap_or(0) + 1);
@@ -246,7 +246,7 @@ fn unknown_short(tree: &Node, parts: &[&str]) -> Diagnostic {
             let own = keys(written(tree, &["teams", owner, "stats"]));
             lacks(owner, "stat", stat, own.chain(["policy"]).collect())
         }
-        [_, stat] if section == Some("units") && !UNIT_KEYS.contains(&stat) => {
+        [_, stat] if section == Some("units") && !keys::has(UNIT, stat) => {
             lacks(owner, "stat", stat, [stats_of(tree, owner), vec!["policy"]].concat())
         }
         [_, param]
@@ -258,7 +258,7 @@ fn unknown_short(tree: &Node, parts: &[&str]) -> Diagnostic {
         [_, _, ..] if owner.contains('#') => {
             unknown.help("all copies of a unit share its stats and policy: leave out the `#`")
         }
-        [_] if RULE_KEYS.contains(&owner) => meant(format!("rules.{owner}")),
+        [_] if keys::has(RULES, owner) => meant(format!("rules.{owner}")),
         [_] if let Some(param) = nearest(owner, names("params")) => meant(param.to_owned()),
         [_] if all_stats(tree).contains(&owner)
             && let Some(unit) =

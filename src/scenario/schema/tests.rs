@@ -1,8 +1,8 @@
 use std::fs;
 use std::path::Path;
 
-use super::{json_schema, step};
-use crate::scenario::source::STEP_KEYS;
+use super::{json_schema, keys};
+use crate::model::Event;
 
 /// Compiling also checks the schema itself against its draft.
 fn validator() -> impl Fn(&str) -> Result<(), String> {
@@ -66,10 +66,6 @@ fn rejects_slips_at_every_level() {
 }
 
 #[test]
-fn knows_the_same_step_keys_as_the_loader() {
-    let mut keys: Vec<&str> = step().into_iter().map(|(key, ..)| key).collect();
-    let mut known = STEP_KEYS;
-    keys.sort_unstable();
-    known.sort_unstable();
-    assert_eq!(keys, known);
+fn knows_the_same_events_as_the_engine() {
+    assert!(keys::names(keys::EVENTS).eq(Event::NAMES.map(|(name, _)| name)));
 }

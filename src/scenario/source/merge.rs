@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::keys::{STEP_KEYS, formula_name, holds_steps};
+use super::paths::{formula_name, holds_steps};
 use crate::diagnostic::Diagnostic;
+use crate::scenario::keys;
 use crate::scenario::tree::{Map, Node, Value};
 
 const MOST_CELLS_NAMED: usize = 10;
@@ -57,7 +58,7 @@ pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut R
 
 /// Step keys in the action itself merge like its other keys, but never mix with `steps`.
 fn drop_other_form_of_steps(action: &str, earlier: &mut Map, later: &Map, report: &mut Report) {
-    let is_step_key = |key: &String| STEP_KEYS.contains(&key.as_str());
+    let is_step_key = |key: &String| keys::has(keys::STEP, key);
     if later.contains_key("steps") {
         earlier.retain(|key, _| !is_step_key(key));
     } else if let Some((key, node)) = later.iter().find(|(key, _)| is_step_key(key))

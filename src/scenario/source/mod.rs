@@ -4,9 +4,9 @@ mod catalog;
 mod document;
 mod file;
 mod includes;
-mod keys;
 mod layers;
 mod merge;
+mod paths;
 mod roster;
 mod syntax_help;
 #[cfg(test)]
@@ -16,7 +16,7 @@ mod text;
 use std::path::{Path, PathBuf};
 
 pub(super) use document::toml_value;
-pub(super) use keys::{STEP_KEYS, formula_name, holds_steps};
+pub(super) use paths::{formula_name, holds_steps};
 pub(super) use roster::word_of;
 
 use super::tree::Node;

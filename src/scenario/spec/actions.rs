@@ -4,22 +4,17 @@ use super::reader::Spelling::{Hyphenated, Identifier};
 use super::{ActionSpec, At, Entry, Name, PhraseSpec, Reader, StepSpec, Written};
 use crate::formula::parse_selector;
 use crate::formula::syntax::SelectorSyntax;
-use crate::scenario::source::STEP_KEYS;
-
-const ACTION_KEYS: &[&str] = &[
-    "target", "requires", "cost", "cooldown", "success", "before", "after", "repeat", "anywhere",
-    "priority", "together", "retarget", "exhaust", "tags", "steps",
-];
+use crate::scenario::keys;
 
 impl Reader {
     pub(super) fn action(&mut self, name: &str, at: &At<'_>) -> ActionSpec {
-        self.only(at, &[ACTION_KEYS, &STEP_KEYS[..]].concat());
+        self.only(at, &[keys::ACTION, keys::STEP]);
         if name == "pass" {
             self.refuse(
                 at.key_site().error("`pass` is built in").help("remove this action, or rename it"),
             );
         }
-        let own_step = STEP_KEYS.iter().find_map(|key| at.get(key));
+        let own_step = keys::names(keys::STEP).find_map(|key| at.get(key));
         let steps = match (own_step, at.get("steps")) {
             (Some(_), None) => vec![self.step(at)],
             (stray, steps) => {
@@ -63,7 +58,7 @@ impl Reader {
 
     pub(super) fn steps(&mut self, at: Option<At<'_>>) -> Vec<StepSpec> {
         let steps = at.iter().flat_map(At::items).map(|item| {
-            self.only(&item, &STEP_KEYS[..]);
+            self.only(&item, &[keys::STEP]);
             self.step(&item)
         });
         steps.collect()

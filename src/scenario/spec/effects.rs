@@ -3,9 +3,7 @@
 use super::reader::Spelling::Identifier;
 use super::{At, EffectSpec, Name, Reader, StepSpec};
 use crate::model::Event;
-
-const KEYS: &[&str] =
-    &["let", "turns", "countdown", "stacks", "separate", "add", "multiply", "blocks", "tags", "on"];
+use crate::scenario::keys;
 
 const COUNTDOWNS: &[(&str, Event)] = &[
     ("turn_end", Event::TurnEnd),
@@ -17,7 +15,7 @@ const COUNTDOWNS: &[(&str, Event)] = &[
 
 impl Reader {
     pub(super) fn effect(&mut self, at: &At<'_>) -> EffectSpec {
-        self.only(at, KEYS);
+        self.only(at, &[keys::EFFECT]);
         let mut triggers = Vec::new();
         for (name, steps) in self.entries(at.get("on")) {
             let event = self.one_of(

@@ -17,10 +17,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub(super) use rules::RULE_KEYS;
 pub(super) use tables::{Heading, TableSpec};
 pub(super) use top::read;
-pub(super) use units::UNIT_KEYS;
 
 use crate::diagnostic::Diagnostic;
 use crate::formula::number::Rounding;

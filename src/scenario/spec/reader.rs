@@ -8,6 +8,7 @@ use crate::formula::number::{self, LARGEST};
 use crate::formula::syntax::{Form, Slip, Syntax};
 use crate::formula::{is_identifier, is_reserved, parse_formula};
 use crate::model::Site;
+use crate::scenario::keys::{self, Key};
 use crate::scenario::tree::{Node, Value};
 
 /// A node and its full key.
@@ -86,11 +87,11 @@ impl Reader {
     }
 
     /// Checks that this is a table with no other keys than `known`.
-    pub(super) fn only(&mut self, at: &At<'_>, known: &[&str]) {
+    pub(super) fn only(&mut self, at: &At<'_>, known: &[&[Key]]) {
         for (key, entry) in self.entries(Some(at.clone())) {
-            if !known.contains(&key) {
+            if !known.iter().any(|known| keys::has(known, key)) {
                 let error = entry.key_site().error(format!("`{key}` is not a known key here"));
-                self.refuse(error.suggest(key, known.iter().copied()));
+                self.refuse(error.suggest(key, known.iter().flat_map(|it| keys::names(it))));
             }
         }
     }

@@ -4,13 +4,11 @@ use super::reader::plain_number;
 use super::{At, GaugeSpec, Reader, RulesSpec};
 use crate::formula::number::Rounding;
 use crate::model::{Every, Initiative, Ties};
-
-pub(in crate::scenario) const RULE_KEYS: [&str; 6] =
-    ["max_rounds", "initiative", "gauge", "choose", "simultaneous", "rounding"];
+use crate::scenario::keys;
 
 impl Reader {
     pub(super) fn rules(&mut self, at: &At<'_>) -> RulesSpec {
-        self.only(at, &RULE_KEYS);
+        self.only(at, &[keys::RULES]);
         let roundings =
             [("down", Rounding::Down), ("nearest", Rounding::Nearest), ("up", Rounding::Up)];
         let (initiative, simultaneous) = (at.get("initiative"), at.get("simultaneous"));
@@ -58,7 +56,7 @@ impl Reader {
     }
 
     fn initiative(&mut self, at: &At<'_>) -> Initiative {
-        self.only(at, &["by", "every", "ties"]);
+        self.only(at, &[keys::INITIATIVE]);
         if at.get("every").is_none() {
             let error = at.site().error("initiative must say how often it is rolled");
             self.refuse(error.help(
@@ -74,7 +72,7 @@ impl Reader {
     }
 
     fn gauge(&mut self, at: &At<'_>) -> GaugeSpec {
-        self.only(at, &["speed", "full", "round", "start", "ties"]);
+        self.only(at, &[keys::GAUGE]);
         let speed = self.optional(at.get("speed")).unwrap_or_else(|| {
             let error = at.site().error("a gauge must say how fast it fills");
             self.refuse(error.help(r#"write `gauge = { speed = "spd" }`"#));

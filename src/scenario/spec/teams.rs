@@ -3,6 +3,7 @@
 use super::reader::Spelling::Identifier;
 use super::{At, Counted, Name, Named, Reader, TeamSpec};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::scenario::keys;
 use crate::scenario::tree::Value;
 
 impl Reader {
@@ -29,7 +30,7 @@ impl Reader {
         let is_table = at.node.table().is_some();
         let members = if is_table { at.get("units") } else { Some(at.clone()) };
         if is_table {
-            self.only(at, &["units", "active", "max_units", "stats"]);
+            self.only(at, &[keys::TEAM]);
         }
         if members.is_none() {
             let error = at.key_site().error("this team does not say who is in it");

@@ -5,27 +5,8 @@ use super::{At, MetricSpec, Named, NamedFormula, Param, PolicySpec, Reader, Spec
 use crate::diagnostic::Diagnostic;
 use crate::formula::parse_rule;
 use crate::formula::syntax::RuleSyntax;
+use crate::scenario::keys;
 use crate::scenario::tree::{Node, Value};
-
-const KEYS: &[&str] = &[
-    "format",
-    "title",
-    "include",
-    "params",
-    "formulas",
-    "words",
-    "tables",
-    "defaults",
-    "teams",
-    "units",
-    "rules",
-    "actions",
-    "damage_types",
-    "effects",
-    "policies",
-    "cases",
-    "metrics",
-];
 
 /// `named` are the units that options speak of outside the tree.
 pub(in crate::scenario) fn read<'a>(
@@ -33,7 +14,7 @@ pub(in crate::scenario) fn read<'a>(
     named: impl Iterator<Item = &'a str>,
 ) -> (Spec, Vec<Diagnostic>) {
     let (mut reader, top) = (Reader::default(), At { node: tree, key: String::new() });
-    reader.only(&top, KEYS);
+    reader.only(&top, &[keys::TOP]);
     let mut spec = Spec {
         title: reader.name(top.get("title")).map(|title| title.text),
         params: reader.named(top.get("params"), Identifier, |reader, _, at| reader.param(&at)),
@@ -101,7 +82,7 @@ impl Reader {
     }
 
     fn policy(&mut self, at: &At<'_>) -> PolicySpec {
-        self.only(at, &["params", "rules", "sequence", "weights", "rest"]);
+        self.only(at, &[keys::POLICY]);
         PolicySpec {
             params: self.formulas(at.get("params"), Identifier),
             rules: self.policy_rules(at.get("rules")),
@@ -121,7 +102,7 @@ impl Reader {
 
     fn metric(&mut self, at: &At<'_>) -> MetricSpec {
         if at.node.table().is_some() {
-            self.only(at, &["value", "when"]);
+            self.only(at, &[keys::METRIC]);
         }
         MetricSpec {
             value: self.expression(&at.get("value").unwrap_or(at.clone())),

@@ -6,20 +6,8 @@ use super::reader::Spelling::Identifier;
 use super::reader::plain_number;
 use super::{At, DeckSpec, Entry, Name, Named, PerTurn, Reader, UnitSpec};
 use crate::diagnostic::Diagnostic;
+use crate::scenario::keys;
 use crate::scenario::tree::{Node, Value, words};
-
-pub(in crate::scenario) const UNIT_KEYS: [&str; 10] = [
-    "name",
-    "extends",
-    "stats",
-    "actions",
-    "policy",
-    "effects",
-    "tags",
-    "deck",
-    "actions_per_turn",
-    "blunder",
-];
 
 impl Reader {
     /// Every unit that a file writes, and the rows that anything names, with their ancestors.
@@ -51,7 +39,7 @@ impl Reader {
     fn unit(&mut self, name: &str, at: &At<'_>) -> UnitSpec {
         let ((), row) =
             self.holding(at.node, |it| it.check_name(name, Identifier, || at.key_site()));
-        self.only(at, &UNIT_KEYS);
+        self.only(at, &[keys::UNIT]);
         let keys = at.node.table().into_iter().flatten();
         let key_cells = keys.filter_map(|(key, node)| Some((key.clone(), node.messages()?.into())));
         let (mut stats, mut stat_cells) = (Vec::new(), Named::default());
@@ -98,7 +86,7 @@ impl Reader {
     }
 
     fn deck(&mut self, at: &At<'_>) -> DeckSpec {
-        self.only(at, &["cards", "draw", "keep", "max_hand"]);
+        self.only(at, &[keys::DECK]);
         for key in ["cards", "draw"].into_iter().filter(|key| at.get(key).is_none()) {
             let error = at.key_site().error(format!("a deck needs `{key}`"));
             self.refuse(

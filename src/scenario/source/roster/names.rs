@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::mentions::Mentions;
-use crate::scenario::source::keys::formula_name;
+use crate::scenario::source::paths::formula_name;
 use crate::scenario::source::text;
 use crate::scenario::tree::{Map, Node, Value};
 

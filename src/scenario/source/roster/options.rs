@@ -4,9 +4,8 @@ use encoding_rs::Encoding;
 
 use super::sheet::Purpose;
 use crate::diagnostic::Diagnostic;
+use crate::scenario::keys;
 use crate::scenario::tree::{Node, Value};
-
-const KEYS: [&str; 5] = ["file", "unit", "extends", "columns", "encoding"];
 
 /// Each node is text.
 #[derive(Default)]
@@ -44,7 +43,7 @@ impl Options {
                 ("encoding", _) => options.encoding = Some(encoding(node)?),
                 _ => {
                     let error = Diagnostic::error(format!("an include has no key `{key}`"));
-                    return Err(error.at(&node.key_place).suggest(key, KEYS));
+                    return Err(error.at(&node.key_place).suggest(key, keys::names(keys::INCLUDE)));
                 }
             }
         }

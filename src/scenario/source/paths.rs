@@ -1,12 +1,5 @@
 //! The keys whose meaning matters before a scenario is understood.
 
-/// The keys of a step, which may also stand in an action itself in place of `steps`.
-pub(in crate::scenario) const STEP_KEYS: [&str; 25] = [
-    "to", "let", "when", "hit", "miss", "say", "damage", "heal", "type", "overheal", "revive",
-    "change", "set", "remove", "apply", "advance", "move", "draw", "discard", "add_card", "summon",
-    "swap", "use", "again", "end",
-];
-
 /// `mitigate` of the key `mitigate(x, armour)`.
 pub(in crate::scenario) fn formula_name(key: &str) -> &str {
     key.split_once('(').map_or(key, |(name, _)| name).trim()
