@@ -13,8 +13,12 @@
 //! # Ok::<(), oddsmith::Error>(())
 //! ```
 
+// Much is there for one feature's sake. The build with all of them finds what nothing uses.
+#![cfg_attr(not(all(feature = "cli", feature = "native")), allow(dead_code, unused_imports))]
+
 mod analysis;
 mod chance;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod diagnostic;

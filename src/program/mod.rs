@@ -5,9 +5,12 @@
 //! which of them runs is only a matter of speed.
 
 mod builder;
+mod compiling;
 mod interpreter;
+#[cfg_attr(not(feature = "native"), path = "no_native.rs")]
 mod native;
 mod operator;
+#[cfg(feature = "native")]
 mod optimize;
 mod print;
 mod profile;
@@ -16,8 +19,9 @@ mod simplify;
 use std::sync::Arc;
 
 pub(crate) use builder::{Array, Bounds, Builder, IntoValue, Label, Merge, Value, Variable};
+pub(crate) use compiling::{Safety, Unavailable};
 pub(crate) use interpreter::{Exit, Host, Interpreter};
-pub(crate) use native::{Native, Safety, Unavailable};
+pub(crate) use native::Native;
 use operator::Operator;
 use profile::Counts;
 pub(crate) use profile::Profile;

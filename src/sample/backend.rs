@@ -22,7 +22,8 @@ const PROFILE_LENGTH: u64 = 100;
 const FORCED_PROFILE: u64 = 20;
 
 /// A way to sample that can be asked for by name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Backend {
     Table,
     Interpreter,

@@ -1,6 +1,5 @@
 //! The options that commands share.
 
-mod names;
 pub(super) mod numbers;
 
 use std::path::Path;

@@ -19,6 +19,7 @@ use cranelift_module::{FuncId, Module};
 pub(crate) use runtime::Native;
 use translator::Linker;
 
+use super::compiling::{Safety, Unavailable};
 use super::optimize::{Profiled, optimize};
 use super::{Body, FunctionId, Profile, Program, Type};
 
@@ -33,25 +34,6 @@ const RETURNED: i64 = 0;
 const HALTED: i64 = 1;
 const OUT_OF_BOUNDS: i64 = 2;
 const FAILED: i64 = 3;
-
-/// Why this machine cannot run native code.
-#[derive(Debug)]
-pub(crate) struct Unavailable(pub(crate) String);
-
-impl Unavailable {
-    fn because(cause: impl ToString) -> Self {
-        Self(cause.to_string())
-    }
-}
-
-/// What stops a wrong index. No program that the rules emit has one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Safety {
-    /// It is masked, so that it stays inside the room of its own array.
-    Masked,
-    /// It is tested against its own array, and Cranelift's verifier runs. This is for tests and fuzzing.
-    Checked,
-}
 
 fn machine_type(ty: Type) -> types::Type {
     match ty {

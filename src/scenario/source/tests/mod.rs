@@ -1,8 +1,10 @@
 mod includes;
 mod rosters;
 mod syntax;
+#[cfg(feature = "cli")]
 mod tables;
 mod words;
+#[cfg(feature = "cli")]
 mod workbooks;
 
 use std::fs;

@@ -2,7 +2,9 @@
 
 mod delimited;
 mod json;
+#[cfg(feature = "workbooks")]
 mod open_document;
+#[cfg_attr(not(feature = "workbooks"), path = "no_workbook.rs")]
 mod workbook;
 
 use std::path::Path;
