@@ -16,7 +16,7 @@ const PLANTED: [usize; 4] = [4, 13, 26, 39];
 fn scenario() -> String {
     let mut text =
         "include = 'party.toml'\ndefaults.sworn = 0\nteams.band = ['orc * 5', 'ogre', 'shaman']\n\
-        effects.oath.on.battle_start.change.bonus = '3 * (count(allies where it.sworn) - 1)'\n"
+        effects.oath.on.battle_start.change.bonus = '12 * (count(allies where it.sworn) - 1)'\n"
             .to_owned();
     for hero in 0..HEROES {
         let (class, hp) = CLASSES[hero % CLASSES.len()];

@@ -8,9 +8,10 @@ use indexmap::{IndexMap, IndexSet};
 use super::entry::{Entry, LEADERS, sort, streams};
 use super::findings::Findings;
 use super::lineup::Lineup;
-use super::pool::Party;
+use super::pool::{Party, Pool};
 use super::worth::Worths;
 use crate::analysis::cases::blame;
+use crate::analysis::results::Criterion;
 use crate::analysis::study::gather::{Brief, Digest, Gatherer, Wanted};
 use crate::analysis::study::{Method, Series, Study};
 use crate::diagnostic::Error;
@@ -29,6 +30,7 @@ const WIDEST_HEAT: usize = 160;
 
 /// The search ends when the neighbours of this many best parties have all been tried.
 const STARTS: usize = 3;
+const PAIRS_BUILT_ON: usize = 20;
 const MOST_SEARCHED: usize = 1_200;
 const MOST_NEIGHBOURS: usize = 240;
 
@@ -125,7 +127,7 @@ impl Search<'_> {
         }
     }
 
-    /// Tries the party of the best picks, and then the neighbours of the best parties.
+    /// Tries the party of the best picks and those built on the best pairs, and then the neighbours of the best parties.
     fn climb(&mut self, worths: &Worths, ceiling: u64) -> Result<(), Error> {
         let (pool, most) = (&self.lineup.pool, self.entries.len() + MOST_SEARCHED);
         let mut picks = pool.candidates();
@@ -133,7 +135,9 @@ impl Search<'_> {
         let mut best_picks: Party =
             picks.iter().cycle().take(pool.places).chain(&pool.kept).copied().collect();
         best_picks.sort_unstable();
-        let (mut next, mut started) = (vec![best_picks], IndexSet::new());
+        let mut next = built_on_pairs(pool, worths, &self.study.criterion);
+        next.insert(0, best_picks);
+        let mut started = IndexSet::new();
         loop {
             let untried = next.into_iter().filter(|party| !self.entries.contains_key(party));
             let untried: IndexSet<Party> = untried.collect();
@@ -146,6 +150,33 @@ impl Search<'_> {
             }
         }
     }
+}
+
+/// Units that are good only together lead no list of parties, but show as pairs. So each of the best pairs is filled
+/// up, a place at a time, with the unit that has most worth and synergy with those already there.
+fn built_on_pairs(pool: &Pool, worths: &Worths, criterion: &Criterion) -> Vec<Party> {
+    let synergies = worths.synergies().into_iter().map(|(pair, synergy)| (pair, synergy.value));
+    let synergies: IndexMap<[usize; 2], f64> = synergies.collect();
+    let mut best = Vec::from_iter(0..synergies.len());
+    sort(&mut best, criterion, |pair| synergies[pair]);
+    let pairs = best.into_iter().take(PAIRS_BUILT_ON).filter_map(|it| synergies.get_index(it));
+    let parties = pairs.map(|(pair, _)| {
+        let mut party: Party =
+            pool.kept.iter().chain(pair.iter().take(pool.places)).copied().collect();
+        while party.len() < pool.kept.len() + pool.places {
+            let mut free = pool.candidates();
+            free.retain(|unit| pool.repeats || !party.contains(unit));
+            sort(&mut free, criterion, |unit| {
+                let shared =
+                    party.iter().filter_map(|&it| synergies.get(&[it.min(unit), it.max(unit)]));
+                worths.of_unit(unit).1.value + shared.sum::<f64>()
+            });
+            party.push(free[0]);
+        }
+        party.sort_unstable();
+        party
+    });
+    parties.collect()
 }
 
 /// The deciding and the reported set of the party with this number, or its one exact result.
