@@ -201,3 +201,13 @@ fn json_units_are_found_inside_wrappers() {
     let line = "run game.toml --team right=ogre --exact --format json";
     assert_eq!(rounds(folder.oddsmith(line)), [5.0]);
 }
+
+#[test]
+fn a_row_without_a_name_does_not_hide_the_name_of_the_only_other() {
+    for name in ["null", "\"\"", "\"???\"", "7"] {
+        let ogre = r#"{ "id": 2, "name": "Ogre", "hp": 30, "power": 6 }"#;
+        let json = format!(r#"[{{ "id": 1, "name": {name}, "hp": 9 }}, {ogre}]"#);
+        let line = "run game.toml --team right=ogre --exact --format json";
+        assert_eq!(rounds(game("m.json", &json, "extends = 'base'").oddsmith(line)), [5.0]);
+    }
+}

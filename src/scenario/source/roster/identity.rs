@@ -89,8 +89,10 @@ pub(super) fn columns(table: &Table, rows: &[Row<'_>], names: &Names) -> Vec<usi
 
 /// `name`, or else the first column of distinct texts, unless only another has the scenario's units.
 fn replacement(others: &[Profile], name: Option<usize>) -> Option<&Profile> {
-    let is_any_used = others.iter().any(|it| it.used > 0 && it.holds_texts());
-    let fitting = || others.iter().filter(|it| it.holds_texts() && (it.used > 0) == is_any_used);
+    // In a short sheet, one row without a name is enough to spoil the proportions.
+    let can_identify = |it: &Profile| it.holds_texts() || (Some(it.column) == name && it.used > 0);
+    let is_any_used = others.iter().any(|it| it.used > 0 && can_identify(it));
+    let fitting = || others.iter().filter(|it| can_identify(it) && (it.used > 0) == is_any_used);
     (fitting().find(|it| Some(it.column) == name))
         .or_else(|| fitting().find(|it| it.holds_names() && (is_any_used || it.gaps == 0)))
         .or_else(|| fitting().find(|it| is_any_used || it.holds_names()))
