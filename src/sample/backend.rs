@@ -96,8 +96,7 @@ mod tests {
     fn the_interpreter_plays_where_native_code_cannot_run() {
         let model = Blueprint::load("scenarios/party.toml".as_ref()).unwrap().build(&[]).unwrap();
         let sample = |is_forbidden: bool, backend: Option<Backend>| {
-            let sampler =
-                Sampler::new(&model, Minds { custom: &[], playbook: None }, true, backend);
+            let sampler = Sampler::new(&model, Minds::default(), true, backend);
             let runner = sampler.runner.get_or_init(|| Runner::new(&model));
             if is_forbidden {
                 runner.native.get_or_init(|| Err(Unavailable("it is forbidden".into())));
