@@ -282,7 +282,7 @@ pub enum ErrorKind {
     Decision,
     /// The fight cannot be solved within the limits of memory and work. It can still be sampled.
     TooLarge,
-    /// It takes a Cargo feature that was left out, or would mean solving a policy written in Rust.
+    /// It takes a Cargo feature that was left out, or would mean solving `expert` or a policy written in Rust.
     Unsupported,
     /// [`Monitor::cancel`](crate::Monitor::cancel) was called.
     Cancelled,

@@ -135,7 +135,9 @@ impl Fight {
                     "`expert` chooses by sampling, so its fight cannot be solved exactly",
                 );
                 Err(Unsolved::TooLarge(
-                    error.help(format!("leave out `{}`, or use `optimal`", Flag::Exact)),
+                    error
+                        .help(format!("leave out `{}`, or use `optimal`", Flag::Exact))
+                        .of_kind(ErrorKind::Unsupported),
                 ))
             }
             None => {

@@ -10,7 +10,7 @@ use super::figures::Solver;
 use super::flow::Steering;
 use super::induction::{Induction, Judge, Worth};
 use super::{Exact, Limits, Unsolved, refusal};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::engine::{Fault, Phase};
 use crate::graph::{Excess, Explorer, Graph, Stop, Viewer};
 use crate::ids::{TeamId, UnitId};
@@ -140,7 +140,9 @@ impl Perfect {
             let error = Diagnostic::error(
                 "perfect play cannot be found beside `expert`, whose choices come from sampling",
             );
-            return Err(Unsolved::TooLarge(error.help("make both `expert`, or both `optimal`")));
+            return Err(Unsolved::TooLarge(
+                error.help("make both `expert`, or both `optimal`").of_kind(ErrorKind::Unsupported),
+            ));
         }
         let teams = optimal_teams(model).map_err(Unsolved::Failed)?;
         let explorer = Explorer::new(model, limits.budget());
@@ -218,7 +220,7 @@ impl Perfect {
             if (turnings.len() * size_of::<Turning>()) as u64 > limits.max_memory / 4 {
                 return Err(Excess::Memory);
             }
-            if work > limits.flow_work() {
+            if work > limits.flow_work() || progress.is_cancelled() {
                 return Err(Excess::Work);
             }
             progress.solving("looking rounds ahead", rounds_left.into());
@@ -367,7 +369,9 @@ fn optimal_teams(model: &Model) -> Result<Vec<TeamId>, Diagnostic> {
         let error = Diagnostic::error(
             "perfect play cannot be found beside a policy written in Rust, which is opaque",
         );
-        return Err(error.help("write that policy as rules in the scenario"));
+        return Err(error
+            .help("write that policy as rules in the scenario")
+            .of_kind(ErrorKind::Unsupported));
     }
     let mut teams: Vec<TeamId> =
         model.units.iter().filter(|unit| unit.mind.is_some()).map(|unit| unit.team).collect();
