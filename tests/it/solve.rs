@@ -116,5 +116,5 @@ fn it_solves_for_the_other_side() {
 
 #[test]
 fn a_fight_that_is_too_large_is_refused_with_advice() {
-    oddsmith("solve scenarios/party.toml").is_refused("too large").warns("sampl");
+    oddsmith("solve scenarios/party.toml --exact").is_refused("too large").warns("sampl");
 }
