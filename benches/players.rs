@@ -1,4 +1,5 @@
-//! How much of the gap from a unit's own policy to perfect play `expert` closes, and how long `solve` takes with it.
+//! How much of the gap from a unit's own policy to perfect play `expert` closes, how long `solve` takes with it, and
+//! how long a fight that is too large takes to be refused.
 
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -7,10 +8,19 @@ use oddsmith::{Options, Scenario, TableName};
 
 const FIGHTS: [&str; 6] = ["resource", "target", "combination", "deck", "gauge", "bench"];
 const BATTLES: u64 = 10_000;
+const REFUSED: i32 = 2;
 
 fn win_rate(scenario: &Scenario, options: &Options) -> f64 {
     let report = scenario.run(options).unwrap();
     report.table(TableName::Summary).and_then(|table| table.cell(0, "win_rate")?.number()).unwrap()
+}
+
+fn time(line: &str, status: i32) {
+    let (started, mut command) = (Instant::now(), Command::new(env!("CARGO_BIN_EXE_oddsmith")));
+    command.args(line.split(' ')).args(["--threads", "2"]);
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    assert_eq!(command.status().unwrap().code(), Some(status));
+    println!("{:8.1} s  oddsmith {line}", started.elapsed().as_secs_f64());
 }
 
 fn main() {
@@ -27,13 +37,9 @@ fn main() {
     });
     println!("{:44.2}\n", shares.iter().sum::<f64>() / shares.len() as f64);
 
-    for fight in ["scenarios/party.toml", "tests/cases/games/raid.toml"] {
-        let (started, mut command) = (Instant::now(), Command::new(env!("CARGO_BIN_EXE_oddsmith")));
-        command
-            .args(["solve", fight, "--threads", "2"])
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        assert!(command.status().unwrap().success());
-        println!("{:8.1} s  oddsmith solve {fight}", started.elapsed().as_secs_f64());
+    time("solve scenarios/party.toml", 0);
+    time("solve tests/cases/games/raid.toml", 0);
+    for fight in ["benches/large/many-triggers", "benches/large/three-a-side", "scenarios/magic"] {
+        time(&format!("run {fight}.toml --exact"), REFUSED);
     }
 }
