@@ -5,15 +5,15 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use crate::exact::{Exact, Unsolved};
 
 use crate::chance::Chance;
+use crate::controllers::{Controllers, DecisionBuffers, OptimalPolicy};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind};
-use crate::engine::{Battle, Compiled, Mode, Observer};
+use crate::engine::{BattleRunner, Compiled, Mode, Observer};
 use crate::exact::{self, Limits, Perfect};
 use crate::expert::Expert;
 use crate::flag::Flag;
-use crate::minds::{Minds, Notepad, Playbook};
-use crate::model::{Mind, Model};
+use crate::model::{Controller, Model};
 use crate::policy::Policy;
-use crate::progress::Progress;
+use crate::progress::ProgressListener;
 use crate::sample::{Backend, Sampler};
 
 /// How hard to try.
@@ -56,7 +56,7 @@ impl Fight {
         model: Model,
         custom: &[Arc<dyn Policy>],
         effort: Effort,
-        progress: &dyn Progress,
+        progress: &dyn ProgressListener,
     ) -> Result<Self, Error> {
         Ok(Self::try_new(model, custom, effort, progress)?)
     }
@@ -66,10 +66,10 @@ impl Fight {
         model: Model,
         custom: &[Arc<dyn Policy>],
         effort: Effort,
-        progress: &dyn Progress,
+        progress: &dyn ProgressListener,
     ) -> Result<Self, Unsolved> {
         let limits = Limits { only_if_cheap: false, ..effort.limits() };
-        let is_needed = model.minds().any(|mind| mind == Mind::Optimal);
+        let is_needed = model.controllers().any(|controller| controller == Controller::Optimal);
         let perfect =
             is_needed.then(|| Perfect::find(&model, limits, false, progress)).transpose()?;
         let expert = Expert::new(effort.backend != Some(Backend::Interpreter));
@@ -95,11 +95,11 @@ impl Fight {
         self.perfect.as_ref()
     }
 
-    fn minds(&self) -> Minds<'_> {
-        Minds {
+    fn controllers(&self) -> Controllers<'_> {
+        Controllers {
             custom: &self.custom,
             expert: Some(&self.expert),
-            playbook: self.perfect.as_ref().map(|perfect| perfect as &dyn Playbook),
+            optimal_policy: self.perfect.as_ref().map(|perfect| perfect as &dyn OptimalPolicy),
         }
     }
 
@@ -108,26 +108,26 @@ impl Fight {
         &self,
         chance: C,
         observer: O,
-    ) -> Battle<'_, C, O> {
+    ) -> BattleRunner<'_, C, O> {
         let compiled = self.narrating.get_or_init(|| Compiled::new(&self.model, Mode::Narrate));
-        Battle::new(&self.model, compiled.clone(), chance, observer)
+        BattleRunner::new(&self.model, compiled.clone(), chance, observer)
     }
 
     /// Making one takes a few milliseconds, so keep it.
     pub(crate) fn sampler(&self) -> Sampler<'_> {
-        Sampler::new(&self.model, self.minds(), self.effort.plain_only, self.effort.backend)
+        Sampler::new(&self.model, self.controllers(), self.effort.plain_only, self.effort.backend)
     }
 
     /// The histograms of damage in a battle cost more than all the rest, so they are made only if asked for.
     pub(crate) fn solve(
         &self,
         histograms: bool,
-        progress: &dyn Progress,
+        progress: &dyn ProgressListener,
     ) -> Result<Exact, Unsolved> {
         let (model, limits) = (&self.model, self.effort.limits());
         match &self.perfect {
             Some(perfect) => perfect.figures(model, limits, histograms, progress),
-            None if model.minds().next().is_none() => {
+            None if model.controllers().next().is_none() => {
                 exact::solve(model, limits, histograms, progress)
             }
             None if model.has_experts() => {
@@ -156,16 +156,16 @@ impl Fight {
     /// Decides for an `optimal` unit, an expert, or one with a policy written in Rust, and plays its action.
     pub(crate) fn answer<C: Chance, O: Observer>(
         &self,
-        battle: &mut Battle<'_, C, O>,
+        battle: &mut BattleRunner<'_, C, O>,
     ) -> Result<(), Diagnostic> {
-        self.minds().answer(battle, &mut Notepad::default())
+        self.controllers().answer(battle, &mut DecisionBuffers::default())
     }
 
     /// For each of the actor's options, its team's chance to win if play is perfect from then on.
     /// It is `None` where there is only one option, or no unit is `optimal`.
     pub(crate) fn chances<C: Chance, O: Observer>(
         &self,
-        battle: &mut Battle<'_, C, O>,
+        battle: &mut BattleRunner<'_, C, O>,
     ) -> Option<Vec<f64>> {
         let mut key = Vec::new();
         battle.save(&mut key);

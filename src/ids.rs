@@ -39,15 +39,15 @@ ids! {
     /// A stat that some effect modifies.
     StatId,
     /// A stat or cooldown that has a value for each unit.
-    Column,
+    ColumnId,
     /// A `let`, or an argument of a named formula.
-    Register,
+    VariableId,
     /// A place in the scenario that a message may need to name.
     SiteId,
     /// A probability that is watched in case it is always above 1.
     OddsId,
     /// A row of the `actions` table: one unit's action or effect.
-    DeedId,
+    AbilityId,
     /// A row of the `rules` table: one rule of one unit's policy.
     RuleId,
     /// A way for a battle to end.

@@ -21,6 +21,7 @@ mod chance;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod controllers;
 mod diagnostic;
 mod engine;
 mod exact;
@@ -31,7 +32,6 @@ mod formula;
 mod graph;
 mod ids;
 mod library;
-mod minds;
 mod model;
 mod number;
 mod policy;

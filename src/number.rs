@@ -1,17 +1,17 @@
-//! Arithmetic that is good to 12 significant digits and shows no binary dust.
+//! Arithmetic that is good to 12 significant digits and hides floating-point rounding error.
 //!
 //! Products and quotients keep their relative error tiny, so comparing and rounding allow for that much.
 //! Only a sum can magnify it, by cancelling, so a sum is moved to the short decimal or simple fraction
-//! that it misses by dust. No tolerance is absolute, which keeps a chance of 1e-10 from being 0.
+//! that it misses by rounding error. No tolerance is absolute, which keeps a chance of 1e-10 from being 0.
 
 /// No value may be larger in size.
 pub(crate) const LARGEST: f64 = 1e12;
 
 /// Values that differ by less than this share are equal.
-pub(crate) const DUST: f64 = 1e-13;
+pub(crate) const TOLERANCE: f64 = 1e-13;
 
 /// The share of its larger term by which a sum may be moved.
-const DUST_IN_A_SUM: f64 = 4e-15;
+const SUM_TOLERANCE: f64 = 4e-15;
 
 /// A multiple of every denominator up to 16.
 const SIMPLE_FRACTIONS: f64 = 720_720.0;
@@ -40,7 +40,7 @@ pub(crate) fn tidy(value: f64) -> f64 {
     sum(value, 0.0)
 }
 
-/// The short decimal or simple fraction that a sum misses by dust, if any. `scale` is the size of its larger term.
+/// The short decimal or simple fraction that a sum misses by rounding error, if any. `scale` is the size of its larger term.
 #[inline(never)]
 pub(crate) fn snap(value: f64, scale: f64) -> f64 {
     let binary_exponent = (scale.to_bits() >> 52) as i32 - 1023;
@@ -49,23 +49,23 @@ pub(crate) fn snap(value: f64, scale: f64) -> f64 {
     [decimals, SIMPLE_FRACTIONS]
         .into_iter()
         .map(|grid| closest_whole(value * grid) / grid)
-        .find(|neat| (neat - value).abs() <= scale * DUST_IN_A_SUM)
+        .find(|neat| (neat - value).abs() <= scale * SUM_TOLERANCE)
         .unwrap_or(value)
 }
 
 #[inline(always)]
 pub(crate) fn less(left: f64, right: f64) -> bool {
-    right - left > left.abs() * DUST
+    right - left > left.abs() * TOLERANCE
 }
 
 #[inline(always)]
 pub(crate) fn greater(left: f64, right: f64) -> bool {
-    left - right > left.abs() * DUST
+    left - right > left.abs() * TOLERANCE
 }
 
 #[inline(always)]
 pub(crate) fn equal(left: f64, right: f64) -> bool {
-    (left - right).abs() <= left.abs() * DUST
+    (left - right).abs() <= left.abs() * TOLERANCE
 }
 
 #[inline]
@@ -120,7 +120,7 @@ mod tests {
     }
 
     #[test]
-    fn cancelling_leaves_no_dust() {
+    fn cancelling_leaves_no_rounding_error() {
         assert_eq!(sum(1_000_000.1, -1_000_000.0), 0.1);
         assert_eq!(sum(sum(1e6, 1.0 / 3.0), -1e6), 1.0 / 3.0);
         assert_eq!(sum(0.1 * 3.0, -0.3), 0.0);
@@ -135,7 +135,7 @@ mod tests {
     }
 
     #[test]
-    fn rounding_ignores_dust() {
+    fn rounding_ignores_rounding_error() {
         assert_eq!(Rounding::Down.apply(0.29 * 100.0), 29.0);
         assert_eq!(Rounding::Up.apply(0.07 * 100.0), 7.0);
         assert_eq!(Rounding::Nearest.apply(1.005 * 100.0), 101.0);

@@ -4,10 +4,10 @@ use std::fmt;
 
 use crate::chance::Chance;
 use crate::diagnostic::{Diagnostic, ErrorKind};
-use crate::engine::{Battle, Choice, Observer, State};
+use crate::engine::{BattleRunner, Choice, Observer, State};
 use crate::formula::Formula;
 use crate::ids::{EffectId, TeamId, UnitId};
-use crate::model::{Model, Reading};
+use crate::model::{Model, StatValue};
 
 /// Chooses a unit's actions.
 ///
@@ -77,19 +77,19 @@ impl Decision {
 }
 
 /// A battle, whatever its source of chance and its observer.
-trait Board {
+trait BattleView {
     fn state(&self) -> State<'_>;
     fn read(&mut self, formula: &Formula, unit: UnitId) -> Option<f64>;
     fn below(&mut self, count: u64) -> u64;
 }
 
-impl<C: Chance, O: Observer> Board for Battle<'_, C, O> {
+impl<C: Chance, O: Observer> BattleView for BattleRunner<'_, C, O> {
     fn state(&self) -> State<'_> {
-        Battle::state(self)
+        BattleRunner::state(self)
     }
 
     fn read(&mut self, formula: &Formula, unit: UnitId) -> Option<f64> {
-        Battle::read(self, formula, unit).ok()
+        BattleRunner::read(self, formula, unit).ok()
     }
 
     fn below(&mut self, count: u64) -> u64 {
@@ -101,21 +101,21 @@ impl<C: Chance, O: Observer> Board for Battle<'_, C, O> {
 /// A summon has a number after its row's name: `zombie+1`.
 pub struct Turn<'a> {
     model: &'a Model,
-    board: &'a mut dyn Board,
+    board: &'a mut dyn BattleView,
     options: &'a [Choice],
 }
 
 impl<'a> Turn<'a> {
     /// For reading a battle when nobody is being asked.
     pub(crate) fn viewing<'m: 'a, C: Chance, O: Observer>(
-        battle: &'a mut Battle<'m, C, O>,
+        battle: &'a mut BattleRunner<'m, C, O>,
     ) -> Self {
         Self::new(battle, &[])
     }
 
     /// `options` are the actor's.
     pub(crate) fn new<'m: 'a, C: Chance, O: Observer>(
-        battle: &'a mut Battle<'m, C, O>,
+        battle: &'a mut BattleRunner<'m, C, O>,
         options: &'a [Choice],
     ) -> Self {
         Self { model: battle.model, board: battle, options }
@@ -185,7 +185,7 @@ impl<'a> Turn<'a> {
     /// It is `None` for a name that the unit lacks, for a word, and for a stat that is rolled each time it is read.
     pub fn stat(&mut self, unit: &str, name: &str) -> Option<f64> {
         let unit = self.unit_named(unit)?;
-        if self.model.kind_of(unit).sheet.iter().any(|entry| entry.name == name) {
+        if self.model.kind_of(unit).stat_entries.iter().any(|entry| entry.name == name) {
             return self.read(unit, name, false);
         }
         match self.model.effects.iter().position(|effect| effect.name == name) {
@@ -205,10 +205,14 @@ impl<'a> Turn<'a> {
     }
 
     fn read(&mut self, unit: UnitId, name: &str, is_word: bool) -> Option<f64> {
-        let sheet = &self.model.kind_of(unit).sheet;
-        match &sheet.iter().find(|entry| entry.name == name && entry.is_word == is_word)?.reading {
-            Reading::Value { effective, .. } => self.board.read(effective, unit),
-            Reading::Rolled(_) => None,
+        let stat_entries = &self.model.kind_of(unit).stat_entries;
+        match &stat_entries
+            .iter()
+            .find(|entry| entry.name == name && entry.is_word == is_word)?
+            .reading
+        {
+            StatValue::Value { effective, .. } => self.board.read(effective, unit),
+            StatValue::Rolled(_) => None,
         }
     }
 
@@ -251,7 +255,7 @@ impl<'a> Turn<'a> {
 /// Asks a policy, and checks its answer against the actor's `options`.
 pub(crate) fn ask<C: Chance, O: Observer>(
     policy: &dyn Policy,
-    battle: &mut Battle<'_, C, O>,
+    battle: &mut BattleRunner<'_, C, O>,
     options: &[Choice],
 ) -> Result<Choice, Diagnostic> {
     let kind = battle.model.kind_of(battle.state().actor());

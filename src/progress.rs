@@ -1,6 +1,6 @@
 //! How long work reports on itself, without knowing who listens.
 
-pub(crate) trait Progress: Sync {
+pub(crate) trait ProgressListener: Sync {
     /// This many more battles are going to be played.
     fn expect(&self, _battles: u64) {}
 
@@ -24,4 +24,4 @@ pub(crate) trait Progress: Sync {
 }
 
 /// Nobody listens.
-impl Progress for () {}
+impl ProgressListener for () {}

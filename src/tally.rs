@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::chance::Chance;
-use crate::engine::{Battle, Count, Fault, Mark, Observer};
+use crate::engine::{BattleRunner, Count, Fault, Mark, Observer};
 use crate::ids::OutcomeId;
 use crate::model::Model;
 use crate::stats::{Distribution, Histogram, Weight};
@@ -15,7 +15,8 @@ use crate::timeline::Timeline;
 pub(crate) struct Tally<W: Weight> {
     pub(crate) outcomes: Vec<OutcomeTally<W>>,
     pub(crate) units: Vec<UnitTally<W>>,
-    pub(crate) deeds: Vec<DeedTally<W>>,
+    #[serde(rename = "deeds")]
+    pub(crate) abilities: Vec<AbilityTally<W>>,
     /// How often each fired.
     pub(crate) rules: Vec<W>,
     /// How often each was at most 1, and how often above.
@@ -37,7 +38,7 @@ pub(crate) struct OutcomeTally<W: Weight> {
     pub(crate) example: Option<u64>,
 }
 
-/// What a unit dealt in all is the sum of its deeds' `damage`.
+/// What a unit dealt in all is the sum of its abilities' `damage`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct UnitTally<W: Weight> {
@@ -60,7 +61,7 @@ pub(crate) struct UnitTally<W: Weight> {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(bound = "")]
-pub(crate) struct DeedTally<W: Weight> {
+pub(crate) struct AbilityTally<W: Weight> {
     pub(crate) uses: W,
     pub(crate) fizzles: W,
     /// `hit` checks: misses, then hits.
@@ -84,7 +85,7 @@ impl<W: Weight> Tally<W> {
         Self {
             outcomes: vec![Default::default(); model.outcomes.len()],
             units: vec![Default::default(); model.rows.len()],
-            deeds: vec![Default::default(); model.deeds.len()],
+            abilities: vec![Default::default(); model.abilities.len()],
             rules: vec![Default::default(); model.rules.len()],
             odds: vec![Default::default(); model.odds.len()],
             metrics: vec![Default::default(); model.metrics.len()],
@@ -97,26 +98,26 @@ impl<W: Weight> Tally<W> {
     pub(crate) fn record(&mut self, mark: Mark, weight: W) {
         match mark {
             Mark::Ruled(rule) => self.rules[rule.index()] += weight,
-            Mark::Used(deed) => self.deeds[deed.index()].uses += weight,
-            Mark::Fizzled(deed) => self.deeds[deed.index()].fizzles += weight,
-            Mark::Tried { deed, hit, .. } => {
-                self.deeds[deed.index()].tries[usize::from(hit)] += weight
+            Mark::Used(ability) => self.abilities[ability.index()].uses += weight,
+            Mark::Fizzled(ability) => self.abilities[ability.index()].fizzles += weight,
+            Mark::Tried { ability, hit, .. } => {
+                self.abilities[ability.index()].tries[usize::from(hit)] += weight
             }
-            Mark::Blow { deed, dealer, victim, rows, amount, taken } => {
+            Mark::Blow { ability, dealer, victim, rows, amount, taken } => {
                 let (is_self_harm, [dealer, victim]) = (dealer == victim, rows);
                 self.units[victim.index()].total_taken += weight.times(taken);
                 if is_self_harm {
-                    self.deeds[deed.index()].self_harm += weight.times(taken);
+                    self.abilities[ability.index()].self_harm += weight.times(taken);
                 } else {
-                    self.deeds[deed.index()].damage += weight.times(taken);
+                    self.abilities[ability.index()].damage += weight.times(taken);
                     self.units[dealer.index()].overkill += weight.times(amount - taken);
                     self.units[dealer.index()].blows.add(amount, weight);
                 }
             }
             Mark::IdleRound => self.idle_rounds += weight,
-            Mark::Healed { deed, row, amount, excess, .. } => {
+            Mark::Healed { ability, row, amount, excess, .. } => {
                 self.units[row.index()].overheal += weight.times(excess);
-                self.deeds[deed.index()].healing += weight.times(amount);
+                self.abilities[ability.index()].healing += weight.times(amount);
                 self.units[row.index()].healed += weight.times(amount);
             }
             Mark::Odds { odds, above_one } => {
@@ -130,14 +131,14 @@ impl<W: Weight> Tally<W> {
 
     /// Counts how a finished battle stands.
     #[inline]
-    pub(crate) fn record_ending(&mut self, ending: &Ending, weight: W) {
-        self.outcomes[ending.outcome.index()].rounds.add(ending.rounds.into(), weight);
-        for (unit, &hp) in self.units.iter_mut().zip(&ending.hp) {
+    pub(crate) fn record_ending(&mut self, battle_end: &BattleEnd, weight: W) {
+        self.outcomes[battle_end.outcome.index()].rounds.add(battle_end.rounds.into(), weight);
+        for (unit, &hp) in self.units.iter_mut().zip(&battle_end.hp) {
             unit.health.add(hp, weight);
             unit.hp_left += weight.times(hp);
             unit.survived += if hp > 0 { weight } else { W::default() };
         }
-        for &(metric, value) in &ending.metrics {
+        for &(metric, value) in &battle_end.metrics {
             let metric = &mut self.metrics[metric];
             metric.count += weight;
             metric.sum += weight.times_real(value);
@@ -163,7 +164,7 @@ impl<W: Weight> Tally<W> {
             overkill: W::amount_float(each.overkill),
             overheal: W::amount_float(each.overheal),
         });
-        let deeds = self.deeds.iter().map(|each| DeedTally {
+        let abilities = self.abilities.iter().map(|each| AbilityTally {
             uses: each.uses.float(),
             fizzles: each.fizzles.float(),
             tries: each.tries.map(W::float),
@@ -179,7 +180,7 @@ impl<W: Weight> Tally<W> {
         Tally {
             outcomes: outcomes.collect(),
             units: units.collect(),
-            deeds: deeds.collect(),
+            abilities: abilities.collect(),
             rules: self.rules.iter().map(|fired| fired.float()).collect(),
             odds: self.odds.iter().map(|counts| counts.map(W::float)).collect(),
             metrics: metrics.collect(),
@@ -197,21 +198,23 @@ impl Tally<u64> {
             Count::Odds { odds, above_one } => {
                 self.odds[odds.index()][usize::from(above_one)] += times
             }
-            Count::Used(deed) => self.deeds[deed.index()].uses += times,
-            Count::Fizzled(deed) => self.deeds[deed.index()].fizzles += times,
-            Count::Tried { deed, hit } => self.deeds[deed.index()].tries[usize::from(hit)] += times,
+            Count::Used(ability) => self.abilities[ability.index()].uses += times,
+            Count::Fizzled(ability) => self.abilities[ability.index()].fizzles += times,
+            Count::Tried { ability, hit } => {
+                self.abilities[ability.index()].tries[usize::from(hit)] += times
+            }
             // Overkill is what the blows came to, less what they took.
             Count::Blows { dealer, amount } => {
                 self.units[dealer.index()].blows.add(amount, times);
                 self.units[dealer.index()].overkill += times.times(amount);
             }
-            Count::Damage(deed) => {
-                self.deeds[deed.index()].damage += u128::from(times);
-                self.units[model.unit(model.deeds[deed.index()].unit).row.index()].overkill -=
-                    u128::from(times);
+            Count::Damage(ability) => {
+                self.abilities[ability.index()].damage += u128::from(times);
+                self.units[model.unit(model.abilities[ability.index()].unit).row.index()]
+                    .overkill -= u128::from(times);
             }
             Count::IdleRounds => self.idle_rounds += times,
-            Count::Healing(deed) => self.deeds[deed.index()].healing += u128::from(times),
+            Count::Healing(ability) => self.abilities[ability.index()].healing += u128::from(times),
             Count::Healed(unit) => self.units[unit.index()].healed += u128::from(times),
             Count::Overhealed(unit) => self.units[unit.index()].overheal += u128::from(times),
             Count::Traced(mark) => self.record(mark, times),
@@ -236,7 +239,7 @@ impl Tally<u64> {
             mine.overkill += theirs.overkill;
             mine.overheal += theirs.overheal;
         }
-        for (mine, theirs) in self.deeds.iter_mut().zip(&other.deeds) {
+        for (mine, theirs) in self.abilities.iter_mut().zip(&other.abilities) {
             mine.uses += theirs.uses;
             mine.fizzles += theirs.fizzles;
             add_each(&mut mine.tries, &theirs.tries);
@@ -275,18 +278,18 @@ impl OutcomeTally<u64> {
 
 /// What is counted about a finished battle.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Ending {
+pub(crate) struct BattleEnd {
     pub(crate) outcome: OutcomeId,
     rounds: u32,
     hp: Vec<u64>,
     metrics: Vec<(usize, f64)>,
 }
 
-impl Ending {
+impl BattleEnd {
     #[inline]
     pub(crate) fn read<C: Chance, O: Observer>(
         &mut self,
-        battle: &mut Battle<'_, C, O>,
+        battle: &mut BattleRunner<'_, C, O>,
     ) -> Result<(), Fault> {
         let state = battle.state();
         (self.outcome, self.rounds) =

@@ -68,13 +68,13 @@ pub(crate) struct EffectTally<W: Weight> {
 
 /// How one team stands.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Standing {
+pub(crate) struct TeamStatus {
     hp_share: f64,
     alive: u32,
     wave: u32,
 }
 
-impl Standing {
+impl TeamStatus {
     #[inline]
     pub(crate) fn of_each_team(state: State<'_>) -> impl Iterator<Item = Self> {
         state.teams().map(move |team| Self {
@@ -129,7 +129,7 @@ impl<W: Weight> Timeline<W> {
     pub(crate) fn record_round(
         &mut self,
         round: u32,
-        teams: impl Iterator<Item = Standing>,
+        teams: impl Iterator<Item = TeamStatus>,
         weight: W,
     ) {
         let (round, team_count) = (round as usize - 1, self.waves.len());

@@ -1,7 +1,7 @@
 //! The source of every roll. The engine asks; a source draws at random, tries every value or reads a script.
 
 mod alias;
-mod every;
+mod exhaustive;
 mod odds;
 mod scripted;
 pub(crate) mod seeded;
@@ -9,7 +9,7 @@ pub(crate) mod seeded;
 mod tests;
 
 pub(crate) use alias::Alias;
-pub(crate) use every::Every;
+pub(crate) use exhaustive::Exhaustive;
 pub(crate) use scripted::Scripted;
 pub(crate) use seeded::{Seeded, Stream, fraction};
 
@@ -24,7 +24,7 @@ pub(crate) const MOST_EXPLOSIONS: u32 = 50;
 
 /// Dice that are rolled together and added up, such as `4d6kh3`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Pool {
+pub(crate) struct DicePool {
     pub(crate) count: u32,
     pub(crate) sides: u64,
     pub(crate) keep: Keep,
@@ -32,7 +32,7 @@ pub(crate) struct Pool {
     pub(crate) reroll: Reroll,
 }
 
-impl Pool {
+impl DicePool {
     /// How many dice are added up.
     pub(crate) fn kept(self) -> u32 {
         match self.keep {
@@ -92,7 +92,7 @@ pub(crate) trait Chance {
     /// A probability below 0 or above 1 counts as 0 or 1.
     fn happens(&mut self, probability: f64) -> bool;
 
-    fn roll(&mut self, pool: Pool) -> u64;
+    fn roll(&mut self, pool: DicePool) -> u64;
 
     fn successes(&mut self, tries: u32, probability: f64) -> u64;
 

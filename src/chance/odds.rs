@@ -1,12 +1,12 @@
 //! The exact distributions of rolls, so that `20d6` is 101 outcomes and not 6²⁰ paths.
 
-use super::{Keep, MOST_EXPLOSIONS, Pool, Reroll};
+use super::{DicePool, Keep, MOST_EXPLOSIONS, Reroll};
 
 /// Each sum that can come up, with its probability.
-pub(super) type Odds = Vec<(u64, f64)>;
+pub(super) type RollDistribution = Vec<(u64, f64)>;
 
 /// About how many multiplications [`of_pool`] takes.
-pub(super) fn cost(pool: Pool) -> f64 {
+pub(super) fn cost(pool: DicePool) -> f64 {
     let (count, sides) = (f64::from(pool.count), pool.sides as f64);
     match pool.keep {
         Keep::All => pool.most() * pool.most() / 2.0,
@@ -17,7 +17,7 @@ pub(super) fn cost(pool: Pool) -> f64 {
     }
 }
 
-pub(super) fn of_pool(pool: Pool) -> Odds {
+pub(super) fn of_pool(pool: DicePool) -> RollDistribution {
     let sides = pool.sides as usize;
     let odds = match pool.keep {
         Keep::All => sum_of_all(pool.count, sides, &weights_of_a_die(sides, pool.reroll)),

@@ -1,6 +1,6 @@
 //! Rolls read from a list, to play a known battle again.
 
-use super::{Chance, Pool, certain_index, certain_successes};
+use super::{Chance, DicePool, certain_index, certain_successes};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scripted(std::vec::IntoIter<u64>);
@@ -24,7 +24,7 @@ impl Chance for Scripted {
         self.successes(1, probability) == 1
     }
 
-    fn roll(&mut self, pool: Pool) -> u64 {
+    fn roll(&mut self, pool: DicePool) -> u64 {
         pool.certain_sum().unwrap_or_else(|| self.next() + u64::from(pool.is_one_plain_die()))
     }
 

@@ -8,7 +8,7 @@ use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 use smallvec::SmallVec;
 
-use super::{Chance, Keep, MOST_EXPLOSIONS, Pool, Reroll};
+use super::{Chance, DicePool, Keep, MOST_EXPLOSIONS, Reroll};
 
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -91,7 +91,7 @@ impl Seeded {
 
     /// Each die takes the high word of a product, and leaves the low word to the next.
     #[inline(always)]
-    fn faces(&mut self, Pool { count, sides, .. }: Pool) -> impl Iterator<Item = u64> {
+    fn faces(&mut self, DicePool { count, sides, .. }: DicePool) -> impl Iterator<Item = u64> {
         let (shared, mut left, mut rest) = (dice_per_draw(sides), 0, 0);
         (0..count).map(move |_| {
             if left == 0 {
@@ -181,7 +181,7 @@ impl Chance for Seeded {
         as_fraction(self.draw()) < probability
     }
 
-    fn roll(&mut self, pool: Pool) -> u64 {
+    fn roll(&mut self, pool: DicePool) -> u64 {
         let kept = match pool.keep {
             Keep::All if pool.reroll == Reroll::Never => return self.faces(pool).sum(),
             Keep::All => return (0..pool.count).map(|_| self.die(pool.sides, pool.reroll)).sum(),

@@ -2,12 +2,12 @@ use std::collections::BTreeMap;
 
 use super::*;
 
-fn distribution(mut roll: impl FnMut(&mut Every) -> u64) -> BTreeMap<u64, f64> {
-    let (mut every, mut odds) = (Every::new(1e9), BTreeMap::new());
+fn distribution(mut roll: impl FnMut(&mut Exhaustive) -> u64) -> BTreeMap<u64, f64> {
+    let (mut exhaustive, mut odds) = (Exhaustive::new(1e9), BTreeMap::new());
     loop {
-        let value = roll(&mut every);
-        *odds.entry(value).or_insert(0.0) += every.probability();
-        if !every.next_path() {
+        let value = roll(&mut exhaustive);
+        *odds.entry(value).or_insert(0.0) += exhaustive.probability();
+        if !exhaustive.next_path() {
             return odds;
         }
     }
@@ -23,8 +23,8 @@ fn pools_match_rolling_each_die() {
     for (count, sides) in [(1, 6), (3, 1), (4, 6), (5, 3), (2, 20)] {
         let keeps = (1..=count).flat_map(|kept| [Keep::Highest(kept), Keep::Lowest(kept)]);
         for keep in keeps.chain([Keep::All]) {
-            let one_by_one = distribution(|every| {
-                let mut faces: Vec<u64> = (0..count).map(|_| every.below(sides) + 1).collect();
+            let one_by_one = distribution(|exhaustive| {
+                let mut faces: Vec<u64> = (0..count).map(|_| exhaustive.below(sides) + 1).collect();
                 faces.sort();
                 match keep {
                     Keep::All => faces.iter().sum(),
@@ -33,8 +33,8 @@ fn pools_match_rolling_each_die() {
                 }
             });
             assert_same(
-                &distribution(|every| {
-                    every.roll(Pool { count, sides, keep, reroll: Reroll::Never })
+                &distribution(|exhaustive| {
+                    exhaustive.roll(DicePool { count, sides, keep, reroll: Reroll::Never })
                 }),
                 &one_by_one,
             );
@@ -58,10 +58,11 @@ fn by_the_rule(chance: &mut impl Chance, sides: u64, reroll: Reroll) -> u64 {
 fn rerolled_pools_match_rolling_each_die() {
     for (count, sides) in [(0, 6), (1, 6), (2, 4), (3, 1), (2, 2)] {
         for reroll in [Reroll::Explode, Reroll::Once(1), Reroll::Once(2), Reroll::Once(9)] {
-            let pool = Pool { count, sides, keep: Keep::All, reroll };
-            let exact = distribution(|every| every.roll(pool));
-            let each =
-                |every: &mut Every| (0..count).map(|_| by_the_rule(every, sides, reroll)).sum();
+            let pool = DicePool { count, sides, keep: Keep::All, reroll };
+            let exact = distribution(|exhaustive| exhaustive.roll(pool));
+            let each = |exhaustive: &mut Exhaustive| {
+                (0..count).map(|_| by_the_rule(exhaustive, sides, reroll)).sum()
+            };
             assert_same(&exact, &distribution(each));
             assert_eq!(exact.keys().last(), Some(&(pool.most() as u64)));
             for battle in 0..200 {
@@ -70,9 +71,9 @@ fn rerolled_pools_match_rolling_each_die() {
                     (0..count).map(|_| by_the_rule(&mut other, sides, reroll)).sum();
                 assert_eq!(one.roll(pool), expected);
             }
-            let mut every = Every::new(1e9);
-            let sum = every.roll(pool);
-            assert_eq!(Scripted::new(every.rolls().collect()).roll(pool), sum);
+            let mut exhaustive = Exhaustive::new(1e9);
+            let sum = exhaustive.roll(pool);
+            assert_eq!(Scripted::new(exhaustive.rolls().collect()).roll(pool), sum);
         }
     }
 }
@@ -81,8 +82,8 @@ fn rerolled_pools_match_rolling_each_die() {
 fn rerolled_dice_have_the_means_that_paper_gives() {
     // An exploding d6 gives 3.5 × 6/5, and a d6 that rolls 1 and 2 again gives 3.5/3 + 4.5 × 2/3.
     for (reroll, mean) in [(Reroll::Explode, 4.2), (Reroll::Once(2), 25.0 / 6.0)] {
-        let pool = Pool { count: 2, sides: 6, keep: Keep::All, reroll };
-        let odds = distribution(|every| every.roll(pool));
+        let pool = DicePool { count: 2, sides: 6, keep: Keep::All, reroll };
+        let odds = distribution(|exhaustive| exhaustive.roll(pool));
         let found: f64 = odds.iter().map(|(&sum, chance)| sum as f64 * chance).sum();
         assert!((found - 2.0 * mean).abs() < 1e-12);
     }
@@ -90,15 +91,16 @@ fn rerolled_dice_have_the_means_that_paper_gives() {
 
 #[test]
 fn successes_match_trying_one_by_one() {
-    let one_by_one = distribution(|every| (0..7).map(|_| u64::from(every.happens(0.3))).sum());
-    assert_same(&distribution(|every| every.successes(7, 0.3)), &one_by_one);
+    let one_by_one =
+        distribution(|exhaustive| (0..7).map(|_| u64::from(exhaustive.happens(0.3))).sum());
+    assert_same(&distribution(|exhaustive| exhaustive.successes(7, 0.3)), &one_by_one);
 }
 
 #[test]
 fn every_order_is_equally_likely() {
-    let orders = distribution(|every| {
+    let orders = distribution(|exhaustive| {
         let mut digits = [1, 2, 3];
-        every.shuffle(&mut digits);
+        exhaustive.shuffle(&mut digits);
         digits[0] * 100 + digits[1] * 10 + digits[2]
     });
     assert_same(&orders, &[123, 132, 213, 231, 312, 321].map(|order| (order, 1.0 / 6.0)).into());
@@ -148,20 +150,20 @@ fn a_seeded_sort_shuffles_ties_evenly() {
 
 #[test]
 fn a_drawn_path_comes_up_as_often_as_its_probability_says() {
-    let pool = Pool { count: 3, sides: 4, keep: Keep::Lowest(2), reroll: Reroll::Never };
-    let rolls: [&dyn Fn(&mut Every) -> u64; 5] = [
-        &|every| every.below(3),
-        &|every| every.happens(0.2).into(),
-        &|every| every.roll(pool),
-        &|every| every.successes(3, 0.8),
-        &|every| every.weighted(&[0.0, 1.0, 0.0, 3.0]) as u64,
+    let pool = DicePool { count: 3, sides: 4, keep: Keep::Lowest(2), reroll: Reroll::Never };
+    let rolls: [&dyn Fn(&mut Exhaustive) -> u64; 5] = [
+        &|exhaustive| exhaustive.below(3),
+        &|exhaustive| exhaustive.happens(0.2).into(),
+        &|exhaustive| exhaustive.roll(pool),
+        &|exhaustive| exhaustive.successes(3, 0.8),
+        &|exhaustive| exhaustive.weighted(&[0.0, 1.0, 0.0, 3.0]) as u64,
     ];
     for roll in rolls {
-        let (mut every, mut shares) = (Every::new(1e9), BTreeMap::new());
-        every.draw_with(Some(Seeded::new(Stream::new(1), 1)));
+        let (mut exhaustive, mut shares) = (Exhaustive::new(1e9), BTreeMap::new());
+        exhaustive.draw_with(Some(Seeded::new(Stream::new(1), 1)));
         for _ in 0..10_000 {
-            every.first_path();
-            *shares.entry(roll(&mut every)).or_insert(0.0) += 1e-4;
+            exhaustive.first_path();
+            *shares.entry(roll(&mut exhaustive)).or_insert(0.0) += 1e-4;
         }
         // A share has a standard deviation of at most 0.005.
         let expected = distribution(roll);

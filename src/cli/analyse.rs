@@ -60,7 +60,7 @@ pub(super) fn load(analysis: &impl Analysis) -> Result<Vec<Case>, Error> {
 
 /// Every file that was named, or read because another includes it.
 pub(super) fn inputs(analysis: &impl Analysis, files: &[Case]) -> Vec<PathBuf> {
-    let read = files.iter().flat_map(|case| case.blueprint.files.clone());
+    let read = files.iter().flat_map(|case| case.definition.files.clone());
     analysis.files().into_iter().chain(read).collect()
 }
 
@@ -124,14 +124,14 @@ fn has_expert<A: Analysis>(analysis: &A, files: &[Case]) -> bool {
     let is_tried = tried
         .flat_map(|it| it.split(','))
         .any(|it| it.split(':').next().map(str::trim) == Some("expert"));
-    files.iter().filter(|file| !file.blueprint.has_own_policy("expert")).any(|file| {
+    files.iter().filter(|file| !file.definition.has_own_policy("expert")).any(|file| {
         let named = if A::COMMAND == Command::Check && scenario.case.is_empty() {
             file.all_named()
         } else {
             scenario.cases_of(file)
         };
         let mut models =
-            named.into_iter().flatten().filter_map(|case| case.blueprint.build(&[]).ok());
+            named.into_iter().flatten().filter_map(|case| case.definition.build(&[]).ok());
         is_tried || models.any(|model| model.has_experts())
     })
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use crate::progress::Progress;
+use crate::progress::ProgressListener;
 
 const DELAY: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(100);
@@ -16,7 +16,7 @@ const TICK: Duration = Duration::from_millis(100);
 static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 /// Does some work, showing how far it has come.
-pub(crate) fn showing<T>(work: impl FnOnce(&dyn Progress) -> T) -> T {
+pub(crate) fn showing<T>(work: impl FnOnce(&dyn ProgressListener) -> T) -> T {
     if !io::stderr().is_terminal() {
         return work(&());
     }
@@ -91,7 +91,7 @@ impl Counts {
     }
 }
 
-impl Progress for Counts {
+impl ProgressListener for Counts {
     fn expect(&self, battles: u64) {
         self.battles.of.fetch_add(battles, Relaxed);
     }

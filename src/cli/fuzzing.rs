@@ -11,7 +11,7 @@ use crate::diagnostic::Error;
 use crate::fight::Effort;
 use crate::flag::Flag;
 use crate::sample::Backend;
-use crate::scenario::Blueprint;
+use crate::scenario::ScenarioDefinition;
 use crate::{report, threads};
 
 /// A game with a little of everything to refer to. `@` marks where a formula, a selector and a rule can go.
@@ -68,7 +68,7 @@ fn play(case: &Case, input: &[u8]) -> Result<(), Error> {
 }
 
 fn play_text(text: &str, input: &[u8]) -> bool {
-    attempt(|| play(&Case::base("game.toml", Blueprint::parse("game.toml", text)?), input))
+    attempt(|| play(&Case::base("game.toml", ScenarioDefinition::parse("game.toml", text)?), input))
 }
 
 /// The input is an action's damage.
@@ -97,7 +97,7 @@ pub fn loader(input: &[u8]) -> bool {
 pub fn native(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input);
     let play = |backend: Backend| -> Result<String, Error> {
-        let case = Case::base("game.toml", Blueprint::parse("game.toml", &text)?);
+        let case = Case::base("game.toml", ScenarioDefinition::parse("game.toml", &text)?);
         let study = Study {
             method: Method::Sample { battles: 12 },
             effort: Effort { max_memory: 1 << 18, backend: Some(backend), ..Effort::default() },
@@ -121,7 +121,8 @@ pub fn option(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input).into_owned();
     let _ = (numbers::battles(&text), numbers::bytes(&text), numbers::precision(&text));
     let _ = numbers::seed(&text);
-    let base = Blueprint::parse("game.toml", &game("no mark", b"")).expect("the game is sound");
+    let base =
+        ScenarioDefinition::parse("game.toml", &game("no mark", b"")).expect("the game is sound");
     let (base, texts) = ([Case::base("game.toml", base)], [text]);
     let edits = [Edit::set, Edit::policy, Edit::team]
         .map(|read| attempt(|| play(&base[0].edited(&[read(&texts[0])?])?, input)));
@@ -161,7 +162,7 @@ pub fn roster(input: &[u8]) -> bool {
         std::fs::write(folder.path().join(name), bytes).expect("there is room for a file");
     }
     let path = folder.path().join("game.toml");
-    attempt(|| play(&Case::base("game.toml", Blueprint::load(&path)?), input))
+    attempt(|| play(&Case::base("game.toml", ScenarioDefinition::load(&path)?), input))
 }
 
 fn archive(parts: &[(&str, &str)], sheet: &str, input: &[u8]) -> Vec<u8> {

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ids::{Column, EffectId, Register, SiteId};
+use crate::ids::{ColumnId, EffectId, SiteId, VariableId};
 use crate::number::LARGEST;
 use crate::program::Bounds;
 
@@ -14,9 +14,9 @@ const SIZES: [f64; 4] = [0.0, (1 << 24) as f64, LARGEST, 1e16];
 
 /// Somewhere that values are kept between one part of a program and another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Slot {
-    Column(Column),
-    Variable(Register),
+pub(super) enum AssumptionSlot {
+    Column(ColumnId),
+    Variable(VariableId),
     EffectVariable(EffectId, usize),
     /// Scores and priorities.
     Initiative,
@@ -29,7 +29,7 @@ pub(super) enum Slot {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Assumptions {
     /// Only those that are not small, whole and at least 0.
-    bounds: FxHashMap<Slot, Bounds>,
+    bounds: FxHashMap<AssumptionSlot, Bounds>,
     /// Any slot may hold any number.
     pub(super) has_given_up: bool,
     /// Such an effect must be able to sit out the event that applied it.
@@ -39,7 +39,7 @@ pub(super) struct Assumptions {
 }
 
 impl Assumptions {
-    pub(super) fn bounds(&self, slot: Slot) -> Bounds {
+    pub(super) fn bounds(&self, slot: AssumptionSlot) -> Bounds {
         match self.has_given_up {
             true => Bounds::floats(-SIZES[3], SIZES[3]),
             false => self.bounds.get(&slot).copied().unwrap_or(Bounds::integers(0.0, SIZES[1])),
@@ -47,7 +47,7 @@ impl Assumptions {
     }
 
     /// Makes room in the slot for these values.
-    pub(super) fn allow(&mut self, slot: Slot, values: Bounds) {
+    pub(super) fn allow(&mut self, slot: AssumptionSlot, values: Bounds) {
         let assumed = self.bounds(slot);
         if !assumed.contains(values) && !self.has_given_up {
             let size =

@@ -7,7 +7,7 @@ use super::message::{Receiver, Replies};
 use super::{Compiled, Fault, Observer, Phase, State};
 use crate::chance::Chance;
 use crate::formula::Formula;
-use crate::ids::{Column, EffectId, MoveId, OutcomeId, UnitId};
+use crate::ids::{ColumnId, EffectId, MoveId, OutcomeId, UnitId};
 use crate::model::Model;
 use crate::program::{Exit, FunctionId, Interpreter, Native};
 
@@ -26,12 +26,12 @@ pub(crate) enum Obstacle {
     Blocked(EffectId),
     Cooldown,
     Requires,
-    Cost { column: Column, amount: f64 },
+    Cost { column: ColumnId, amount: f64 },
     NoTarget,
 }
 
 #[derive(Clone)]
-pub(crate) struct Battle<'m, C, O> {
+pub(crate) struct BattleRunner<'m, C, O> {
     pub(crate) model: &'m Model,
     pub(crate) chance: C,
     pub(crate) observer: O,
@@ -52,7 +52,7 @@ pub(crate) struct Snapshot {
     phase: Option<Phase>,
 }
 
-impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
+impl<'m, C: Chance, O: Observer> BattleRunner<'m, C, O> {
     /// `compiled` must be made from this model.
     pub(crate) fn new(model: &'m Model, compiled: Arc<Compiled>, chance: C, observer: O) -> Self {
         let (interpreter, memory) =
@@ -180,7 +180,7 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     pub(crate) fn look_ahead_from(&mut self, key: &[u8], round: u32, randomness: f64) {
         self.load(key);
         let (storage, team) = (&self.compiled.storage, self.model.unit(self.state().actor()).team);
-        storage.course.round.write(&mut self.memory, 0, round.into());
+        storage.schedule.round.write(&mut self.memory, 0, round.into());
         storage.look_ahead.team.write(&mut self.memory, 0, (team.0 + 1).into());
         storage.look_ahead.randomness.write(&mut self.memory, 0, randomness);
         self.call(self.compiled.entries.forget_picks, &[]).expect("forgetting cannot fail");
@@ -195,8 +195,8 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
     }
 
     /// What the actor's plan would answer to [`Phase::Ask`].
-    pub(crate) fn consult(&mut self) -> Result<Choice, Fault> {
-        self.call(self.compiled.entries.consult, &[0])?;
+    pub(crate) fn plan_choice(&mut self) -> Result<Choice, Fault> {
+        self.call(self.compiled.entries.plan_choice, &[0])?;
         Ok(self.replies.choices.pop().expect("a plan always chooses something, if only `pass`"))
     }
 
@@ -228,9 +228,9 @@ impl<'m, C: Chance, O: Observer> Battle<'m, C, O> {
 
     /// Makes a loaded battle one that has ended, for its metrics to be read.
     pub(crate) fn end_as(&mut self, outcome: OutcomeId, round: u32) {
-        let course = &self.compiled.storage.course;
-        course.outcome.write(&mut self.memory, 0, outcome.0.into());
-        course.round.write(&mut self.memory, 0, round.into());
+        let schedule = &self.compiled.storage.schedule;
+        schedule.outcome.write(&mut self.memory, 0, outcome.0.into());
+        schedule.round.write(&mut self.memory, 0, round.into());
         self.phase = Phase::Over;
     }
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::assumptions::{Assumptions, Slot};
+use super::assumptions::{AssumptionSlot, Assumptions};
 use super::rules::{self, Emitted};
 use super::storage::Storage;
 use super::usage::Usage;
-use super::{Battle, Fault};
+use super::{BattleRunner, Fault};
 use crate::chance::Scripted;
 use crate::formula::Formula;
 use crate::model::Model;
@@ -37,7 +37,7 @@ impl Mode {
     }
 }
 
-/// The functions that a [`Battle`] calls.
+/// The functions that a [`BattleRunner`] calls.
 #[derive(Debug)]
 pub(super) struct Entries {
     /// Plays the phase that it is given, and gives the next. For `Ask`, the choice is in the pause.
@@ -47,7 +47,7 @@ pub(super) struct Entries {
     /// Takes away the picks that the actor must not know.
     pub(super) forget_picks: FunctionId,
     pub(super) options: FunctionId,
-    pub(super) consult: FunctionId,
+    pub(super) plan_choice: FunctionId,
     pub(super) why_unusable: FunctionId,
     pub(super) measure: FunctionId,
     /// By the address of a formula's expression. Each takes the unit that is `self`.
@@ -61,12 +61,12 @@ impl Entries {
             restore,
             forget_picks,
             options,
-            consult,
+            plan_choice,
             why_unusable,
             measure,
             readers,
         } = self;
-        [advance, restore, forget_picks, options, consult, why_unusable, measure]
+        [advance, restore, forget_picks, options, plan_choice, why_unusable, measure]
             .into_iter()
             .chain(readers.values_mut())
             .collect()
@@ -96,7 +96,7 @@ impl Compiled {
         let (usage, mut assumed) = (Usage::of(model), Assumptions::default());
         for &column in &model.layout.changing {
             assumed.allow(
-                Slot::Column(column),
+                AssumptionSlot::Column(column),
                 Bounds::of(model.layout.columns[column.index()].iter().copied()),
             );
         }
@@ -136,7 +136,7 @@ impl Compiled {
             });
         }
         let mut compiled = Arc::new(self);
-        let start = Battle::new(model, compiled.clone(), Scripted::default(), ()).restored();
+        let start = BattleRunner::new(model, compiled.clone(), Scripted::default(), ()).restored();
         Arc::get_mut(&mut compiled).expect("the battle has been dropped").start = start;
         compiled
     }

@@ -1,8 +1,8 @@
 //! What a sampling program counts for itself, so that it need not tell an observer.
 
 use super::storage::{ANY_COUNT, EffectStorage};
-use super::{Battle, Mark, Mode, State};
-use crate::ids::{DeedId, EffectId, OddsId, RowId, RuleId};
+use super::{BattleRunner, Mark, Mode, State};
+use crate::ids::{AbilityId, EffectId, OddsId, RowId, RuleId};
 use crate::model::Model;
 use crate::program::{Array, Bounds, Builder};
 
@@ -19,7 +19,7 @@ pub(super) struct Counters {
     /// Two for each probability: at most 1, and above.
     pub(super) odds: Array,
     pub(super) idle_rounds: Array,
-    // For each deed.
+    // For each ability.
     pub(super) uses: Array,
     pub(super) fizzles: Array,
     /// Two each: misses, and hits.
@@ -51,10 +51,10 @@ pub(crate) enum Count {
         odds: OddsId,
         above_one: bool,
     },
-    Used(DeedId),
-    Fizzled(DeedId),
+    Used(AbilityId),
+    Fizzled(AbilityId),
     Tried {
-        deed: DeedId,
+        ability: AbilityId,
         hit: bool,
     },
     /// Blows of one size. They are all given before any `Damage`.
@@ -62,9 +62,9 @@ pub(crate) enum Count {
         dealer: RowId,
         amount: u64,
     },
-    /// The `hp` that the deed's blows took.
-    Damage(DeedId),
-    Healing(DeedId),
+    /// The `hp` that the ability's blows took.
+    Damage(AbilityId),
+    Healing(AbilityId),
     Healed(RowId),
     Overhealed(RowId),
     IdleRounds,
@@ -89,7 +89,7 @@ impl Counters {
         in_battle: [Array; 2],
         effects: &[EffectStorage],
     ) -> Self {
-        let (units, deeds) = (model.rows.len(), model.deeds.len());
+        let (units, abilities) = (model.rows.len(), model.abilities.len());
         // Rows that are a power of two apart would push each other out of the cache.
         let blow_limit = (BLOW_CELLS / units).clamp(88, 1 << 14) - 24;
         let counter = |name: &str, length: usize| counter(code, mode, name, length);
@@ -99,11 +99,11 @@ impl Counters {
             rules: counter("count.rules", model.rules.len()),
             odds: counter("count.odds", 2 * model.odds.len()),
             idle_rounds: counter("count.idle_rounds", 1),
-            uses: counter("count.uses", deeds),
-            fizzles: counter("count.fizzles", deeds),
-            tries: counter("count.tries", 2 * deeds),
-            damage: counter("count.damage", deeds),
-            healing: counter("count.healing", deeds),
+            uses: counter("count.uses", abilities),
+            fizzles: counter("count.fizzles", abilities),
+            tries: counter("count.tries", 2 * abilities),
+            damage: counter("count.damage", abilities),
+            healing: counter("count.healing", abilities),
             healed: counter("count.healed", units),
             overhealed: counter("count.overhealed", units),
             is_traced: code.array("is_traced", 1, Bounds::up_to((mode == Mode::Sample).into())),
@@ -117,7 +117,7 @@ impl Counters {
     }
 }
 
-impl<C, O> Battle<'_, C, O> {
+impl<C, O> BattleRunner<'_, C, O> {
     /// Whether a sampling program is to count and tell what a [`crate::timeline`] needs, from now on.
     #[inline]
     pub(crate) fn set_traced(&mut self, is_traced: bool) {
@@ -146,15 +146,15 @@ impl State<'_> {
         each(counters.rules, &|rule| Count::Ruled(RuleId(rule)));
         each(counters.odds, &|it| Count::Odds { odds: OddsId(it / 2), above_one: it % 2 == 1 });
         each(counters.idle_rounds, &|_| Count::IdleRounds);
-        each(counters.uses, &|deed| Count::Used(DeedId(deed)));
-        each(counters.fizzles, &|deed| Count::Fizzled(DeedId(deed)));
-        each(counters.tries, &|it| Count::Tried { deed: DeedId(it / 2), hit: it % 2 == 1 });
+        each(counters.uses, &|ability| Count::Used(AbilityId(ability)));
+        each(counters.fizzles, &|ability| Count::Fizzled(AbilityId(ability)));
+        each(counters.tries, &|it| Count::Tried { ability: AbilityId(it / 2), hit: it % 2 == 1 });
         each(counters.blows, &|it| Count::Blows {
             dealer: RowId(it / row),
             amount: (it % row).into(),
         });
-        each(counters.damage, &|deed| Count::Damage(DeedId(deed)));
-        each(counters.healing, &|deed| Count::Healing(DeedId(deed)));
+        each(counters.damage, &|ability| Count::Damage(AbilityId(ability)));
+        each(counters.healing, &|ability| Count::Healing(AbilityId(ability)));
         each(counters.healed, &|row| Count::Healed(RowId(row)));
         each(counters.overhealed, &|row| Count::Overhealed(RowId(row)));
         each(counters.turns, &|row| Count::Traced(Mark::TurnBegan(RowId(row))));

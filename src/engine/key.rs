@@ -4,8 +4,8 @@
 //! not depend on the program's [`super::Mode`], so a sampled battle can be looked up in a graph.
 
 use super::storage::{EffectStorage, Stack, Storage};
-use super::usage::Order;
-use super::{Battle, Observer, Phase};
+use super::usage::TurnOrder;
+use super::{BattleRunner, Observer, Phase};
 use crate::chance::Chance;
 use crate::model::Model;
 use crate::program::Array;
@@ -16,12 +16,12 @@ impl Phase {
     }
 }
 
-impl<C: Chance, O: Observer> Battle<'_, C, O> {
+impl<C: Chance, O: Observer> BattleRunner<'_, C, O> {
     pub(crate) fn save(&self, key: &mut Vec<u8>) {
         key.clear();
         key.push(self.phase as u8);
         transfer(
-            &mut Writer { memory: &self.memory, key },
+            &mut KeyWriter { memory: &self.memory, key },
             self.model,
             &self.compiled.storage,
             self.phase,
@@ -33,7 +33,7 @@ impl<C: Chance, O: Observer> Battle<'_, C, O> {
         self.restart();
         self.phase = Phase::of_key(key);
         transfer(
-            &mut Reader { memory: &mut self.memory, key: &key[1..] },
+            &mut KeyReader { memory: &mut self.memory, key: &key[1..] },
             self.model,
             &self.compiled.storage,
             self.phase,
@@ -82,51 +82,59 @@ trait Transfer {
 
 /// What a key holds, in order.
 fn transfer(key: &mut impl Transfer, model: &Model, storage: &Storage, phase: Phase) {
-    let (course, units) = (&storage.course, model.units.len());
+    let (schedule, units) = (&storage.schedule, model.units.len());
     model
         .layout
-        .telling
+        .key_columns
         .iter()
         .for_each(|column| key.cells(storage.columns[column.index()], units));
     key.cells(storage.wave, model.teams.len());
     if phase == Phase::Over {
-        key.cell(course.outcome, 0);
+        key.cell(schedule.outcome, 0);
         if model.metrics.is_empty() {
             return;
         }
     }
-    key.cells(course.round, model.reads_round.into());
+    key.cells(schedule.round, model.reads_round.into());
     // `end` in a unit's `death` steps leaves it dying, which a metric could tell by its effects.
     key.cells(storage.dying, if phase == Phase::Over { units } else { 0 });
     [storage.owed_turn, storage.just_fell].into_iter().for_each(|flags| key.cells(flags, units));
-    key.effects(&storage.effects, course.next_serial);
+    key.effects(&storage.effects, schedule.next_serial);
     transfer_field(key, model, storage);
-    let is_resting = key.cell(course.resting, 0) == 1;
+    let is_resting = key.cell(schedule.resting, 0) == 1;
     if phase == Phase::Over {
         return;
     }
-    [course.in_simultaneous_round, course.acting, course.again, course.actions_left, course.rule]
-        .into_iter()
-        .for_each(|cell| key.cells(cell, 1));
+    [
+        schedule.in_simultaneous_round,
+        schedule.acting,
+        schedule.again,
+        schedule.actions_left,
+        schedule.rule,
+    ]
+    .into_iter()
+    .for_each(|cell| key.cells(cell, 1));
     transfer_round(key, model, storage);
     let is_picking = key.cell(storage.picks.picking, 0) == 1;
     let has_actor = (is_resting || is_picking) && !matches!(phase, Phase::Rest | Phase::Pick);
-    if key.cell(course.in_turn, 0) == 1 || has_actor {
-        key.cell(course.actor, 0);
+    if key.cell(schedule.in_turn, 0) == 1 || has_actor {
+        key.cell(schedule.actor, 0);
     }
     if !is_resting {
-        key.stack(course.battle_order);
+        key.stack(schedule.battle_order);
     }
     match storage.order {
-        _ if is_resting || is_picking => key.cells(course.cursor, 1),
+        _ if is_resting || is_picking => key.cells(schedule.cursor, 1),
         // Those who have had their turn no longer matter if the order is about to be made again.
-        Order::EachRound => key.rest(course.order.items, course.cursor, course.order.count),
-        Order::EachWave if model.initiative.is_some() => {
-            key.cell(course.cursor, 0);
-            key.stack(course.order);
+        TurnOrder::EachRound => {
+            key.rest(schedule.order.items, schedule.cursor, schedule.order.count)
         }
-        Order::EachWave => key.cells(course.cursor, 1),
-        Order::EachTurn | Order::Gauge => {}
+        TurnOrder::EachWave if model.initiative.is_some() => {
+            key.cell(schedule.cursor, 0);
+            key.stack(schedule.order);
+        }
+        TurnOrder::EachWave => key.cells(schedule.cursor, 1),
+        TurnOrder::EachTurn | TurnOrder::Gauge => {}
     }
     if phase == Phase::Strike {
         let pause = &storage.pause;
@@ -165,10 +173,10 @@ fn transfer_round(key: &mut impl Transfer, model: &Model, storage: &Storage) {
     key.cells(picks.is_due, 1);
     if key.cell(strict.is_waiting, 0) == 1 {
         [strict.ending, strict.turns].into_iter().for_each(|cell| key.cells(cell, 1));
-        let telling =
-            strict.columns.iter().filter(|(column, _)| model.layout.telling.contains(column));
-        telling.chain(&strict.debts).for_each(|&(_, array)| key.cells(array, units));
-        key.effects(&strict.effects, storage.course.next_serial);
+        let key_columns =
+            strict.columns.iter().filter(|(column, _)| model.layout.key_columns.contains(column));
+        key_columns.chain(&strict.debts).for_each(|&(_, array)| key.cells(array, units));
+        key.effects(&strict.effects, storage.schedule.next_serial);
         let count = key.cell(waiting.count, 0);
         key.cells(waiting.fields, count * waiting.width);
     }
@@ -179,12 +187,12 @@ fn changing(effects: &[EffectStorage]) -> impl Iterator<Item = &EffectStorage> {
     effects.iter().filter(|effect| effect.timer.is_used() || effect.stacks.is_variable())
 }
 
-struct Writer<'a> {
+struct KeyWriter<'a> {
     memory: &'a [u64],
     key: &'a mut Vec<u8>,
 }
 
-impl Writer<'_> {
+impl KeyWriter<'_> {
     /// Seven bits a byte, so that small numbers are short.
     #[inline]
     fn whole(&mut self, mut value: usize) {
@@ -196,7 +204,7 @@ impl Writer<'_> {
     }
 }
 
-impl Transfer for Writer<'_> {
+impl Transfer for KeyWriter<'_> {
     #[inline]
     fn cell(&mut self, array: Array, index: usize) -> usize {
         let value = array.read(self.memory, index);
@@ -232,12 +240,12 @@ impl Transfer for Writer<'_> {
     }
 }
 
-struct Reader<'a> {
+struct KeyReader<'a> {
     memory: &'a mut [u64],
     key: &'a [u8],
 }
 
-impl Reader<'_> {
+impl KeyReader<'_> {
     #[inline]
     fn byte(&mut self) -> u8 {
         *self.key.split_off_first().expect("a key is read as it was written")
@@ -257,7 +265,7 @@ impl Reader<'_> {
     }
 }
 
-impl Transfer for Reader<'_> {
+impl Transfer for KeyReader<'_> {
     #[inline]
     fn cell(&mut self, array: Array, index: usize) -> usize {
         let value = array.bounds.constant().unwrap_or_else(|| match self.whole() {

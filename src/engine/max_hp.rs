@@ -1,14 +1,14 @@
 //! Where a unit's `max_hp` is found, and a team's `hp` as a share of it.
 
 use super::State;
-use crate::ids::{Column, TeamId, UnitId};
-use crate::model::{Model, Reading};
+use crate::ids::{ColumnId, TeamId, UnitId};
+use crate::model::{Model, StatValue};
 
 /// Before effects.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum MaxHp {
     Fixed(f64),
-    Changing(Column),
+    Changing(ColumnId),
 }
 
 impl MaxHp {
@@ -17,9 +17,9 @@ impl MaxHp {
         if model.kind_of(unit).is_summoned {
             return Some(Self::Fixed(0.0));
         }
-        let entry = model.kind_of(unit).sheet.iter().find(|entry| entry.name == "max_hp")?;
-        let Reading::Value { base, .. } = &entry.reading else { return None };
-        let start = |column: Column| model.layout.columns[column.index()][unit.index()];
+        let entry = model.kind_of(unit).stat_entries.iter().find(|entry| entry.name == "max_hp")?;
+        let StatValue::Value { base, .. } = &entry.reading else { return None };
+        let start = |column: ColumnId| model.layout.columns[column.index()][unit.index()];
         match entry.column.filter(|column| model.layout.changing.contains(column)) {
             Some(column) => Some(Self::Changing(column)),
             None => base.plain_value(start).map(Self::Fixed),
@@ -27,9 +27,9 @@ impl MaxHp {
     }
 
     /// Its column, if it changes and no rule reads it. A key then leaves it out, so a graph's states do not know it.
-    pub(crate) fn hidden_column(model: &Model) -> Option<Column> {
+    pub(crate) fn hidden_column(model: &Model) -> Option<ColumnId> {
         model.unit_ids().find_map(|unit| match Self::of(model, unit)? {
-            Self::Changing(column) if !model.layout.telling.contains(&column) => Some(column),
+            Self::Changing(column) if !model.layout.key_columns.contains(&column) => Some(column),
             _ => None,
         })
     }

@@ -2,7 +2,7 @@
 
 use super::battle::{Choice, Obstacle};
 use super::{Compiled, Mark, Note, Observer, Phase, State};
-use crate::ids::{Column, DeedId, EffectId, MoveId, OddsId, RuleId, TeamId, UnitId};
+use crate::ids::{AbilityId, ColumnId, EffectId, MoveId, OddsId, RuleId, TeamId, UnitId};
 use crate::model::{Event, Model};
 use crate::number;
 use crate::program::{Host, MessageId};
@@ -58,15 +58,15 @@ impl<O: Observer> Host for Receiver<'_, O> {
             State { model: self.model, storage: &self.compiled.storage, memory, phase: self.phase };
         let (id, flag) =
             (|place: usize| numbers[place] as u32, |place: usize| numbers[place] != 0.0);
-        let (deed, amount) = (DeedId(id(0)), |place: usize| numbers[place] as u64);
+        let (ability, amount) = (AbilityId(id(0)), |place: usize| numbers[place] as u64);
         let row = |place: usize| self.model.unit(UnitId(id(place))).row;
         let mark = match MESSAGES[message.index()] {
             Message::Ruled => Mark::Ruled(RuleId(id(0))),
-            Message::Used => Mark::Used(deed),
-            Message::Fizzled => Mark::Fizzled(deed),
-            Message::Tried => Mark::Tried { deed, target: UnitId(id(1)), hit: flag(2) },
+            Message::Used => Mark::Used(ability),
+            Message::Fizzled => Mark::Fizzled(ability),
+            Message::Tried => Mark::Tried { ability, target: UnitId(id(1)), hit: flag(2) },
             Message::Blow => Mark::Blow {
-                deed,
+                ability,
                 dealer: UnitId(id(1)),
                 victim: UnitId(id(2)),
                 rows: [row(1), row(2)],
@@ -74,7 +74,7 @@ impl<O: Observer> Host for Receiver<'_, O> {
                 taken: amount(4),
             },
             Message::Healed => Mark::Healed {
-                deed,
+                ability,
                 unit: UnitId(id(1)),
                 row: row(1),
                 amount: amount(2),
@@ -116,7 +116,7 @@ impl<O: Observer> Receiver<'_, O> {
             Message::Aimed => Note::Aimed(unit),
             Message::Stored => Note::Stored {
                 unit,
-                column: Column(second),
+                column: ColumnId(second),
                 was: numbers[2],
                 paid: numbers[3] != 0.0,
             },
@@ -161,7 +161,7 @@ impl<O: Observer> Receiver<'_, O> {
             Message::Cooldown => *obstacle = Some(Obstacle::Cooldown),
             Message::Requires => *obstacle = Some(Obstacle::Requires),
             Message::Cost => {
-                *obstacle = Some(Obstacle::Cost { column: Column(first), amount: numbers[1] })
+                *obstacle = Some(Obstacle::Cost { column: ColumnId(first), amount: numbers[1] })
             }
             Message::NoTarget => *obstacle = Some(Obstacle::NoTarget),
             Message::Choice => {

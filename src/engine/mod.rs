@@ -1,7 +1,7 @@
 //! One battle, and the only rules of battle there are.
 //!
 //! The [`rules`] do not play a battle. They emit a [`crate::program`] for the fight in hand, in which whatever the fight
-//! does not use is left out. A [`Battle`] runs that program: it asks a [`crate::chance::Chance`] for each roll and tells
+//! does not use is left out. A [`BattleRunner`] runs that program: it asks a [`crate::chance::Chance`] for each roll and tells
 //! an [`Observer`] what happened. It goes from one [`Phase`] to the next, and between phases it can be saved as a key.
 
 mod assumptions;
@@ -18,7 +18,7 @@ mod state;
 mod storage;
 mod usage;
 
-pub(crate) use battle::{Battle, Choice, Obstacle, Snapshot};
+pub(crate) use battle::{BattleRunner, Choice, Obstacle, Snapshot};
 pub(crate) use compiled::{Compiled, Mode};
 pub(crate) use counts::Count;
 pub(crate) use fault::{Cause, Fault};

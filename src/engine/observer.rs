@@ -1,7 +1,7 @@
 //! What the engine tells whoever is watching.
 
 use super::State;
-use crate::ids::{Column, DeedId, EffectId, MoveId, OddsId, RowId, RuleId, TeamId, UnitId};
+use crate::ids::{AbilityId, ColumnId, EffectId, MoveId, OddsId, RowId, RuleId, TeamId, UnitId};
 use crate::model::Event;
 
 /// Something that the result tables count. It is told after the state has changed.
@@ -9,17 +9,17 @@ use crate::model::Event;
 pub(crate) enum Mark {
     Ruled(RuleId),
     /// An action was paid for, or an effect's trigger began.
-    Used(DeedId),
+    Used(AbilityId),
     /// The `success` check failed.
-    Fizzled(DeedId),
+    Fizzled(AbilityId),
     Tried {
-        deed: DeedId,
+        ability: AbilityId,
         target: UnitId,
         hit: bool,
     },
     /// `taken` is `amount` cut to the victim's `hp`.
     Blow {
-        deed: DeedId,
+        ability: AbilityId,
         dealer: UnitId,
         victim: UnitId,
         /// The dealer's and the victim's.
@@ -29,7 +29,7 @@ pub(crate) enum Mark {
     },
     /// `amount` is what `hp` rose by, and `excess` what the healing had past `max_hp`, kept or lost.
     Healed {
-        deed: DeedId,
+        ability: AbilityId,
         unit: UnitId,
         row: RowId,
         amount: u64,
@@ -71,9 +71,9 @@ pub(crate) enum Note<'a> {
     /// The actor is about to act at rest.
     Rest,
     Wave(TeamId),
-    /// The deed that is marked as used next is this unit's action.
+    /// The ability that is marked as used next is this unit's action.
     Acting(UnitId),
-    /// The deed that is marked as used next is this trigger.
+    /// The ability that is marked as used next is this trigger.
     Triggered {
         holder: UnitId,
         event: Event,
@@ -94,7 +94,7 @@ pub(crate) enum Note<'a> {
     /// A stat was changed, or `paid` as a cost.
     Stored {
         unit: UnitId,
-        column: Column,
+        column: ColumnId,
         was: f64,
         paid: bool,
     },

@@ -1,8 +1,8 @@
 //! Where a battle stands, as those outside the rules see it.
 
 use super::storage::{EffectStorage, Storage};
-use super::usage::Order;
-use crate::ids::{Column, EffectId, MoveId, OutcomeId, TeamId, UnitId};
+use super::usage::TurnOrder;
+use crate::ids::{ColumnId, EffectId, MoveId, OutcomeId, TeamId, UnitId};
 use crate::model::Model;
 use crate::number;
 use crate::program::Array;
@@ -76,21 +76,21 @@ impl<'a> State<'a> {
 
     #[inline]
     pub(crate) fn round(self) -> u32 {
-        self.whole(self.storage.course.round, 0) as u32
+        self.whole(self.storage.schedule.round, 0) as u32
     }
 
     /// Whose turn or rest it is.
     pub(crate) fn actor(self) -> UnitId {
-        UnitId::new(self.whole(self.storage.course.actor, 0))
+        UnitId::new(self.whole(self.storage.schedule.actor, 0))
     }
 
     pub(crate) fn is_resting(self) -> bool {
-        self.flag(self.storage.course.resting, 0)
+        self.flag(self.storage.schedule.resting, 0)
     }
 
     /// The order of turns. It is empty when initiative is due.
     pub(crate) fn order(self) -> Vec<UnitId> {
-        let order = self.storage.course.order;
+        let order = self.storage.schedule.order;
         (0..self.whole(order.count, 0))
             .map(|place| UnitId::new(self.whole(order.items, place)))
             .collect()
@@ -99,11 +99,11 @@ impl<'a> State<'a> {
     #[inline]
     pub(crate) fn outcome(self) -> Option<OutcomeId> {
         (self.phase == Phase::Over)
-            .then(|| OutcomeId::new(self.whole(self.storage.course.outcome, 0)))
+            .then(|| OutcomeId::new(self.whole(self.storage.schedule.outcome, 0)))
     }
 
     pub(crate) fn steps_run(self) -> u64 {
-        self.whole(self.storage.course.steps_run, 0) as u64
+        self.whole(self.storage.schedule.steps_run, 0) as u64
     }
 
     pub(crate) fn teams(self) -> impl Iterator<Item = TeamId> + use<> {
@@ -164,8 +164,8 @@ impl<'a> State<'a> {
 
     /// How far the round has got in its order of turns, if it has one.
     pub(crate) fn place_in_order(self) -> Option<usize> {
-        let has_order = matches!(self.storage.order, Order::EachWave | Order::EachRound);
-        has_order.then(|| self.whole(self.storage.course.cursor, 0))
+        let has_order = matches!(self.storage.order, TurnOrder::EachWave | TurnOrder::EachRound);
+        has_order.then(|| self.whole(self.storage.schedule.cursor, 0))
     }
 
     /// The actor is picking its action before the round's turns.
@@ -197,10 +197,10 @@ impl<'a> State<'a> {
 
     pub(crate) fn team_stats(self, team: TeamId) -> impl Iterator<Item = (&'a str, f64)> {
         let team = &self.model.teams[team.index()];
-        let keeper = team.waves[0].clone().next().map(UnitId);
+        let team_cell = team.waves[0].clone().next().map(UnitId);
         team.stats
             .iter()
-            .filter_map(move |(name, column)| Some((&**name, self.cell(keeper?, *column))))
+            .filter_map(move |(name, column)| Some((&**name, self.cell(team_cell?, *column))))
     }
 
     /// Every unit's `hp`.
@@ -214,7 +214,7 @@ impl<'a> State<'a> {
     }
 
     /// A stat's base value, before effects.
-    pub(crate) fn cell(self, unit: UnitId, column: Column) -> f64 {
+    pub(crate) fn cell(self, unit: UnitId, column: ColumnId) -> f64 {
         self.storage.columns[column.index()].read(self.memory, unit.index())
     }
 
@@ -246,7 +246,7 @@ impl<'a> State<'a> {
     }
 
     /// How many of its own turns the unit must still sit out, or `None` if the cooldown is over.
-    pub(crate) fn cooldown(self, unit: UnitId, column: Column) -> Option<u64> {
+    pub(crate) fn cooldown(self, unit: UnitId, column: ColumnId) -> Option<u64> {
         let timer = self.cell(unit, column) as u64;
         (timer > 0).then_some(timer / 2)
     }

@@ -6,9 +6,10 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::formula::{Expr, Formula, Leaf};
-use crate::ids::{ActionId, Column, EffectId, KindId, SiteId, StatId, TemplateId};
+use crate::ids::{ActionId, ColumnId, EffectId, KindId, SiteId, StatId, TemplateId};
 use crate::model::{
-    DEEPEST_CHAIN, Event, Events, Every, Healing, Model, Op, StatChange, Step, walk_steps,
+    CompiledStep, DEEPEST_CHAIN, Event, Events, Healing, InitiativePeriod, Model, Op, StatChange,
+    walk_steps,
 };
 
 /// The unit numbers from the first of some units to the last. Others may lie between them.
@@ -16,7 +17,7 @@ pub(super) type Span = Range<usize>;
 
 /// When the order of turns is settled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Order {
+pub(super) enum TurnOrder {
     #[default]
     EachWave,
     EachRound,
@@ -24,12 +25,12 @@ pub(super) enum Order {
     Gauge,
 }
 
-impl Order {
+impl TurnOrder {
     fn of(model: &Model) -> Self {
         match model.initiative.map(|initiative| initiative.every) {
             _ if model.gauge.is_some() => Self::Gauge,
-            Some(Every::Turn) => Self::EachTurn,
-            Some(Every::Round) => Self::EachRound,
+            Some(InitiativePeriod::Turn) => Self::EachTurn,
+            Some(InitiativePeriod::Round) => Self::EachRound,
             _ if model.chooses_first || model.has_summons() => Self::EachRound,
             _ => Self::EachWave,
         }
@@ -38,10 +39,10 @@ impl Order {
 
 /// Something that a step does, and that can wait for the end of a strict round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Change {
+pub(super) enum DeferredChange {
     Damage,
-    Heal { site: SiteId, manner: Healing },
-    Stat { column: Column, site: SiteId, replaces: bool, has_cap: bool },
+    Heal { site: SiteId, heal_options: Healing },
+    Stat { column: ColumnId, site: SiteId, replaces: bool, has_cap: bool },
     Remove(EffectId),
     Apply(EffectId),
     Move,
@@ -52,7 +53,7 @@ pub(super) enum Change {
     Swap,
 }
 
-impl Change {
+impl DeferredChange {
     pub(super) fn of_stat(change: &StatChange) -> Self {
         let StatChange { column, replaces, .. } = *change;
         Self::Stat { column, site: change.value.site, replaces, has_cap: change.cap.is_some() }
@@ -60,7 +61,9 @@ impl Change {
 
     fn all_of(op: &Op) -> Vec<Self> {
         vec![match *op {
-            Op::Heal { ref amount, manner, .. } => Self::Heal { site: amount.site, manner },
+            Op::Heal { ref amount, heal_options, .. } => {
+                Self::Heal { site: amount.site, heal_options }
+            }
             Op::Store(ref changes) => {
                 return changes.iter().map(Self::of_stat).collect();
             }
@@ -81,7 +84,7 @@ impl Change {
 
 #[derive(Debug, Default)]
 pub(super) struct Usage {
-    pub(super) order: Order,
+    pub(super) order: TurnOrder,
     pub(super) kind_spans: Vec<Span>,
     pub(super) team_spans: Vec<Span>,
     pub(super) template_spans: FxHashMap<TemplateId, Span>,
@@ -92,9 +95,9 @@ pub(super) struct Usage {
     timed: FxHashMap<Event, Vec<EffectId>>,
     /// The effects that add to each stat, and then those that multiply it.
     modifiers: FxHashMap<StatId, [Vec<EffectId>; 2]>,
-    pub(super) cooldowns: IndexSet<Column>,
+    pub(super) cooldowns: IndexSet<ColumnId>,
     /// The stats that actions cost.
-    pub(super) costs: IndexSet<Column>,
+    pub(super) costs: IndexSet<ColumnId>,
     pub(super) has_again: bool,
     pub(super) has_bench: bool,
     pub(super) has_decks: bool,
@@ -103,7 +106,7 @@ pub(super) struct Usage {
     pub(super) has_swaps: bool,
     pub(super) has_together: bool,
     /// Empty unless rounds are strict.
-    pub(super) changes: IndexSet<Change>,
+    pub(super) changes: IndexSet<DeferredChange>,
     /// How many lists of targets one run of steps can have open.
     pub(super) open_lists: usize,
     /// The most triggers that set off others and can be under way at once.
@@ -147,7 +150,7 @@ fn reads_effects(formula: &Formula) -> bool {
     reads
 }
 
-fn open_lists(steps: &[Step]) -> usize {
+fn open_lists(steps: &[CompiledStep]) -> usize {
     steps
         .iter()
         .map(|step| usize::from(step.to.is_some()) + open_lists(&step.miss))
@@ -159,14 +162,14 @@ impl Usage {
     pub(super) fn of(model: &Model) -> Self {
         let actions = || model.kinds.iter().flat_map(|kind| &kind.actions);
         let mut usage = Self {
-            order: Order::of(model),
+            order: TurnOrder::of(model),
             costs: actions().flat_map(|action| &action.costs).map(|cost| cost.column).collect(),
             has_bench: model.has_bench(),
             has_decks: model.kinds.iter().any(|kind| kind.deck.is_some()),
             has_retarget: actions().any(|action| action.retarget),
             has_summons: model.has_summons(),
             has_together: actions().any(|action| action.together),
-            changes: model.strict.then_some(Change::Damage).into_iter().collect(),
+            changes: model.strict.then_some(DeferredChange::Damage).into_iter().collect(),
             kind_spans: vec![0..0; model.kinds.len()],
             team_spans: vec![0..0; model.teams.len()],
             effects: vec![EffectUsage::default(); model.effects.len()],
@@ -250,7 +253,7 @@ impl Usage {
                     self.has_again |= matches!(op, Op::Again);
                     self.has_swaps |= matches!(op, Op::Swap);
                     if model.strict {
-                        self.changes.extend(Change::all_of(op));
+                        self.changes.extend(DeferredChange::all_of(op));
                     }
                 }
             });

@@ -4,12 +4,12 @@ use super::chain::Chain;
 use super::flow::{Flowed, Jam, Mass, Spread, Steering, Watcher, flow};
 use super::{Limits, Unsolved, refusal};
 use crate::engine::{Cause, Fault, Mark, MaxHp, Phase};
-use crate::graph::{Edge, Excess, Graph, Stop, Viewer};
+use crate::graph::{Edge, ExploreError, Graph, OverBudget, Viewer};
 use crate::model::{Kind, Model, Op};
-use crate::progress::Progress;
+use crate::progress::ProgressListener;
 use crate::stats::Histogram;
 use crate::tally::Tally;
-use crate::timeline::{Standing, Timeline};
+use crate::timeline::{TeamStatus, Timeline};
 
 /// How many pairs of a state and a running total the histograms of damage may pass along, in all.
 const HISTOGRAM_WORK: u64 = 60_000_000;
@@ -35,7 +35,7 @@ pub(super) struct Solver<'a> {
     pub(super) graph: &'a Graph,
     pub(super) chain: &'a Chain,
     pub(super) limits: Limits,
-    pub(super) progress: &'a dyn Progress,
+    pub(super) progress: &'a dyn ProgressListener,
 }
 
 struct Counter<'a> {
@@ -44,7 +44,7 @@ struct Counter<'a> {
     tally: Tally<f64>,
     timeline: Timeline<f64>,
     /// For each place that begins a round, each team.
-    standings: Vec<Standing>,
+    standings: Vec<TeamStatus>,
     /// For each branch.
     passed: Vec<f64>,
     fault: Option<Fault>,
@@ -62,8 +62,8 @@ impl Watcher<f64> for Counter<'_> {
     }
 
     fn stopped(&mut self, place: usize, round: u32, &probability: &f64) {
-        match self.viewer.ending(self.solver.chain.nodes[place], round) {
-            Ok(ending) => self.tally.record_ending(ending, probability),
+        match self.viewer.battle_end(self.solver.chain.nodes[place], round) {
+            Ok(battle_end) => self.tally.record_ending(battle_end, probability),
             Err(fault) => _ = self.fault.get_or_insert(fault),
         }
         self.timeline.record_ending(self.viewer.state(), probability);
@@ -99,7 +99,7 @@ impl Solver<'_> {
         let (mut viewer, passed) = (Viewer::new(model, graph), vec![0.0; chain.branch_count()]);
         let mut standings = Vec::new();
         for &node in &chain.nodes[chain.round_starts()] {
-            standings.extend(Standing::of_each_team(viewer.at(node).state()));
+            standings.extend(TeamStatus::of_each_team(viewer.at(node).state()));
         }
         let (tally, mut timeline) = (Tally::new(model), Timeline::new(model));
         timeline.has_hp_shares &= MaxHp::hidden_column(model).is_none();
@@ -151,8 +151,8 @@ impl Solver<'_> {
     ) -> Result<Flowed, Unsolved> {
         self.flow(steering, watcher, self.limits.flow_work()).map_err(|jam| {
             self.refuse(match jam {
-                Jam::TooMuchWork => Stop::TooLarge(Excess::Work),
-                Jam::Cancelled => Stop::Cancelled,
+                Jam::TooMuchWork => ExploreError::TooLarge(OverBudget::Work),
+                Jam::Cancelled => ExploreError::Cancelled,
                 Jam::Endless(place) => self.endless(place).into(),
             })
         })
@@ -173,7 +173,7 @@ impl Solver<'_> {
         )
     }
 
-    pub(super) fn refuse(self, stop: Stop) -> Unsolved {
+    pub(super) fn refuse(self, stop: ExploreError) -> Unsolved {
         refusal::explain(stop, self.model, self.graph, self.limits)
     }
 
@@ -191,7 +191,7 @@ impl Solver<'_> {
             .flat_map(|branch| chain.edges(branch));
         let used =
             edges.flat_map(|edge| &graph.marks[edge.marks as usize]).find_map(|mark| match mark {
-                Mark::Used(deed) => Some(model.deeds[deed.index()].site),
+                Mark::Used(ability) => Some(model.abilities[ability.index()].site),
                 _ => None,
             });
         let resting = Viewer::new(model, graph).at(chain.nodes[place]).state().is_resting();

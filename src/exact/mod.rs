@@ -17,7 +17,7 @@ pub(crate) use perfect::Perfect;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::graph::{Budget, Explorer};
 use crate::model::Model;
-use crate::progress::Progress;
+use crate::progress::ProgressListener;
 use chain::Chain;
 
 /// The probability that may be left in states that were never explored.
@@ -47,11 +47,13 @@ impl Limits {
     fn budget(self) -> Budget {
         let bytes = self.max_memory;
         match self.only_if_cheap {
-            true => Budget { work: 500_000, paths: 100_000, patience: 1, bytes, dice: 1e8 },
+            true => {
+                Budget { work: 500_000, paths: 100_000, paths_before_estimate: 1, bytes, dice: 1e8 }
+            }
             false => Budget {
                 work: (bytes / 8).max(1 << 28),
                 paths: 20_000_000,
-                patience: 200_000,
+                paths_before_estimate: 200_000,
                 bytes,
                 dice: 4e9,
             },
@@ -69,7 +71,7 @@ pub(crate) fn solve(
     model: &Model,
     limits: Limits,
     histograms: bool,
-    progress: &dyn Progress,
+    progress: &dyn ProgressListener,
 ) -> Result<Exact, Unsolved> {
     let mut explorer = Explorer::new(model, limits.budget());
     let mut floor = 1e-20;

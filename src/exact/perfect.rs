@@ -10,13 +10,13 @@ use super::figures::Solver;
 use super::flow::Steering;
 use super::induction::{Induction, Judge, Worth};
 use super::{Exact, Limits, Unsolved, refusal};
+use crate::controllers::{self, OptimalPolicy};
 use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::engine::{Fault, Phase};
-use crate::graph::{Excess, Explorer, Graph, Stop, Viewer};
+use crate::graph::{ExploreError, Explorer, Graph, OverBudget, Viewer};
 use crate::ids::{TeamId, UnitId};
-use crate::minds::{self, Playbook};
-use crate::model::{Mind, Model};
-use crate::progress::Progress;
+use crate::model::{Controller, Model};
+use crate::progress::ProgressListener;
 
 /// Scores that differ by less than this share are equal.
 const TIE: f64 = 1e-13;
@@ -122,7 +122,7 @@ impl Steering for Perfect {
     }
 }
 
-impl Playbook for Perfect {
+impl OptimalPolicy for Perfect {
     fn option(&self, key: &[u8], round: u32) -> Option<usize> {
         Some(self.option_at(self.chain.place(self.graph.find(key)?), self.chain.max_rounds - round))
     }
@@ -134,7 +134,7 @@ impl Perfect {
         model: &Model,
         limits: Limits,
         study: bool,
-        progress: &dyn Progress,
+        progress: &dyn ProgressListener,
     ) -> Result<Self, Unsolved> {
         if model.has_experts() {
             let error = Diagnostic::error(
@@ -167,7 +167,7 @@ impl Perfect {
         };
         let found = perfect.choose(model, limits, progress);
         found.map_err(|excess| {
-            refusal::explain(Stop::TooLarge(excess), model, &perfect.graph, limits)
+            refusal::explain(ExploreError::TooLarge(excess), model, &perfect.graph, limits)
         })?;
         Ok(perfect)
     }
@@ -199,8 +199,8 @@ impl Perfect {
         &mut self,
         model: &Model,
         limits: Limits,
-        progress: &dyn Progress,
-    ) -> Result<(), Excess> {
+        progress: &dyn ProgressListener,
+    ) -> Result<(), OverBudget> {
         let (mut chooser, mut turnings, mut horizon) = (self.chooser(model), Vec::new(), 0);
         let mut induction = self.induction(model, &self.teams);
         let (mut before, mut work) = (chooser.chosen.clone(), 0);
@@ -218,10 +218,10 @@ impl Perfect {
                 horizon = rounds_left;
             }
             if (turnings.len() * size_of::<Turning>()) as u64 > limits.max_memory / 4 {
-                return Err(Excess::Memory);
+                return Err(OverBudget::Memory);
             }
             if work > limits.flow_work() || progress.is_cancelled() {
-                return Err(Excess::Work);
+                return Err(OverBudget::Work);
             }
             progress.solving("looking rounds ahead", rounds_left.into());
         }
@@ -270,7 +270,7 @@ impl Perfect {
         &'a self,
         model: &'a Model,
         limits: Limits,
-        progress: &'a dyn Progress,
+        progress: &'a dyn ProgressListener,
     ) -> Solver<'a> {
         Solver { model, graph: &self.graph, chain: &self.chain, limits, progress }
     }
@@ -281,7 +281,7 @@ impl Perfect {
         model: &Model,
         limits: Limits,
         histograms: bool,
-        progress: &dyn Progress,
+        progress: &dyn ProgressListener,
     ) -> Result<Exact, Unsolved> {
         let solver = self.solver(model, limits, progress);
         let mut exact = solver.figures(self)?;
@@ -347,14 +347,14 @@ fn blunders(model: &Model, graph: &Graph) -> Result<Vec<f64>, Fault> {
     let (mut shares, mut options, mut viewer) = (Vec::new(), Vec::new(), Viewer::new(model, graph));
     if model
         .unit_ids()
-        .any(|unit| model.unit(unit).mind.is_some() && model.kind_of(unit).blunder.is_some())
+        .any(|unit| model.unit(unit).controller.is_some() && model.kind_of(unit).blunder.is_some())
     {
         shares
             .resize(graph.node_ids().map(|node| graph.branches(node).end).max().unwrap_or(0), 0.0);
         for node in graph.node_ids().filter(|&node| graph.phase(node) == Phase::Ask) {
             let battle = viewer.at(node);
             battle.options(&mut options)?;
-            let chances = minds::blunder_chances(model, battle.state(), &options);
+            let chances = controllers::blunder_chances(model, battle.state(), &options);
             shares[graph.branches(node)]
                 .iter_mut()
                 .zip(chances)
@@ -365,7 +365,7 @@ fn blunders(model: &Model, graph: &Graph) -> Result<Vec<f64>, Fault> {
 }
 
 fn optimal_teams(model: &Model) -> Result<Vec<TeamId>, Diagnostic> {
-    if model.minds().any(|mind| mind != Mind::Optimal) {
+    if model.controllers().any(|controller| controller != Controller::Optimal) {
         let error = Diagnostic::error(
             "perfect play cannot be found beside a policy written in Rust, which is opaque",
         );
@@ -374,7 +374,7 @@ fn optimal_teams(model: &Model) -> Result<Vec<TeamId>, Diagnostic> {
             .of_kind(ErrorKind::Unsupported));
     }
     let mut teams: Vec<TeamId> =
-        model.units.iter().filter(|unit| unit.mind.is_some()).map(|unit| unit.team).collect();
+        model.units.iter().filter(|unit| unit.controller.is_some()).map(|unit| unit.team).collect();
     teams.dedup();
     if teams.len() > 2 {
         let error = Diagnostic::error(format!(
@@ -391,8 +391,9 @@ fn optimal_teams(model: &Model) -> Result<Vec<TeamId>, Diagnostic> {
         );
         return Err(error.help("give one of them a policy of its own"));
     }
-    let acts_again =
-        |&unit: &UnitId| model.unit(unit).mind.is_some() && model.kind_of(unit).can_act_again();
+    let acts_again = |&unit: &UnitId| {
+        model.unit(unit).controller.is_some() && model.kind_of(unit).can_act_again()
+    };
     if let Some(unit) = model.unit_ids().find(acts_again) {
         let error = site.error(format!(
             "`{}` plays `optimal` and can have a further action, which it would choose while other picks are still unseen",

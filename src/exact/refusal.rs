@@ -8,43 +8,50 @@ use super::{Limits, Unsolved};
 use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::engine::Phase;
 use crate::flag::Flag;
-use crate::graph::{Excess, Forecast, Graph, Stop, Viewer};
+use crate::graph::{ExploreError, Forecast, Graph, OverBudget, Viewer};
 use crate::ids::NodeId;
 use crate::model::{Event, Model};
 
 /// How many states are looked at to find what varies.
 const SAMPLE: usize = 20_000;
 
-pub(super) fn explain(stop: Stop, model: &Model, graph: &Graph, limits: Limits) -> Unsolved {
+pub(super) fn explain(
+    stop: ExploreError,
+    model: &Model,
+    graph: &Graph,
+    limits: Limits,
+) -> Unsolved {
     let excess = match stop {
-        Stop::Fault(fault) => {
+        ExploreError::Fault(fault) => {
             let remedy = "some battles meet this; sample them to find one to replay";
             return Unsolved::Failed(fault.explain(model).help(remedy));
         }
-        Stop::Cancelled => return Unsolved::Failed(Diagnostic::cancelled()),
-        Stop::TooLarge(excess) => excess,
+        ExploreError::Cancelled => return Unsolved::Failed(Diagnostic::cancelled()),
+        ExploreError::TooLarge(excess) => excess,
     };
     let states = graph.nodes.len();
     let reason = match excess {
-        Excess::Memory => format!(
+        OverBudget::Memory => format!(
             "its states passed the limit of {} MB (`{}`) at {states}; {}",
             limits.max_memory >> 20,
             Flag::MaxMemory,
             what_varies(model, graph)
         ),
-        Excess::Work => format!(
+        OverBudget::Work => format!(
             "it has too many rolls to try in {states} states; {}",
             what_varies(model, graph)
         ),
-        Excess::Foreseen(forecast) => {
+        OverBudget::Foreseen(forecast) => {
             format!("{}; {}", what_is_needed(forecast, limits), what_varies(model, graph))
         }
-        Excess::Paths(node) => {
+        OverBudget::Paths(node) => {
             format!("{} can fall in too many ways", what_rolls(model, graph, node))
         }
-        Excess::Dice => "a roll has too many dice and sides for its odds to be worked out".into(),
+        OverBudget::Dice => {
+            "a roll has too many dice and sides for its odds to be worked out".into()
+        }
     };
-    let advice = match model.minds().next() {
+    let advice = match model.controllers().next() {
         Some(_) => "perfect play needs every state, so sample with another policy instead",
         None => &format!(
             "sample it instead: leave out `{}`, and add `{} 0.1%` for a close answer",
@@ -106,8 +113,11 @@ fn what_rolls(model: &Model, graph: &Graph, node: NodeId) -> String {
 fn what_varies(model: &Model, graph: &Graph) -> String {
     let mut stats = Vec::new();
     for unit in model.unit_ids().take(100) {
-        let columns =
-            model.kind_of(unit).sheet.iter().filter_map(|entry| Some((&entry.name, entry.column?)));
+        let columns = model
+            .kind_of(unit)
+            .stat_entries
+            .iter()
+            .filter_map(|entry| Some((&entry.name, entry.column?)));
         stats.extend(columns.map(|(name, column)| (unit, name, column, FxHashSet::default())));
     }
     let (mut viewer, mut orders, mut effects) =

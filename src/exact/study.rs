@@ -9,10 +9,10 @@ use super::flow::{Steering, Watcher};
 use super::induction::Induction;
 use super::{Limits, Perfect, Unsolved};
 use crate::engine::Phase;
-use crate::graph::{Excess, Stop, Viewer};
+use crate::graph::{ExploreError, OverBudget, Viewer};
 use crate::ids::{NodeId, TeamId, UnitId};
 use crate::model::Model;
-use crate::progress::Progress;
+use crate::progress::ProgressListener;
 
 /// Options whose chances differ by less than this are equally good.
 const SLIGHT: f64 = 1e-10;
@@ -55,7 +55,7 @@ impl Steering for Habits<'_> {
         if !self.is_studied[place] {
             return self.perfect.steer(place, round, take);
         }
-        let habits = graph.habits[graph.branches(chain.nodes[place])].iter().enumerate();
+        let habits = graph.plan_chances[graph.branches(chain.nodes[place])].iter().enumerate();
         habits.filter(|&(_, &share)| share > 0.0).for_each(|(option, &share)| take(option, share));
     }
 }
@@ -141,7 +141,7 @@ impl Perfect {
         model: &Model,
         units: &[UnitId],
         limits: Limits,
-        progress: &dyn Progress,
+        progress: &dyn ProgressListener,
     ) -> Result<Vec<Mistake>, Unsolved> {
         let Some(team) = units.first().map(|&unit| model.unit(unit).team) else {
             return Ok(Vec::new());
@@ -155,7 +155,7 @@ impl Perfect {
         let solver = self.solver(model, limits, progress);
         solver.follow(&habits, &mut diary)?;
         if diary.visits.len() > room {
-            return Err(solver.refuse(Stop::TooLarge(Excess::Memory)));
+            return Err(solver.refuse(ExploreError::TooLarge(OverBudget::Memory)));
         }
         let mut visits: Vec<(Occasion, Visit)> = diary.visits.into_iter().collect();
         visits.sort_unstable_by_key(|&(occasion, _)| occasion);
@@ -201,7 +201,7 @@ impl Perfect {
         &self,
         model: &Model,
         limits: Limits,
-        progress: &dyn Progress,
+        progress: &dyn ProgressListener,
     ) -> Result<Vec<Ruling>, Unsolved> {
         let (solver, choosers) = (self.solver(model, limits, progress), self.choosers(model));
         let mut traffic = Traffic { first_ruling: vec![0], rulings: Vec::new() };
@@ -211,7 +211,7 @@ impl Perfect {
             }
             traffic.first_ruling.push(traffic.rulings.len());
             if (traffic.rulings.len() * 512) as u64 > limits.max_memory {
-                return Err(solver.refuse(Stop::TooLarge(Excess::Memory)));
+                return Err(solver.refuse(ExploreError::TooLarge(OverBudget::Memory)));
             }
         }
         solver.follow(self, &mut traffic)?;

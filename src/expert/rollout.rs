@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::chance::{Seeded, Stream};
-use crate::engine::{Battle, Choice, Compiled, Fault, Phase, Snapshot};
+use crate::engine::{BattleRunner, Choice, Compiled, Fault, Phase, Snapshot};
 use crate::ids::TeamId;
 use crate::model::Model;
 use crate::program::{Native, Profile};
@@ -18,7 +18,7 @@ const COST_OF_ROUND: f64 = 0.0005;
 const MOST_COSTLY_ROUNDS: u32 = 100;
 
 pub(super) struct Rollouts<'m> {
-    battle: Battle<'m, Seeded, ()>,
+    battle: BattleRunner<'m, Seeded, ()>,
     compiled: Arc<Compiled>,
     start: Snapshot,
     seed: u64,
@@ -30,7 +30,8 @@ pub(super) struct Rollouts<'m> {
 
 impl<'m> Rollouts<'m> {
     pub(super) fn new(model: &'m Model, compiled: Arc<Compiled>, key: &[u8], round: u32) -> Self {
-        let mut battle = Battle::new(model, compiled.clone(), Seeded::new(Stream::new(0), 0), ());
+        let mut battle =
+            BattleRunner::new(model, compiled.clone(), Seeded::new(Stream::new(0), 0), ());
         battle.look_ahead_from(key, round, RANDOMNESS);
         let (mut start, mut known) = (Snapshot::default(), Vec::new());
         battle.take_snapshot(&mut start);

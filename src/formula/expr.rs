@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Aggregate, Binary, Problem, Unary, kth_highest, number, position};
-use crate::chance::Pool;
-use crate::ids::{Column, EffectId, OddsId, Register, SiteId, StatId, TableId, TagId, UnitId};
+use crate::chance::DicePool;
+use crate::ids::{ColumnId, EffectId, OddsId, SiteId, StatId, TableId, TagId, UnitId, VariableId};
 
 /// An expression, and where it is written.
 #[derive(Clone, Debug)]
@@ -19,7 +19,7 @@ impl Formula {
     }
 
     /// Its value, if it is a constant or only reads one of the actor's columns.
-    pub(crate) fn plain_value(&self, cell: impl FnOnce(Column) -> f64) -> Option<f64> {
+    pub(crate) fn plain_value(&self, cell: impl FnOnce(ColumnId) -> f64) -> Option<f64> {
         match *self.expr {
             Expr::Leaf(Leaf::Stat(Who::ACTOR, column)) => Some(cell(column)),
             _ => self.constant(),
@@ -32,9 +32,9 @@ impl Formula {
 pub(crate) struct Registers(usize);
 
 impl Registers {
-    pub(crate) fn fresh(&mut self) -> Register {
+    pub(crate) fn fresh(&mut self) -> VariableId {
         self.0 += 1;
-        Register::new(self.0 - 1)
+        VariableId::new(self.0 - 1)
     }
 }
 
@@ -83,7 +83,7 @@ pub(crate) enum Attribute {
 /// A value read straight from the battle or its dice.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Leaf {
-    Stat(Who, Column),
+    Stat(Who, ColumnId),
     Stacks(Who, EffectId),
     /// The unit's kind, counted from 1.
     Kind(Who),
@@ -91,7 +91,7 @@ pub(crate) enum Leaf {
     /// Whether the action or the blow behind the event has the tag.
     ActionTag(TagId),
     Global(Global),
-    Roll(Pool),
+    Roll(DicePool),
 }
 
 impl Leaf {
@@ -116,7 +116,7 @@ pub(crate) enum Expr {
     Constant(f64),
     /// A constant that cannot be worked out. It is an error only if it is reached.
     Fail(Problem),
-    Variable(Register),
+    Variable(VariableId),
     Leaf(Leaf),
     /// A base value under its holder's effects.
     Modified(Who, StatId, Box<Expr>),
@@ -134,16 +134,16 @@ pub(crate) enum Expr {
     Random(Random, Box<[Expr; 2]>),
     Aggregate(Arc<Aggregate>),
     /// Works out the first once, into the register, for the second to read.
-    Bind(Register, Box<[Expr; 2]>),
+    Bind(VariableId, Box<[Expr; 2]>),
     /// The cell with these headings.
-    Lookup(Arc<Grid>, Box<[Expr; 2]>),
+    Lookup(Arc<LookupGrid>, Box<[Expr; 2]>),
     /// Marks a value as a word. It is only ever outermost, and only until the formula is compiled.
     Word(Box<Expr>),
 }
 
 /// The part of a table that one lookup can reach.
 #[derive(Debug)]
-pub(crate) struct Grid {
+pub(crate) struct LookupGrid {
     pub(crate) table: TableId,
     /// Of the rows, and of the columns.
     pub(crate) headings: [Vec<f64>; 2],
@@ -152,7 +152,7 @@ pub(crate) struct Grid {
     pub(crate) cells: Vec<Option<Expr>>,
 }
 
-impl Grid {
+impl LookupGrid {
     pub(crate) fn cell(&self, keys: [f64; 2]) -> Result<&Expr, Problem> {
         let find = |axis: usize| -> Option<usize> {
             self.headings[axis].iter().position(|&heading| number::equal(heading, keys[axis]))
@@ -207,7 +207,7 @@ impl Expr {
         }
     }
 
-    pub(crate) fn lookup(grid: Arc<Grid>, keys: [Self; 2]) -> Self {
+    pub(crate) fn lookup(grid: Arc<LookupGrid>, keys: [Self; 2]) -> Self {
         match keys {
             [Self::Constant(row), Self::Constant(column)] => {
                 grid.cell([row, column]).map_or_else(Self::Fail, Self::clone)

@@ -10,7 +10,9 @@ mod token;
 mod vocabulary;
 
 pub(crate) use crate::number;
-pub(crate) use expr::{Attribute, Expr, Formula, Global, Grid, Leaf, Random, Registers, Role, Who};
+pub(crate) use expr::{
+    Attribute, Expr, Formula, Global, Leaf, LookupGrid, Random, Registers, Role, Who,
+};
 pub(crate) use operators::{Binary, Comparison, Problem, Unary, kth_highest, position};
 pub(crate) use parse::{parse_formula, parse_rule, parse_selector};
 pub(crate) use range::TypedRange;

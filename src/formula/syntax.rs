@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Binary, Comparison, Extreme, Fold, Life, Unary};
-use crate::chance::Pool;
+use crate::chance::DicePool;
 
 /// The deepest that brackets, calls and named formulas may nest.
 pub(crate) const DEEPEST: usize = 200;
@@ -50,7 +50,7 @@ pub(crate) enum Form {
     Number(f64),
     /// Already divided by 100.
     Percent(f64),
-    Dice(Pool),
+    Dice(DicePool),
     Name(String),
     /// `'fire'`, which is a word whatever else has its name.
     Word(String),

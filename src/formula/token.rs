@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::number::LARGEST;
 use super::syntax::Slip;
-use crate::chance::{Keep, MOST_DICE, Pool, Reroll};
+use crate::chance::{DicePool, Keep, MOST_DICE, Reroll};
 
 const KEYWORDS: &[&str] = &[
     "self", "target", "source", "random", "first", "other", "fallen", "any", "enemy", "ally",
@@ -20,7 +20,7 @@ const SYMBOLS: &[&str] =
 pub(super) enum Token<'a> {
     Number(f64),
     Percent(f64),
-    Dice(Pool),
+    Dice(DicePool),
     Word(&'a str),
     Quoted(&'a str),
     Symbol(&'static str),
@@ -156,12 +156,12 @@ fn dice(word: &str) -> Option<(f64, f64, Option<Kept>)> {
 }
 
 /// Dice shaped like `2d6r2`. Without a count that is also a name, which a file may have given to something.
-pub(crate) fn rerolled_dice(word: &str) -> Option<Result<Pool, &'static str>> {
+pub(crate) fn rerolled_dice(word: &str) -> Option<Result<DicePool, &'static str>> {
     let (plain, most) = word.rsplit_once('r')?;
     let ((count, sides, keep), most) = (dice(plain)?, most.parse::<u64>().ok()?);
     Some(pool(count, sides, keep).and_then(|pool| match pool.keep {
         Keep::All if (1..pool.sides).contains(&most) => {
-            Ok(Pool { reroll: Reroll::Once(most), ..pool })
+            Ok(DicePool { reroll: Reroll::Once(most), ..pool })
         }
         Keep::All => Err("the faces that are rolled again run from 1 to below the highest"),
         _ => Err("a roll that keeps only some dice cannot also roll them again"),
@@ -169,17 +169,17 @@ pub(crate) fn rerolled_dice(word: &str) -> Option<Result<Pool, &'static str>> {
 }
 
 /// The pool of `3d6!`.
-pub(super) fn exploding(pool: Pool) -> Result<Pool, &'static str> {
+pub(super) fn exploding(pool: DicePool) -> Result<DicePool, &'static str> {
     if pool.keep != Keep::All || pool.reroll != Reroll::Never {
         return Err("only plain dice can explode, as in `3d6!`");
     }
     if pool.sides as f64 * f64::from(pool.count) * 51.0 > LARGEST {
         return Err("this roll could pass the limit of 10^12");
     }
-    Ok(Pool { reroll: Reroll::Explode, ..pool })
+    Ok(DicePool { reroll: Reroll::Explode, ..pool })
 }
 
-fn pool(count: f64, sides: f64, keep: Option<Kept>) -> Result<Pool, &'static str> {
+fn pool(count: f64, sides: f64, keep: Option<Kept>) -> Result<DicePool, &'static str> {
     if count > f64::from(MOST_DICE) {
         return Err("too many dice: the limit is 10,000 in one roll");
     }
@@ -196,5 +196,5 @@ fn pool(count: f64, sides: f64, keep: Option<Kept>) -> Result<Pool, &'static str
         Some((end, kept)) if kept < count => end(kept as u32),
         _ => Keep::All,
     };
-    Ok(Pool { count: count as u32, sides: sides as u64, keep, reroll: Reroll::Never })
+    Ok(DicePool { count: count as u32, sides: sides as u64, keep, reroll: Reroll::Never })
 }

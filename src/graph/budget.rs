@@ -12,7 +12,7 @@ pub(crate) struct Budget {
     /// Paths from one state.
     pub(crate) paths: u64,
     /// Paths from one state after which an estimate of the rest is believed.
-    pub(crate) patience: u64,
+    pub(crate) paths_before_estimate: u64,
     pub(crate) bytes: u64,
     /// Multiplications for the odds of dice pools.
     pub(crate) dice: f64,

@@ -6,12 +6,12 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, EDGE_BYTES, NODE_BYTES};
-use super::forecast::{Forecast, Sample};
-use super::{Edge, Graph, Node, Prober, START};
+use super::forecast::{Forecast, ForecastSample};
+use super::{Edge, Graph, GraphNode, START, Stepper};
 use crate::engine::{Choice, Compiled, Fault, Mark, Mode, Phase};
 use crate::ids::NodeId;
 use crate::model::Model;
-use crate::progress::Progress;
+use crate::progress::ProgressListener;
 
 /// After this much work, a forecast decides whether to go on. A cheaper graph is not worth one.
 const WORK_BEFORE_FORECAST: u64 = 1 << 20;
@@ -25,7 +25,7 @@ const WORK_BETWEEN_REPORTS: u64 = 1 << 15;
 const SMALL: usize = 100_000;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Excess {
+pub(crate) enum OverBudget {
     Memory,
     Work,
     /// From this node.
@@ -36,13 +36,13 @@ pub(crate) enum Excess {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Stop {
-    TooLarge(Excess),
+pub(crate) enum ExploreError {
+    TooLarge(OverBudget),
     Fault(Fault),
     Cancelled,
 }
 
-impl From<Fault> for Stop {
+impl From<Fault> for ExploreError {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
     }
@@ -50,9 +50,9 @@ impl From<Fault> for Stop {
 
 pub(crate) struct Explorer<'m> {
     pub(crate) graph: Graph,
-    prober: Prober<'m>,
+    stepper: Stepper<'m>,
     budget: Budget,
-    progress: &'m dyn Progress,
+    progress: &'m dyn ProgressListener,
     pub(super) work: u64,
     mark_count: usize,
     /// The edges of the branch under way, by destination and marks.
@@ -63,12 +63,12 @@ pub(crate) struct Explorer<'m> {
 impl<'m> Explorer<'m> {
     pub(crate) fn new(model: &'m Model, budget: Budget) -> Self {
         let graph = Graph::new(Compiled::new(model, Mode::Explore));
-        let mut prober = Prober::new(model, &graph, budget.dice);
-        prober.battle.save(&mut prober.key);
+        let mut stepper = Stepper::new(model, &graph, budget.dice);
+        stepper.battle.save(&mut stepper.key);
         let merged = FxHashMap::default();
         let mut explorer = Self {
             graph,
-            prober,
+            stepper,
             budget,
             progress: &(),
             work: 0,
@@ -82,15 +82,19 @@ impl<'m> Explorer<'m> {
 
     /// Also records, at each choice, what the unit's own plan would do.
     pub(crate) fn studying(mut self) -> Self {
-        self.prober.pauses_at_every_choice = true;
+        self.stepper.pauses_at_every_choice = true;
         self
     }
 
     /// Expands every state that `max_rounds` allows, except that a large graph passes over those that seem
     /// less likely than `floor`. It may be called again with a lower floor.
-    pub(crate) fn explore(&mut self, floor: f64, progress: &'m dyn Progress) -> Result<(), Stop> {
+    pub(crate) fn explore(
+        &mut self,
+        floor: f64,
+        progress: &'m dyn ProgressListener,
+    ) -> Result<(), ExploreError> {
         self.progress = progress;
-        let max_rounds = self.prober.battle.model.max_rounds;
+        let max_rounds = self.stepper.battle.model.max_rounds;
         let (mut likelihood, mut seen) = (vec![1.0], FixedBitSet::new());
         let (mut this_round, mut next_round) = (VecDeque::from([START]), VecDeque::new());
         for round in 0..=max_rounds {
@@ -125,16 +129,16 @@ impl<'m> Explorer<'m> {
         Ok(())
     }
 
-    fn expand(&mut self, node: NodeId) -> Result<(), Stop> {
+    fn expand(&mut self, node: NodeId) -> Result<(), ExploreError> {
         self.from.clear();
         self.from.extend_from_slice(self.graph.key(node));
         let first = self.graph.branch_ends.len();
         if self.graph.phase(node) == Phase::Ask {
             let mut options = Vec::new();
-            self.prober.go_to(&self.from);
-            self.prober.battle.options(&mut options)?;
-            if self.prober.pauses_at_every_choice {
-                self.note_habits(node, &mut options)?;
+            self.stepper.go_to(&self.from);
+            self.stepper.battle.options(&mut options)?;
+            if self.stepper.pauses_at_every_choice {
+                self.record_plan_chances(node, &mut options)?;
             }
             options.into_iter().try_for_each(|choice| self.branch(node, Some(choice)))?;
         } else {
@@ -145,28 +149,33 @@ impl<'m> Explorer<'m> {
     }
 
     /// A plan may pass where perfect play must act, which adds an option.
-    fn note_habits(&mut self, node: NodeId, options: &mut Vec<Choice>) -> Result<(), Stop> {
+    fn record_plan_chances(
+        &mut self,
+        node: NodeId,
+        options: &mut Vec<Choice>,
+    ) -> Result<(), ExploreError> {
         let first = self.graph.branch_ends.len();
-        self.graph.habits.resize(first + options.len(), 0.0);
+        self.graph.plan_chances.resize(first + options.len(), 0.0);
         self.each_path(node, |explorer| {
-            let choice = explorer.prober.battle.consult()?;
+            let choice = explorer.stepper.battle.plan_choice()?;
             let option = options.iter().position(|&option| option == choice).unwrap_or_else(|| {
                 explorer.graph.idle.grow_and_insert(first + options.len());
-                explorer.graph.habits.push(0.0);
+                explorer.graph.plan_chances.push(0.0);
                 options.push(choice);
                 options.len() - 1
             });
-            explorer.graph.habits[first + option] += explorer.prober.battle.chance.probability();
+            explorer.graph.plan_chances[first + option] +=
+                explorer.stepper.battle.chance.probability();
             Ok(())
         })
     }
 
-    fn branch(&mut self, node: NodeId, choice: Option<Choice>) -> Result<(), Stop> {
+    fn branch(&mut self, node: NodeId, choice: Option<Choice>) -> Result<(), ExploreError> {
         // Clearing takes as long as the map has ever been large.
         self.merged.clear();
         self.merged.shrink_to(256);
         self.each_path(node, |explorer| {
-            explorer.prober.play(&explorer.from, choice)?;
+            explorer.stepper.play(&explorer.from, choice)?;
             explorer.add_edge();
             Ok(())
         })?;
@@ -178,23 +187,23 @@ impl<'m> Explorer<'m> {
         &mut self,
         node: NodeId,
         mut play: impl FnMut(&mut Self) -> Result<(), Fault>,
-    ) -> Result<(), Stop> {
-        self.prober.battle.chance.first_path();
+    ) -> Result<(), ExploreError> {
+        self.stepper.battle.chance.first_path();
         for paths in 1.. {
             let played = play(self);
-            let battle = &self.prober.battle;
-            if battle.chance.is_overwhelmed() {
-                return Err(Stop::TooLarge(Excess::Dice));
+            let battle = &self.stepper.battle;
+            if battle.chance.is_incomplete() {
+                return Err(ExploreError::TooLarge(OverBudget::Dice));
             }
             played?;
             self.graph.most_steps = self.graph.most_steps.max(battle.state().steps_run());
-            let is_hopeless = paths >= self.budget.patience
+            let is_hopeless = paths >= self.budget.paths_before_estimate
                 && battle.chance.breadth() > 100.0 * self.budget.paths as f64;
             if paths > self.budget.paths || is_hopeless {
-                return Err(Stop::TooLarge(Excess::Paths(node)));
+                return Err(ExploreError::TooLarge(OverBudget::Paths(node)));
             }
-            self.spend(self.prober.work())?;
-            if !self.prober.battle.chance.next_path() {
+            self.spend(self.stepper.work())?;
+            if !self.stepper.battle.chance.next_path() {
                 break;
             }
         }
@@ -210,16 +219,16 @@ impl<'m> Explorer<'m> {
         bytes as u64
     }
 
-    fn spend(&mut self, work: u64) -> Result<(), Stop> {
+    fn spend(&mut self, work: u64) -> Result<(), ExploreError> {
         let (Graph { nodes, edges, .. }, bytes) = (&self.graph, self.bytes());
         let before = self.work;
         self.work += work;
         // Nodes, edges and branches are numbered in 32 bits.
         if bytes > self.budget.bytes || edges.len() >= u32::MAX as usize / 2 {
-            return Err(Stop::TooLarge(Excess::Memory));
+            return Err(ExploreError::TooLarge(OverBudget::Memory));
         }
         if self.work > self.budget.work {
-            return Err(Stop::TooLarge(Excess::Work));
+            return Err(ExploreError::TooLarge(OverBudget::Work));
         }
         if before / WORK_BETWEEN_REPORTS < self.work / WORK_BETWEEN_REPORTS {
             self.progress.exploring(nodes.len() as u64, bytes, self.budget.bytes);
@@ -227,24 +236,24 @@ impl<'m> Explorer<'m> {
                 self.look_ahead()?;
             }
             if self.progress.is_cancelled() {
-                return Err(Stop::Cancelled);
+                return Err(ExploreError::Cancelled);
             }
         }
         Ok(())
     }
 
-    fn look_ahead(&mut self) -> Result<(), Stop> {
-        let mut prober = Prober::new(self.prober.battle.model, &self.graph, FORECAST_DICE);
-        prober.pauses_at_every_choice = self.prober.pauses_at_every_choice;
-        let mut sample = Sample::new(prober, &self.graph, self.budget);
+    fn look_ahead(&mut self) -> Result<(), ExploreError> {
+        let mut stepper = Stepper::new(self.stepper.battle.model, &self.graph, FORECAST_DICE);
+        stepper.pauses_at_every_choice = self.stepper.pauses_at_every_choice;
+        let mut sample = ForecastSample::new(stepper, &self.graph, self.budget);
         let Some(forecast) = sample.past_budget(self.progress) else { return Ok(()) };
         self.graph.sampled = sample.kept;
-        Err(Stop::TooLarge(Excess::Foreseen(forecast)))
+        Err(ExploreError::TooLarge(OverBudget::Foreseen(forecast)))
     }
 
     fn add_edge(&mut self) {
         let to = self.reached();
-        let (battle, graph) = (&self.prober.battle, &mut self.graph);
+        let (battle, graph) = (&self.stepper.battle, &mut self.graph);
         let marks = graph.marks.get_index_of(&battle.observer[..]).unwrap_or_else(|| {
             self.mark_count += battle.observer.len() + 2;
             graph.marks.insert_full(battle.observer[..].into()).0
@@ -258,10 +267,10 @@ impl<'m> Explorer<'m> {
 
     /// The node of the state that the prober is in.
     fn reached(&mut self) -> NodeId {
-        let (key, graph) = (&self.prober.key, &mut self.graph);
+        let (key, graph) = (&self.stepper.key, &mut self.graph);
         graph.find(key).unwrap_or_else(|| {
             let round = if graph.nodes.is_empty() { 0 } else { u32::MAX };
-            graph.nodes.push(Node { phase: Phase::of_key(key), round, branches: 0..0 });
+            graph.nodes.push(GraphNode { phase: Phase::of_key(key), round, branches: 0..0 });
             graph.keys.add(key)
         })
     }

@@ -11,10 +11,10 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::budget::{Budget, EDGE_BYTES, NODE_BYTES};
-use super::{Graph, Prober, START};
+use super::{Graph, START, Stepper};
 use crate::chance::{Chance, Seeded, Stream};
 use crate::engine::{Choice, Phase};
-use crate::progress::Progress;
+use crate::progress::ProgressListener;
 
 /// The work of the first sample. It is doubled so many times at most.
 const FIRST_WORK: u64 = 1 << 16;
@@ -49,12 +49,12 @@ impl Forecast {
 
 /// Some states, and the work of expanding them.
 #[derive(Clone, Copy, Default)]
-struct Count {
+struct StateCount {
     states: f64,
     work: f64,
 }
 
-impl Count {
+impl StateCount {
     fn add(&mut self, work: f32) {
         self.states += 1.0;
         self.work += f64::from(work);
@@ -62,51 +62,51 @@ impl Count {
 }
 
 /// Two battles that meet may stay together to the end, so `twice` can be low by several of the `longest` battle.
-fn unmet(once: f64, twice: f64, longest: f64) -> f64 {
+fn estimate_unseen(once: f64, twice: f64, longest: f64) -> f64 {
     once * once / (2.0 * (twice.sqrt() + 3.0 * longest.sqrt()).powi(2))
 }
 
-struct Sighting {
+struct StateVisits {
     battles: u32,
     last_battle: u32,
     /// The work of one path from it, over that path's probability. On average, that is the work of all its paths.
     work: f32,
 }
 
-pub(super) struct Sample<'m> {
-    prober: Prober<'m>,
+pub(super) struct ForecastSample<'m> {
+    stepper: Stepper<'m>,
     budget: Budget,
     start: Vec<u8>,
     /// By the hash of a key.
-    sightings: FxHashMap<u64, Sighting>,
+    visited: FxHashMap<u64, StateVisits>,
     pub(super) kept: Vec<Box<[u8]>>,
     battles: u32,
     /// The most that one battle has met.
-    longest: Count,
+    longest: StateCount,
     work: u64,
 }
 
-impl<'m> Sample<'m> {
-    pub(super) fn new(prober: Prober<'m>, graph: &Graph, budget: Budget) -> Self {
-        let (start, (sightings, kept)) = (graph.key(START).to_vec(), Default::default());
+impl<'m> ForecastSample<'m> {
+    pub(super) fn new(stepper: Stepper<'m>, graph: &Graph, budget: Budget) -> Self {
+        let (start, (visited, kept)) = (graph.key(START).to_vec(), Default::default());
         Self {
-            prober,
+            stepper,
             budget,
             start,
-            sightings,
+            visited,
             kept,
             battles: 0,
-            longest: Count::default(),
+            longest: StateCount::default(),
             work: 0,
         }
     }
 
     /// The forecast, if it is well past the budget. Sampling stops as soon as it is, or is not going to be.
-    pub(super) fn past_budget(&mut self, progress: &dyn Progress) -> Option<Forecast> {
-        let most_sightings = (self.budget.bytes / 256) as usize;
+    pub(super) fn past_budget(&mut self, progress: &dyn ProgressListener) -> Option<Forecast> {
+        let most_visited = (self.budget.bytes / 256) as usize;
         let mut last_share = 0.0;
         for doubling in 0..=DOUBLINGS {
-            while self.work < FIRST_WORK << doubling && self.sightings.len() <= most_sightings {
+            while self.work < FIRST_WORK << doubling && self.visited.len() <= most_visited {
                 self.play_battle().filter(|()| !progress.is_cancelled())?;
             }
             let forecast = self.forecast()?;
@@ -126,10 +126,13 @@ impl<'m> Sample<'m> {
     fn play_battle(&mut self) -> Option<()> {
         self.battles += 1;
         let mut picks = Seeded::new(Stream::new(0), self.battles.into());
-        self.prober.battle.chance.draw_with(Some(Seeded::new(Stream::new(1), self.battles.into())));
+        self.stepper
+            .battle
+            .chance
+            .draw_with(Some(Seeded::new(Stream::new(1), self.battles.into())));
         let (mut from, mut options) = (self.start.clone(), Vec::new());
-        let mut rounds_left = self.prober.battle.model.max_rounds;
-        let mut met = Count::default();
+        let mut rounds_left = self.stepper.battle.model.max_rounds;
+        let mut met = StateCount::default();
         for _ in 0..LONGEST_BATTLE {
             match Phase::of_key(&from) {
                 Phase::Over => break,
@@ -138,18 +141,18 @@ impl<'m> Sample<'m> {
                 _ => {}
             }
             self.list_options(&from, &mut options)?;
-            self.prober.battle.chance.first_path();
+            self.stepper.battle.chance.first_path();
             let work = self.play(&from, options[picks.below(options.len() as u64) as usize])?;
-            let paths = options.len() as f64 / self.prober.battle.chance.probability();
-            met.add(self.sight(&from, work as f64 * paths));
+            let paths = options.len() as f64 / self.stepper.battle.chance.probability();
+            met.add(self.record_visit(&from, work as f64 * paths));
             self.work += work;
             if self.work > FIRST_WORK << DOUBLINGS {
                 break;
             }
-            from.clone_from(&self.prober.key);
+            from.clone_from(&self.stepper.key);
         }
-        let Count { states, work } = self.longest;
-        self.longest = Count { states: states.max(met.states), work: work.max(met.work) };
+        let StateCount { states, work } = self.longest;
+        self.longest = StateCount { states: states.max(met.states), work: work.max(met.work) };
         Some(())
     }
 
@@ -158,8 +161,8 @@ impl<'m> Sample<'m> {
         options.clear();
         if Phase::of_key(key) == Phase::Ask {
             let mut choices = Vec::new();
-            self.prober.go_to(key);
-            self.prober.battle.options(&mut choices).ok()?;
+            self.stepper.go_to(key);
+            self.stepper.battle.options(&mut choices).ok()?;
             options.extend(choices.into_iter().map(Some));
         } else {
             options.push(None);
@@ -169,39 +172,39 @@ impl<'m> Sample<'m> {
 
     /// Gives the path's work.
     fn play(&mut self, from: &[u8], option: Option<Choice>) -> Option<u64> {
-        self.prober.play(from, option).ok()?;
-        (!self.prober.battle.chance.is_overwhelmed()).then(|| self.prober.work())
+        self.stepper.play(from, option).ok()?;
+        (!self.stepper.battle.chance.is_incomplete()).then(|| self.stepper.work())
     }
 
     /// Gives the work that is put down for the state.
-    fn sight(&mut self, key: &[u8], work: f64) -> f32 {
+    fn record_visit(&mut self, key: &[u8], work: f64) -> f32 {
         let hash = FxBuildHasher.hash_one(key);
-        let sighting = self.sightings.entry(hash).or_insert_with(|| {
+        let visits = self.visited.entry(hash).or_insert_with(|| {
             self.kept.extend(hash.is_multiple_of(KEPT_ONE_IN).then(|| key.into()));
             // With this cap, no few unlikely paths can spend the budget between them.
             let work = work.min(self.budget.work as f64 / 256.0) as f32;
-            Sighting { battles: 0, last_battle: 0, work }
+            StateVisits { battles: 0, last_battle: 0, work }
         });
-        sighting.battles += u32::from(sighting.last_battle != self.battles);
-        sighting.last_battle = self.battles;
-        sighting.work
+        visits.battles += u32::from(visits.last_battle != self.battles);
+        visits.last_battle = self.battles;
+        visits.work
     }
 
     fn forecast(&mut self) -> Option<Forecast> {
-        let [mut met, mut once, mut twice] = [Count::default(); 3];
-        for sighting in self.sightings.values() {
-            met.add(sighting.work);
-            match sighting.battles {
-                1 => once.add(sighting.work),
-                2 => twice.add(sighting.work),
+        let [mut met, mut once, mut twice] = [StateCount::default(); 3];
+        for visits in self.visited.values() {
+            met.add(visits.work);
+            match visits.battles {
+                1 => once.add(visits.work),
+                2 => twice.add(visits.work),
                 _ => {}
             }
         }
-        let unmet_states = unmet(once.states, twice.states, self.longest.states);
+        let unmet_states = estimate_unseen(once.states, twice.states, self.longest.states);
         Some(Forecast {
             states: met.states + unmet_states,
             bytes: met.states * NODE_BYTES as f64 + unmet_states * self.mean_root_bytes()?.powi(2),
-            work: met.work + unmet(once.work, twice.work, self.longest.work),
+            work: met.work + estimate_unseen(once.work, twice.work, self.longest.work),
         })
     }
 
@@ -209,7 +212,7 @@ impl<'m> Sample<'m> {
     /// square, as it would not for the plain mean.
     fn mean_root_bytes(&mut self) -> Option<f64> {
         let is_rare =
-            |key: &&[u8]| -> bool { self.sightings[&FxBuildHasher.hash_one(*key)].battles == 1 };
+            |key: &&[u8]| -> bool { self.visited[&FxBuildHasher.hash_one(*key)].battles == 1 };
         let rare = self.kept.iter().map(|key| &key[..]).filter(is_rare);
         let rare: Vec<Box<[u8]>> = rare.take(STATES_EXPANDED).map(Box::from).collect();
         if rare.len() < STATES_EXPANDED {
@@ -224,13 +227,13 @@ impl<'m> Sample<'m> {
 
     fn count_edges(&mut self, from: &[u8]) -> Option<usize> {
         let (mut options, mut edges, mut work) = (Vec::new(), FxHashSet::default(), 0);
-        self.prober.battle.chance.draw_with(None);
+        self.stepper.battle.chance.draw_with(None);
         self.list_options(from, &mut options)?;
         for (branch, &option) in options.iter().enumerate() {
-            self.prober.battle.chance.first_path();
+            self.stepper.battle.chance.first_path();
             while work < WORK_OF_EXPANDING {
                 work += self.play(from, option)?;
-                let Prober { battle, key, .. } = &mut self.prober;
+                let Stepper { battle, key, .. } = &mut self.stepper;
                 edges.insert(FxBuildHasher.hash_one((branch, key, &battle.observer)));
                 if !battle.chance.next_path() {
                     break;
@@ -245,18 +248,23 @@ impl<'m> Sample<'m> {
 mod tests {
     use super::*;
     use crate::graph::Explorer;
-    use crate::scenario::Blueprint;
+    use crate::scenario::ScenarioDefinition;
 
-    const AMPLE: Budget =
-        Budget { work: 1 << 40, paths: 1 << 30, patience: 1 << 30, bytes: 1 << 40, dice: 1e9 };
+    const AMPLE: Budget = Budget {
+        work: 1 << 40,
+        paths: 1 << 30,
+        paths_before_estimate: 1 << 30,
+        bytes: 1 << 40,
+        dice: 1e9,
+    };
 
     /// A small sample's forecast of states, bytes and work, each as a share of what the whole graph takes.
     fn shares(text: &str) -> [f64; 3] {
-        let model = Blueprint::parse("game", text).unwrap().build(&[]).unwrap();
+        let model = ScenarioDefinition::parse("game", text).unwrap().build(&[]).unwrap();
         let mut explorer = Explorer::new(&model, AMPLE);
         explorer.explore(0.0, &()).unwrap();
         let graph = &explorer.graph;
-        let mut sample = Sample::new(Prober::new(&model, graph, AMPLE.dice), graph, AMPLE);
+        let mut sample = ForecastSample::new(Stepper::new(&model, graph, AMPLE.dice), graph, AMPLE);
         while sample.work < 20_000 {
             sample.play_battle().unwrap();
         }

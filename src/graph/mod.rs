@@ -9,7 +9,7 @@ mod explore;
 mod forecast;
 mod keys;
 mod order;
-mod stretch;
+mod stepper;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -19,22 +19,22 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 pub(crate) use budget::Budget;
-pub(crate) use explore::{Excess, Explorer, Stop};
+pub(crate) use explore::{ExploreError, Explorer, OverBudget};
 pub(crate) use forecast::Forecast;
-pub(crate) use stretch::Prober;
+pub(crate) use stepper::Stepper;
 
 use crate::chance::Scripted;
-use crate::engine::{Battle, Compiled, Fault, Mark, Phase, State};
+use crate::engine::{BattleRunner, Compiled, Fault, Mark, Phase, State};
 use crate::ids::NodeId;
 use crate::model::Model;
 use crate::stats::Weight;
-use crate::tally::{Ending, Tally, damage_in};
+use crate::tally::{BattleEnd, Tally, damage_in};
 use keys::Keys;
 
 pub(crate) const START: NodeId = NodeId(0);
 
 #[derive(Clone, Debug)]
-pub(crate) struct Node {
+pub(crate) struct GraphNode {
     pub(crate) phase: Phase,
     /// The first round in which it was reached.
     pub(crate) round: u32,
@@ -55,7 +55,7 @@ pub(crate) struct Graph {
     /// The program that found the states, and that can look at them.
     compiled: Arc<Compiled>,
     keys: Keys,
-    pub(crate) nodes: Vec<Node>,
+    pub(crate) nodes: Vec<GraphNode>,
     /// Where each branch's edges end; they start where the one before ends.
     branch_ends: Vec<u32>,
     pub(crate) edges: Vec<Edge>,
@@ -63,7 +63,7 @@ pub(crate) struct Graph {
     /// The most steps run along one edge.
     pub(crate) most_steps: u64,
     /// In a study, for each branch: the probability that the unit's own plan takes it.
-    pub(crate) habits: Vec<f64>,
+    pub(crate) plan_chances: Vec<f64>,
     /// In a study: branches that the plan takes but perfect play may not. Each is its node's last.
     pub(crate) idle: FixedBitSet,
     /// If a forecast stopped the exploring: the keys of some states from all through its battles.
@@ -92,7 +92,8 @@ impl Measure {
 
 impl Graph {
     fn new(compiled: Arc<Compiled>) -> Self {
-        let (keys, nodes, branch_ends, edges, marks, habits, idle, sampled) = Default::default();
+        let (keys, nodes, branch_ends, edges, marks, plan_chances, idle, sampled) =
+            Default::default();
         Self {
             compiled,
             keys,
@@ -101,7 +102,7 @@ impl Graph {
             edges,
             marks,
             most_steps: 0,
-            habits,
+            plan_chances,
             idle,
             sampled,
         }
@@ -171,25 +172,25 @@ impl Graph {
 /// Looks at a graph's states.
 pub(crate) struct Viewer<'m> {
     graph: &'m Graph,
-    battle: Battle<'m, Scripted, ()>,
-    ending: Ending,
+    battle: BattleRunner<'m, Scripted, ()>,
+    battle_end: BattleEnd,
 }
 
 impl<'m> Viewer<'m> {
     pub(crate) fn new(model: &'m Model, graph: &'m Graph) -> Self {
         Self {
             graph,
-            battle: Battle::new(model, graph.compiled.clone(), Scripted::default(), ()),
-            ending: Ending::default(),
+            battle: BattleRunner::new(model, graph.compiled.clone(), Scripted::default(), ()),
+            battle_end: BattleEnd::default(),
         }
     }
 
     /// The battle as it stands at a node. It must not be played on, for it has no dice.
-    pub(crate) fn at(&mut self, node: NodeId) -> &mut Battle<'m, Scripted, ()> {
+    pub(crate) fn at(&mut self, node: NodeId) -> &mut BattleRunner<'m, Scripted, ()> {
         self.at_key(self.graph.key(node))
     }
 
-    pub(crate) fn at_key(&mut self, key: &[u8]) -> &mut Battle<'m, Scripted, ()> {
+    pub(crate) fn at_key(&mut self, key: &[u8]) -> &mut BattleRunner<'m, Scripted, ()> {
         self.battle.load(key);
         &mut self.battle
     }
@@ -200,10 +201,10 @@ impl<'m> Viewer<'m> {
     }
 
     /// Of a battle that stops at the node. One that stops before a new round has timed out.
-    pub(crate) fn ending(&mut self, node: NodeId, rounds: u32) -> Result<&Ending, Fault> {
+    pub(crate) fn battle_end(&mut self, node: NodeId, rounds: u32) -> Result<&BattleEnd, Fault> {
         let battle = self.at(node);
         battle.end_as(battle.state().outcome().unwrap_or(battle.model.timeout()), rounds);
-        self.ending.read(&mut self.battle)?;
-        Ok(&self.ending)
+        self.battle_end.read(&mut self.battle)?;
+        Ok(&self.battle_end)
     }
 }

@@ -7,7 +7,7 @@ use crate::engine::Phase;
 use crate::ids::NodeId;
 
 #[derive(Debug, Default)]
-pub(crate) struct Order {
+pub(crate) struct TopologicalOrder {
     /// Every node that has edges and does not begin a round.
     pub(crate) nodes: Vec<NodeId>,
     /// Stretches of `nodes` that lead back to themselves, as `again` and rest can.
@@ -23,8 +23,8 @@ impl Graph {
     }
 
     /// Tarjan's algorithm, with a stack of its own, searching from each of `roots` in turn.
-    pub(crate) fn order(&self, roots: impl Iterator<Item = NodeId>) -> Order {
-        let (mut order, mut lowest) = (Order::default(), vec![UNSEEN; self.nodes.len()]);
+    pub(crate) fn order(&self, roots: impl Iterator<Item = NodeId>) -> TopologicalOrder {
+        let (mut order, mut lowest) = (TopologicalOrder::default(), vec![UNSEEN; self.nodes.len()]);
         let (mut open, mut count): (Vec<NodeId>, u32) = (Vec::new(), 0);
         // A node, its number, and its edges not yet followed.
         let mut path: Vec<(NodeId, u32, Range<usize>)> = Vec::new();

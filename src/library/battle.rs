@@ -73,7 +73,7 @@ pub struct Battle<'a> {
     fight: &'a Fight,
     players: &'a [UnitId],
     /// Reading a stat uses the engine's working memory.
-    battle: RefCell<engine::Battle<'a, Rolls, Chronicle<'a>>>,
+    battle: RefCell<engine::BattleRunner<'a, Rolls, Chronicle<'a>>>,
     narrator: Narrator<'a>,
     /// Those of the last player to be asked.
     options: Vec<Choice>,
@@ -96,9 +96,9 @@ impl<'a> Battle<'a> {
     pub fn step(&mut self) -> Result<Option<Step<'a>>, Error> {
         let model = self.fight.model();
         while self.failure.is_none() {
-            if let Some((unit, deed)) = self.battle.get_mut().observer.chosen.take() {
-                let deed = &model.deeds[deed.index()];
-                return Ok(Some(Step { unit: &model.unit(unit).label, action: &deed.name }));
+            if let Some((unit, ability)) = self.battle.get_mut().observer.chosen.take() {
+                let ability = &model.abilities[ability.index()];
+                return Ok(Some(Step { unit: &model.unit(unit).label, action: &ability.name }));
             }
             if self.outcome().is_some() || self.is_waiting() {
                 break;

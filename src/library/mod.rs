@@ -18,7 +18,7 @@ use crate::analysis::{Case, Edit, Report, Study};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Fight;
 use crate::policy::Policy;
-use crate::scenario::Blueprint;
+use crate::scenario::ScenarioDefinition;
 use crate::{report, threads};
 
 /// A scenario as it was read, with any changes made to it since. Copies are cheap.
@@ -39,17 +39,17 @@ impl Scenario {
     /// Reads a scenario file and everything that it includes.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::read(&path.to_string_lossy(), || Blueprint::load(path))
+        Self::read(&path.to_string_lossy(), || ScenarioDefinition::load(path))
     }
 
     /// Reads a scenario's text. Its includes are relative to the current folder.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        Self::read("scenario", || Blueprint::parse("scenario", text))
+        Self::read("scenario", || ScenarioDefinition::parse("scenario", text))
     }
 
     fn read(
         name: &str,
-        reader: impl FnOnce() -> Result<Blueprint, Error> + Send,
+        reader: impl FnOnce() -> Result<ScenarioDefinition, Error> + Send,
     ) -> Result<Self, Error> {
         let case = Case::base(name, on_a_deep_stack(reader)?);
         Ok(Self {

@@ -76,12 +76,12 @@ impl Monitor {
         self.0.is_cancelled.store(true, Relaxed);
     }
 
-    pub(super) fn listener(&self) -> &dyn progress::Progress {
+    pub(super) fn listener(&self) -> &dyn progress::ProgressListener {
         &*self.0
     }
 }
 
-impl progress::Progress for Counters {
+impl progress::ProgressListener for Counters {
     fn expect(&self, battles: u64) {
         self.expected_battles.fetch_add(battles, Relaxed);
     }

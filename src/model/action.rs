@@ -3,7 +3,8 @@
 use super::Card;
 use crate::formula::{Formula, Role, Selector};
 use crate::ids::{
-    ActionId, Column, EffectId, KindId, MoveId, OddsId, OutcomeId, Register, SiteId, TagId, UnitId,
+    ActionId, ColumnId, EffectId, KindId, MoveId, OddsId, OutcomeId, SiteId, TagId, UnitId,
+    VariableId,
 };
 
 #[derive(Debug)]
@@ -18,7 +19,7 @@ pub(crate) struct Action {
     pub(crate) leaves_choice: bool,
     pub(crate) requires: Option<Formula>,
     pub(crate) costs: Vec<Cost>,
-    pub(crate) cooldown: Option<(Column, Formula)>,
+    pub(crate) cooldown: Option<(ColumnId, Formula)>,
     pub(crate) success: Option<(Formula, Option<OddsId>)>,
     pub(crate) before: Steps,
     pub(crate) repeat: Option<Formula>,
@@ -33,26 +34,26 @@ pub(crate) struct Action {
     pub(crate) card: Option<Card>,
     pub(crate) exhaust: bool,
     /// The variables of `before`, which last from one target to the next.
-    pub(crate) lasting: Vec<Register>,
+    pub(crate) lasting: Vec<VariableId>,
     pub(crate) after_reads_dealt: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct Cost {
     /// For a team's stat, the unit in whose cell it is kept.
-    pub(crate) keeper: Option<UnitId>,
-    pub(crate) column: Column,
+    pub(crate) team_cell: Option<UnitId>,
+    pub(crate) column: ColumnId,
     pub(crate) amount: Formula,
 }
 
-pub(crate) type Steps = Box<[Step]>;
+pub(crate) type Steps = Box<[CompiledStep]>;
 
 /// Its keys take effect in the order of the fields.
 #[derive(Debug, Default)]
-pub(crate) struct Step {
+pub(crate) struct CompiledStep {
     pub(crate) site: SiteId,
     pub(crate) to: Option<Selector>,
-    pub(crate) lets: Vec<(Register, Formula)>,
+    pub(crate) lets: Vec<(VariableId, Formula)>,
     pub(crate) when: Option<Formula>,
     pub(crate) hit: Option<(Formula, Option<OddsId>)>,
     pub(crate) miss: Steps,
@@ -62,7 +63,7 @@ pub(crate) struct Step {
 }
 
 /// Visits each of the steps, and those that their misses run.
-pub(crate) fn walk_steps<'a>(steps: &'a [Step], visit: &mut impl FnMut(&'a Step)) {
+pub(crate) fn walk_steps<'a>(steps: &'a [CompiledStep], visit: &mut impl FnMut(&'a CompiledStep)) {
     for step in steps {
         visit(step);
         walk_steps(&step.miss, visit);
@@ -72,7 +73,7 @@ pub(crate) fn walk_steps<'a>(steps: &'a [Step], visit: &mut impl FnMut(&'a Step)
 #[derive(Debug)]
 pub(crate) struct Damage {
     /// With a damage type: the step's own value, and where the type's formula reads it.
-    pub(crate) untyped: Option<(Register, Formula)>,
+    pub(crate) untyped: Option<(VariableId, Formula)>,
     pub(crate) amount: Formula,
     pub(crate) damage_type: Option<TagId>,
 }
@@ -89,12 +90,12 @@ pub(crate) struct Healing {
 #[derive(Debug)]
 #[repr(u8)]
 pub(crate) enum Op {
-    Let(Register, Formula),
+    Let(VariableId, Formula),
     /// With no cap, it overheals.
     Heal {
         amount: Formula,
         cap: Option<Formula>,
-        manner: Healing,
+        heal_options: Healing,
     },
     Store(Vec<StatChange>),
     /// With no count, all stacks go.
@@ -118,8 +119,8 @@ pub(crate) enum Op {
 #[derive(Debug)]
 pub(crate) struct StatChange {
     /// For a team's stat, the unit in whose cell it is kept.
-    pub(crate) keeper: Option<UnitId>,
-    pub(crate) column: Column,
+    pub(crate) team_cell: Option<UnitId>,
+    pub(crate) column: ColumnId,
     pub(crate) value: Formula,
     /// `set` rather than `change`.
     pub(crate) replaces: bool,

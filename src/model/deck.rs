@@ -1,7 +1,7 @@
 //! Decks. Nobody knows the order of a pile, so a deck is only counts of cards, kept in columns.
 
 use crate::formula::Formula;
-use crate::ids::{ActionId, Column, MoveId};
+use crate::ids::{ActionId, ColumnId, MoveId};
 
 /// The limit on the cards that one unit has.
 pub(crate) const MOST_CARDS: u32 = 10_000;
@@ -13,7 +13,7 @@ pub(crate) struct Deck {
     pub(crate) draw: Formula,
     pub(crate) keep: bool,
     pub(crate) max_hand: u32,
-    pub(crate) hand_size: Column,
+    pub(crate) hand_size: ColumnId,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +22,7 @@ pub(crate) struct Card {
     pub(crate) action: MoveId,
     /// In the deck as written.
     pub(crate) copies: u32,
-    pub(crate) pile: Column,
-    pub(crate) hand: Column,
-    pub(crate) discards: Column,
+    pub(crate) pile: ColumnId,
+    pub(crate) hand: ColumnId,
+    pub(crate) discards: ColumnId,
 }

@@ -2,7 +2,7 @@
 
 use super::Steps;
 use crate::formula::Formula;
-use crate::ids::{ActionId, EffectId, Register, SiteId, StatId};
+use crate::ids::{ActionId, EffectId, SiteId, StatId, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Event {
@@ -97,11 +97,11 @@ pub(crate) struct Effect {
 pub(crate) struct Holding {
     pub(crate) effect: EffectId,
     /// The effect's variables: where later ones and `turns` read each, and how it is worked out.
-    pub(crate) variables: Vec<(Register, Formula)>,
+    pub(crate) variables: Vec<(VariableId, Formula)>,
     pub(crate) turns: Option<Formula>,
     pub(crate) modifiers: Vec<Modifier>,
     /// Where the modifiers read the variables.
-    pub(crate) modifier_variables: Vec<Register>,
+    pub(crate) modifier_variables: Vec<VariableId>,
     pub(crate) triggers: Vec<Trigger>,
 }
 
@@ -123,6 +123,6 @@ pub(crate) struct Trigger {
     pub(crate) event: Event,
     pub(crate) steps: Steps,
     /// Its own copies of the effect's variables.
-    pub(crate) variables: Vec<Register>,
-    pub(crate) amount: Register,
+    pub(crate) variables: Vec<VariableId>,
+    pub(crate) amount: VariableId,
 }

@@ -9,14 +9,14 @@ mod policy;
 use std::ops::Range;
 
 pub(crate) use action::{
-    Action, Cost, Damage, Healing, Op, Phrase, StatChange, Step, Steps, walk_steps,
+    Action, CompiledStep, Cost, Damage, Healing, Op, Phrase, StatChange, Steps, walk_steps,
 };
 pub(crate) use deck::{Card, Deck, MOST_CARDS};
 pub(crate) use effect::{Effect, Event, Events, Holding, Modifier, Trigger};
 pub(crate) use order::{
-    ActionsPerTurn, Every, Gauge, GaugeFormulas, Initiative, MOST_TURNS_AT_ONCE, Ties,
+    ActionsPerTurn, Gauge, GaugeFormulas, Initiative, InitiativePeriod, MOST_TURNS_AT_ONCE, Ties,
 };
-pub(crate) use policy::{Blunder, Mind, Plan, Rule, Sequence, Weight};
+pub(crate) use policy::{Blunder, Controller, Plan, Rule, Sequence, WeightedAction};
 
 use serde::{Deserialize, Serialize};
 
@@ -24,11 +24,11 @@ use crate::diagnostic::{Diagnostic, Place};
 use crate::formula::number::Rounding;
 use crate::formula::{Formula, Vocabulary};
 use crate::ids::{
-    Column, DeedId, EffectId, KindId, MoveId, OutcomeId, RowId, RuleId, SiteId, TagId, TeamId,
+    AbilityId, ColumnId, EffectId, KindId, MoveId, OutcomeId, RowId, RuleId, SiteId, TagId, TeamId,
     TemplateId, UnitId,
 };
 
-pub(crate) const HP: Column = Column(0);
+pub(crate) const HP: ColumnId = ColumnId(0);
 
 /// The limit on `max_rounds`, `turns` and `stacks`.
 pub(crate) const MOST_TURNS: u32 = 1_000_000;
@@ -67,7 +67,7 @@ pub(crate) struct Model {
     /// The teams, then `draw`, `timeout` and the `end` words.
     pub(crate) outcomes: Vec<String>,
     pub(crate) layout: Layout,
-    pub(crate) deeds: Vec<Deed>,
+    pub(crate) abilities: Vec<Ability>,
     pub(crate) rules: Vec<RuleRow>,
     pub(crate) sites: Vec<Site>,
     /// Each watched probability, or `None` once it is known to be sound.
@@ -101,7 +101,7 @@ pub(crate) struct Team {
     pub(crate) active: Option<u32>,
     pub(crate) max_units: u32,
     /// They are kept in the cells of the team's first unit.
-    pub(crate) stats: Vec<(String, Column)>,
+    pub(crate) stats: Vec<(String, ColumnId)>,
 }
 
 #[derive(Debug)]
@@ -115,9 +115,9 @@ pub(crate) struct Unit {
     pub(crate) template: TemplateId,
     pub(crate) row: RowId,
     /// Who decides for it, if not its kind's plan.
-    pub(crate) mind: Option<Mind>,
+    pub(crate) controller: Option<Controller>,
     /// Its rows follow these, in the order of its kind's actions and then effects, and of its rules.
-    pub(crate) first_deed: DeedId,
+    pub(crate) first_ability: AbilityId,
     pub(crate) first_rule: RuleId,
 }
 
@@ -126,7 +126,7 @@ pub(crate) struct Kind {
     /// The key in `[units]`.
     pub(crate) template: String,
     /// Starting values that are rolled for each battle, in order.
-    pub(crate) setup: Vec<(Column, Formula)>,
+    pub(crate) setup: Vec<(ColumnId, Formula)>,
     /// Its units are slots, which are empty until a summon takes one.
     pub(crate) is_summoned: bool,
     /// The effects that it starts with, and their stacks.
@@ -140,7 +140,7 @@ pub(crate) struct Kind {
     pub(crate) listed: usize,
     pub(crate) pass: MoveId,
     /// Those of its actions.
-    pub(crate) cooldowns: Vec<Column>,
+    pub(crate) cooldowns: Vec<ColumnId>,
     /// The effects that it could hold.
     pub(crate) holdings: Vec<Holding>,
     /// The effects with triggers whose source it could be.
@@ -149,7 +149,7 @@ pub(crate) struct Kind {
     pub(crate) policy: String,
     pub(crate) plan: Plan,
     pub(crate) blunder: Option<Blunder>,
-    pub(crate) sheet: Vec<SheetEntry>,
+    pub(crate) stat_entries: Vec<StatEntry>,
 }
 
 impl Kind {
@@ -192,16 +192,16 @@ impl Kind {
 
 /// A stat as it is shown to people and to policies written in Rust.
 #[derive(Debug)]
-pub(crate) struct SheetEntry {
+pub(crate) struct StatEntry {
     pub(crate) name: String,
-    pub(crate) reading: Reading,
+    pub(crate) reading: StatValue,
     pub(crate) is_word: bool,
     /// Where it is kept, if it can differ within or between battles.
-    pub(crate) column: Option<Column>,
+    pub(crate) column: Option<ColumnId>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Reading {
+pub(crate) enum StatValue {
     Value {
         base: Formula,
         effective: Formula,
@@ -213,14 +213,14 @@ pub(crate) enum Reading {
 /// How a battle's numbers are stored.
 #[derive(Debug, Default)]
 pub(crate) struct Layout {
-    /// For each [`Column`], every unit's value as a battle starts.
+    /// For each [`ColumnId`], every unit's value as a battle starts.
     pub(crate) columns: Vec<Vec<f64>>,
     /// The columns that can differ from that.
-    pub(crate) changing: Vec<Column>,
+    pub(crate) changing: Vec<ColumnId>,
     /// Those of them that anything reads: the ones that tell two states apart.
-    pub(crate) telling: Vec<Column>,
+    pub(crate) key_columns: Vec<ColumnId>,
     /// The columns that can change and that are a unit's own, not its team's.
-    pub(crate) personal: Vec<Column>,
+    pub(crate) personal: Vec<ColumnId>,
 }
 
 #[derive(Debug)]
@@ -235,17 +235,17 @@ pub(crate) struct Metric {
 }
 
 #[derive(Debug)]
-pub(crate) struct Deed {
+pub(crate) struct Ability {
     pub(crate) unit: UnitId,
     pub(crate) name: String,
     pub(crate) site: SiteId,
-    pub(crate) origin: DeedOrigin,
+    pub(crate) origin: AbilityOrigin,
     pub(crate) deals_damage: bool,
     pub(crate) can_miss: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum DeedOrigin {
+pub(crate) enum AbilityOrigin {
     Listed,
     /// `pass`, or an action that steps `use`.
     Unlisted,
@@ -330,20 +330,21 @@ impl Model {
         self.teams.iter().any(|team| team.active.is_some())
     }
 
-    /// Lets a mind decide for one unit in place of its plan.
-    pub(crate) fn hand_over(&mut self, unit: UnitId, mind: Mind) {
-        self.units[unit.index()].mind = Some(mind);
+    /// Lets a controller decide for one unit in place of its plan.
+    pub(crate) fn set_controller(&mut self, unit: UnitId, controller: Controller) {
+        self.units[unit.index()].controller = Some(controller);
         self.has_rest |= self.kind_of(unit).listed_actions().iter().any(|action| action.anywhere);
     }
 
     /// Makes battles stop for these units' choices. Says whether the fight has to be solved, as it must be if
     /// `wants_solved` or if another unit is `optimal`.
     pub(crate) fn seat_players(&mut self, players: &[UnitId], wants_solved: bool) -> bool {
-        players.iter().for_each(|&unit| self.hand_over(unit, Mind::Player));
+        players.iter().for_each(|&unit| self.set_controller(unit, Controller::Player));
         // Perfect play must know every state that the player can lead it to.
-        let is_solved = wants_solved || self.minds().any(|mind| mind == Mind::Optimal);
+        let is_solved =
+            wants_solved || self.controllers().any(|controller| controller == Controller::Optimal);
         if is_solved {
-            players.iter().for_each(|&unit| self.hand_over(unit, Mind::Optimal));
+            players.iter().for_each(|&unit| self.set_controller(unit, Controller::Optimal));
         }
         is_solved
     }
@@ -364,10 +365,10 @@ impl Model {
     }
 
     pub(crate) fn has_experts(&self) -> bool {
-        self.minds().any(|mind| matches!(mind, Mind::Expert { .. }))
+        self.controllers().any(|controller| matches!(controller, Controller::Expert { .. }))
     }
 
-    pub(crate) fn minds(&self) -> impl Iterator<Item = Mind> {
-        self.units.iter().filter_map(|unit| unit.mind)
+    pub(crate) fn controllers(&self) -> impl Iterator<Item = Controller> {
+        self.units.iter().filter_map(|unit| unit.controller)
     }
 }

@@ -8,13 +8,13 @@ pub(crate) const MOST_TURNS_AT_ONCE: u32 = 10_000;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Initiative {
-    pub(crate) every: Every,
+    pub(crate) every: InitiativePeriod,
     pub(crate) random_ties: bool,
 }
 
 /// How often initiative is worked out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Every {
+pub(crate) enum InitiativePeriod {
     Battle,
     Round,
     Turn,

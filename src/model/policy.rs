@@ -1,19 +1,19 @@
 //! Policies, compiled for one kind of unit.
 
 use crate::formula::{Formula, Selector};
-use crate::ids::{Column, MoveId, RuleId, SiteId};
+use crate::ids::{ColumnId, MoveId, RuleId, SiteId};
 
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
     pub(crate) rules: Vec<Rule>,
     pub(crate) sequence: Option<Sequence>,
-    pub(crate) weights: Vec<Weight>,
+    pub(crate) weights: Vec<WeightedAction>,
     pub(crate) rest: Vec<Rule>,
 }
 
 /// A decider outside the rules, for which the battle stops and asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mind {
+pub(crate) enum Controller {
     Optimal,
     /// It looks at so many battles for each choice.
     Expert {
@@ -36,7 +36,7 @@ pub(crate) struct Rule {
 }
 
 #[derive(Debug)]
-pub(crate) struct Weight {
+pub(crate) struct WeightedAction {
     pub(crate) row: RuleId,
     pub(crate) action: MoveId,
     pub(crate) weight: Formula,
@@ -45,7 +45,7 @@ pub(crate) struct Weight {
 #[derive(Debug)]
 pub(crate) struct Sequence {
     /// Each unit's place in the cycle.
-    pub(crate) column: Column,
+    pub(crate) column: ColumnId,
     /// An entry is empty if the unit lacks its action.
     pub(crate) entries: Vec<Option<(RuleId, MoveId)>>,
 }

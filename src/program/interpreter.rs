@@ -6,7 +6,7 @@ use super::{
     Body, CheckId, Declaration, FunctionId, Instruction, MessageId, Profile, Program, Register,
     Roll, Sort, Type,
 };
-use crate::chance::{Chance, Keep, Pool};
+use crate::chance::{Chance, DicePool, Keep};
 
 /// Whoever receives a program's messages.
 pub(crate) trait Host {
@@ -23,13 +23,13 @@ pub(crate) enum Exit {
 /// Each function keeps its registers in one place, with its constants already in them, so a call sets nothing up.
 #[derive(Clone, Debug)]
 pub(crate) struct Interpreter {
-    frames: Vec<Frame>,
+    frames: Vec<StackFrame>,
     /// It is kept up while it is here.
     pub(crate) profile: Option<Profile>,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Frame {
+struct StackFrame {
     /// Empty before the function's first call, and while it runs.
     registers: Vec<u64>,
 }
@@ -44,7 +44,7 @@ struct Machine<'a, C, H> {
 
 impl Interpreter {
     pub(crate) fn new(program: &Program) -> Self {
-        Self { frames: vec![Frame::default(); program.functions.len()], profile: None }
+        Self { frames: vec![StackFrame::default(); program.functions.len()], profile: None }
     }
 
     /// Calls a function whose parameters are integers.
@@ -191,7 +191,7 @@ fn roll(roll: &Roll, registers: &[u64], chance: &mut impl Chance) -> u64 {
         Roll::Below(count) => chance.below(integer(count)),
         Roll::Happens(probability) => chance.happens(float(probability)).into(),
         Roll::Pool(pool) => chance.roll(*pool),
-        Roll::Dice([count, sides], reroll) => chance.roll(Pool {
+        Roll::Dice([count, sides], reroll) => chance.roll(DicePool {
             count: integer(count) as u32,
             sides: integer(sides),
             keep: Keep::All,

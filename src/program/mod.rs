@@ -23,10 +23,10 @@ pub(crate) use compiling::{Safety, Unavailable};
 pub(crate) use interpreter::{Exit, Host, Interpreter};
 pub(crate) use native::Native;
 use operator::Operator;
-use profile::Counts;
+use profile::BranchCounts;
 pub(crate) use profile::Profile;
 
-use crate::chance::{Keep, Pool, Reroll};
+use crate::chance::{DicePool, Keep, Reroll};
 use crate::ids::ids;
 
 ids! {
@@ -129,7 +129,7 @@ struct Call {
 enum Roll {
     Below(Register),
     Happens(Register),
-    Pool(Pool),
+    Pool(DicePool),
     /// A pool whose count and sides are worked out.
     Dice([Register; 2], Reroll),
     Successes([Register; 2]),
@@ -141,7 +141,7 @@ impl Roll {
     fn is_inline(&self) -> bool {
         const MOST_DICE: u32 = 16;
         match *self {
-            Self::Pool(Pool { count, keep, reroll: Reroll::Never, .. }) => {
+            Self::Pool(DicePool { count, keep, reroll: Reroll::Never, .. }) => {
                 matches!(keep, Keep::All | Keep::Highest(1) | Keep::Lowest(1))
                     && (1..=MOST_DICE).contains(&count)
             }

@@ -5,25 +5,26 @@ use super::Program;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Profile {
     /// For each function and instruction.
-    pub(super) counts: Vec<Vec<Counts>>,
+    pub(super) counts: Vec<Vec<BranchCounts>>,
     pub(crate) instructions_run: u64,
 }
 
 impl Profile {
     pub(crate) fn new(program: &Program) -> Self {
-        let counts = program.functions.iter().map(|it| vec![Counts::default(); it.body.code.len()]);
+        let counts =
+            program.functions.iter().map(|it| vec![BranchCounts::default(); it.body.code.len()]);
         Self { counts: counts.collect(), instructions_run: 0 }
     }
 }
 
 /// How often an instruction ran without taking a branch, and how often it took one.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Counts {
+pub(super) struct BranchCounts {
     pub(super) stays: u64,
     pub(super) jumps: u64,
 }
 
-impl Counts {
+impl BranchCounts {
     /// Of an instruction that is not a branch.
     pub(super) fn straight(runs: u64) -> Self {
         Self { stays: runs, jumps: 0 }

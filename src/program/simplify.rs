@@ -1,6 +1,6 @@
 //! Takes out of a function what is never reached or never read.
 
-use super::{Body, Counts, Instruction, Operator, Position, Register};
+use super::{Body, BranchCounts, Instruction, Operator, Position, Register};
 
 /// Readies a function that has just been written.
 pub(super) fn simplify(body: &mut Body) {
@@ -17,7 +17,7 @@ pub(super) fn simplify(body: &mut Body) {
 }
 
 /// Keeps the counts of the instructions that are left.
-pub(super) fn remove_dead_code(body: &mut Body, counts: &mut Vec<Counts>) {
+pub(super) fn remove_dead_code(body: &mut Body, counts: &mut Vec<BranchCounts>) {
     erase_unread(body);
     shorten_jumps(&mut body.code);
     erase_unreachable(&mut body.code);

@@ -33,14 +33,14 @@ pub(crate) enum Backend {
 }
 
 /// One fight's sampling program, shared between threads.
-pub(super) struct Runner {
+pub(super) struct SamplingProgram {
     pub(super) compiled: Arc<Compiled>,
     /// One thread compiles, while the others go on interpreting.
     is_claimed: AtomicBool,
     native: OnceLock<Result<Native, Unavailable>>,
 }
 
-impl Runner {
+impl SamplingProgram {
     pub(super) fn new(model: &Model) -> Self {
         Self {
             compiled: Compiled::new(model, Mode::Sample),
@@ -88,16 +88,17 @@ impl Runner {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::minds::Minds;
+    use crate::controllers::Controllers;
     use crate::sample::{Sampler, play};
-    use crate::scenario::Blueprint;
+    use crate::scenario::ScenarioDefinition;
 
     #[test]
     fn the_interpreter_plays_where_native_code_cannot_run() {
-        let model = Blueprint::load("scenarios/party.toml".as_ref()).unwrap().build(&[]).unwrap();
+        let model =
+            ScenarioDefinition::load("scenarios/party.toml".as_ref()).unwrap().build(&[]).unwrap();
         let sample = |is_forbidden: bool, backend: Option<Backend>| {
-            let sampler = Sampler::new(&model, Minds::default(), true, backend);
-            let runner = sampler.runner.get_or_init(|| Runner::new(&model));
+            let sampler = Sampler::new(&model, Controllers::default(), true, backend);
+            let runner = sampler.runner.get_or_init(|| SamplingProgram::new(&model));
             if is_forbidden {
                 runner.native.get_or_init(|| Err(Unavailable("it is forbidden".into())));
             }

@@ -19,19 +19,19 @@ pub(crate) use parallel::{Failure, Sampled, play};
 pub(crate) use rolls::Rolls;
 
 use crate::chance::{Seeded, Stream};
+use crate::controllers::Controllers;
 use crate::diagnostic::Diagnostic;
 use crate::engine::MaxHp;
-use crate::minds::Minds;
 use crate::model::Model;
 use crate::tally::Tally;
 use crate::timeline::TRACED_BATTLES;
 
 pub(crate) struct Sampler<'a> {
     model: &'a Model,
-    minds: Minds<'a>,
-    table: Option<Box<dyn table::Table + 'a>>,
+    controllers: Controllers<'a>,
+    table: Option<Box<dyn table::TableSampler + 'a>>,
     /// It is made when a battle is first played without the table.
-    runner: OnceLock<backend::Runner>,
+    runner: OnceLock<backend::SamplingProgram>,
     backend: Option<Backend>,
     /// How many battles it has been asked for.
     planned: AtomicU64,
@@ -55,17 +55,17 @@ trait Worker {
 impl<'a> Sampler<'a> {
     pub(crate) fn new(
         model: &'a Model,
-        minds: Minds<'a>,
+        controllers: Controllers<'a>,
         plain_only: bool,
         backend: Option<Backend>,
     ) -> Self {
         let may_table = !plain_only
             && backend.is_none_or(|it| it == Backend::Table)
-            && model.minds().next().is_none();
+            && model.controllers().next().is_none();
         let table = may_table.then(|| table::build(model)).flatten();
         Self {
             model,
-            minds,
+            controllers,
             table,
             runner: OnceLock::new(),
             backend,
@@ -89,8 +89,8 @@ impl<'a> Sampler<'a> {
 
     fn worker(&self) -> Box<dyn Worker + '_> {
         let plain = || -> Box<dyn Worker + '_> {
-            let runner = self.runner.get_or_init(|| backend::Runner::new(self.model));
-            Box::new(plain::Plain::new(self, runner))
+            let runner = self.runner.get_or_init(|| backend::SamplingProgram::new(self.model));
+            Box::new(plain::ProgramWorker::new(self, runner))
         };
         match &self.table {
             None => plain(),

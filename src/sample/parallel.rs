@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Sampler, Worker};
 use crate::chance::Stream;
 use crate::diagnostic::Diagnostic;
-use crate::progress::Progress;
+use crate::progress::ProgressListener;
 use crate::tally::Tally;
 
 /// A thread doubles its batch until one takes about this long, so that threads finish together.
@@ -50,7 +50,7 @@ pub(crate) fn play(
     samplers: &[&Sampler<'_>],
     seed: u64,
     battles: Range<u64>,
-    progress: &dyn Progress,
+    progress: &dyn ProgressListener,
 ) -> Result<Vec<Sampled>, Failure> {
     samplers
         .iter()
@@ -65,15 +65,15 @@ pub(crate) fn play(
     Ok(if sampled.is_empty() { samplers.iter().map(nothing).collect() } else { sampled })
 }
 
-type Share = Result<Vec<Sampled>, Failure>;
+type ThreadResult = Result<Vec<Sampled>, Failure>;
 
 /// One thread's share, which is empty if it came too late for any.
 fn work(
     samplers: &[&Sampler<'_>],
     stream: Stream,
     queue: &Queue,
-    progress: &dyn Progress,
-) -> Share {
+    progress: &dyn ProgressListener,
+) -> ThreadResult {
     let mut workers: Vec<(Box<dyn Worker>, u64, u64)> = Vec::new();
     let (mut size, mut first_wins, mut wins) = (1, Vec::new(), Vec::new());
     while let Some(batch) = queue.take(size) {
@@ -122,7 +122,7 @@ fn work(
         .collect())
 }
 
-fn combine(left: Share, right: Share) -> Share {
+fn combine(left: ThreadResult, right: ThreadResult) -> ThreadResult {
     match (left, right) {
         (Err(left), Err(right)) => Err(if right.battle < left.battle { right } else { left }),
         (Err(failure), _) | (_, Err(failure)) => Err(failure),

@@ -3,28 +3,28 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::backend::Runner;
+use super::backend::SamplingProgram;
 use super::{Sampler, Worker};
 use crate::chance::{Seeded, Stream};
+use crate::controllers::DecisionBuffers;
 use crate::diagnostic::{Diagnostic, ErrorKind};
-use crate::engine::{Battle, Mark, Note, Observer, Phase, State};
-use crate::minds::Notepad;
+use crate::engine::{BattleRunner, Mark, Note, Observer, Phase, State};
 use crate::model::Model;
 use crate::program::Profile;
-use crate::tally::{Ending, Tally, damage_in};
-use crate::timeline::{Standing, Timeline};
+use crate::tally::{BattleEnd, Tally, damage_in};
+use crate::timeline::{TeamStatus, Timeline};
 
 /// Totals are counted this many at a time, or their histograms would keep the rules out of the cache.
 const TOTALS_KEPT: usize = 1024;
 
 /// Counts the marks that are too unusual for the program to count itself.
-struct Counter {
+struct MarkCounter {
     tally: Tally<u64>,
     /// In the battle under way. It is empty until there is any.
     damage: Vec<u128>,
 }
 
-impl Observer for Counter {
+impl Observer for MarkCounter {
     #[inline(always)]
     fn mark(&mut self, mark: Mark, _: State<'_>) {
         self.tally.record(mark, 1);
@@ -35,34 +35,34 @@ impl Observer for Counter {
     #[inline(always)]
     fn note(&mut self, note: Note<'_>, state: State<'_>) {
         if let (Note::Round, Some(timeline)) = (note, &mut self.tally.timeline) {
-            timeline.record_round(state.round(), Standing::of_each_team(state), 1);
+            timeline.record_round(state.round(), TeamStatus::of_each_team(state), 1);
         }
     }
 }
 
-pub(super) struct Plain<'a> {
-    battle: Battle<'a, Seeded, Counter>,
+pub(super) struct ProgramWorker<'a> {
+    battle: BattleRunner<'a, Seeded, MarkCounter>,
     sampler: &'a Sampler<'a>,
-    runner: &'a Runner,
+    runner: &'a SamplingProgram,
     interpreted: u64,
-    notepad: Notepad,
-    ending: Ending,
+    buffers: DecisionBuffers,
+    battle_end: BattleEnd,
     /// The damage that each unit dealt and took in each recent battle.
     totals: Vec<[u64; 2]>,
 }
 
-impl<'a> Plain<'a> {
-    pub(super) fn new(sampler: &'a Sampler<'a>, runner: &'a Runner) -> Self {
-        let counter = Counter { tally: Tally::new(sampler.model), damage: Vec::new() };
-        let mut battle = Battle::new(
+impl<'a> ProgramWorker<'a> {
+    pub(super) fn new(sampler: &'a Sampler<'a>, runner: &'a SamplingProgram) -> Self {
+        let counter = MarkCounter { tally: Tally::new(sampler.model), damage: Vec::new() };
+        let mut battle = BattleRunner::new(
             sampler.model,
             runner.compiled.clone(),
             Seeded::new(Stream::new(0), 0),
             counter,
         );
         battle.interpreter.profile = Some(Profile::new(&runner.compiled.program));
-        let (notepad, ending, totals) = Default::default();
-        Self { battle, sampler, runner, interpreted: 0, notepad, ending, totals }
+        let (buffers, battle_end, totals) = Default::default();
+        Self { battle, sampler, runner, interpreted: 0, buffers, battle_end, totals }
     }
 
     fn choose_backend(&mut self) -> Result<(), Diagnostic> {
@@ -89,18 +89,18 @@ impl<'a> Plain<'a> {
         battle.chance = Seeded::new(stream, number);
         battle.step().map_err(|fault| fault.explain(model))?;
         while battle.state().phase == Phase::Ask {
-            self.sampler.minds.answer(battle, &mut self.notepad)?;
+            self.sampler.controllers.answer(battle, &mut self.buffers)?;
         }
-        self.ending.read(battle).map_err(|fault| fault.explain(model))?;
+        self.battle_end.read(battle).map_err(|fault| fault.explain(model))?;
         if let Some(mut timeline) = battle.observer.tally.timeline.take_if(|_| is_traced) {
             timeline.record_ending(battle.state(), 1);
             battle.observer.tally.timeline = Some(timeline);
         }
         let first = self.totals.len();
         self.totals.extend(battle.state().counted_damage());
-        let Counter { tally, damage } = &mut battle.observer;
-        tally.record_ending(&self.ending, 1);
-        tally.outcomes[self.ending.outcome.index()].offer_example(number);
+        let MarkCounter { tally, damage } = &mut battle.observer;
+        tally.record_ending(&self.battle_end, 1);
+        tally.outcomes[self.battle_end.outcome.index()].offer_example(number);
         for (unit, totals) in tally.units.iter_mut().zip(&self.totals[first..]) {
             unit.total_taken += u128::from(totals[1]);
         }
@@ -133,7 +133,7 @@ impl<'a> Plain<'a> {
     }
 }
 
-impl Worker for Plain<'_> {
+impl Worker for ProgramWorker<'_> {
     fn play(
         &mut self,
         stream: Stream,
@@ -143,7 +143,7 @@ impl Worker for Plain<'_> {
         for number in battles {
             self.play_one(stream, number).map_err(|error| (number, error))?;
             if let Some(wins) = &mut wins {
-                wins.push(self.ending.outcome == Model::WIN);
+                wins.push(self.battle_end.outcome == Model::WIN);
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The source of chance for playing one sampled battle again.
 
-use crate::chance::{Chance, Pool, Scripted, Seeded};
+use crate::chance::{Chance, DicePool, Scripted, Seeded};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Rolls {
@@ -24,7 +24,7 @@ impl Chance for Rolls {
         sort_by_integers(items: &mut [u64], keys: &[u64], shuffles_ties: bool) -> ();
         below(count: u64) -> u64;
         happens(probability: f64) -> bool;
-        roll(pool: Pool) -> u64;
+        roll(pool: DicePool) -> u64;
         successes(tries: u32, probability: f64) -> u64;
         weighted(weights: &[f64]) -> usize;
     }

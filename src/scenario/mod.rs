@@ -23,7 +23,7 @@ use tree::Rows;
 
 /// A scenario as it was read, with any changes made to it since. Copies are cheap.
 #[derive(Clone, Debug)]
-pub(crate) struct Blueprint {
+pub(crate) struct ScenarioDefinition {
     draft: Draft,
     /// What reading its files had to remark on.
     pub(crate) notices: Vec<Diagnostic>,
@@ -31,13 +31,13 @@ pub(crate) struct Blueprint {
     pub(crate) files: Vec<PathBuf>,
 }
 
-impl From<source::Loaded> for Blueprint {
+impl From<source::Loaded> for ScenarioDefinition {
     fn from(loaded: source::Loaded) -> Self {
         Self { draft: Draft::new(loaded.tree), notices: loaded.notices, files: loaded.files }
     }
 }
 
-impl Blueprint {
+impl ScenarioDefinition {
     pub(crate) fn load(path: &Path) -> Result<Self, Error> {
         source::load(path).map(Self::from)
     }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::source::holds_steps;
 use super::tree::Map;
-use super::{Blueprint, Change, Node, Value};
+use super::{Change, Node, ScenarioDefinition, Value};
 
 /// The tables whose entries are tables, which get a header each.
 const OF_TABLES: [&str; 5] = ["units", "actions", "effects", "policies", "cases"];
@@ -15,12 +15,12 @@ pub(crate) struct Patch(IndexMap<Vec<String>, String>);
 
 impl Patch {
     /// Adds what `wanted` has and `original` lacks, short of the policies that it hands out.
-    pub(crate) fn lay_over(&mut self, original: &Blueprint, wanted: &Blueprint) {
+    pub(crate) fn lay_over(&mut self, original: &ScenarioDefinition, wanted: &ScenarioDefinition) {
         self.differences(&[], Some(original.tree()), wanted.tree());
     }
 
     /// Whether two scenarios differ in nothing but their cases and the policies of their units.
-    pub(crate) fn is_same_game(one: &Blueprint, other: &Blueprint) -> bool {
+    pub(crate) fn is_same_game(one: &ScenarioDefinition, other: &ScenarioDefinition) -> bool {
         is_same(&[], one.tree(), other.tree())
     }
 
@@ -71,7 +71,12 @@ impl Patch {
     }
 
     /// Makes a case set back each value of this patch that `wanted` has otherwise than `written`.
-    pub(crate) fn restore_in_case(&mut self, case: &str, written: &Blueprint, wanted: &Blueprint) {
+    pub(crate) fn restore_in_case(
+        &mut self,
+        case: &str,
+        written: &ScenarioDefinition,
+        wanted: &ScenarioDefinition,
+    ) {
         let keys = self.0.keys().filter(|key| key[0] != "cases").map(|key| key.join("."));
         for path in keys.collect::<Vec<_>>() {
             let now = written.current(&path).map(|node| node.fingerprint());

@@ -8,21 +8,21 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Anything that is added up, and stored in shards.
-pub(crate) trait Sum:
+pub(crate) trait Summable:
     Copy + Debug + Default + PartialEq + AddAssign + Send + Serialize + DeserializeOwned
 {
 }
 
-impl Sum for u64 {}
-impl Sum for u128 {}
-impl Sum for I256 {}
-impl Sum for f64 {}
+impl Summable for u64 {}
+impl Summable for u128 {}
+impl Summable for I256 {}
+impl Summable for f64 {}
 
-pub(crate) trait Weight: Sum {
+pub(crate) trait Weight: Summable {
     /// A sum of whole amounts.
-    type Amount: Sum;
+    type Amount: Summable;
     /// A sum of any numbers up to 10²⁴.
-    type Real: Sum;
+    type Real: Summable;
 
     fn times(self, amount: u64) -> Self::Amount;
     fn times_real(self, value: f64) -> Self::Real;

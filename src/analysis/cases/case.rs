@@ -3,7 +3,7 @@
 use crate::analysis::results::Cell;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::flag::Flag;
-use crate::scenario::{Blueprint, Change, Node};
+use crate::scenario::{Change, Node, ScenarioDefinition};
 
 /// The label of a scenario that is taken as its file has it.
 const BASE: &str = "base";
@@ -43,7 +43,7 @@ pub(crate) struct Case {
     pub(crate) label: String,
     /// The value of each varied PATH.
     pub(crate) settings: Vec<Cell>,
-    pub(crate) blueprint: Blueprint,
+    pub(crate) definition: ScenarioDefinition,
     pub(crate) file: String,
     /// The options that make this case of its file.
     pub(crate) options: Vec<(Flag, String)>,
@@ -56,11 +56,11 @@ pub(crate) struct Case {
 
 impl Case {
     /// A scenario as it stands.
-    pub(crate) fn base(file: impl Into<String>, blueprint: Blueprint) -> Self {
+    pub(crate) fn base(file: impl Into<String>, definition: ScenarioDefinition) -> Self {
         Self {
             label: BASE.to_owned(),
             settings: Vec::new(),
-            blueprint,
+            definition,
             file: file.into(),
             options: Vec::new(),
             name: None,
@@ -70,15 +70,15 @@ impl Case {
     }
 
     pub(crate) fn edited(&self, edits: &[Edit]) -> Result<Self, Error> {
-        let blueprint = self.blueprint.with(edits.iter().map(|edit| &edit.change))?;
-        let mut case = Self { blueprint, ..self.clone() };
+        let definition = self.definition.with(edits.iter().map(|edit| &edit.change))?;
+        let mut case = Self { definition, ..self.clone() };
         case.options.extend(edits.iter().map(|edit| edit.option.clone()));
         Ok(case)
     }
 
     /// Every case in the file's `[cases]`.
     pub(crate) fn all_named(&self) -> Result<Vec<Self>, Error> {
-        let names: Vec<String> = self.blueprint.cases()?.into_iter().map(|it| it.name).collect();
+        let names: Vec<String> = self.definition.cases()?.into_iter().map(|it| it.name).collect();
         if names.is_empty() { Ok(Vec::new()) } else { self.named(&names) }
     }
 
@@ -93,14 +93,14 @@ impl Case {
         if names.is_empty() {
             return Ok(vec![self.clone()]);
         }
-        let specs = self.blueprint.cases()?;
+        let specs = self.definition.cases()?;
         let mut cases = Vec::new();
         for name in names {
             let before = cases.len();
             for spec in specs.iter().filter(|spec| name == "all" || spec.name == *name) {
                 cases.push(Self {
                     label: spec.name.clone(),
-                    blueprint: self.blueprint.with(&spec.changes)?,
+                    definition: self.definition.with(&spec.changes)?,
                     options: vec![(Flag::Case, spec.name.clone())],
                     name: Some(spec.name.clone()),
                     expect: spec.expect.clone(),

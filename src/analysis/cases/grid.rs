@@ -28,7 +28,7 @@ impl Axis {
         })?;
         let mut key = Vec::new();
         for case in cases {
-            key = case.blueprint.full_key(path)?;
+            key = case.definition.full_key(path)?;
         }
         Ok(Self { path: path.to_owned(), values: values::read(values)?, key })
     }

@@ -7,8 +7,8 @@ use super::{Case, Edit, values};
 use crate::diagnostic::Error;
 use crate::formula::number::show;
 use crate::ids::UnitId;
-use crate::model::{Model, Reading};
-use crate::scenario::{Blueprint, Node, Value};
+use crate::model::{Model, StatValue};
+use crate::scenario::{Node, ScenarioDefinition, Value};
 
 /// A stat or a param. It moves in increments: 1 for a whole number, and else its last decimal place.
 #[derive(Clone, Debug)]
@@ -25,17 +25,17 @@ pub(crate) struct Parameter {
 impl Parameter {
     /// Every param, every stat of a fielded unit or a team and every param of a policy in use, and apart from
     /// those the PATHs that have no one number to turn.
-    pub(crate) fn all(blueprint: &Blueprint, model: &Model) -> (Vec<Self>, Vec<String>) {
+    pub(crate) fn all(definition: &ScenarioDefinition, model: &Model) -> (Vec<Self>, Vec<String>) {
         let (mut parameters, mut others) = (Vec::new(), Vec::new());
         let mut add = |short: String, key: &[&str], is_one: bool| {
-            let is_clear = blueprint.full_key(&short).is_ok();
+            let is_clear = definition.full_key(&short).is_ok();
             let path = if is_clear { short } else { key.join(".") };
-            match Self::at(&path, blueprint, model).filter(|_| is_one) {
+            match Self::at(&path, definition, model).filter(|_| is_one) {
                 Some(parameter) => parameters.push(parameter),
                 None => others.push(path),
             }
         };
-        let tree = blueprint.tree();
+        let tree = definition.tree();
         for (name, param) in tree.get("params").and_then(Node::table).into_iter().flatten() {
             let Value::List(items) = &param.value else {
                 add(name.clone(), &["params", name], true);
@@ -47,13 +47,15 @@ impl Parameter {
         }
         let units: IndexMap<&str, _> = model.kinds.iter().map(|it| (&*it.template, it)).collect();
         for (unit, kind) in units {
-            let node = |stat: &str| blueprint.current(&format!("units.{unit}.stats.{stat}"));
+            let node = |stat: &str| definition.current(&format!("units.{unit}.stats.{stat}"));
             let place = |stat: &str| node(stat).map(|it| (it.place.to_string(), it.place.span));
             let is_implied = |stat: &str| match stat {
                 "max_hp" => place("max_hp") == place("hp"),
                 _ => stat == "hp" && node("hp").is_none(),
             };
-            for stat in kind.sheet.iter().map(|stat| &*stat.name).filter(|it| !is_implied(it)) {
+            for stat in
+                kind.stat_entries.iter().map(|stat| &*stat.name).filter(|it| !is_implied(it))
+            {
                 add(format!("{unit}.{stat}"), &["units", unit, "stats", stat], true);
             }
         }
@@ -72,21 +74,21 @@ impl Parameter {
         for (policy, labels) in policies {
             // Setting a param would level the different values that units have for it.
             let is_one = labels.iter().all(|label| *label == labels[0]);
-            for param in blueprint.params_of(policy) {
+            for param in definition.params_of(policy) {
                 add(format!("{policy}.{param}"), &["policies", policy, "params", param], is_one);
             }
         }
         (parameters, others)
     }
 
-    pub(crate) fn at(path: &str, blueprint: &Blueprint, model: &Model) -> Option<Self> {
-        let written = match blueprint.current(path)?.value {
+    pub(crate) fn at(path: &str, definition: &ScenarioDefinition, model: &Model) -> Option<Self> {
+        let written = match definition.current(path)?.value {
             Value::Number(number) => show(number),
             Value::Flag(flag) => u8::from(flag).to_string(),
             Value::Text(text) => text.trim().to_owned(),
             _ => return None,
         };
-        let key = blueprint.full_key(path).ok()?;
+        let key = definition.full_key(path).ok()?;
         let stat = match &key[..] {
             [units, unit, stats, stat] if units == "units" && stats == "stats" => {
                 Some((unit, stat))
@@ -100,7 +102,7 @@ impl Parameter {
             return Some(Self { path, written, value, is_formula: true });
         };
         // A resistance of 0 or 1 beside one of 25% is a share too, and not a count.
-        let is_share = stat.is_some_and(|(_, stat)| is_ever_percent(blueprint.tree(), stat));
+        let is_share = stat.is_some_and(|(_, stat)| is_ever_percent(definition.tree(), stat));
         let (value, written) = match value {
             Decimal { digits: digits @ (0 | 1), places: 0, is_percent: false } if is_share => {
                 let value = Decimal { digits: digits * 100, places: 0, is_percent: true };
@@ -208,7 +210,9 @@ fn is_ever_percent(tree: &Node, stat: &str) -> bool {
 pub(crate) fn starting_value(model: &Model, template: &str, stat: &str) -> Option<f64> {
     let unit: UnitId = model.unit_ids().find(|&unit| model.kind_of(unit).template == template)?;
     let kind = Some(model.kind_of(unit)).filter(|kind| kind.setup.is_empty())?;
-    let Reading::Value { base, .. } = &kind.sheet.iter().find(|it| it.name == stat)?.reading else {
+    let StatValue::Value { base, .. } =
+        &kind.stat_entries.iter().find(|it| it.name == stat)?.reading
+    else {
         return None;
     };
     base.plain_value(|column| model.layout.columns[column.index()][unit.index()])

@@ -9,7 +9,7 @@ use crate::scenario::Node;
 pub(crate) const FIRST_TEAM: &str = "the first team";
 
 fn teams(case: &Case) -> Vec<(&str, &Node)> {
-    let teams = case.blueprint.tree().get("teams").and_then(Node::table).into_iter().flatten();
+    let teams = case.definition.tree().get("teams").and_then(Node::table).into_iter().flatten();
     teams.map(|(name, team)| (name.as_str(), team)).collect()
 }
 

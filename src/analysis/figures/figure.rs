@@ -44,8 +44,10 @@ impl Sum {
             Self::Overheal => own.overheal,
             Self::Dealt => {
                 let mut dealt = W::Amount::default();
-                let deeds = legend.deeds.iter().zip(&tally.deeds);
-                deeds.filter(|(deed, _)| deed.unit == unit).for_each(|(_, it)| dealt += it.damage);
+                let abilities = legend.abilities.iter().zip(&tally.abilities);
+                abilities
+                    .filter(|(ability, _)| ability.unit == unit)
+                    .for_each(|(_, it)| dealt += it.damage);
                 dealt
             }
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{DeedOrigin, Model, Site};
+use crate::model::{AbilityOrigin, Model, Site};
 
 /// Each list follows the tally's list of the same name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -13,7 +13,8 @@ pub(crate) struct Legend {
     pub(crate) teams: usize,
     pub(crate) outcomes: Vec<String>,
     pub(crate) units: Vec<UnitLegend>,
-    pub(crate) deeds: Vec<DeedLegend>,
+    #[serde(rename = "deeds")]
+    pub(crate) abilities: Vec<AbilityLegend>,
     pub(crate) rules: Vec<RuleLegend>,
     pub(crate) odds: Vec<Option<OddsLegend>>,
     pub(crate) metrics: Vec<MetricLegend>,
@@ -36,11 +37,11 @@ pub(crate) struct UnitLegend {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct DeedLegend {
+pub(crate) struct AbilityLegend {
     pub(crate) unit: usize,
     pub(crate) name: String,
     pub(crate) site: Site,
-    pub(crate) origin: DeedOrigin,
+    pub(crate) origin: AbilityOrigin,
     pub(crate) deals_damage: bool,
     pub(crate) can_miss: bool,
 }
@@ -80,13 +81,13 @@ impl Legend {
                 policy: model.kind_of(id).policy.clone(),
             }
         });
-        let deeds = model.deeds.iter().map(|deed| DeedLegend {
-            unit: model.unit(deed.unit).row.index(),
-            name: deed.name.clone(),
-            site: site(deed.site),
-            origin: deed.origin,
-            deals_damage: deed.deals_damage,
-            can_miss: deed.can_miss,
+        let abilities = model.abilities.iter().map(|ability| AbilityLegend {
+            unit: model.unit(ability.unit).row.index(),
+            name: ability.name.clone(),
+            site: site(ability.site),
+            origin: ability.origin,
+            deals_damage: ability.deals_damage,
+            can_miss: ability.can_miss,
         });
         let rules = model.rules.iter().map(|rule| RuleLegend {
             unit: model.unit(rule.unit).row.index(),
@@ -107,7 +108,7 @@ impl Legend {
             teams: model.teams.len(),
             outcomes: model.outcomes.clone(),
             units: units.collect(),
-            deeds: deeds.collect(),
+            abilities: abilities.collect(),
             rules: rules.collect(),
             odds: odds.collect(),
             metrics: metrics.collect(),

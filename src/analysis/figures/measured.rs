@@ -196,8 +196,8 @@ impl Measured {
     /// The `hp` that each unit took from others, summed over the battles.
     pub(crate) fn dealt(&self) -> Vec<f64> {
         let mut dealt = vec![0.0; self.legend.units.len()];
-        for (legend, deed) in self.legend.deeds.iter().zip(&self.tally.deeds) {
-            dealt[legend.unit] += deed.damage;
+        for (legend, ability) in self.legend.abilities.iter().zip(&self.tally.abilities) {
+            dealt[legend.unit] += ability.damage;
         }
         dealt
     }

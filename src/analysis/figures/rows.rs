@@ -6,7 +6,7 @@ use super::{Measured, timeline};
 use crate::analysis::cases::grid::{Axis, Grid};
 use crate::analysis::results::ColumnKind::{Count, Number, Rate, Text};
 use crate::analysis::results::{ColumnKind, Row, Table, TableName, row};
-use crate::model::DeedOrigin;
+use crate::model::AbilityOrigin;
 use crate::stats::{Confidence, Histogram};
 
 pub(crate) struct Layout {
@@ -177,16 +177,16 @@ fn units(case: &Measured) -> Vec<Row> {
 }
 
 fn actions(case: &Measured) -> Vec<Row> {
-    let deeds = case.legend.deeds.iter().zip(&case.tally.deeds);
-    let shown =
-        deeds.filter(|(deed, tally)| deed.origin != DeedOrigin::Unlisted || tally.uses > 0.0);
-    let rows = shown.map(|(deed, tally)| {
+    let abilities = case.legend.abilities.iter().zip(&case.tally.abilities);
+    let shown = abilities
+        .filter(|(ability, tally)| ability.origin != AbilityOrigin::Unlisted || tally.uses > 0.0);
+    let rows = shown.map(|(ability, tally)| {
         let [misses, hits] = tally.tries;
-        let always_hits = deed.deals_damage && !deed.can_miss && tally.uses > 0.0;
-        let is_action = deed.origin != DeedOrigin::Effect;
+        let always_hits = ability.deals_damage && !ability.can_miss && tally.uses > 0.0;
+        let is_action = ability.origin != AbilityOrigin::Effect;
         row![
-            &*case.legend.units[deed.unit].label,
-            &*deed.name,
+            &*case.legend.units[ability.unit].label,
+            &*ability.name,
             case.per_battle(tally.uses),
             if always_hits { 1.0 } else { hits / (hits + misses) },
             case.per_battle(tally.damage),

@@ -4,7 +4,7 @@ use super::Measured;
 use super::legend::Ending;
 use super::measured::total;
 use crate::analysis::results::words::{amount, count, percent};
-use crate::model::DeedOrigin;
+use crate::model::AbilityOrigin;
 
 /// More timeouts than this are worth a warning.
 const TOLERATED: f64 = 0.01;
@@ -66,11 +66,12 @@ fn steady_hitter(case: &Measured, turns_spent: f64) -> Option<&str> {
     let is_steady = |&unit: &usize| {
         let blows = case.tally.units[unit].blows.bins();
         let wounds = total(blows.iter().filter(|bin| bin.high > 0).map(|bin| bin.weight));
-        let keeps_trying = case.legend.deeds.iter().zip(&case.tally.deeds).any(|(deed, tally)| {
-            deed.unit == unit
-                && tally.damage > 0.0
-                && case.per_battle(tally.uses) >= 0.6 * turns_spent
-        });
+        let keeps_trying =
+            case.legend.abilities.iter().zip(&case.tally.abilities).any(|(ability, tally)| {
+                ability.unit == unit
+                    && tally.damage > 0.0
+                    && case.per_battle(tally.uses) >= 0.6 * turns_spent
+            });
         // A few wounds from a unit that then stops trying were only an opening.
         case.per_battle(wounds) - other_turns >= if keeps_trying { 0.05 } else { 0.3 } * turns_spent
     };
@@ -79,17 +80,18 @@ fn steady_hitter(case: &Measured, turns_spent: f64) -> Option<&str> {
 
 /// The harmless action that fills most of the turns spent in battles that time out, if there is one.
 fn idle_habit(case: &Measured, turns_spent: f64) -> Option<String> {
-    let idle = case.legend.deeds.iter().zip(&case.tally.deeds).filter(|(deed, tally)| {
-        deed.origin != DeedOrigin::Effect
-            && tally.damage == 0.0
-            && case.per_battle(tally.uses) >= 0.6 * turns_spent
-    });
-    let (deed, tally) = idle.min_by(|a, b| b.1.uses.total_cmp(&a.1.uses))?;
-    let unit = &case.legend.units[deed.unit];
+    let idle =
+        case.legend.abilities.iter().zip(&case.tally.abilities).filter(|(ability, tally)| {
+            ability.origin != AbilityOrigin::Effect
+                && tally.damage == 0.0
+                && case.per_battle(tally.uses) >= 0.6 * turns_spent
+        });
+    let (ability, tally) = idle.min_by(|a, b| b.1.uses.total_cmp(&a.1.uses))?;
+    let unit = &case.legend.units[ability.unit];
     Some(format!(
         "`{}` never stops using `{}` ({} times a battle), which does no damage",
         unit.label,
-        deed.name,
+        ability.name,
         amount(case.per_battle(tally.uses).round()),
     ))
 }

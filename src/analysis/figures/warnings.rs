@@ -6,7 +6,7 @@ use super::Measured;
 use super::timeouts::Timeouts;
 use crate::analysis::results::words::{counted, list};
 use crate::diagnostic::Diagnostic;
-use crate::model::{DeedOrigin, Site};
+use crate::model::{AbilityOrigin, Site};
 
 const NEVER_FIRED: &str = "this rule never fired";
 
@@ -35,8 +35,8 @@ pub(crate) fn of_case(case: &Measured) -> Vec<Diagnostic> {
         warnings.push(site.warning(NEVER_FIRED).help(cause));
     }
 
-    let attacks = legend.deeds.iter().zip(&tally.deeds).filter(|(deed, tally)| {
-        deed.deals_damage && deed.origin != DeedOrigin::Effect && tally.uses > 0.0
+    let attacks = legend.abilities.iter().zip(&tally.abilities).filter(|(ability, tally)| {
+        ability.deals_damage && ability.origin != AbilityOrigin::Effect && tally.uses > 0.0
     });
     let attacks = attacks.map(|(it, tally)| {
         let unit = legend.units[it.unit].label.split('#').next();

@@ -62,7 +62,7 @@ pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Err
                     findings.extend(found.into_iter().map(|it| (case.label.clone() + &of, it)));
                 }
                 let warnings = of_file.finish(String::new()).warnings.into_iter();
-                let rows = cases.first().and_then(|case| case.blueprint.rows());
+                let rows = cases.first().and_then(|case| case.definition.rows());
                 let warnings = warnings.chain(rows.into_iter().flat_map(|rows| rows.passed_over()));
                 gatherer.report.warnings.extend(warnings.map(|it| naming(&file, it)));
             }
@@ -168,7 +168,7 @@ fn judge(
         Err(too_large) if must_solve => return Ok(Err(too_large)),
         Err(_) => study.judge((case, &fight), targets, Schedule::up_to(method, FEWEST_BATTLES))?,
     };
-    measured.remarks.extend(case.blueprint.unchosen_actions(fight.model()));
+    measured.remarks.extend(case.definition.unchosen_actions(fight.model()));
     study.progress.finished_case();
     Ok(Ok((Wanted::among(&[]).digest(measured), findings)))
 }

@@ -71,7 +71,7 @@ pub(super) fn fitting(
     let mut entrants = vec![Case { label: kind.policy.clone(), ..case.clone() }];
     let mut seen = IndexSet::from([kind.policy.clone()]);
     let custom = study.custom_names.iter().map(|&name| name.to_owned());
-    for policy in case.blueprint.policies_for(&kind.template).into_iter().chain(custom) {
+    for policy in case.definition.policies_for(&kind.template).into_iter().chain(custom) {
         // A policy written for another unit may read stats that this one lacks.
         let entrant = following(case, &format!("{prefix}{policy}"))?;
         if let Ok(model) = study.build(&entrant) {

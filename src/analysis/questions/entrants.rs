@@ -17,10 +17,10 @@ pub(super) fn check_named<'a>(
     case: &Case,
     mut named: impl Iterator<Item = &'a String>,
 ) -> Result<(), Diagnostic> {
-    let Case { blueprint, file, .. } = case;
-    let Some(unknown) = named.find(|unit| !blueprint.is_fighter(unit)) else { return Ok(()) };
+    let Case { definition, file, .. } = case;
+    let Some(unknown) = named.find(|unit| !definition.is_fighter(unit)) else { return Ok(()) };
     let error = Diagnostic::error(format!("{file} has no unit `{unknown}` with `hp`"));
-    Err(error.suggest(unknown, blueprint.fighters().take(MOST_TRIED)))
+    Err(error.suggest(unknown, definition.fighters().take(MOST_TRIED)))
 }
 
 /// The units of a matrix: those that are `named`, or else all but the rosters' rows that cannot be used.
@@ -31,9 +31,9 @@ pub(super) fn choose(
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Vec<String>, Error> {
     check_named(&cases[0], named.iter())?;
-    let blueprint = &cases[0].blueprint;
+    let definition = &cases[0].definition;
     let mut units: IndexSet<&str> = match named {
-        [] => blueprint.fighters().take(MOST_TRIED + 1).collect(),
+        [] => definition.fighters().take(MOST_TRIED + 1).collect(),
         _ => named.iter().map(String::as_str).collect(),
     };
     if units.len() > MOST_TRIED {
@@ -44,7 +44,7 @@ pub(super) fn choose(
             .into());
     }
     let mut unusable = IndexMap::new();
-    if let (Some(rows), []) = (blueprint.rows(), named) {
+    if let (Some(rows), []) = (definition.rows(), named) {
         cases.iter().for_each(|case| find_unusable(case, &units, study, &mut unusable));
         units.retain(|unit| !unusable.contains_key(unit));
         notices.extend(rows.unnamed());
@@ -69,7 +69,7 @@ fn find_unusable<'a>(
     let mut alike = IndexMap::<_, Vec<&str>>::new();
     units
         .iter()
-        .for_each(|unit| alike.entry(case.blueprint.rules_of(unit)).or_default().push(unit));
+        .for_each(|unit| alike.entry(case.definition.rules_of(unit)).or_default().push(unit));
     // The first pass takes any foe, so that a row with a fault of its own drags no other out.
     for foes in [units.iter().copied().collect()].into_iter().chain(alike.into_values()) {
         for &unit in units {
@@ -79,7 +79,7 @@ fn find_unusable<'a>(
                 } else if unusable.contains_key(foe) {
                     continue;
                 }
-                let built = case.blueprint.duel([unit, foe]).build(study.custom_names);
+                let built = case.definition.duel([unit, foe]).build(study.custom_names);
                 for error in built.err().into_iter().flat_map(|error| error.diagnostics) {
                     if let Some(&row) = error.row.as_deref().and_then(|row| units.get(row)) {
                         unusable.entry(row).or_insert(error);

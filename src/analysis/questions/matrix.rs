@@ -37,12 +37,12 @@ pub(super) fn duels(
 ) -> Result<(League, CaseList), Error> {
     label_apart(&mut cases);
     let mut outline = Outline::new(Command::Matrix, &cases, study);
-    let pinned = cases.iter_mut().map(|case| case.blueprint.pin_policies(study.custom_names));
+    let pinned = cases.iter_mut().map(|case| case.definition.pin_policies(study.custom_names));
     let pinned = pinned.collect::<Result<Vec<bool>, _>>()?.contains(&true);
     let league = League {
         cases: cases.iter().map(|case| case.label.clone()).collect(),
         units: entrants::choose(&cases, units, study, &mut outline.notices)?,
-        has_initiative: cases.iter().any(|it| it.blueprint.current("rules.initiative").is_some()),
+        has_initiative: cases.iter().any(|it| it.definition.current("rules.initiative").is_some()),
     };
     let duels = league.duels_in_a_case().saturating_mul(cases.len());
     if duels > MOST_POINTS {
@@ -71,7 +71,7 @@ impl League {
         let (pair, in_listed_order) = (index / self.orders(), index % self.orders() == 1);
         let (unit, other) = (pair / (self.units.len() - 1), pair % (self.units.len() - 1));
         let units = [unit, other + usize::from(other >= unit)].map(|unit| &*self.units[unit]);
-        let mut case = Case { blueprint: base.blueprint.duel(units), ..base.clone() };
+        let mut case = Case { definition: base.definition.duel(units), ..base.clone() };
         if in_listed_order {
             let edits = LISTED_ORDER.into_iter().map(Edit::set);
             case = case.edited(&edits.collect::<Result<Vec<_>, _>>()?)?;
@@ -84,12 +84,12 @@ impl League {
             if in_listed_order { ", in listed order" } else { "" },
         );
         // With these, `replay` shows a battle of this duel.
-        let teams = case.blueprint.tree().get("teams").and_then(|teams| teams.table());
+        let teams = case.definition.tree().get("teams").and_then(|teams| teams.table());
         for (seat, team) in teams.into_iter().flat_map(|teams| teams.keys()).enumerate() {
             let members = units.get(seat).unwrap_or(&"[]");
             case.options.push((Flag::Team, format!("{team}={members}")));
         }
-        if pinned && let Ok(model) = case.blueprint.build(&[]) {
+        if pinned && let Ok(model) = case.definition.build(&[]) {
             for kind in &model.kinds {
                 case.options.push((Flag::Policy, format!("{}={}", kind.template, kind.policy)));
             }

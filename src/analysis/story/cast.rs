@@ -3,21 +3,21 @@
 use super::names::effect_name;
 use crate::analysis::results::words::counted;
 use crate::chance::Chance;
-use crate::engine::{Battle, Observer, State};
+use crate::engine::{BattleRunner, Observer, State};
 use crate::formula::number::show;
 use crate::ids::{MoveId, OutcomeId, TeamId, UnitId};
-use crate::model::{Kind, Model, Reading, SheetEntry};
+use crate::model::{Kind, Model, StatEntry, StatValue};
 
 /// A stat as it reads now, with its base where effects have moved it: `defence 250 (base 100)`.
 pub(crate) fn stat<C: Chance, O: Observer>(
-    battle: &mut Battle<'_, C, O>,
+    battle: &mut BattleRunner<'_, C, O>,
     unit: UnitId,
-    stat: &SheetEntry,
+    stat: &StatEntry,
 ) -> String {
     let words = &battle.model.vocabulary;
     let value = match &stat.reading {
-        Reading::Rolled(dice) => dice.clone(),
-        Reading::Value { base, effective } => {
+        StatValue::Rolled(dice) => dice.clone(),
+        StatValue::Value { base, effective } => {
             // A battle fails only on what its own rules read.
             let [base, now] = [base, effective].map(|formula| {
                 battle.read(formula, unit).map_or("?".into(), |it| words.show(it, stat.is_word))
@@ -30,11 +30,11 @@ pub(crate) fn stat<C: Chance, O: Observer>(
 
 /// Whether effects make a stat read other than its base.
 pub(crate) fn is_modified<C: Chance, O: Observer>(
-    battle: &mut Battle<'_, C, O>,
+    battle: &mut BattleRunner<'_, C, O>,
     unit: UnitId,
-    stat: &SheetEntry,
+    stat: &StatEntry,
 ) -> bool {
-    matches!(&stat.reading, Reading::Value { base, effective }
+    matches!(&stat.reading, StatValue::Value { base, effective }
         if battle.read(base, unit) != battle.read(effective, unit))
 }
 
@@ -120,7 +120,7 @@ pub(super) fn formations(model: &Model, state: State<'_>) -> Vec<String> {
 
 /// Every team and unit, once the starting stats have been rolled.
 pub(crate) fn introduce<C: Chance, O: Observer>(
-    battle: &mut Battle<'_, C, O>,
+    battle: &mut BattleRunner<'_, C, O>,
     players: &[UnitId],
 ) -> Vec<String> {
     let (model, mut lines) = (battle.model, Vec::new());
@@ -138,14 +138,15 @@ pub(crate) fn introduce<C: Chance, O: Observer>(
 }
 
 fn sheet<C: Chance, O: Observer>(
-    battle: &mut Battle<'_, C, O>,
+    battle: &mut BattleRunner<'_, C, O>,
     unit: UnitId,
     is_played: bool,
 ) -> [String; 2] {
     let model = battle.model;
     let (kind, named) = (model.kind_of(unit), model.unit(unit));
     let obvious = format!("max_hp {}", show(battle.state().hp(unit)));
-    let mut stats: Vec<String> = kind.sheet.iter().map(|each| stat(battle, unit, each)).collect();
+    let mut stats: Vec<String> =
+        kind.stat_entries.iter().map(|each| stat(battle, unit, each)).collect();
     stats.retain(|stat| *stat != obvious);
     stats.sort_by_key(|stat| !stat.starts_with("hp "));
     let key = if named.name == named.label { String::new() } else { format!(" ({})", named.label) };

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::cast;
 use crate::engine::{Mark, Note, Observer, State};
-use crate::ids::{Column, DeedId, EffectId, MoveId, RuleId, TeamId, UnitId};
+use crate::ids::{AbilityId, ColumnId, EffectId, MoveId, RuleId, TeamId, UnitId};
 use crate::model::{Event, Model};
 
 /// How many events of a battle are kept from its start. Those with long texts count as several.
@@ -22,7 +22,7 @@ pub(super) struct Entry {
     /// How many actions and triggers it is inside.
     pub(super) depth: usize,
     /// The innermost of those, or the one that it begins.
-    pub(super) deed: Option<DeedId>,
+    pub(super) ability: Option<AbilityId>,
     pub(super) happening: Happening,
 }
 
@@ -78,7 +78,7 @@ pub(super) enum Happening {
     },
     Stored {
         unit: UnitId,
-        column: Column,
+        column: ColumnId,
         was: f64,
         now: f64,
         paid: bool,
@@ -160,13 +160,13 @@ pub(crate) struct Chronicle<'m> {
     left_out: u64,
     /// The room that any event may take once it is told, since it can name anything.
     least_room: usize,
-    /// The landing of a strict round's changes is no deed.
-    under_way: Vec<Option<DeedId>>,
+    /// The landing of a strict round's changes is no ability.
+    under_way: Vec<Option<AbilityId>>,
     /// The latest action that a unit chose.
-    pub(crate) chosen: Option<(UnitId, DeedId)>,
+    pub(crate) chosen: Option<(UnitId, AbilityId)>,
     /// Units that have gained an effect which moves stats.
     pub(super) modified: IndexSet<UnitId>,
-    /// What is known about the deed that begins next.
+    /// What is known about the ability that begins next.
     user: UnitId,
     rule: Option<RuleId>,
     trigger: Option<(UnitId, Event)>,
@@ -177,9 +177,9 @@ impl<'m> Chronicle<'m> {
     pub(crate) fn new(model: &'m Model) -> Self {
         let units = model.units.iter().flat_map(|unit| [&unit.label, &unit.name]);
         let texts = units
-            .chain(model.deeds.iter().map(|deed| &deed.name))
+            .chain(model.abilities.iter().map(|ability| &ability.name))
             .chain(model.effects.iter().map(|effect| &effect.name))
-            .chain(model.kinds.iter().flat_map(|kind| &kind.sheet).map(|stat| &stat.name))
+            .chain(model.kinds.iter().flat_map(|kind| &kind.stat_entries).map(|stat| &stat.name))
             .chain(model.rules.iter().map(|rule| &rule.text));
         Self {
             model,
@@ -203,7 +203,7 @@ impl<'m> Chronicle<'m> {
         let mut entries = std::mem::take(&mut self.first);
         if let (Some(next), 1..) = (self.last.front(), self.left_out) {
             let happening = Happening::LeftOut(self.left_out);
-            entries.push(Entry { round: next.round, depth: 0, deed: None, happening });
+            entries.push(Entry { round: next.round, depth: 0, ability: None, happening });
         }
         entries.extend(self.last.drain(..));
         (self.filled, self.left_out) = ([0; 2], 0);
@@ -226,8 +226,8 @@ impl<'m> Chronicle<'m> {
         self.add_for(self.under_way.last().copied().flatten(), happening, state);
     }
 
-    fn add_for(&mut self, deed: Option<DeedId>, happening: Happening, state: State<'_>) {
-        self.keep(Entry { round: state.round(), depth: self.under_way.len(), deed, happening });
+    fn add_for(&mut self, ability: Option<AbilityId>, happening: Happening, state: State<'_>) {
+        self.keep(Entry { round: state.round(), depth: self.under_way.len(), ability, happening });
     }
 
     pub(super) fn keep(&mut self, entry: Entry) {
@@ -245,7 +245,7 @@ impl<'m> Chronicle<'m> {
         self.last.push_back(entry);
     }
 
-    fn begin(&mut self, deed: DeedId, state: State<'_>) {
+    fn begin(&mut self, ability: AbilityId, state: State<'_>) {
         let happening = match self.trigger.take() {
             Some((holder, event)) => Happening::Triggered { holder, event },
             None => {
@@ -254,14 +254,14 @@ impl<'m> Chronicle<'m> {
                 let stopped_by = held
                     .map(|held| held.effect)
                     .find(|effect| self.model.effects[effect.index()].blocks_all_actions);
-                self.chosen = if is_chosen { Some((user, deed)) } else { self.chosen };
+                self.chosen = if is_chosen { Some((user, ability)) } else { self.chosen };
                 let at_rest = std::mem::take(&mut self.at_rest);
                 let time = state.time().filter(|_| is_chosen && !at_rest);
                 Happening::Used { user, time, rule: self.rule.take(), at_rest, stopped_by }
             }
         };
-        self.add_for(Some(deed), happening, state);
-        self.under_way.push(Some(deed));
+        self.add_for(Some(ability), happening, state);
+        self.under_way.push(Some(ability));
     }
 }
 
@@ -270,17 +270,17 @@ impl Observer for Chronicle<'_> {
         let happening = match mark {
             Mark::Ruled(rule) if state.is_resting() && !self.at_rest => Happening::Rested(rule),
             Mark::Ruled(rule) => return self.rule = Some(rule),
-            Mark::Used(deed) => return self.begin(deed, state),
+            Mark::Used(ability) => return self.begin(ability, state),
             Mark::Fizzled(_) => Happening::Fizzled,
             Mark::Tried { target, hit, .. } => Happening::Tried { target, hit },
-            Mark::Blow { deed, victim, amount, taken, .. } => {
+            Mark::Blow { ability, victim, amount, taken, .. } => {
                 let is_late = self.under_way.last() == Some(&None);
                 let blow = Happening::Blow { is_late, victim, amount, taken, hp: state.hp(victim) };
-                return self.add_for(Some(deed), blow, state);
+                return self.add_for(Some(ability), blow, state);
             }
-            Mark::Healed { deed, unit, amount, .. } => {
+            Mark::Healed { ability, unit, amount, .. } => {
                 return self.add_for(
-                    Some(deed),
+                    Some(ability),
                     Happening::Healed { unit, amount, hp: state.hp(unit) },
                     state,
                 );

@@ -55,12 +55,12 @@ pub(super) fn table<'a>(model: &Model, case: &str, rows: impl Iterator<Item = Ro
 }
 
 pub(super) fn rows<'a>(model: &'a Model, entry: &'a Entry) -> Vec<Row<'a>> {
-    let deed = entry.deed.map(|deed| &model.deeds[deed.index()]);
+    let ability = entry.ability.map(|ability| &model.abilities[ability.index()]);
     let row = |event: &'static str, target: Option<UnitId>| Row {
         round: entry.round,
-        unit: deed.map(|deed| deed.unit),
+        unit: ability.map(|ability| ability.unit),
         event,
-        action: deed.map(|deed| deed.name.as_str()),
+        action: ability.map(|ability| ability.name.as_str()),
         target,
         ..Row::default()
     };

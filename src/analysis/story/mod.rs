@@ -13,7 +13,7 @@ pub(crate) use prose::Narrator;
 use crate::analysis::results::Table;
 use crate::chance::Chance;
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Battle, Fault, Phase};
+use crate::engine::{BattleRunner, Fault, Phase};
 use crate::fight::Fight;
 use crate::flag::Flag;
 use crate::formula::number::show;
@@ -67,7 +67,7 @@ pub(crate) fn heading(number: u64, seed: u64) -> String {
 /// Plays one phase, in which `optimal` or a policy written in Rust may decide.
 pub(crate) fn advance<C: Chance>(
     fight: &Fight,
-    battle: &mut Battle<'_, C, Chronicle<'_>>,
+    battle: &mut BattleRunner<'_, C, Chronicle<'_>>,
 ) -> Result<(), Diagnostic> {
     match battle.state().phase {
         Phase::Ask => fight.answer(battle)?,
@@ -78,23 +78,23 @@ pub(crate) fn advance<C: Chance>(
 }
 
 /// An observer cannot work out formulas, so what new effects do to stats is noted between phases.
-pub(crate) fn note_modified_stats<C: Chance>(battle: &mut Battle<'_, C, Chronicle<'_>>) {
+pub(crate) fn note_modified_stats<C: Chance>(battle: &mut BattleRunner<'_, C, Chronicle<'_>>) {
     let model = battle.model;
     for unit in std::mem::take(&mut battle.observer.modified) {
-        let mut moved: Vec<_> = model.kind_of(unit).sheet.iter().collect();
+        let mut moved: Vec<_> = model.kind_of(unit).stat_entries.iter().collect();
         moved.retain(|stat| cast::is_modified(battle, unit, stat));
         let stats: Vec<String> = moved.iter().map(|stat| cast::stat(battle, unit, stat)).collect();
         if !stats.is_empty() {
             let (round, happening) =
                 (battle.state().round(), Happening::Modified { unit, stats: stats.join(", ") });
-            battle.observer.keep(Entry { round, depth: 1, deed: None, happening });
+            battle.observer.keep(Entry { round, depth: 1, ability: None, happening });
         }
     }
 }
 
 fn play_out<C: Chance>(
     fight: &Fight,
-    battle: &mut Battle<'_, C, Chronicle<'_>>,
+    battle: &mut BattleRunner<'_, C, Chronicle<'_>>,
 ) -> Result<OutcomeId, Diagnostic> {
     loop {
         match battle.state().outcome() {
@@ -108,7 +108,7 @@ impl<'m> Story<'m> {
     fn follow<C: Chance>(
         &mut self,
         fight: &Fight,
-        battle: &mut Battle<'m, C, Chronicle<'m>>,
+        battle: &mut BattleRunner<'m, C, Chronicle<'m>>,
     ) -> Result<(), Diagnostic> {
         let model = self.model;
         let explain = |fault: Fault| fault.explain(model);
@@ -156,7 +156,7 @@ impl<'m> Story<'m> {
 
 /// A row for each unit with its `hp`.
 fn health<'m, C: Chance>(
-    battle: &Battle<'_, C, Chronicle<'_>>,
+    battle: &BattleRunner<'_, C, Chronicle<'_>>,
     event: &'static str,
 ) -> Vec<Row<'m>> {
     let row = |unit| Row {

@@ -1,24 +1,24 @@
 //! The scenario's own names for things.
 
 use crate::analysis::results::words::list;
-use crate::ids::{Column, EffectId, MoveId, UnitId};
-use crate::model::{Event, Model, SheetEntry};
+use crate::ids::{ColumnId, EffectId, MoveId, UnitId};
+use crate::model::{Event, Model, StatEntry};
 
 pub(crate) fn effect_name(model: &Model, effect: EffectId) -> &str {
     &model.effects[effect.index()].name
 }
 
-fn entry(model: &Model, unit: UnitId, column: Column) -> Option<&SheetEntry> {
-    model.kind_of(unit).sheet.iter().find(|stat| stat.column == Some(column))
+fn entry(model: &Model, unit: UnitId, column: ColumnId) -> Option<&StatEntry> {
+    model.kind_of(unit).stat_entries.iter().find(|stat| stat.column == Some(column))
 }
 
-fn team_stat(model: &Model, unit: UnitId, column: Column) -> Option<&str> {
+fn team_stat(model: &Model, unit: UnitId, column: ColumnId) -> Option<&str> {
     let stats = &model.teams[model.unit(unit).team.index()].stats;
     stats.iter().find(|(_, kept)| *kept == column).map(|(name, _)| &**name)
 }
 
 /// A stat of the unit or of its team.
-pub(crate) fn stat_name(model: &Model, unit: UnitId, column: Column) -> &str {
+pub(crate) fn stat_name(model: &Model, unit: UnitId, column: ColumnId) -> &str {
     entry(model, unit, column)
         .map(|stat| &*stat.name)
         .or(team_stat(model, unit, column))
@@ -26,14 +26,14 @@ pub(crate) fn stat_name(model: &Model, unit: UnitId, column: Column) -> &str {
 }
 
 /// The unit, or its team if the stat is the team's.
-pub(super) fn stat_owner(model: &Model, unit: UnitId, column: Column) -> String {
+pub(super) fn stat_owner(model: &Model, unit: UnitId, column: ColumnId) -> String {
     match team_stat(model, unit, column) {
         Some(_) => format!("Team {}", model.teams[model.unit(unit).team.index()].name),
         None => model.unit(unit).name.clone(),
     }
 }
 
-pub(super) fn is_word(model: &Model, unit: UnitId, column: Column) -> bool {
+pub(super) fn is_word(model: &Model, unit: UnitId, column: ColumnId) -> bool {
     entry(model, unit, column).is_some_and(|stat| stat.is_word)
 }
 

@@ -7,7 +7,7 @@ use super::chronicle::{Chronicle, Entry, Happening};
 use super::names::{card_name, effect_name, event_name, is_word, listed, stat_name, stat_owner};
 use crate::analysis::results::words::counted;
 use crate::formula::number::{self, show};
-use crate::ids::{DeedId, EffectId, MoveId, RuleId, UnitId};
+use crate::ids::{AbilityId, EffectId, MoveId, RuleId, UnitId};
 use crate::model::{Event, Model};
 
 /// The sort of the latest heading.
@@ -147,13 +147,13 @@ impl<'m> Narrator<'m> {
                 let time =
                     time.map(|time| format!("At {}, ", show((time * 100.0).round() / 100.0)));
                 time.unwrap_or_default()
-                    + &self.action(user, entry.deed?, targets.collect(), stopped_by)
+                    + &self.action(user, entry.ability?, targets.collect(), stopped_by)
                     + &self.because(rule)
             }
             Happening::Triggered { holder, event } => {
                 // A trigger whose `when` was false would only be noise.
                 inside.find(|inner| is_told(inner))?;
-                let effect = &model.deeds[entry.deed?.index()].name;
+                let effect = &model.abilities[entry.ability?.index()].name;
                 format!("{effect} fires on {} [on.{}]", self.name(holder), event_name(event))
             }
             Happening::Fizzled => "The attempt fails".into(),
@@ -163,11 +163,11 @@ impl<'m> Narrator<'m> {
                 format!("The blow of {} becomes {}", show(was), show(amount))
             }
             Happening::Blow { is_late: true, victim, amount, taken, hp } => {
-                let deed = &model.deeds[entry.deed?.index()];
+                let ability = &model.abilities[entry.ability?.index()];
                 format!(
                     "{}'s {}: {}",
-                    model.row_names(deed.unit)[1],
-                    deed.name,
+                    model.row_names(ability.unit)[1],
+                    ability.name,
                     self.blow(victim, amount, taken, hp)
                 )
             }
@@ -262,11 +262,11 @@ impl<'m> Narrator<'m> {
     fn action(
         &self,
         unit: UnitId,
-        deed: DeedId,
+        ability: AbilityId,
         targets: IndexSet<UnitId>,
         stop: Option<EffectId>,
     ) -> String {
-        let (user, action) = (self.name(unit), &self.model.deeds[deed.index()].name);
+        let (user, action) = (self.name(unit), &self.model.abilities[ability.index()].name);
         match stop {
             Some(effect) => format!("{user} cannot act ({})", effect_name(self.model, effect)),
             None if action == "pass" => format!("{user} passes"),

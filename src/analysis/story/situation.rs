@@ -4,11 +4,11 @@ use super::cast;
 use crate::analysis::results::words::counted;
 use crate::chance::Scripted;
 use crate::diagnostic::Error;
-use crate::engine::{Battle, Choice};
+use crate::engine::{BattleRunner, Choice};
 use crate::ids::{TeamId, UnitId};
-use crate::model::Every;
+use crate::model::InitiativePeriod;
 
-type Paused<'m> = Battle<'m, Scripted, ()>;
+type Paused<'m> = BattleRunner<'m, Scripted, ()>;
 
 pub(crate) struct Situation<'m> {
     /// The label of the unit that chooses.
@@ -60,11 +60,11 @@ impl<'m> Situation<'m> {
 
 fn standing(battle: &mut Paused<'_>, unit: UnitId) -> String {
     let (model, kind) = (battle.model, battle.model.kind_of(unit));
-    let telling = kind
-        .sheet
+    let key_columns = kind
+        .stat_entries
         .iter()
-        .filter(|it| it.column.is_some_and(|it| model.layout.telling.contains(&it)));
-    let mut facts: Vec<String> = telling.map(|stat| cast::stat(battle, unit, stat)).collect();
+        .filter(|it| it.column.is_some_and(|it| model.layout.key_columns.contains(&it)));
+    let mut facts: Vec<String> = key_columns.map(|stat| cast::stat(battle, unit, stat)).collect();
     facts.sort_by_key(|fact| !fact.starts_with("hp "));
     facts.extend(cast::position(model, battle.state(), unit));
     facts.extend(cast::effects(model, battle.state(), unit));
@@ -82,8 +82,10 @@ fn timing(battle: &Paused<'_>) -> Option<String> {
     }
     let heading = match model.initiative?.every {
         _ if state.is_picking() => return None,
-        Every::Turn => return None,
-        Every::Battle if !model.chooses_first && !model.has_summons() => "order of turns",
+        InitiativePeriod::Turn => return None,
+        InitiativePeriod::Battle if !model.chooses_first && !model.has_summons() => {
+            "order of turns"
+        }
         _ => "still to act",
     };
     let order: Vec<&str> = state.order().iter().map(|&unit| &*model.unit(unit).label).collect();

@@ -36,7 +36,7 @@ impl Outline {
         let files: indexmap::IndexMap<&str, &Case> =
             sources.iter().map(|case| (&*case.file, case)).collect();
         let fingerprints: IndexSet<u64> =
-            sources.iter().map(|it| it.blueprint.fingerprint()).collect();
+            sources.iter().map(|it| it.definition.fingerprint()).collect();
         let fingerprint =
             fingerprints.into_iter().fold(0, |all: u64, one| all.rotate_left(7) ^ one);
         Self {
@@ -51,7 +51,7 @@ impl Outline {
             },
             varied: Vec::new(),
             criterion: study.criterion.clone(),
-            notices: files.values().flat_map(|case| case.blueprint.notices.clone()).collect(),
+            notices: files.values().flat_map(|case| case.definition.notices.clone()).collect(),
         }
     }
 }

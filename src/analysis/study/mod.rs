@@ -23,7 +23,7 @@ use crate::fight::{Effort, Fight, Unsolved};
 use crate::flag::Flag;
 use crate::model::Model;
 use crate::policy::Policy;
-use crate::progress::Progress;
+use crate::progress::ProgressListener;
 use crate::sample::Failure;
 use crate::stats::Confidence;
 
@@ -68,7 +68,7 @@ pub(crate) struct Study<'a> {
     /// The policies written in Rust, and their names in the same order.
     pub(crate) custom: &'a [Arc<dyn Policy>],
     pub(crate) custom_names: &'a [&'a str],
-    pub(crate) progress: &'a dyn Progress,
+    pub(crate) progress: &'a dyn ProgressListener,
     /// The tables to make.
     pub(crate) tables: Vec<TableName>,
     /// Whether to narrate an example battle.
@@ -103,7 +103,7 @@ impl Study<'_> {
         if self.progress.is_cancelled() {
             return Err(Diagnostic::cancelled().into());
         }
-        let model = case.blueprint.build(self.custom_names)?;
+        let model = case.definition.build(self.custom_names)?;
         if !self.criterion.is_win_rate() {
             let place = Place::detached(Flag::By.to_string(), &self.criterion.figure);
             self.criterion.figure_in(&Legend::of(&model)).map_err(|error| error.at(&place))?;
@@ -186,7 +186,7 @@ impl Study<'_> {
         };
         let attempt = || {
             let mut model = self.build(case).ok()?;
-            model.layout.telling.push(column);
+            model.layout.key_columns.push(column);
             let max_memory = self.effort.max_memory.min(MEMORY_FOR_HP_SHARES);
             let effort = Effort { max_memory, ..self.effort };
             let fight = Fight::new(model, self.custom, effort, self.progress).ok()?;

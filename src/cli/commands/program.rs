@@ -26,7 +26,7 @@ impl ProgramArgs {
             "narrate" => Mode::Narrate,
             _ => Mode::Sample,
         };
-        let model = self.scenario.one_case(&self.file)?.blueprint.build(&[])?;
+        let model = self.scenario.one_case(&self.file)?.definition.build(&[])?;
         output::print(&Compiled::new(&model, mode).program.to_string())
     }
 }

@@ -32,7 +32,7 @@ pub(crate) struct ReplayArgs {
 impl ReplayArgs {
     pub(crate) fn execute(&self) -> Result<(), Error> {
         let case = self.scenario.one_case(&self.file)?;
-        let outputs = Outputs::prepare(&self.output, Command::Replay, &case.blueprint.files)?;
+        let outputs = Outputs::prepare(&self.output, Command::Replay, &case.definition.files)?;
         let own = ["replay", &case.file, "--battle", &self.battle.to_string()].map(String::from);
         let (report, failure) = bar::showing(|progress| {
             let study = Study {

@@ -74,7 +74,7 @@ impl Analysis for TuneArgs {
         let tuning = Tuning::new(cases, &self.vary, &self.target, most)?;
         tuning.validate(study)?;
         for path in &self.scenarios {
-            output::check_destination(path, &original.blueprint.files)?;
+            output::check_destination(path, &original.definition.files)?;
             // A rehearsal, so that no long search ends in a setting that cannot be written.
             tuning.file(original, 0, study)?;
         }

@@ -10,7 +10,7 @@ use crate::analysis::{Case, Criterion, DEFAULT_BATTLES, Edit, Grid, MOST_BATTLES
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Effort;
 use crate::sample::Backend;
-use crate::scenario::Blueprint;
+use crate::scenario::ScenarioDefinition;
 use numbers::{Precision, Seed};
 
 /// The options that decide which battles are fought.
@@ -93,7 +93,7 @@ impl ScenarioArgs {
 
 /// A scenario file as it stands.
 pub(crate) fn load(file: &Path) -> Result<Case, Error> {
-    Ok(Case::base(file.to_string_lossy(), Blueprint::load(file)?))
+    Ok(Case::base(file.to_string_lossy(), ScenarioDefinition::load(file)?))
 }
 
 /// A flag before each of its values.

@@ -6,7 +6,7 @@ use super::Game;
 use crate::analysis::story::cast;
 use crate::formula::number::show;
 use crate::ids::{TeamId, UnitId};
-use crate::model::Reading;
+use crate::model::StatValue;
 
 const BAR_CELLS: usize = 10;
 /// Longer names are not lined up.
@@ -61,10 +61,10 @@ fn condition(game: &mut Game<'_>, unit: UnitId) -> String {
     let kind = model.kind_of(unit);
 
     let (mut most, mut stats) = (hp, Vec::new());
-    for stat in &kind.sheet {
+    for stat in &kind.stat_entries {
         match (&*stat.name, &stat.reading) {
-            ("hp", _) | (_, Reading::Rolled(_)) => {}
-            ("max_hp", Reading::Value { effective, .. }) => {
+            ("hp", _) | (_, StatValue::Rolled(_)) => {}
+            ("max_hp", StatValue::Value { effective, .. }) => {
                 most = game.read(effective, unit).unwrap_or(hp);
             }
             _ => {

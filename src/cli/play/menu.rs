@@ -219,11 +219,14 @@ fn excuse(game: &mut Game<'_>, action: &Action) -> Result<String, Fault> {
             }
         }
         Some(Obstacle::Cost { column, amount }) => {
-            let keeper =
-                action.costs.iter().find(|cost| cost.column == column).and_then(|cost| cost.keeper);
+            let team_cell = action
+                .costs
+                .iter()
+                .find(|cost| cost.column == column)
+                .and_then(|cost| cost.team_cell);
             let (stat, has) = (
                 stat_name(model, actor, column),
-                show(game.state().cell(keeper.unwrap_or(actor), column)),
+                show(game.state().cell(team_cell.unwrap_or(actor), column)),
             );
             let more = if column == HP { "more than " } else { "" };
             format!("it needs {more}{} of {stat}, and you have {has}", show(amount))

@@ -12,14 +12,14 @@ use super::{bar, warn};
 use crate::analysis::story::{self, Chronicle, Narrator, cast};
 use crate::chance::{Seeded, Stream};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::engine::{Battle, Phase};
+use crate::engine::{BattleRunner, Phase};
 use crate::fight::Fight;
 use crate::ids::UnitId;
 use crate::model::Model;
 use console::{Console, Stop};
 use menu::Menu;
 
-type Game<'m> = Battle<'m, Seeded, Chronicle<'m>>;
+type Game<'m> = BattleRunner<'m, Seeded, Chronicle<'m>>;
 
 /// How does it feel?
 ///
@@ -47,8 +47,8 @@ pub(super) struct PlayArgs {
 impl PlayArgs {
     pub(super) fn execute(&self) -> Result<(), Error> {
         let case = self.scenario.one_case(&self.file)?;
-        let mut model = case.blueprint.build(&[])?;
-        warn(&[&case.blueprint.notices[..], &model.warnings].concat());
+        let mut model = case.definition.build(&[])?;
+        warn(&[&case.definition.notices[..], &model.warnings].concat());
         let players = self.players(&model)?;
         let is_solved = model.seat_players(&players, self.hints);
         let seed = self.scenario.seed.value;

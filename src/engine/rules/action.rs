@@ -1,10 +1,10 @@
 //! Using an action: whether it can be used, paying for it, and what runs in which order.
 
 use super::arithmetic::Precision;
-use super::frame::Deed;
-use super::functions::Job;
+use super::frame::AbilityRef;
+use super::functions::FunctionKind;
 use super::targets::Targets;
-use super::{Frame, Rules, Unit};
+use super::{Frame, Rules, UnitRef};
 use crate::engine::Cause;
 use crate::engine::message::Message;
 use crate::ids::{EffectId, KindId, MoveId};
@@ -23,7 +23,7 @@ pub(super) enum Requirement<'b> {
 
 /// How an action comes to be performed.
 #[derive(Clone, Copy)]
-pub(super) enum Call {
+pub(super) enum ActionOrigin {
     /// Its user chose it. With a label, it pauses between its targets and goes on from there.
     Turn(Option<Label>),
     Use {
@@ -81,9 +81,10 @@ impl<'b> Rules<'b> {
                 })
             }
             Requirement::Requires => self.holds(action.requires.as_ref(), frame),
-            Requirement::Affordable(cost @ Cost { column, amount, keeper }) => {
+            Requirement::Affordable(cost @ Cost { column, amount, team_cell }) => {
                 let payer = self.payer(cost, frame);
-                let (has, debt) = (self.cell(payer, *column), self.debt(payer, *column, *keeper));
+                let (has, debt) =
+                    (self.cell(payer, *column), self.debt(payer, *column, *team_cell));
                 let (has, amount) = (
                     if debt.is_never() {
                         has
@@ -109,10 +110,15 @@ impl<'b> Rules<'b> {
     }
 
     /// A `use` step: on `target`, or else on the action's own selector.
-    pub(super) fn use_action(&self, action: MoveId, target: Option<Unit<'b>>, frame: &Frame<'b>) {
+    pub(super) fn use_action(
+        &self,
+        action: MoveId,
+        target: Option<UnitRef<'b>>,
+        frame: &Frame<'b>,
+    ) {
         let (user, (kind, rules), in_trigger) =
             (frame.actor(), self.actor_kind(frame), frame.run().in_trigger);
-        let job = Job::Use { kind, action, is_aimed: target.is_some(), in_trigger };
+        let job = FunctionKind::Use { kind, action, is_aimed: target.is_some(), in_trigger };
         let (action, units, is_aimed) =
             (&rules.actions[action.index()], [user, target.unwrap_or(user)], target.is_some());
         let callee = self.recursive_function(
@@ -122,10 +128,10 @@ impl<'b> Rules<'b> {
             move |rules, units| {
                 let (code, uses, user) = (
                     rules.code,
-                    rules.storage.course.uses,
-                    Unit { id: units[0], kind: Some(kind) },
+                    rules.storage.schedule.uses,
+                    UnitRef { id: units[0], kind: Some(kind) },
                 );
-                let frame = rules.start_run(user, Deed::Action(action.position), in_trigger);
+                let frame = rules.start_run(user, AbilityRef::Action(action.position), in_trigger);
                 code.when(
                     code.both(rules.is_awake(user), || rules.is_usable(action, &frame)),
                     || {
@@ -138,7 +144,7 @@ impl<'b> Rules<'b> {
                         };
                         code.set(uses, depth + 1);
                         rules.keep(&targets);
-                        rules.perform(action, &targets, Call::Use { is_aimed }, &frame);
+                        rules.perform(action, &targets, ActionOrigin::Use { is_aimed }, &frame);
                         code.set(uses, depth);
                         rules.note(Message::Done, &[]);
                     },
@@ -154,14 +160,14 @@ impl<'b> Rules<'b> {
         &self,
         action: &'b Action,
         targets: &Targets<'b>,
-        call: Call,
+        call: ActionOrigin,
         frame: &Frame<'b>,
     ) {
         let code = self.code;
         self.note(Message::Acting, &[frame.actor().id]);
         self.mark_used(frame);
         self.pay(&action.costs, frame);
-        let is_chosen = matches!(call, Call::Turn(_));
+        let is_chosen = matches!(call, ActionOrigin::Turn(_));
         if is_chosen {
             self.play_card(action, frame);
         }
@@ -194,14 +200,14 @@ impl<'b> Rules<'b> {
             self.put_card_away(action, frame);
         }
         if action.id.is_some() && self.listens(frame.actor(), Event::Used) {
-            code.set(self.storage.course.tags, self.tags_behind(None, frame));
+            code.set(self.storage.schedule.tags, self.tags_behind(None, frame));
             self.fire(Event::Used, frame.actor(), frame.actor(), code.value(0));
         }
     }
 
     /// The unit in whose cells the cost's stat is kept.
-    fn payer(&self, cost: &Cost, frame: &Frame<'b>) -> Unit<'b> {
-        cost.keeper.map_or(frame.actor(), |keeper| self.unit(keeper.0))
+    fn payer(&self, cost: &Cost, frame: &Frame<'b>) -> UnitRef<'b> {
+        cost.team_cell.map_or(frame.actor(), |team_cell| self.unit(team_cell.0))
     }
 
     /// Every amount is worked out before any is paid.
@@ -215,9 +221,9 @@ impl<'b> Rules<'b> {
             let (user, column) = (self.payer(cost, frame), cost.column);
             let was = self.cell(user, column);
             let left = self.difference(was, amount, Precision::Exact);
-            // The user could afford it, to within dust.
+            // The user could afford it, to within rounding error.
             let least = if left.bounds.is_integer { 0.0 } else { -1.0 };
-            self.pay_or_owe(user, column, cost.keeper, amount, || {
+            self.pay_or_owe(user, column, cost.team_cell, amount, || {
                 self.set_stat(user, column, left.assume(least, was.bounds.high));
                 self.note(Message::Stored, &[user.id, code.value(column.0), was, code.value(true)]);
             });

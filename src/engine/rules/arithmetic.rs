@@ -5,10 +5,10 @@
 use super::Rules;
 use crate::formula::{Binary, Comparison, Problem, Unary};
 use crate::ids::SiteId;
-use crate::number::{self, DUST, LARGEST, Rounding};
+use crate::number::{self, LARGEST, Rounding, TOLERANCE};
 use crate::program::Value;
 
-/// A sum that is at least its larger term over this has too little dust for a product or a comparison to notice.
+/// A sum that is at least its larger term over this has too little rounding error for a product or a comparison to notice.
 const HARMLESS_CANCELLING: i32 = 8;
 
 /// What is going to be done with a value.
@@ -16,7 +16,7 @@ const HARMLESS_CANCELLING: i32 = 8;
 pub(super) enum Precision {
     /// It may be kept, added to, or tested against 0.
     Exact,
-    /// It is only multiplied, compared, rounded or taken as a probability, all of which allow for dust.
+    /// It is only multiplied, compared, rounded or taken as a probability, all of which allow for rounding error.
     Tolerant,
 }
 
@@ -112,21 +112,21 @@ impl<'b> Rules<'b> {
     pub(super) fn less(&self, a: Value<'b>, b: Value<'b>) -> Value<'b> {
         match are_whole(a, b) || a.is_never() || b.is_never() {
             true => a.lt(b),
-            false => (b - a).gt(a.abs() * DUST),
+            false => (b - a).gt(a.abs() * TOLERANCE),
         }
     }
 
     pub(super) fn greater(&self, a: Value<'b>, b: Value<'b>) -> Value<'b> {
         match are_whole(a, b) || a.is_never() || b.is_never() {
             true => a.gt(b),
-            false => (a - b).gt(a.abs() * DUST),
+            false => (a - b).gt(a.abs() * TOLERANCE),
         }
     }
 
     pub(super) fn equal(&self, a: Value<'b>, b: Value<'b>) -> Value<'b> {
         match are_whole(a, b) || a.is_never() || b.is_never() {
             true => a.eq(b),
-            false => (a - b).abs().le(a.abs() * DUST),
+            false => (a - b).abs().le(a.abs() * TOLERANCE),
         }
     }
 
@@ -147,8 +147,8 @@ impl<'b> Rules<'b> {
     pub(super) fn floor(&self, value: Value<'b>) -> Value<'b> {
         match value.bounds {
             bounds if bounds.is_integer => value,
-            bounds if bounds.low >= 0.0 => (value * (1.0 + DUST)).floor(),
-            _ => (value + value.abs() * DUST).floor(),
+            bounds if bounds.low >= 0.0 => (value * (1.0 + TOLERANCE)).floor(),
+            _ => (value + value.abs() * TOLERANCE).floor(),
         }
     }
 

@@ -1,19 +1,19 @@
 //! The bench: units that wait off the field, to replace the fallen or to be swapped in.
 
-use super::functions::Job;
-use super::{Rules, Unit};
+use super::functions::FunctionKind;
+use super::{Rules, UnitRef};
 use crate::engine::message::Message;
 use crate::model::Event;
 use crate::program::{Bounds, Value};
 
 impl<'b> Rules<'b> {
     /// It is true of a fallen unit too, once that has been replaced.
-    pub(super) fn is_benched(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn is_benched(&self, unit: UnitRef<'b>) -> Value<'b> {
         self.code.load(self.storage.bench.benched, unit)
     }
 
     /// The newcomer takes the unit's place, or goes to the back if it has none.
-    fn substitute(&self, unit: Unit<'b>, newcomer: Unit<'b>) {
+    fn substitute(&self, unit: UnitRef<'b>, newcomer: UnitRef<'b>) {
         let (code, storage, place) = (self.code, self.storage, self.place_of(unit));
         code.store(storage.bench.benched, unit, true);
         code.store(storage.bench.benched, newcomer, false);
@@ -25,19 +25,22 @@ impl<'b> Rules<'b> {
     }
 
     /// The unit has been summoned by `other`, or has replaced it.
-    pub(super) fn announce(&self, unit: Unit<'b>, other: Unit<'b>) {
+    pub(super) fn announce(&self, unit: UnitRef<'b>, other: UnitRef<'b>) {
         self.fire(Event::Enter, unit, other, self.code.value(0));
         self.broadcast(Event::AnyEnter, Some(unit));
     }
 
     /// The step key `swap`.
-    pub(super) fn swap(&self, user: Unit<'b>, target: Unit<'b>) {
+    pub(super) fn swap(&self, user: UnitRef<'b>, target: UnitRef<'b>) {
         if !self.usage.has_bench {
             return;
         }
         let parameters = [user, target].map(|unit| self.peers(unit));
-        let callee =
-            self.recursive_function(Job::Swap, &parameters, Bounds::up_to(0), |rules, ids| {
+        let callee = self.recursive_function(
+            FunctionKind::Swap,
+            &parameters,
+            Bounds::up_to(0),
+            |rules, ids| {
                 let (code, [user, target]) =
                     (rules.code, [ids[0], ids[1]].map(|id| rules.unit(id)));
                 let is_ready =
@@ -49,7 +52,8 @@ impl<'b> Rules<'b> {
                     rules.announce(target, user);
                 });
                 code.value(0)
-            });
+            },
+        );
         self.code.call(callee, &[user.id, target.id]);
     }
 
@@ -73,7 +77,7 @@ impl<'b> Rules<'b> {
                 });
             });
             code.jump_unless(has_any.get(), done);
-            code.set(self.storage.course.tags, 0);
+            code.set(self.storage.schedule.tags, 0);
             self.each_present(&everyone, |unit| {
                 let replaced = code.load(bench.replaces, unit);
                 code.when(replaced.gt(0), || {
@@ -85,7 +89,7 @@ impl<'b> Rules<'b> {
     }
 
     /// The team must have a living unit on the bench.
-    fn first_benched(&self, team: Value<'b>) -> Unit<'b> {
+    fn first_benched(&self, team: Value<'b>) -> UnitRef<'b> {
         let (code, first) = (self.code, self.code.merge());
         code.block(|found| {
             self.each_of_wave(team, &self.everyone(), |unit| {

@@ -1,9 +1,9 @@
 //! Damage and healing, falling and getting up.
 
-use super::functions::Job;
-use super::{Frame, Rules, Unit};
+use super::functions::FunctionKind;
+use super::{Frame, Rules, UnitRef};
 use crate::engine::message::Message;
-use crate::engine::usage::Change;
+use crate::engine::usage::DeferredChange;
 use crate::formula::{Formula, Role};
 use crate::ids::SiteId;
 use crate::model::{Event, HP, Healing};
@@ -16,8 +16,8 @@ pub(super) const UNCAPPED: f64 = 2.0 * LARGEST;
 /// A blow that has landed.
 #[derive(Clone, Copy)]
 pub(super) struct Blow<'b> {
-    pub(super) dealer: Unit<'b>,
-    pub(super) victim: Unit<'b>,
+    pub(super) dealer: UnitRef<'b>,
+    pub(super) victim: UnitRef<'b>,
     pub(super) taken: Value<'b>,
 }
 
@@ -35,10 +35,10 @@ impl<'b> Rules<'b> {
             let hp = self.cell(victim, HP);
             code.when(hp.gt(0), || {
                 self.wait(
-                    Change::Damage,
+                    DeferredChange::Damage,
                     site,
                     victim,
-                    &[dealer.id, self.deed(frame), amount, tags],
+                    &[dealer.id, self.ability(frame), amount, tags],
                 )
             });
             amount.min(hp)
@@ -54,7 +54,7 @@ impl<'b> Rules<'b> {
         frame: &Frame<'b>,
     ) -> Value<'b> {
         let (code, dealer, victim) = (self.code, frame.unit(Role::Source), frame.target());
-        code.set(self.storage.course.tags, tags);
+        code.set(self.storage.schedule.tags, tags);
         let is_incoming =
             amount.gt(0) & self.is_alive(victim) & self.listens(victim, Event::Incoming);
         let amount = code.choose(
@@ -101,11 +101,14 @@ impl<'b> Rules<'b> {
     }
 
     /// The unit's `hp` has reached 0. True if it falls, which its `death` steps can prevent.
-    fn die(&self, unit: Unit<'b>, dealer: Unit<'b>) -> Value<'b> {
+    fn die(&self, unit: UnitRef<'b>, dealer: UnitRef<'b>) -> Value<'b> {
         let dealer = if self.model.heard.has(Event::Death) { dealer } else { unit };
         let peers = [unit, dealer].map(|it| self.peers(it));
-        let callee =
-            self.recursive_function(Job::Die, &peers, Bounds::CONDITION, |rules, units| {
+        let callee = self.recursive_function(
+            FunctionKind::Die,
+            &peers,
+            Bounds::CONDITION,
+            |rules, units| {
                 let (code, storage, unit) = (rules.code, rules.storage, rules.unit(units[0]));
                 code.when(!code.load(storage.falling, unit), || rules.update_living(unit));
                 code.store(storage.falling, unit, false);
@@ -118,13 +121,14 @@ impl<'b> Rules<'b> {
                 });
                 rules.fall(unit);
                 code.value(true)
-            });
+            },
+        );
         self.code.call_rarely(callee, &[unit.id, dealer.id])
     }
 
-    fn fall(&self, unit: Unit<'b>) {
+    fn fall(&self, unit: UnitRef<'b>) {
         let (code, storage) = (self.code, self.storage);
-        code.store(storage.just_fell, unit, code.get(storage.course.in_simultaneous_round));
+        code.store(storage.just_fell, unit, code.get(storage.schedule.in_simultaneous_round));
         code.when(!code.load(storage.owed_turn, unit), || {
             self.lose_effects(unit);
             self.drop_pick(unit);
@@ -141,21 +145,21 @@ impl<'b> Rules<'b> {
         &self,
         amount: &Formula,
         cap: Option<&Formula>,
-        manner: Healing,
+        heal_options: Healing,
         frame: &Frame<'b>,
     ) {
         let (site, value) = (amount.site, self.tolerant_value(amount, frame));
         let cap = || cap.map(|cap| self.floor(self.tolerant_value(cap, frame)));
         let wait = || {
             let fields = [
-                self.deed(frame),
+                self.ability(frame),
                 self.whole_amount(value),
                 cap().unwrap_or(self.code.value(UNCAPPED)),
             ];
-            self.wait(Change::Heal { site, manner }, site, frame.target(), &fields);
+            self.wait(DeferredChange::Heal { site, heal_options }, site, frame.target(), &fields);
         };
         self.code.either(self.must_wait(frame), wait, || {
-            self.restore_hp(value, cap, manner, site, frame)
+            self.restore_hp(value, cap, heal_options, site, frame)
         });
     }
 
@@ -163,17 +167,17 @@ impl<'b> Rules<'b> {
         &self,
         amount: Value<'b>,
         cap: impl FnOnce() -> Option<Value<'b>>,
-        manner: Healing,
+        heal_options: Healing,
         site: SiteId,
         frame: &Frame<'b>,
     ) {
         let (code, storage, unit) = (self.code, self.storage, frame.target());
         let was = self.cell(unit, HP);
-        let is_reached = was.gt(0) | code.load(storage.dying, unit) | manner.revives;
+        let is_reached = was.gt(0) | code.load(storage.dying, unit) | heal_options.revives;
         code.when(is_reached & !code.load(storage.just_fell, unit) & self.is_present(unit), || {
             let uncapped = was + self.whole_amount(amount);
             let capped = cap().map_or(uncapped, |cap| uncapped.min(was.max(cap)));
-            let hp = self.sized(if manner.overheals { uncapped } else { capped }, site);
+            let hp = self.sized(if heal_options.overheals { uncapped } else { capped }, site);
             let excess = (uncapped - capped).assume(0.0, uncapped.bounds.high).min(LARGEST);
             self.set_stat(unit, HP, hp);
             self.mark_healed(frame, (hp - was).assume(0.0, hp.bounds.high), excess);
@@ -182,7 +186,7 @@ impl<'b> Rules<'b> {
     }
 
     /// A unit whose `death` is not over never fell, and so keeps its place.
-    fn rise(&self, unit: Unit<'b>) {
+    fn rise(&self, unit: UnitRef<'b>) {
         let (code, storage) = (self.code, self.storage);
         self.update_living(unit);
         code.when(!(code.load(storage.dying, unit) | code.load(storage.falling, unit)), || {

@@ -1,10 +1,10 @@
 //! Decks: a pile, a hand and discards, each kept as a count of every card.
 
-use super::functions::Job;
-use super::{Frame, Rules, Unit};
+use super::functions::FunctionKind;
+use super::{Frame, Rules, UnitRef};
 use crate::engine::Cause;
 use crate::engine::message::Message;
-use crate::ids::{ActionId, Column, KindId, SiteId};
+use crate::ids::{ActionId, ColumnId, KindId, SiteId};
 use crate::model::{Action, Card, Deck, MOST_CARDS};
 use crate::program::{IntoValue, Value};
 
@@ -12,8 +12,8 @@ impl<'b> Rules<'b> {
     /// Runs `body` if the unit has a deck.
     fn with_deck(
         &self,
-        job: impl Fn(KindId) -> Job,
-        unit: Unit<'b>,
+        job: impl Fn(KindId) -> FunctionKind,
+        unit: UnitRef<'b>,
         count: impl IntoValue<'b>,
         body: impl Fn(&'b Deck, &Frame<'b>, Value<'b>),
     ) {
@@ -25,11 +25,11 @@ impl<'b> Rules<'b> {
         }
     }
 
-    fn cards_in(&self, unit: Unit<'b>, column: Column) -> Value<'b> {
+    fn cards_in(&self, unit: UnitRef<'b>, column: ColumnId) -> Value<'b> {
         self.cell(unit, column).assume(0.0, MOST_CARDS.into())
     }
 
-    fn add_to(&self, unit: Unit<'b>, column: Column, change: impl IntoValue<'b>) {
+    fn add_to(&self, unit: UnitRef<'b>, column: ColumnId, change: impl IntoValue<'b>) {
         self.set_stat(
             unit,
             column,
@@ -37,13 +37,13 @@ impl<'b> Rules<'b> {
         );
     }
 
-    fn total_in(&self, deck: &Deck, unit: Unit<'b>, part: fn(&Card) -> Column) -> Value<'b> {
+    fn total_in(&self, deck: &Deck, unit: UnitRef<'b>, part: fn(&Card) -> ColumnId) -> Value<'b> {
         deck.cards
             .iter()
             .fold(self.code.value(0), |sum, card| sum + self.cards_in(unit, part(card)))
     }
 
-    fn move_all(&self, unit: Unit<'b>, from: Column, to: Column) {
+    fn move_all(&self, unit: UnitRef<'b>, from: ColumnId, to: ColumnId) {
         self.add_to(unit, to, self.cards_in(unit, from));
         self.set_stat(unit, from, self.code.value(0));
     }
@@ -52,8 +52,8 @@ impl<'b> Rules<'b> {
     fn move_at_random(
         &self,
         deck: &Deck,
-        unit: Unit<'b>,
-        ends: fn(&Card) -> [Column; 2],
+        unit: UnitRef<'b>,
+        ends: fn(&Card) -> [ColumnId; 2],
         message: Message,
     ) {
         let counts: Vec<_> =
@@ -68,8 +68,8 @@ impl<'b> Rules<'b> {
     }
 
     /// Gives the unit its deck as written.
-    pub(super) fn deal(&self, unit: Unit<'b>) {
-        self.with_deck(Job::Deal, unit, 0, |deck, frame, none| {
+    pub(super) fn deal(&self, unit: UnitRef<'b>) {
+        self.with_deck(FunctionKind::Deal, unit, 0, |deck, frame, none| {
             let unit = frame.actor();
             for card in &deck.cards {
                 self.set_stat(unit, card.pile, self.code.value(card.copies));
@@ -80,16 +80,16 @@ impl<'b> Rules<'b> {
         });
     }
 
-    pub(super) fn draw_for_turn(&self, unit: Unit<'b>) {
-        self.with_deck(Job::DrawForTurn, unit, 0, |deck, frame, _| {
+    pub(super) fn draw_for_turn(&self, unit: UnitRef<'b>) {
+        self.with_deck(FunctionKind::DrawForTurn, unit, 0, |deck, frame, _| {
             self.draw(frame.actor(), self.count(&deck.draw, frame))
         });
     }
 
     /// An empty pile is first refilled from the discards.
-    pub(super) fn draw(&self, unit: Unit<'b>, count: Value<'b>) {
+    pub(super) fn draw(&self, unit: UnitRef<'b>, count: Value<'b>) {
         let code = self.code;
-        self.with_deck(Job::Draw, unit, count, |deck, frame, count| {
+        self.with_deck(FunctionKind::Draw, unit, count, |deck, frame, count| {
             let unit = frame.actor();
             let room = -self.cards_in(unit, deck.hand_size) + deck.max_hand;
             code.block(|end| {
@@ -112,8 +112,8 @@ impl<'b> Rules<'b> {
     }
 
     /// The step key `discard`.
-    pub(super) fn discard(&self, unit: Unit<'b>, count: Value<'b>) {
-        self.with_deck(Job::Discard, unit, count, |deck, frame, count| {
+    pub(super) fn discard(&self, unit: UnitRef<'b>, count: Value<'b>) {
+        self.with_deck(FunctionKind::Discard, unit, count, |deck, frame, count| {
             let unit = frame.actor();
             self.code.for_each(0, count.min(self.cards_in(unit, deck.hand_size)), |_| {
                 self.add_to(unit, deck.hand_size, -1);
@@ -128,8 +128,8 @@ impl<'b> Rules<'b> {
     }
 
     /// Unless the unit keeps its hand.
-    pub(super) fn discard_hand(&self, unit: Unit<'b>) {
-        self.with_deck(Job::DiscardHand, unit, 0, |deck, frame, none| {
+    pub(super) fn discard_hand(&self, unit: UnitRef<'b>) {
+        self.with_deck(FunctionKind::DiscardHand, unit, 0, |deck, frame, none| {
             if !deck.keep {
                 deck.cards
                     .iter()
@@ -140,9 +140,15 @@ impl<'b> Rules<'b> {
     }
 
     /// The step key `add_card`.
-    pub(super) fn add_card(&self, unit: Unit<'b>, id: ActionId, site: SiteId, copies: Value<'b>) {
+    pub(super) fn add_card(
+        &self,
+        unit: UnitRef<'b>,
+        id: ActionId,
+        site: SiteId,
+        copies: Value<'b>,
+    ) {
         self.with_deck(
-            |kind| Job::AddCard(kind, id),
+            |kind| FunctionKind::AddCard(kind, id),
             unit,
             copies,
             |deck, frame, copies| {

@@ -1,12 +1,12 @@
 //! Effects coming and going.
 
-use super::functions::Job;
-use super::{Frame, Rules, Unit};
+use super::functions::FunctionKind;
+use super::{Frame, Rules, UnitRef};
 use crate::engine::Cause;
-use crate::engine::assumptions::Slot;
+use crate::engine::assumptions::AssumptionSlot;
 use crate::engine::message::Message;
 use crate::engine::storage::EffectStorage;
-use crate::engine::usage::Change;
+use crate::engine::usage::DeferredChange;
 use crate::formula::Role;
 use crate::ids::{EffectId, KindId};
 use crate::model::{Event, Holding, MOST_TURNS};
@@ -24,13 +24,13 @@ impl<'b> Rules<'b> {
     }
 
     /// The kinds that the unit can be, and that could hold the effect.
-    pub(super) fn holders(&self, unit: Unit<'b>, effect: EffectId) -> &'b [KindId] {
+    pub(super) fn holders(&self, unit: UnitRef<'b>, effect: EffectId) -> &'b [KindId] {
         let (holders, [first, last]) = (&self.usage.effect(effect).holders, self.kind_range(unit));
         &holders[holders.partition_point(|&kind| kind < first)
             ..holders.partition_point(|&kind| kind <= last)]
     }
 
-    pub(super) fn could_hold(&self, unit: Unit<'b>, effect: EffectId) -> bool {
+    pub(super) fn could_hold(&self, unit: UnitRef<'b>, effect: EffectId) -> bool {
         !self.holders(unit, effect).is_empty()
     }
 
@@ -41,14 +41,14 @@ impl<'b> Rules<'b> {
     }
 
     /// The unit's position in the effect's arrays.
-    pub(super) fn holder_position(&self, unit: Unit<'b>, effect: EffectId) -> Value<'b> {
+    pub(super) fn holder_position(&self, unit: UnitRef<'b>, effect: EffectId) -> Value<'b> {
         let span = &self.kept(effect).span;
         let is_inside = unit.id.ge(span.start) & unit.id.lt(span.end);
         is_inside.select((unit.id - span.start).assume(0.0, span.len() as f64 - 1.0), span.len())
     }
 
     /// The stacks or copies that the unit holds, whether or not they are working.
-    pub(super) fn held_stacks(&self, unit: Unit<'b>, effect: EffectId) -> Value<'b> {
+    pub(super) fn held_stacks(&self, unit: UnitRef<'b>, effect: EffectId) -> Value<'b> {
         if !self.could_hold(unit, effect) {
             return self.code.value(0);
         }
@@ -62,7 +62,7 @@ impl<'b> Rules<'b> {
     }
 
     /// The stacks that are working. Those of the benched sleep, as do the starting effects that a fallen unit keeps.
-    pub(super) fn stacks(&self, unit: Unit<'b>, effect: EffectId) -> Value<'b> {
+    pub(super) fn stacks(&self, unit: UnitRef<'b>, effect: EffectId) -> Value<'b> {
         let stacks = self.held_stacks(unit, effect);
         if self.usage.effect(effect).innate_copies > 0 || self.usage.has_bench {
             self.is_awake(unit).select(stacks, 0)
@@ -86,7 +86,7 @@ impl<'b> Rules<'b> {
             stacks.constant().map_or(any_stacks, Bounds::exactly),
         ];
         let now = || {
-            let callee = self.function(Job::Apply(effect), &parameters, |arguments| {
+            let callee = self.function(FunctionKind::Apply(effect), &parameters, |arguments| {
                 let (unit, source) = (self.unit(arguments[0]), self.unit(arguments[1]));
                 self.admit(effect, unit, arguments[2], |stacks| {
                     self.hold(unit, effect, source, stacks, false)
@@ -122,7 +122,7 @@ impl<'b> Rules<'b> {
     pub(super) fn admit(
         &self,
         effect: EffectId,
-        unit: Unit<'b>,
+        unit: UnitRef<'b>,
         stacks: Value<'b>,
         hold: impl FnOnce(Value<'b>),
     ) {
@@ -147,15 +147,21 @@ impl<'b> Rules<'b> {
     }
 
     /// Works out one application now, for the unit to gain at the end of a strict round.
-    fn apply_later(&self, unit: Unit<'b>, effect: EffectId, source: Unit<'b>, stacks: Value<'b>) {
+    fn apply_later(
+        &self,
+        unit: UnitRef<'b>,
+        effect: EffectId,
+        source: UnitRef<'b>,
+        stacks: Value<'b>,
+    ) {
         let parameters = [self.peers(unit), self.peers(source), stacks.bounds];
         self.call_by_kind(
             unit,
             self.holders(unit, effect).iter().copied(),
             &[unit.id, source.id, stacks],
             |kind| {
-                self.function(Job::Await(kind, effect), &parameters, |arguments| {
-                    let frame = Frame::of(Unit { id: arguments[0], kind: Some(kind) })
+                self.function(FunctionKind::Await(kind, effect), &parameters, |arguments| {
+                    let frame = Frame::of(UnitRef { id: arguments[0], kind: Some(kind) })
                         .with(Role::Source, self.unit(arguments[1]));
                     let Application { timer, variables } =
                         self.application(self.holding(kind, effect), &frame);
@@ -164,7 +170,7 @@ impl<'b> Rules<'b> {
                         [&[arguments[1], arguments[2], timer & -2, nothing], &variables[..]]
                             .concat();
                     self.wait(
-                        Change::Apply(effect),
+                        DeferredChange::Apply(effect),
                         self.model.effects[effect.index()].site,
                         frame.actor(),
                         &fields,
@@ -178,17 +184,17 @@ impl<'b> Rules<'b> {
     /// Works out one application, and adds it to what the unit holds.
     pub(super) fn hold(
         &self,
-        unit: Unit<'b>,
+        unit: UnitRef<'b>,
         effect: EffectId,
-        source: Unit<'b>,
+        source: UnitRef<'b>,
         stacks: Value<'b>,
         is_innate: bool,
     ) {
         let arguments = [unit.id, source.id, stacks, self.code.value(is_innate)];
         let parameters = [self.peers(unit), self.peers(source), stacks.bounds, arguments[3].bounds];
         self.call_by_kind(unit, self.holders(unit, effect).iter().copied(), &arguments, |kind| {
-            self.function(Job::Hold(kind, effect), &parameters, |arguments| {
-                let frame = Frame::of(Unit { id: arguments[0], kind: Some(kind) })
+            self.function(FunctionKind::Hold(kind, effect), &parameters, |arguments| {
+                let frame = Frame::of(UnitRef { id: arguments[0], kind: Some(kind) })
                     .with(Role::Source, self.unit(arguments[1]));
                 let application = self.application(self.holding(kind, effect), &frame);
                 let units = [frame.actor(), frame.unit(Role::Source)];
@@ -203,7 +209,7 @@ impl<'b> Rules<'b> {
             holding.variables.iter().enumerate().map(|(number, (variable, formula))| {
                 let value = self.tidy(self.value(formula, frame));
                 frame.bind(*variable, value);
-                self.fit(Slot::EffectVariable(holding.effect, number), value)
+                self.fit(AssumptionSlot::EffectVariable(holding.effect, number), value)
             });
         let variables = variables.collect();
         Application { timer: self.timer(holding, frame), variables }
@@ -213,12 +219,12 @@ impl<'b> Rules<'b> {
     pub(super) fn add_copy(
         &self,
         effect: EffectId,
-        [unit, source]: [Unit<'b>; 2],
+        [unit, source]: [UnitRef<'b>; 2],
         stacks: Value<'b>,
         is_innate: Value<'b>,
         Application { timer, variables }: &Application<'b>,
     ) {
-        let (code, course) = (self.code, &self.storage.course);
+        let (code, schedule) = (self.code, &self.storage.schedule);
         let (rules, kept) = (&self.model.effects[effect.index()], self.kept(effect));
         let (holder, held) = (self.holder_position(unit, effect), self.held_stacks(unit, effect));
         let (is_new, copy) = match rules.separate {
@@ -238,31 +244,31 @@ impl<'b> Rules<'b> {
             .zip(variables)
             .for_each(|(&array, &value)| code.store(array, copy, value));
         if kept.serial.is_used() {
-            code.increase(course.next_serial, 0, 1);
+            code.increase(schedule.next_serial, 0, 1);
             code.store(
                 kept.serial,
                 copy,
-                is_new.select(code.get(course.next_serial), code.load(kept.serial, copy)),
+                is_new.select(code.get(schedule.next_serial), code.load(kept.serial, copy)),
             );
         }
     }
 
     /// The turn in which a unit gains an effect does not count, if it is the unit's own and the effect counts at its end.
     fn timer(&self, holding: &Holding, frame: &Frame<'b>) -> Value<'b> {
-        let (code, course) = (self.code, &self.storage.course);
+        let (code, schedule) = (self.code, &self.storage.schedule);
         let Some(formula) = &holding.turns else { return code.value(0) };
         let turns = self.round(self.model.rounding, self.tolerant_value(formula, frame)).max(1);
         self.check(turns.le(MOST_TURNS), formula.site, Cause::TooManyTurns, &[]);
         let counts_at_turn_end =
             self.model.effects[holding.effect.index()].countdown == Event::TurnEnd;
         turns * 2
-            + (code.get(course.in_turn)
-                & code.get(course.actor).eq(frame.actor())
+            + (code.get(schedule.in_turn)
+                & code.get(schedule.actor).eq(frame.actor())
                 & counts_at_turn_end)
     }
 
     /// Takes stacks off, from the oldest copy first. With no count, they all go.
-    pub(super) fn remove(&self, unit: Unit<'b>, effect: EffectId, stacks: Option<Value<'b>>) {
+    pub(super) fn remove(&self, unit: UnitRef<'b>, effect: EffectId, stacks: Option<Value<'b>>) {
         if !self.could_hold(unit, effect) {
             return;
         }
@@ -281,7 +287,7 @@ impl<'b> Rules<'b> {
     }
 
     /// Leaves the unit with no more stacks than it has. Separate copies go from the newest.
-    fn set_stacks(&self, unit: Unit<'b>, effect: EffectId, stacks: Value<'b>) {
+    fn set_stacks(&self, unit: UnitRef<'b>, effect: EffectId, stacks: Value<'b>) {
         let (code, kept, holder) =
             (self.code, self.kept(effect), self.holder_position(unit, effect));
         if kept.is_held_while_timed {
@@ -295,15 +301,17 @@ impl<'b> Rules<'b> {
     /// Takes some separate copies that lie together out of the unit's list.
     pub(super) fn remove_copies(
         &self,
-        unit: Unit<'b>,
+        unit: UnitRef<'b>,
         effect: EffectId,
         first: Value<'b>,
         count: Value<'b>,
     ) {
         let (code, kept) = (self.code, self.kept(effect));
         let any = Bounds::up_to(kept.capacity);
-        let callee =
-            self.function(Job::Remove(effect), &[self.peers(unit), any, any], |arguments| {
+        let callee = self.function(
+            FunctionKind::Remove(effect),
+            &[self.peers(unit), any, any],
+            |arguments| {
                 let (holder, first, count) = (
                     self.holder_position(self.unit(arguments[0]), effect),
                     arguments[1],
@@ -321,12 +329,13 @@ impl<'b> Rules<'b> {
                 let innate = code.load(kept.innate, holder);
                 code.store(kept.innate, holder, innate - (innate - first).max(0).min(count));
                 code.value(0)
-            });
+            },
+        );
         code.call(callee, &[unit.id, first, count]);
     }
 
     /// For a summon that is gone for good.
-    pub(super) fn lose_all_effects(&self, unit: Unit<'b>) {
+    pub(super) fn lose_all_effects(&self, unit: UnitRef<'b>) {
         for effect in (0..self.model.effects.len()).map(EffectId::new) {
             if !self.usage.effect(effect).is_permanent && self.could_hold(unit, effect) {
                 self.set_stacks(unit, effect, self.code.value(0));
@@ -335,8 +344,8 @@ impl<'b> Rules<'b> {
     }
 
     /// Those held from the start stay, and sleep.
-    pub(super) fn lose_effects(&self, unit: Unit<'b>) {
-        self.procedure(Job::LoseEffects, [unit], |[unit]| {
+    pub(super) fn lose_effects(&self, unit: UnitRef<'b>) {
+        self.procedure(FunctionKind::LoseEffects, [unit], |[unit]| {
             for (effect, rules) in (0..).map(EffectId).zip(&self.model.effects) {
                 if self.usage.effect(effect).is_applied && self.could_hold(unit, effect) {
                     let held = self.held_stacks(unit, effect);

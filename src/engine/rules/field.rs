@@ -1,12 +1,12 @@
 //! Who is on the field: units, teams and waves.
 
 use super::functions::FEW_TEAMS;
-use super::{Rules, Unit};
-use crate::engine::assumptions::Slot;
+use super::{Rules, UnitRef};
+use crate::engine::assumptions::AssumptionSlot;
 use crate::engine::storage::{MANY_UNITS, bounds_of};
 use crate::engine::usage::{Span, Usage};
-use crate::ids::{Column, KindId};
-use crate::model::{self, HP, Mind, Model};
+use crate::ids::{ColumnId, KindId};
+use crate::model::{self, Controller, HP, Model};
 use crate::program::{Array, Bounds, Builder, IntoValue, Value};
 
 /// Up to this many units, going through them all is quicker than searching, or is written out unit by unit.
@@ -21,15 +21,15 @@ pub(super) struct Tables {
     wave: Array,
     is_slot: Array,
     row: Array,
-    pub(super) first_deed: Array,
+    pub(super) first_ability: Array,
     pub(super) first_rule: Array,
-    pub(super) has_mind: Array,
+    pub(super) has_controller: Array,
     pub(super) is_optimal: Array,
     pub(super) is_expert: Array,
     pub(super) is_custom: Array,
     pub(super) blunders_in_rules: Array,
-    /// For each effect, its deed for each unit in the span of its sources.
-    pub(super) effect_deeds: Vec<Array>,
+    /// For each effect, its ability for each unit in the span of its sources.
+    pub(super) effect_abilities: Vec<Array>,
     // For each team.
     pub(super) team_start: Array,
     team_end: Array,
@@ -50,12 +50,12 @@ impl Tables {
             table(name, &mut model.units.iter().map(|it| field(it) as usize))
         };
         let waves = || model.teams.iter().flat_map(|team| &team.waves);
-        let effect_deeds = (0..).zip(&usage.effects).map(|(effect, usage)| {
+        let effect_abilities = (0..).zip(&usage.effects).map(|(effect, usage)| {
             table(
-                "deed",
+                "ability",
                 &mut model.units[usage.source_span.clone()].iter().map(|unit| {
                     let kind = &model.kinds[unit.kind.index()];
-                    unit.first_deed.index()
+                    unit.first_ability.index()
                         + kind.actions.len()
                         + kind.inflicts.partition_point(|it| it.0 < effect)
                 }),
@@ -87,19 +87,21 @@ impl Tables {
             ),
             row: per_unit("row", |unit| unit.row.0),
             is_expert: per_unit("is_expert", |unit| {
-                matches!(unit.mind, Some(Mind::Expert { .. })).into()
+                matches!(unit.controller, Some(Controller::Expert { .. })).into()
             }),
             is_custom: per_unit("is_custom", |unit| {
-                matches!(unit.mind, Some(Mind::Custom(_))).into()
+                matches!(unit.controller, Some(Controller::Custom(_))).into()
             }),
             blunders_in_rules: per_unit("blunders_in_rules", |unit| {
-                (!matches!(unit.mind, Some(Mind::Optimal | Mind::Player))).into()
+                (!matches!(unit.controller, Some(Controller::Optimal | Controller::Player))).into()
             }),
-            is_optimal: per_unit("is_optimal", |unit| (unit.mind == Some(Mind::Optimal)).into()),
-            first_deed: per_unit("first_deed", |unit| unit.first_deed.0),
+            is_optimal: per_unit("is_optimal", |unit| {
+                (unit.controller == Some(Controller::Optimal)).into()
+            }),
+            first_ability: per_unit("first_ability", |unit| unit.first_ability.0),
             first_rule: per_unit("first_rule", |unit| unit.first_rule.0),
-            has_mind: per_unit("has_mind", |unit| unit.mind.is_some().into()),
-            effect_deeds: effect_deeds.collect(),
+            has_controller: per_unit("has_controller", |unit| unit.controller.is_some().into()),
+            effect_abilities: effect_abilities.collect(),
             team_start: table("team_start", &mut usage.team_spans.iter().map(|span| span.start)),
             team_end: table("team_end", &mut usage.team_spans.iter().map(|span| span.end)),
             most_living: table("most_living", &mut model.teams.iter().map(largest)),
@@ -114,7 +116,7 @@ impl Tables {
     }
 }
 
-impl<'b> Unit<'b> {
+impl<'b> UnitRef<'b> {
     pub(super) fn span(self) -> Span {
         self.id.bounds.low as usize..self.id.bounds.high as usize + 1
     }
@@ -131,9 +133,9 @@ pub(super) fn overlap(a: &Span, b: &Span) -> Span {
 }
 
 impl<'b> Rules<'b> {
-    pub(super) fn unit(&self, id: impl IntoValue<'b>) -> Unit<'b> {
+    pub(super) fn unit(&self, id: impl IntoValue<'b>) -> UnitRef<'b> {
         let id = within(self.code.value(id), &self.everyone());
-        Unit {
+        UnitRef {
             id,
             kind: self
                 .code
@@ -148,17 +150,17 @@ impl<'b> Rules<'b> {
     }
 
     /// The least and the greatest of the kinds that the unit can be.
-    pub(super) fn kind_range(&self, unit: Unit<'b>) -> [KindId; 2] {
+    pub(super) fn kind_range(&self, unit: UnitRef<'b>) -> [KindId; 2] {
         let Bounds { low, high, .. } = self.code.bounds_at(self.tables.kind, unit.id);
         unit.kind.map_or([low, high].map(|kind| KindId(kind as u32)), |kind| [kind; 2])
     }
 
-    pub(super) fn kinds_of(&self, unit: Unit<'b>) -> impl Iterator<Item = KindId> + use<> {
+    pub(super) fn kinds_of(&self, unit: UnitRef<'b>) -> impl Iterator<Item = KindId> + use<> {
         let [first, last] = self.kind_range(unit);
         (first.0..=last.0).map(KindId)
     }
 
-    pub(super) fn kind_of(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn kind_of(&self, unit: UnitRef<'b>) -> Value<'b> {
         unit.kind
             .map_or_else(|| self.code.load(self.tables.kind, unit), |kind| self.code.value(kind.0))
     }
@@ -167,7 +169,7 @@ impl<'b> Rules<'b> {
     pub(super) fn look_up(
         &self,
         name: &str,
-        unit: Unit<'b>,
+        unit: UnitRef<'b>,
         number: impl Fn(KindId) -> f64,
     ) -> Value<'b> {
         if let Some(kind) = unit.kind {
@@ -179,49 +181,49 @@ impl<'b> Rules<'b> {
     }
 
     /// A stat's base value, or a cooldown's timer.
-    pub(super) fn cell(&self, unit: Unit<'b>, column: Column) -> Value<'b> {
+    pub(super) fn cell(&self, unit: UnitRef<'b>, column: ColumnId) -> Value<'b> {
         self.code.load(self.storage.columns[column.index()], unit)
     }
 
-    pub(super) fn set_stat(&self, unit: Unit<'b>, column: Column, value: Value<'b>) {
+    pub(super) fn set_stat(&self, unit: UnitRef<'b>, column: ColumnId, value: Value<'b>) {
         self.code.store(
             self.storage.columns[column.index()],
             unit,
-            self.fit(Slot::Column(column), value),
+            self.fit(AssumptionSlot::Column(column), value),
         );
     }
 
-    pub(super) fn is_alive(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn is_alive(&self, unit: UnitRef<'b>) -> Value<'b> {
         self.cell(unit, HP).gt(0)
     }
 
     /// It lives, and is not on the bench.
-    pub(super) fn is_active(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn is_active(&self, unit: UnitRef<'b>) -> Value<'b> {
         self.is_alive(unit) & !self.is_benched(unit)
     }
 
     /// It lives, or has not quite fallen, so an action of its goes on.
-    pub(super) fn can_act(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn can_act(&self, unit: UnitRef<'b>) -> Value<'b> {
         self.is_alive(unit)
             | self.code.load(self.storage.dying, unit)
             | self.code.load(self.storage.owed_turn, unit)
     }
 
     /// Its effects work. Those of a unit that swaps itself out do until its action is over.
-    pub(super) fn is_awake(&self, unit: Unit<'b>) -> Value<'b> {
-        let (code, course) = (self.code, &self.storage.course);
-        let is_acting = || code.get(course.acting) & code.get(course.actor).eq(unit);
+    pub(super) fn is_awake(&self, unit: UnitRef<'b>) -> Value<'b> {
+        let (code, schedule) = (self.code, &self.storage.schedule);
+        let is_acting = || code.get(schedule.acting) & code.get(schedule.actor).eq(unit);
         self.can_act(unit) & code.choose(self.is_benched(unit), is_acting, || code.value(true))
     }
 
     /// It can still take a turn in this round.
-    pub(super) fn can_take_turn(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn can_take_turn(&self, unit: UnitRef<'b>) -> Value<'b> {
         (self.is_alive(unit) | self.code.load(self.storage.owed_turn, unit))
             & !(self.is_benched(unit) | self.code.load(self.storage.sits_out, unit))
     }
 
     /// It is a summon, or a place for one.
-    pub(super) fn is_slot(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn is_slot(&self, unit: UnitRef<'b>) -> Value<'b> {
         let known = unit.kind.map(|kind| self.model.kinds[kind.index()].is_summoned);
         known.map_or_else(
             || self.code.load(self.tables.is_slot, unit),
@@ -230,11 +232,11 @@ impl<'b> Rules<'b> {
     }
 
     /// Its row of the results.
-    pub(super) fn row_of(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn row_of(&self, unit: UnitRef<'b>) -> Value<'b> {
         if self.usage.has_summons { self.code.load(self.tables.row, unit) } else { unit.id }
     }
 
-    pub(super) fn team_of(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn team_of(&self, unit: UnitRef<'b>) -> Value<'b> {
         // With many teams, code that looks the team up can serve them all.
         let kind = unit.kind.filter(|_| self.model.teams.len() <= MANY_UNITS);
         let known =
@@ -268,7 +270,7 @@ impl<'b> Rules<'b> {
     }
 
     /// It is of its team's current wave, or a summon that is not gone.
-    pub(super) fn is_present(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn is_present(&self, unit: UnitRef<'b>) -> Value<'b> {
         let code = self.code;
         code.choose(
             self.is_slot(unit),
@@ -285,7 +287,12 @@ impl<'b> Rules<'b> {
     }
 
     /// Goes through the team's current wave, fallen units too, and then its summons, as far as they lie within the span.
-    pub(super) fn each_of_wave(&self, team: Value<'b>, span: &Span, body: impl FnOnce(Unit<'b>)) {
+    pub(super) fn each_of_wave(
+        &self,
+        team: Value<'b>,
+        span: &Span,
+        body: impl FnOnce(UnitRef<'b>),
+    ) {
         self.each_of_team(team, span, self.summon_count(), body);
     }
 
@@ -295,7 +302,7 @@ impl<'b> Rules<'b> {
         team: Value<'b>,
         span: &Span,
         summons: Value<'b>,
-        body: impl FnOnce(Unit<'b>),
+        body: impl FnOnce(UnitRef<'b>),
     ) {
         let (code, span) = (self.code, overlap(span, &self.team_span(team)));
         let wave = code.load(self.tables.first_wave, team) + self.wave_of(team);
@@ -326,7 +333,7 @@ impl<'b> Rules<'b> {
     }
 
     /// Goes through the present units of a span in listed order.
-    pub(super) fn each_present(&self, span: &Span, body: impl FnMut(Unit<'b>)) {
+    pub(super) fn each_present(&self, span: &Span, body: impl FnMut(UnitRef<'b>)) {
         self.each_present_with(span, self.summon_count(), body);
     }
 
@@ -335,13 +342,13 @@ impl<'b> Rules<'b> {
         &self,
         span: &Span,
         summons: Value<'b>,
-        mut body: impl FnMut(Unit<'b>),
+        mut body: impl FnMut(UnitRef<'b>),
     ) {
         self.each_team(|team| self.each_of_team(team, span, summons, &mut body));
     }
 
     /// The same for a short `body`, which is written out for each unit if there are few.
-    pub(super) fn each_present_unrolled(&self, span: &Span, mut body: impl FnMut(Unit<'b>)) {
+    pub(super) fn each_present_unrolled(&self, span: &Span, mut body: impl FnMut(UnitRef<'b>)) {
         if span.len() > FEW_UNITS || self.usage.has_summons {
             return self.each_present(span, body);
         }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::arithmetic::Precision::{self, Exact, Tolerant};
-use super::{Frame, Rules, Unit};
+use super::{Frame, Rules, UnitRef};
 use crate::chance::{MOST_DICE, Reroll};
-use crate::engine::assumptions::Slot;
+use crate::engine::assumptions::AssumptionSlot;
 use crate::formula::{
     Aggregate, Attribute, Binary, Expr, Extreme, Fold, Formula, Global, Leaf, Problem, Random,
     Role, Take, Unary, Who,
@@ -20,19 +20,19 @@ const MOST_NESTED_TERMS: usize = 8;
 
 /// Where a formula is being worked out.
 #[derive(Clone, Copy)]
-struct Context<'a, 'b> {
+struct FormulaContext<'a, 'b> {
     frame: &'a Frame<'b>,
     site: SiteId,
 }
 
 impl<'b> Rules<'b> {
     pub(super) fn value(&self, formula: &Formula, frame: &Frame<'b>) -> Value<'b> {
-        self.evaluate(&formula.expr, Exact, Context { frame, site: formula.site })
+        self.evaluate(&formula.expr, Exact, FormulaContext { frame, site: formula.site })
     }
 
     /// A value that is only going to be rounded, compared or taken as a probability.
     pub(super) fn tolerant_value(&self, formula: &Formula, frame: &Frame<'b>) -> Value<'b> {
-        self.evaluate(&formula.expr, Tolerant, Context { frame, site: formula.site })
+        self.evaluate(&formula.expr, Tolerant, FormulaContext { frame, site: formula.site })
     }
 
     pub(super) fn holds(&self, condition: Option<&Formula>, frame: &Frame<'b>) -> Value<'b> {
@@ -55,8 +55,8 @@ impl<'b> Rules<'b> {
         self.code.roll_happens(probability)
     }
 
-    fn evaluate(&self, expr: &Expr, precision: Precision, at: Context<'_, 'b>) -> Value<'b> {
-        let (code, Context { frame, site }) = (self.code, at);
+    fn evaluate(&self, expr: &Expr, precision: Precision, at: FormulaContext<'_, 'b>) -> Value<'b> {
+        let (code, FormulaContext { frame, site }) = (self.code, at);
         let exact = |expr: &Expr| self.evaluate(expr, Exact, at);
         match expr {
             Expr::Constant(value) => code.value(*value),
@@ -97,7 +97,7 @@ impl<'b> Rules<'b> {
     }
 
     fn leaf(&self, leaf: Leaf, frame: &Frame<'b>) -> Value<'b> {
-        let (code, course) = (self.code, &self.storage.course);
+        let (code, schedule) = (self.code, &self.storage.schedule);
         match leaf {
             Leaf::Stat(who, column) => self.cell(self.who(who, frame), column),
             Leaf::Stacks(who, effect) => self.stacks(self.who(who, frame), effect),
@@ -106,8 +106,8 @@ impl<'b> Rules<'b> {
             Leaf::ActionTag(tag) => self.action_has(tag, frame),
             Leaf::Global(Global::Time) => self.time(),
             Leaf::Roll(pool) => code.roll_pool(pool),
-            Leaf::Global(Global::Round) => code.get(course.round),
-            Leaf::Global(Global::Won) => code.get(course.outcome).eq(Model::WIN.0),
+            Leaf::Global(Global::Round) => code.get(schedule.round),
+            Leaf::Global(Global::Won) => code.get(schedule.outcome).eq(Model::WIN.0),
             Leaf::Global(Global::Dealt) => frame.run().dealt.get(),
             Leaf::Global(Global::Wave) => {
                 let furthest = code.variable(self.storage.wave.bounds, 0);
@@ -118,13 +118,13 @@ impl<'b> Rules<'b> {
     }
 
     fn attribute(&self, who: Who, attribute: Attribute, frame: &Frame<'b>) -> Value<'b> {
-        let (code, course, unit) = (self.code, &self.storage.course, self.who(who, frame));
+        let (code, schedule, unit) = (self.code, &self.storage.schedule, self.who(who, frame));
         match attribute {
             Attribute::Place => self.read_place(who, frame),
             Attribute::Gauge => self.gauge_share(unit),
             Attribute::Acting => {
-                (code.get(course.in_turn) | code.get(course.is_ending_turn))
-                    & code.get(course.actor).eq(unit)
+                (code.get(schedule.in_turn) | code.get(schedule.is_ending_turn))
+                    & code.get(schedule.actor).eq(unit)
             }
             Attribute::AllyOf(other) => self.team_of(unit).eq(self.team_of(self.who(other, frame))),
         }
@@ -135,7 +135,7 @@ impl<'b> Rules<'b> {
         first: &Expr,
         rest: &[(Binary, Expr)],
         precision: Precision,
-        at: Context<'_, 'b>,
+        at: FormulaContext<'_, 'b>,
     ) -> Value<'b> {
         // What is needed of the value so far, after each number of operators.
         let mut needs = vec![precision; rest.len() + 1];
@@ -155,7 +155,7 @@ impl<'b> Rules<'b> {
     }
 
     /// A term is worked out only if those before it have not settled the answer.
-    fn logic(&self, stop_at: bool, terms: &[Expr], at: Context<'_, 'b>) -> Value<'b> {
+    fn logic(&self, stop_at: bool, terms: &[Expr], at: FormulaContext<'_, 'b>) -> Value<'b> {
         let code = self.code;
         let truth = |term: &Expr| self.evaluate(term, Exact, at).ne(0);
         match terms {
@@ -179,7 +179,7 @@ impl<'b> Rules<'b> {
         }
     }
 
-    fn choose(&self, index: Value<'b>, options: &[Expr], at: Context<'_, 'b>) -> Value<'b> {
+    fn choose(&self, index: Value<'b>, options: &[Expr], at: FormulaContext<'_, 'b>) -> Value<'b> {
         let (code, position) = (self.code, self.position(index, options.len(), at.site));
         if let Some(constants) = options.iter().map(Expr::constant).collect::<Option<Vec<f64>>>() {
             return code.load(code.table("options", &constants), position);
@@ -242,7 +242,7 @@ impl<'b> Rules<'b> {
 
     fn aggregate(&self, aggregate: &Arc<Aggregate>, frame: &Frame<'b>, site: SiteId) -> Value<'b> {
         let (code, Aggregate { fold, selector, value }) = (self.code, &**aggregate);
-        let each = |visit: &mut dyn FnMut(Unit<'b>, Value<'b>)| match selector.take {
+        let each = |visit: &mut dyn FnMut(UnitRef<'b>, Value<'b>)| match selector.take {
             Take::All => self.each_candidate(selector, value.as_ref(), frame, visit),
             _ => self
                 .each_target(&self.select(selector, frame), |unit| visit(unit, code.value(true))),
@@ -257,7 +257,7 @@ impl<'b> Rules<'b> {
             each(&mut |_, counts| count.set(count.get() + counts));
             return count.get();
         };
-        let slot = Slot::Aggregate(Arc::as_ptr(aggregate).addr());
+        let slot = AssumptionSlot::Aggregate(Arc::as_ptr(aggregate).addr());
         let mut bounds = self.assumed.bounds(slot);
         if *fold == Fold::Total {
             let units = self.model.units.len() as f64;

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Frame, Rules, Unit};
+use super::{Frame, Rules, UnitRef};
 use crate::engine::storage::bounds_of;
 use crate::ids::{ActionId, EffectId, KindId, MoveId, StatId};
 use crate::model::{Event, Kind};
@@ -19,13 +19,13 @@ pub(super) const FEW_TEAMS: usize = 4;
 
 /// What a function does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Job {
+pub(super) enum FunctionKind {
     Advance,
     Restore,
     ForgetPicks,
     Measure,
     Options(Option<KindId>),
-    Consult(Option<KindId>),
+    PlanChoice(Option<KindId>),
     WhyUnusable(Option<KindId>),
     SetUp(KindId),
     StartingEffects(KindId),
@@ -67,39 +67,39 @@ pub(super) enum Job {
 /// A function, and what it can give.
 pub(super) type Callee = (FunctionId, Bounds);
 
-type Key = (Job, Vec<(u64, u64, bool)>);
-type Body<'b> = Box<dyn FnOnce(&Rules<'b>, &[Value<'b>]) -> Value<'b> + 'b>;
+type FunctionKey = (FunctionKind, Vec<(u64, u64, bool)>);
+type FunctionSource<'b> = Box<dyn FnOnce(&Rules<'b>, &[Value<'b>]) -> Value<'b> + 'b>;
 
 struct Deferred<'b> {
     function: FunctionId,
     parameters: Vec<Bounds>,
-    body: Body<'b>,
+    body: FunctionSource<'b>,
 }
 
 #[derive(Default)]
 pub(super) struct Functions<'b> {
-    known: RefCell<FxHashMap<Key, Callee>>,
+    known: RefCell<FxHashMap<FunctionKey, Callee>>,
     deferred: RefCell<Vec<Deferred<'b>>>,
     depth: Cell<usize>,
 }
 
-fn key(job: Job, parameters: &[Bounds]) -> Key {
-    (job, parameters.iter().map(|bounds| bounds.bits()).collect())
+fn key(function_kind: FunctionKind, parameters: &[Bounds]) -> FunctionKey {
+    (function_kind, parameters.iter().map(|bounds| bounds.bits()).collect())
 }
 
 impl<'b> Rules<'b> {
     /// A function that cannot lead back to itself.
     pub(super) fn function(
         &self,
-        job: Job,
+        function_kind: FunctionKind,
         parameters: &[Bounds],
         body: impl FnOnce(&[Value<'b>]) -> Value<'b>,
     ) -> Callee {
-        let key = key(job, parameters);
+        let key = key(function_kind, parameters);
         if let Some(&callee) = self.functions.known.borrow().get(&key) {
             return callee;
         }
-        let callee = self.code.function(|| self.name_of(job), parameters, body);
+        let callee = self.code.function(|| self.name_of(function_kind), parameters, body);
         self.functions.known.borrow_mut().insert(key, callee);
         callee
     }
@@ -107,11 +107,11 @@ impl<'b> Rules<'b> {
     /// Calls a [`Self::function`] of some units that gives nothing, and is seldom needed.
     pub(super) fn procedure<const N: usize>(
         &self,
-        job: Job,
-        units: [Unit<'b>; N],
-        body: impl FnOnce([Unit<'b>; N]),
+        function_kind: FunctionKind,
+        units: [UnitRef<'b>; N],
+        body: impl FnOnce([UnitRef<'b>; N]),
     ) {
-        let callee = self.function(job, &units.map(|unit| self.peers(unit)), |ids| {
+        let callee = self.function(function_kind, &units.map(|unit| self.peers(unit)), |ids| {
             body(std::array::from_fn(|place| self.unit(ids[place])));
             self.code.value(0)
         });
@@ -121,16 +121,17 @@ impl<'b> Rules<'b> {
     /// A function that runs steps, and so may lead back to itself. It may also leave early.
     pub(super) fn recursive_function(
         &self,
-        job: Job,
+        function_kind: FunctionKind,
         parameters: &[Bounds],
         result: Bounds,
         body: impl FnOnce(&Self, &[Value<'b>]) -> Value<'b> + 'b,
     ) -> Callee {
-        let (Functions { known, deferred, depth }, key) = (&self.functions, key(job, parameters));
+        let (Functions { known, deferred, depth }, key) =
+            (&self.functions, key(function_kind, parameters));
         if let Some(&callee) = known.borrow().get(&key) {
             return callee;
         }
-        let mut function = self.code.declare(self.name_of(job), parameters, result);
+        let mut function = self.code.declare(self.name_of(function_kind), parameters, result);
         known.borrow_mut().insert(key.clone(), (function, result));
         if depth.get() == DEEPEST_WRITING {
             deferred.borrow_mut().push(Deferred {
@@ -155,7 +156,7 @@ impl<'b> Rules<'b> {
     }
 
     /// The units that share a function with this one: its team, or else everyone.
-    pub(super) fn peers(&self, unit: Unit<'b>) -> Bounds {
+    pub(super) fn peers(&self, unit: UnitRef<'b>) -> Bounds {
         match self.team_of(unit).constant().filter(|_| self.model.teams.len() <= FEW_TEAMS) {
             Some(team) => bounds_of(&self.usage.team_spans[team as usize]),
             None => Bounds::up_to(self.model.units.len() - 1),
@@ -165,7 +166,7 @@ impl<'b> Rules<'b> {
     /// Calls the function for the unit's kind, which is one of `kinds`. Kinds whose functions do the same share a call.
     pub(super) fn call_by_kind(
         &self,
-        unit: Unit<'b>,
+        unit: UnitRef<'b>,
         kinds: impl IntoIterator<Item = KindId>,
         arguments: &[Value<'b>],
         mut function: impl FnMut(KindId) -> Callee,
@@ -201,15 +202,15 @@ impl<'b> Rules<'b> {
     /// Runs `body` for the unit's kind, with the unit as `self`. It must not run steps.
     pub(super) fn for_kind(
         &self,
-        job: impl Fn(KindId) -> Job,
-        unit: Unit<'b>,
+        function_kind: impl Fn(KindId) -> FunctionKind,
+        unit: UnitRef<'b>,
         number: impl IntoValue<'b>,
         body: impl Fn(&'b Kind, &Frame<'b>, Value<'b>) -> Value<'b>,
     ) -> Value<'b> {
         let number = self.code.value(number);
         self.call_by_kind(unit, self.kinds_of(unit), &[unit.id, number], |kind| {
-            self.function(job(kind), &[self.peers(unit), number.bounds], |arguments| {
-                let frame = Frame::of(Unit { id: arguments[0], kind: Some(kind) });
+            self.function(function_kind(kind), &[self.peers(unit), number.bounds], |arguments| {
+                let frame = Frame::of(UnitRef { id: arguments[0], kind: Some(kind) });
                 body(&self.model.kinds[kind.index()], &frame, arguments[1])
             })
         })
@@ -218,41 +219,41 @@ impl<'b> Rules<'b> {
     /// A number that the unit's kind has a formula for.
     pub(super) fn work_out_for(
         &self,
-        job: fn(KindId) -> Job,
-        unit: Unit<'b>,
+        function_kind: fn(KindId) -> FunctionKind,
+        unit: UnitRef<'b>,
         body: impl Fn(&'b Kind, &Frame<'b>) -> Value<'b>,
     ) -> Value<'b> {
         match unit.kind {
             Some(kind) => body(&self.model.kinds[kind.index()], &Frame::of(unit)),
-            None => self.for_kind(job, unit, 0, |kind, frame, _| body(kind, frame)),
+            None => self.for_kind(function_kind, unit, 0, |kind, frame, _| body(kind, frame)),
         }
     }
 
     /// The same as [`Self::for_kind`], for a `body` that takes no number and gives none.
     pub(super) fn do_for_kind(
         &self,
-        job: fn(KindId) -> Job,
-        unit: Unit<'b>,
+        function_kind: fn(KindId) -> FunctionKind,
+        unit: UnitRef<'b>,
         body: impl Fn(&'b Kind, &Frame<'b>),
     ) {
-        self.for_kind(job, unit, 0, |kind, frame, nothing| {
+        self.for_kind(function_kind, unit, 0, |kind, frame, nothing| {
             body(kind, frame);
             nothing
         });
     }
 
-    fn name_of(&self, job: Job) -> String {
+    fn name_of(&self, function_kind: FunctionKind) -> String {
         let kind = |kind: KindId| &self.model.kinds[kind.index()];
         let effect = |effect: EffectId| &self.model.effects[effect.index()].name;
-        match job {
-            Job::Turn(id) => format!("Turn({})", kind(id).template),
-            Job::Use { kind: id, action, .. } => {
+        match function_kind {
+            FunctionKind::Turn(id) => format!("Turn({})", kind(id).template),
+            FunctionKind::Use { kind: id, action, .. } => {
                 format!("Use({})", kind(id).actions[action.index()].name)
             }
-            Job::Trigger(_, id, event) => format!("{event:?}({})", effect(id)),
-            Job::Apply(id) => format!("Apply({})", effect(id)),
-            Job::Hold(_, id) => format!("Hold({})", effect(id)),
-            _ => format!("{job:?}"),
+            FunctionKind::Trigger(_, id, event) => format!("{event:?}({})", effect(id)),
+            FunctionKind::Apply(id) => format!("Apply({})", effect(id)),
+            FunctionKind::Hold(_, id) => format!("Hold({})", effect(id)),
+            _ => format!("{function_kind:?}"),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! The speed gauge: time passes until a unit's gauge is full, and that unit takes a turn.
 
 use super::arithmetic::Precision;
-use super::functions::Job;
+use super::functions::FunctionKind;
 use super::order::Scoring;
-use super::{Frame, Rules, Unit};
+use super::{Frame, Rules, UnitRef};
 use crate::engine::Cause;
 use crate::engine::message::Message;
 use crate::engine::storage::ANY_COUNT;
@@ -17,11 +17,11 @@ const TOLERANCE: f64 = 1e-11;
 
 impl<'b> Rules<'b> {
     /// Gives the unit the share that it enters with.
-    pub(super) fn start_gauge(&self, unit: Unit<'b>) {
+    pub(super) fn start_gauge(&self, unit: UnitRef<'b>) {
         let Some(gauge) = self.model.gauge else { return };
         let code = self.code;
         let share = || {
-            self.work_out_for(Job::StartGauge, unit, |kind, frame| {
+            self.work_out_for(FunctionKind::StartGauge, unit, |kind, frame| {
                 let start = kind.gauge.as_ref().and_then(|formulas| formulas.start.as_ref());
                 start.map_or(code.value(0), |start| self.value(start, frame))
             })
@@ -31,20 +31,20 @@ impl<'b> Rules<'b> {
         self.set_gauge(gauge, unit, self.sized(share.min(1) * gauge.full, gauge.site));
     }
 
-    pub(super) fn empty_gauge(&self, unit: Unit<'b>) {
+    pub(super) fn empty_gauge(&self, unit: UnitRef<'b>) {
         self.code.store(self.storage.gauges.level, unit, 0);
         self.code.store(self.storage.gauges.filled, unit, 0);
     }
 
     /// A gauge stops at `full`. True if it is there.
-    fn set_gauge(&self, gauge: Gauge, unit: Unit<'b>, level: Value<'b>) -> Value<'b> {
+    fn set_gauge(&self, gauge: Gauge, unit: UnitRef<'b>, level: Value<'b>) -> Value<'b> {
         let is_full = level.ge(gauge.full * (1.0 - TOLERANCE));
         self.code.store(self.storage.gauges.level, unit, is_full.select(gauge.full, level));
         is_full
     }
 
     /// `X.gauge`.
-    pub(super) fn gauge_share(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn gauge_share(&self, unit: UnitRef<'b>) -> Value<'b> {
         let full = self.model.gauge.map_or(1.0, |gauge| gauge.full);
         let share = (self.code.load(self.storage.gauges.level, unit) / full).assume(-LARGEST, 1.0);
         share.snap(share.abs().max(1))
@@ -53,7 +53,7 @@ impl<'b> Rules<'b> {
     /// `time`.
     pub(super) fn time(&self) -> Value<'b> {
         let Some(gauge) = self.model.gauge else { return self.code.value(0) };
-        let end = self.code.get(self.storage.course.round) * gauge.round;
+        let end = self.code.get(self.storage.schedule.round) * gauge.round;
         let time =
             self.difference(end, self.code.get(self.storage.gauges.remaining), Precision::Exact);
         self.sized(time.assume(0.0, f64::INFINITY), gauge.site)
@@ -81,10 +81,10 @@ impl<'b> Rules<'b> {
     }
 
     /// Lets time pass until a gauge is full. If the round's time is up first, it jumps to `round_over`.
-    pub(super) fn next_by_gauge(&self, gauge: Gauge, round_over: Label) -> Unit<'b> {
+    pub(super) fn next_by_gauge(&self, gauge: Gauge, round_over: Label) -> UnitRef<'b> {
         let (code, gauges, next) = (self.code, &self.storage.gauges, self.code.merge());
         let is_idle = code.get(gauges.remaining).ge(gauge.round);
-        let is_full = |unit: Unit<'b>| {
+        let is_full = |unit: UnitRef<'b>| {
             code.load(gauges.level, unit).ge(gauge.full) & self.can_take_turn(unit)
         };
         let filled_last: Scoring<'_, 'b> = (ANY_COUNT, &|unit| code.load(gauges.filled, unit));
@@ -134,15 +134,15 @@ impl<'b> Rules<'b> {
         });
     }
 
-    fn speed(&self, unit: Unit<'b>) -> Value<'b> {
-        self.work_out_for(Job::Speed, unit, |kind, frame| {
+    fn speed(&self, unit: UnitRef<'b>) -> Value<'b> {
+        self.work_out_for(FunctionKind::Speed, unit, |kind, frame| {
             let speed =
                 kind.gauge.as_ref().map(|formulas| self.tolerant_value(&formulas.speed, frame));
             speed.map_or(self.code.value(0), |speed| speed.max(0))
         })
     }
 
-    /// Takes off the dust of the round's sums, so that battles which are the same on paper are in the same state.
+    /// Removes the rounding error of the round's sums, so that battles which are the same on paper are in the same state.
     fn tidy_gauges(&self, gauge: Gauge) {
         let (code, levels) = (self.code, self.storage.gauges.level);
         self.each_present_unrolled(&self.everyone(), |unit| {

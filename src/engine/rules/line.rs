@@ -1,14 +1,14 @@
 //! Places: the living units of a team on the field stand in a line, with 1 at the front.
 
-use super::functions::Job;
-use super::{Frame, Rules, Unit};
+use super::functions::FunctionKind;
+use super::{Frame, Rules, UnitRef};
 use crate::engine::message::Message;
 use crate::formula::{Role, Who};
 use crate::model::Event;
 use crate::program::{Bounds, Value};
 
 impl<'b> Rules<'b> {
-    pub(super) fn place_of(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn place_of(&self, unit: UnitRef<'b>) -> Value<'b> {
         self.code.load(self.storage.line.place, unit)
     }
 
@@ -44,7 +44,7 @@ impl<'b> Rules<'b> {
         let (code, line) = (self.code, &self.storage.line);
         let parameters =
             [team.bounds, Bounds::up_to(self.model.units.len() + 1), Bounds::integers(-1.0, 1.0)];
-        let callee = self.function(Job::ShiftLine, &parameters, |arguments| {
+        let callee = self.function(FunctionKind::ShiftLine, &parameters, |arguments| {
             let [team, first, change] = std::array::from_fn(|at| arguments[at]);
             self.each_of_wave(team, &self.everyone(), |unit| {
                 code.increase(line.place, unit, self.place_of(unit).ge(first) * change);
@@ -56,19 +56,19 @@ impl<'b> Rules<'b> {
     }
 
     /// The unit must not be in the line, and the place must be in it or just behind it.
-    pub(super) fn join_line(&self, unit: Unit<'b>, place: Value<'b>) {
+    pub(super) fn join_line(&self, unit: UnitRef<'b>, place: Value<'b>) {
         if self.model.has_places {
             self.shift_line(self.team_of(unit), place, 1);
             self.code.store(self.storage.line.place, unit, place);
         }
     }
 
-    pub(super) fn join_back_of_line(&self, unit: Unit<'b>) {
+    pub(super) fn join_back_of_line(&self, unit: UnitRef<'b>) {
         self.join_line(unit, self.back_of_line(self.team_of(unit)));
     }
 
     /// The line closes up.
-    pub(super) fn leave_line(&self, unit: Unit<'b>) {
+    pub(super) fn leave_line(&self, unit: UnitRef<'b>) {
         let place = self.place_of(unit);
         self.code.when(place.gt(0), || {
             self.code.store(self.storage.line.place, unit, 0);
@@ -77,7 +77,7 @@ impl<'b> Rules<'b> {
     }
 
     /// The step key `move`.
-    pub(super) fn move_in_line(&self, unit: Unit<'b>, places: Value<'b>) {
+    pub(super) fn move_in_line(&self, unit: UnitRef<'b>, places: Value<'b>) {
         let place = self.place_of(unit);
         self.code.when(place.gt(0), || {
             self.leave_line(unit);

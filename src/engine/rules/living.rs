@@ -1,8 +1,8 @@
 //! The lists of the living, which are kept up to date as units fall and rise.
 
 use super::field::{FEW_UNITS, within};
-use super::functions::Job;
-use super::{Rules, Unit};
+use super::functions::FunctionKind;
+use super::{Rules, UnitRef};
 use crate::engine::storage::Stack;
 use crate::program::{Array, Bounds, IntoValue, Value};
 
@@ -33,14 +33,14 @@ impl<'b> Rules<'b> {
     /// Works out who is living and which teams are left.
     pub(super) fn recount(&self) {
         let (code, living) = (self.code, &self.storage.living);
-        self.procedure(Job::Recount, [], |[]| {
-            [living.contenders, living.waves_down, living.all.count]
+        self.procedure(FunctionKind::Recount, [], |[]| {
+            [living.teams_left, living.waves_down, living.all.count]
                 .into_iter()
                 .for_each(|cell| code.set(cell, 0));
             self.each_team(|team| {
                 let count = self.list_living(team);
                 let (has_living, has_reserve) = (self.has_living(team), self.has_reserve(team));
-                code.increase(living.contenders, 0, has_living | has_reserve);
+                code.increase(living.teams_left, 0, has_living | has_reserve);
                 code.increase(living.waves_down, 0, !has_living & has_reserve);
                 code.for_each(0, count, |place| self.push(living.all, self.living_at(team, place)));
             });
@@ -51,7 +51,7 @@ impl<'b> Rules<'b> {
     /// Lists a team's living units afresh, and gives their number.
     fn list_living(&self, team: Value<'b>) -> Value<'b> {
         let (code, living) = (self.code, &self.storage.living);
-        let callee = self.function(Job::RecountTeam, &[team.bounds], |arguments| {
+        let callee = self.function(FunctionKind::RecountTeam, &[team.bounds], |arguments| {
             let (team, count) =
                 (arguments[0], code.variable(Bounds::up_to(self.model.units.len()), 0));
             let (start, benched) = (self.team_start(team), self.storage.bench.counts);
@@ -68,12 +68,12 @@ impl<'b> Rules<'b> {
     }
 
     /// The unit's `hp` has just reached 0, or just left it.
-    pub(super) fn update_living(&self, unit: Unit<'b>) {
+    pub(super) fn update_living(&self, unit: UnitRef<'b>) {
         let (code, living) = (self.code, &self.storage.living);
         if self.usage.has_summons || self.usage.has_bench {
             return self.recount();
         }
-        self.procedure(Job::UpdateLiving, [unit], |[unit]| {
+        self.procedure(FunctionKind::UpdateLiving, [unit], |[unit]| {
             let (team, is_alive) = (self.team_of(unit), self.is_alive(unit));
             let (was, change) = (self.living_count(team), is_alive * 2 - 1);
             if code.bounds_at(self.tables.most_living, team).high <= FEW_UNITS as f64 {
@@ -92,7 +92,7 @@ impl<'b> Rules<'b> {
                 code.increase(living.all.count, 0, change);
             }
             let (is_last_or_first, has_reserve) = ((was + is_alive).eq(1), self.has_reserve(team));
-            code.increase(living.contenders, 0, change * (is_last_or_first & !has_reserve));
+            code.increase(living.teams_left, 0, change * (is_last_or_first & !has_reserve));
             code.increase(living.waves_down, 0, -change * (is_last_or_first & has_reserve));
             self.find_gaps();
         });
@@ -103,7 +103,7 @@ impl<'b> Rules<'b> {
         &self,
         list: Array,
         [start, count]: [Value<'b>; 2],
-        unit: Unit<'b>,
+        unit: UnitRef<'b>,
         inserts: Value<'b>,
     ) {
         let (code, end) = (self.code, start + count);

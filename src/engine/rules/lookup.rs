@@ -1,7 +1,7 @@
 //! Finding the cell of a table by its two headings.
 
 use super::Rules;
-use crate::formula::{Expr, Grid};
+use crate::formula::{Expr, LookupGrid};
 use crate::ids::SiteId;
 use crate::program::{Bounds, Value};
 
@@ -15,7 +15,7 @@ impl<'b> Rules<'b> {
     /// `evaluate` works out a cell that holds dice.
     pub(super) fn look_up_cell(
         &self,
-        grid: &Grid,
+        grid: &LookupGrid,
         keys: [Value<'b>; 2],
         site: SiteId,
         evaluate: impl Fn(&Expr) -> Value<'b>,

@@ -6,7 +6,6 @@
 mod action;
 mod arithmetic;
 mod bench;
-mod course;
 mod damage;
 mod deck;
 mod effects;
@@ -20,6 +19,7 @@ mod living;
 mod lookup;
 mod modifiers;
 mod order;
+mod phases;
 mod picks;
 mod policy;
 mod queries;
@@ -39,10 +39,10 @@ mod weighted;
 
 use std::cell::RefCell;
 
-use frame::{Frame, Unit};
+use frame::{Frame, UnitRef};
 use indexmap::{IndexMap, IndexSet};
 
-use super::assumptions::{Assumptions, Slot};
+use super::assumptions::{AssumptionSlot, Assumptions};
 use super::compiled::Entries;
 use super::storage::Storage;
 use super::usage::Usage;
@@ -140,7 +140,7 @@ impl<'b> Rules<'b> {
     }
 
     /// A value that is about to be kept in the slot.
-    fn fit(&self, slot: Slot, value: Value<'b>) -> Value<'b> {
+    fn fit(&self, slot: AssumptionSlot, value: Value<'b>) -> Value<'b> {
         if self.code.is_reachable() {
             self.needed.borrow_mut().allow(slot, value.bounds);
         }

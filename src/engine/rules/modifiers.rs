@@ -1,8 +1,8 @@
 //! What effects do to stats while they are held. All the additions come first, and then all the multiplications.
 
 use super::arithmetic::Precision;
-use super::functions::Job;
-use super::{Frame, Rules, Unit};
+use super::functions::FunctionKind;
+use super::{Frame, Rules, UnitRef};
 use crate::engine::storage::MANY_UNITS;
 use crate::formula::Binary;
 use crate::ids::{EffectId, KindId, SiteId, StatId};
@@ -15,13 +15,13 @@ const MOST_TABLED_STACKS: f64 = 256.0;
 
 /// One effect's addition to one stat, or its multiplication.
 #[derive(Clone, Copy)]
-struct Change {
+struct StatModifier {
     effect: EffectId,
     stat: StatId,
     multiplies: bool,
 }
 
-impl Change {
+impl StatModifier {
     /// What changes nothing, as on a holder that lacks the stat.
     fn neutral(self) -> f64 {
         self.multiplies.into()
@@ -30,10 +30,10 @@ impl Change {
 
 impl<'b> Rules<'b> {
     /// A stat as it reads under the unit's effects.
-    pub(super) fn modified(&self, unit: Unit<'b>, stat: StatId, base: Value<'b>) -> Value<'b> {
-        let modify = |unit: Unit<'b>, base: Value<'b>| -> Value<'b> {
+    pub(super) fn modified(&self, unit: UnitRef<'b>, stat: StatId, base: Value<'b>) -> Value<'b> {
+        let modify = |unit: UnitRef<'b>, base: Value<'b>| -> Value<'b> {
             let changes = [false, true].into_iter().flat_map(|multiplies| {
-                self.usage.modifiers(stat, multiplies).iter().map(move |&effect| Change {
+                self.usage.modifiers(stat, multiplies).iter().map(move |&effect| StatModifier {
                     effect,
                     stat,
                     multiplies,
@@ -45,18 +45,18 @@ impl<'b> Rules<'b> {
             return modify(unit, base);
         }
         let parameters = [self.peers(unit), base.bounds];
-        let callee = self.function(Job::Modify(stat), &parameters, |arguments| {
+        let callee = self.function(FunctionKind::Modify(stat), &parameters, |arguments| {
             modify(self.unit(arguments[0]), arguments[1])
         });
         self.code.call(callee, &[unit.id, base])
     }
 
-    fn modifier(&self, kind: KindId, change: Change) -> Option<&'b Modifier> {
+    fn modifier(&self, kind: KindId, change: StatModifier) -> Option<&'b Modifier> {
         let modifiers = &self.model.kinds[kind.index()].holding(change.effect)?.modifiers;
         modifiers.iter().find(|it| it.stat == change.stat && it.multiplies == change.multiplies)
     }
 
-    fn change(&self, value: Value<'b>, unit: Unit<'b>, change: Change) -> Value<'b> {
+    fn change(&self, value: Value<'b>, unit: UnitRef<'b>, change: StatModifier) -> Value<'b> {
         let (code, effect, kept) = (self.code, change.effect, self.kept(change.effect));
         let modifiers =
             || self.holders(unit, effect).iter().filter_map(|&kind| self.modifier(kind, change));
@@ -102,8 +102,8 @@ impl<'b> Rules<'b> {
     }
 
     /// What one copy that the unit holds adds or multiplies by.
-    fn work_out(&self, unit: Unit<'b>, copy: Value<'b>, change: Change) -> Value<'b> {
-        let (Change { effect, stat, multiplies }, variables) =
+    fn work_out(&self, unit: UnitRef<'b>, copy: Value<'b>, change: StatModifier) -> Value<'b> {
+        let (StatModifier { effect, stat, multiplies }, variables) =
             (change, &self.kept(change.effect).variables);
         let arguments: Vec<_> = [unit.id]
             .into_iter()
@@ -113,10 +113,10 @@ impl<'b> Rules<'b> {
             [self.peers(unit)].into_iter().chain(variables.iter().map(|it| it.bounds)).collect();
         self.call_by_kind(unit, self.holders(unit, effect).iter().copied(), &arguments, |kind| {
             self.function(
-                Job::Modifier { kind, effect, stat, multiplies },
+                FunctionKind::Modifier { kind, effect, stat, multiplies },
                 &parameters,
                 |arguments| {
-                    let frame = Frame::of(Unit { id: arguments[0], kind: Some(kind) });
+                    let frame = Frame::of(UnitRef { id: arguments[0], kind: Some(kind) });
                     let variables = self.holding(kind, effect).modifier_variables.iter();
                     variables
                         .zip(&arguments[1..])
@@ -134,7 +134,7 @@ impl<'b> Rules<'b> {
         value: Value<'b>,
         by: Value<'b>,
         stacks: Value<'b>,
-        change: Change,
+        change: StatModifier,
         site: SiteId,
     ) -> Value<'b> {
         let (code, most) = (self.code, stacks.bounds.high);

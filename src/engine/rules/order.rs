@@ -1,35 +1,35 @@
 //! The order of turns: as listed, or by initiative.
 
-use super::functions::Job;
-use super::{Rules, Unit};
-use crate::engine::assumptions::Slot;
+use super::functions::FunctionKind;
+use super::{Rules, UnitRef};
+use crate::engine::assumptions::AssumptionSlot;
 use crate::engine::message::Message;
 use crate::engine::storage::Stack;
-use crate::engine::usage::Order;
-use crate::model::{Every, Initiative};
+use crate::engine::usage::TurnOrder;
+use crate::model::{Initiative, InitiativePeriod};
 use crate::program::{Bounds, Label, Value};
 
 /// The bounds of the units' scores, and how one's is worked out.
-pub(super) type Scoring<'a, 'b> = (Bounds, &'a dyn Fn(Unit<'b>) -> Value<'b>);
+pub(super) type Scoring<'a, 'b> = (Bounds, &'a dyn Fn(UnitRef<'b>) -> Value<'b>);
 
 impl<'b> Rules<'b> {
     /// Settles the order of the round's turns, if it is due.
     pub(super) fn arrange_round(&self) {
-        let (code, course) = (self.code, &self.storage.course);
+        let (code, schedule) = (self.code, &self.storage.schedule);
         let line_up = || self.line_up(self.model.initiative);
         match self.usage.order {
-            Order::EachWave => code.when(code.get(course.order.count).eq(0), line_up),
-            Order::EachRound if course.battle_order.count.is_used() => {
-                code.when(code.get(course.battle_order.count).eq(0), || {
+            TurnOrder::EachWave => code.when(code.get(schedule.order.count).eq(0), line_up),
+            TurnOrder::EachRound if schedule.battle_order.count.is_used() => {
+                code.when(code.get(schedule.battle_order.count).eq(0), || {
                     line_up();
-                    self.append(course.battle_order, course.order);
+                    self.append(schedule.battle_order, schedule.order);
                 });
-                code.set(course.order.count, 0);
-                self.append(course.order, course.battle_order);
-                self.append(course.order, self.storage.summons.list);
+                code.set(schedule.order.count, 0);
+                self.append(schedule.order, schedule.battle_order);
+                self.append(schedule.order, self.storage.summons.list);
             }
-            Order::EachRound => line_up(),
-            Order::EachTurn | Order::Gauge => {}
+            TurnOrder::EachRound => line_up(),
+            TurnOrder::EachTurn | TurnOrder::Gauge => {}
         }
     }
 
@@ -42,13 +42,13 @@ impl<'b> Rules<'b> {
 
     /// Puts the units that are present in order, fallen ones too, since they may rise.
     pub(super) fn line_up(&self, initiative: Option<Initiative>) {
-        let (code, order, scores) = (self.code, self.storage.course.order, self.storage.scores);
+        let (code, order, scores) = (self.code, self.storage.schedule.order, self.storage.scores);
         let count = code.variable(Bounds::up_to(self.model.units.len()), 0);
         let has_everyone =
             !(self.storage.wave.is_used() || self.usage.has_summons || self.usage.has_bench);
         self.each_present_unrolled(&self.everyone(), |unit| {
             let is_left_out = match initiative.map(|initiative| initiative.every) {
-                Some(Every::Battle) => self.is_slot(unit),
+                Some(InitiativePeriod::Battle) => self.is_slot(unit),
                 Some(_) => self.is_benched(unit),
                 None => code.value(false),
             };
@@ -74,40 +74,40 @@ impl<'b> Rules<'b> {
         let (code, gaps) = (self.code, self.storage.living.gaps);
         let mut gap = code.value(0);
         for place in (0..self.model.units.len()).rev().filter(|_| gaps.is_used()) {
-            let unit = self.unit(code.load(self.storage.course.order.items, place));
+            let unit = self.unit(code.load(self.storage.schedule.order.items, place));
             gap = self.is_alive(unit).select(0, gap + 1);
             code.store(gaps, place, gap);
         }
     }
 
-    fn score(&self, unit: Unit<'b>) -> Value<'b> {
-        let score = self.work_out_for(Job::Initiative, unit, |kind, frame| {
+    fn score(&self, unit: UnitRef<'b>) -> Value<'b> {
+        let score = self.work_out_for(FunctionKind::Initiative, unit, |kind, frame| {
             kind.initiative
                 .as_ref()
                 .map_or(self.code.value(0), |by| self.tidy(self.value(by, frame)))
         });
-        self.fit(Slot::Initiative, score)
+        self.fit(AssumptionSlot::Initiative, score)
     }
 
     /// The unit whose turn is next. If there is none, it jumps to `round_over`.
-    pub(super) fn next_to_act(&self, round_over: Label) -> Unit<'b> {
+    pub(super) fn next_to_act(&self, round_over: Label) -> UnitRef<'b> {
         match (self.model.gauge, self.model.initiative) {
             (Some(gauge), _) => self.next_by_gauge(gauge, round_over),
-            (_, Some(Initiative { every: Every::Turn, random_ties })) => {
+            (_, Some(Initiative { every: InitiativePeriod::Turn, random_ties })) => {
                 self.next_by_score(random_ties, round_over)
             }
             _ => self.next_in_order(round_over),
         }
     }
 
-    fn next_in_order(&self, round_over: Label) -> Unit<'b> {
-        let (code, course, next) = (self.code, &self.storage.course, self.code.merge());
+    fn next_in_order(&self, round_over: Label) -> UnitRef<'b> {
+        let (code, schedule, next) = (self.code, &self.storage.schedule, self.code.merge());
         code.repeat(|found| {
-            let cursor = code.get(course.cursor);
+            let cursor = code.get(schedule.cursor);
             let cursor = cursor + code.load(self.storage.living.gaps, cursor);
-            code.jump_unless(cursor.lt(code.get(course.order.count)), round_over);
-            code.set(course.cursor, cursor + 1);
-            let unit = self.unit(code.load(course.order.items, cursor));
+            code.jump_unless(cursor.lt(code.get(schedule.order.count)), round_over);
+            code.set(schedule.cursor, cursor + 1);
+            let unit = self.unit(code.load(schedule.order.items, cursor));
             next.give(unit);
             code.jump_if(self.can_take_turn(unit), found);
         });
@@ -115,7 +115,7 @@ impl<'b> Rules<'b> {
     }
 
     /// Whoever now scores highest, of those with the highest priority that have had no turn.
-    fn next_by_score(&self, random_ties: bool, round_over: Label) -> Unit<'b> {
+    fn next_by_score(&self, random_ties: bool, round_over: Label) -> UnitRef<'b> {
         let (code, priorities) = (self.code, self.storage.picks.priority);
         let top = code.variable(priorities.bounds, priorities.bounds.low);
         if priorities.is_used() {
@@ -126,7 +126,7 @@ impl<'b> Rules<'b> {
                 );
             });
         }
-        let is_candidate = |unit: Unit<'b>| {
+        let is_candidate = |unit: UnitRef<'b>| {
             self.can_take_turn(unit) & self.equal(code.load(priorities, unit), top.get())
         };
         let scoring: Scoring<'_, 'b> = (self.storage.scores.bounds, &|unit| self.score(unit));
@@ -138,13 +138,13 @@ impl<'b> Rules<'b> {
     /// The candidate that scores highest. If there is none, it jumps to `nobody`.
     pub(super) fn highest(
         &self,
-        is_candidate: impl Fn(Unit<'b>) -> Value<'b>,
+        is_candidate: impl Fn(UnitRef<'b>) -> Value<'b>,
         scoring: Option<Scoring<'_, 'b>>,
         random_ties: bool,
         nobody: Label,
-    ) -> Unit<'b> {
+    ) -> UnitRef<'b> {
         // Where turns are found one at a time there is no order, so its room is free.
-        let (code, tied) = (self.code, self.storage.course.order.items);
+        let (code, tied) = (self.code, self.storage.schedule.order.items);
         let ties = code.variable(Bounds::up_to(self.model.units.len()), 0);
         let best = code.variable(scoring.map_or(Bounds::up_to(0), |(bounds, _)| bounds), 0);
         self.each_present_unrolled(&self.everyone(), |unit| {

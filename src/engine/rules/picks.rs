@@ -2,11 +2,11 @@
 
 use super::policy::OnChoice;
 use super::targets::Targets;
-use super::{Frame, Rules, Unit};
+use super::{Frame, Rules, UnitRef};
 use crate::engine::Mode;
-use crate::engine::assumptions::Slot;
+use crate::engine::assumptions::AssumptionSlot;
 use crate::engine::message::Message;
-use crate::engine::usage::Order;
+use crate::engine::usage::TurnOrder;
 use crate::model::Action;
 use crate::program::{Bounds, Value};
 
@@ -25,7 +25,7 @@ impl<'b> Rules<'b> {
     ///
     /// Experts and units that play perfectly pick before all others, so that the state which they see holds no other's pick.
     pub(super) fn next_to_pick(&self) -> Value<'b> {
-        let (code, course, units) = (self.code, &self.storage.course, self.model.units.len());
+        let (code, schedule, units) = (self.code, &self.storage.schedule, self.model.units.len());
         let is_found = code.variable(Bounds::CONDITION, false);
         let first = if self.tables.is_optimal.bounds.high > 0.0 || self.model.has_experts() {
             0
@@ -33,7 +33,7 @@ impl<'b> Rules<'b> {
             units
         };
         code.block(|found| {
-            code.for_each(code.get(course.cursor).max(first), 2 * units, |place| {
+            code.for_each(code.get(schedule.cursor).max(first), 2 * units, |place| {
                 let is_early = place.lt(units);
                 let unit = self.unit(place - !is_early * units);
                 let is_next = (code.load(self.tables.is_optimal, unit)
@@ -41,8 +41,8 @@ impl<'b> Rules<'b> {
                 .eq(is_early)
                     & code.load(self.storage.picks.action, unit).eq(0);
                 code.when(is_next & self.can_take_turn(unit) & self.is_present(unit), || {
-                    code.set(course.actor, unit);
-                    code.set(course.cursor, place + 1);
+                    code.set(schedule.actor, unit);
+                    code.set(schedule.cursor, place + 1);
                     is_found.set(true);
                     code.jump(found);
                 });
@@ -54,7 +54,7 @@ impl<'b> Rules<'b> {
     /// `rule` is the number of the rule that chose the action, plus 1.
     pub(super) fn keep_pick(
         &self,
-        unit: Unit<'b>,
+        unit: UnitRef<'b>,
         action: &Action,
         rule: Value<'b>,
         targets: &Targets<'b>,
@@ -67,18 +67,18 @@ impl<'b> Rules<'b> {
         }
         if let Some(priority) = &action.priority {
             let priority = self.tidy(self.value(priority, &Frame::of(unit)));
-            code.store(picks.priority, unit, self.fit(Slot::Initiative, priority));
+            code.store(picks.priority, unit, self.fit(AssumptionSlot::Initiative, priority));
         }
     }
 
     /// Turns go by priority, and then in the order that they would have had.
     pub(super) fn end_picks(&self) {
-        let (code, storage, order) = (self.code, self.storage, self.storage.course.order);
+        let (code, storage, order) = (self.code, self.storage, self.storage.schedule.order);
         code.set(storage.picks.picking, false);
-        code.set(storage.course.cursor, 0);
+        code.set(storage.schedule.cursor, 0);
         self.arrange_round();
         let has_priorities = self.has_priorities();
-        if self.usage.order == Order::EachRound && has_priorities {
+        if self.usage.order == TurnOrder::EachRound && has_priorities {
             code.for_each(0, code.get(order.count), |place| {
                 let unit = code.load(order.items, place);
                 code.store(storage.scores, place, code.load(storage.picks.priority, unit));
@@ -88,7 +88,7 @@ impl<'b> Rules<'b> {
         }
         let is_news = has_priorities || self.model.initiative.is_some();
         self.note_if(
-            code.value(self.usage.order == Order::EachRound && is_news),
+            code.value(self.usage.order == TurnOrder::EachRound && is_news),
             Message::Initiative,
             &[],
         );
@@ -152,9 +152,9 @@ impl<'b> Rules<'b> {
             self.drop_pick(unit);
             code.store(picks.action, unit, is_pending.select(picks.action.bounds.high, 0));
         });
-        code.set(storage.course.cursor, 0);
+        code.set(storage.schedule.cursor, 0);
         if self.has_priorities() {
-            let (order, count) = (storage.course.order, code.get(storage.course.order.count));
+            let (order, count) = (storage.schedule.order, code.get(storage.schedule.order.count));
             code.for_each(0, count, |place| code.store(storage.scores, place, 0));
             code.sort(order.items, storage.scores, count, true);
         }
@@ -168,7 +168,7 @@ impl<'b> Rules<'b> {
             .any(|action| action.priority.is_some())
     }
 
-    pub(super) fn drop_pick(&self, unit: Unit<'b>) {
+    pub(super) fn drop_pick(&self, unit: UnitRef<'b>) {
         let picks = &self.storage.picks;
         [picks.action, picks.target, picks.rule, picks.priority]
             .into_iter()

@@ -1,11 +1,11 @@
 //! Choosing an action by a policy's rules and weights.
 
 use super::targets::Targets;
-use super::{Frame, Rules, Unit};
+use super::{Frame, Rules, UnitRef};
 use crate::engine::Cause;
 use crate::formula::Role;
 use crate::ids::RuleId;
-use crate::model::{Action, Blunder, MOST_REPEATS, Rule, Sequence, Weight};
+use crate::model::{Action, Blunder, MOST_REPEATS, Rule, Sequence, WeightedAction};
 use crate::program::Value;
 
 /// Is given the chosen action, the [`number`] of the rule that chose it, and its targets. It must jump away or leave.
@@ -22,7 +22,7 @@ impl<'b> Rules<'b> {
         let (code, (_, kind)) = (self.code, self.actor_kind(frame));
         let at_rest =
             || kind.plan.rest.iter().for_each(|rule| self.try_rule(rule, true, frame, on_choice));
-        code.either(code.get(self.storage.course.resting), at_rest, || {
+        code.either(code.get(self.storage.schedule.resting), at_rest, || {
             kind.plan.rules.iter().for_each(|rule| self.try_rule(rule, false, frame, on_choice));
             kind.plan.sequence.iter().for_each(|it| self.follow_sequence(it, frame, on_choice));
             self.draw_action(&kind.plan.weights, frame, on_choice);
@@ -33,7 +33,7 @@ impl<'b> Rules<'b> {
     }
 
     /// Perfect play makes its blunders once it has chosen, so that it plans without them. A player makes its own.
-    pub(super) fn may_blunder(&self, unit: Unit<'b>) -> Value<'b> {
+    pub(super) fn may_blunder(&self, unit: UnitRef<'b>) -> Value<'b> {
         self.code.load(self.tables.blunders_in_rules, unit) & !self.is_experimenting(unit)
     }
 
@@ -46,7 +46,7 @@ impl<'b> Rules<'b> {
     ) {
         let (code, (_, kind)) = (self.code, self.actor_kind(frame));
         let Some(Blunder { chance, row }) = kind.blunder else { return };
-        let is_in_battle = may_blunder & !code.get(self.storage.course.resting);
+        let is_in_battle = may_blunder & !code.get(self.storage.schedule.resting);
         code.when(code.both(is_in_battle, || code.roll_happens(code.value(chance))), || {
             let rule = code.value(row.map_or(0, number));
             self.choose_at_random(kind.listed_actions().iter().collect(), rule, frame, on_choice);
@@ -55,7 +55,7 @@ impl<'b> Rules<'b> {
     }
 
     /// The unit is an expert of the team that is looking ahead.
-    fn is_experimenting(&self, unit: Unit<'b>) -> Value<'b> {
+    fn is_experimenting(&self, unit: UnitRef<'b>) -> Value<'b> {
         let team = self.code.get(self.storage.look_ahead.team);
         self.code.load(self.tables.is_expert, unit) & team.eq(self.team_of(unit) + 1)
     }
@@ -68,7 +68,7 @@ impl<'b> Rules<'b> {
             code.roll_happens(code.get(self.storage.look_ahead.randomness))
         });
         let is_opaque = code.load(self.tables.is_custom, unit);
-        code.when((is_random | is_opaque) & !code.get(self.storage.course.resting), || {
+        code.when((is_random | is_opaque) & !code.get(self.storage.schedule.resting), || {
             let stop = kind.actions_per_turn.as_ref().filter(|_| kind.pass.index() >= kind.listed);
             let actions =
                 kind.listed_actions().iter().chain(stop.map(|_| &kind.actions[kind.pass.index()]));
@@ -115,7 +115,7 @@ impl<'b> Rules<'b> {
             let aimed = frame.with(Role::Target, self.first_target(&targets));
             code.jump_unless(self.holds(rule.condition.as_ref(), &aimed), next_rule);
             if at_rest && action.id.is_some() {
-                let actions_taken = code.get(self.storage.course.actions_taken);
+                let actions_taken = code.get(self.storage.schedule.actions_taken);
                 self.check(actions_taken.lt(MOST_REPEATS), rule.site, Cause::EndlessRest, &[]);
             }
             if code.is_reachable() {
@@ -142,7 +142,7 @@ impl<'b> Rules<'b> {
         let (code, plan) = (self.code, &self.actor_kind(frame).1.plan);
         let Some(sequence) = &plan.sequence else { return };
         code.block(|end| {
-            code.jump_if(code.get(self.storage.course.resting), end);
+            code.jump_if(code.get(self.storage.schedule.resting), end);
             plan.rules
                 .iter()
                 .for_each(|rule| self.try_rule(rule, false, frame, &|_, _, _| code.jump(end)));
@@ -158,9 +158,14 @@ impl<'b> Rules<'b> {
     }
 
     /// Draws among the usable actions that have a weight, if there are any.
-    fn draw_action(&self, entries: &[Weight], frame: &Frame<'b>, on_choice: OnChoice<'_, 'b>) {
+    fn draw_action(
+        &self,
+        entries: &[WeightedAction],
+        frame: &Frame<'b>,
+        on_choice: OnChoice<'_, 'b>,
+    ) {
         let (code, (_, kind)) = (self.code, self.actor_kind(frame));
-        let action = |entry: &Weight| &kind.actions[entry.action.index()];
+        let action = |entry: &WeightedAction| &kind.actions[entry.action.index()];
         let weights = entries.iter().map(|entry| {
             let weight = || self.not_negative(self.value(&entry.weight, frame), entry.weight.site);
             code.choose(self.is_usable(action(entry), frame), weight, || code.value(0))

@@ -3,23 +3,23 @@
 use rustc_hash::FxHashMap;
 
 use super::action::Requirement;
-use super::functions::Job;
+use super::functions::FunctionKind;
 use super::policy::OnChoice;
 use super::targets::Targets;
-use super::{Frame, Rules, Unit};
+use super::{Frame, Rules, UnitRef};
 use crate::engine::compiled::{Entries, address};
 use crate::engine::message::Message;
 use crate::engine::storage::bounds_of;
-use crate::engine::usage::Order;
+use crate::engine::usage::TurnOrder;
 use crate::engine::{Mode, Phase};
 use crate::ids::KindId;
-use crate::model::{Action, Mind, Reading};
+use crate::model::{Action, Controller, StatValue};
 use crate::program::{Bounds, FunctionId, Value};
 
 impl<'b> Rules<'b> {
     pub(super) fn entries(&self) -> Entries {
         let (phases, nothing) = (Bounds::up_to(Phase::Over as usize), || self.code.value(0));
-        let plain = |job: Job, body: fn(&Self)| -> FunctionId {
+        let plain = |job: FunctionKind, body: fn(&Self)| -> FunctionId {
             self.function(job, &[], |_| {
                 body(self);
                 nothing()
@@ -28,17 +28,21 @@ impl<'b> Rules<'b> {
         };
         Entries {
             advance: self
-                .recursive_function(Job::Advance, &[phases], phases, |rules, phase| {
+                .recursive_function(FunctionKind::Advance, &[phases], phases, |rules, phase| {
                     rules.advance(phase[0])
                 })
                 .0,
-            restore: plain(Job::Restore, Self::restore),
-            forget_picks: plain(Job::ForgetPicks, Self::forget_picks),
-            measure: plain(Job::Measure, Self::measure),
-            options: self.question(Job::Options, true, Self::options),
-            consult: self.question(Job::Consult, self.mode == Mode::Explore, Self::consult),
+            restore: plain(FunctionKind::Restore, Self::restore),
+            forget_picks: plain(FunctionKind::ForgetPicks, Self::forget_picks),
+            measure: plain(FunctionKind::Measure, Self::measure),
+            options: self.question(FunctionKind::Options, true, Self::options),
+            plan_choice: self.question(
+                FunctionKind::PlanChoice,
+                self.mode == Mode::Explore,
+                Self::plan_choice,
+            ),
             why_unusable: self.question(
-                Job::WhyUnusable,
+                FunctionKind::WhyUnusable,
                 self.mode == Mode::Narrate,
                 Self::why_unusable,
             ),
@@ -49,7 +53,7 @@ impl<'b> Rules<'b> {
     /// A key has no lists of the living, no listed order, and no list of the cooldowns that have just started.
     fn restore(&self) {
         self.recount();
-        if self.model.initiative.is_none() && self.usage.order == Order::EachWave {
+        if self.model.initiative.is_none() && self.usage.order == TurnOrder::EachWave {
             self.line_up(None);
         }
         if self.storage.cooling.count.is_used()
@@ -81,7 +85,7 @@ impl<'b> Rules<'b> {
     /// A function about the actor, when someone outside the rules decides for it. It takes one number.
     fn question(
         &self,
-        job: fn(Option<KindId>) -> Job,
+        job: fn(Option<KindId>) -> FunctionKind,
         is_needed: bool,
         body: fn(&Self, &Frame<'b>, Value<'b>),
     ) -> FunctionId {
@@ -89,14 +93,14 @@ impl<'b> Rules<'b> {
             .model
             .units
             .iter()
-            .filter(|it| it.mind.is_some() && is_needed)
+            .filter(|it| it.controller.is_some() && is_needed)
             .map(|it| it.kind)
             .collect();
         kinds.sort();
         kinds.dedup();
         let (any_number, nothing) = (Bounds::up_to(u32::MAX as usize), Bounds::up_to(0));
         let callee = self.function(job(None), &[any_number], |number| {
-            let actor = self.unit(self.code.get(self.storage.course.actor));
+            let actor = self.unit(self.code.get(self.storage.schedule.actor));
             self.call_by_kind(actor, kinds, &[actor.id, number[0]], |kind| {
                 let parameters = [bounds_of(&self.usage.kind_spans[kind.index()]), any_number];
                 self.recursive_function(
@@ -106,7 +110,7 @@ impl<'b> Rules<'b> {
                     move |rules, arguments| {
                         body(
                             rules,
-                            &Frame::of(Unit { id: arguments[0], kind: Some(kind) }),
+                            &Frame::of(UnitRef { id: arguments[0], kind: Some(kind) }),
                             arguments[1],
                         );
                         rules.code.value(0)
@@ -117,7 +121,7 @@ impl<'b> Rules<'b> {
         callee.0
     }
 
-    fn offer(&self, action: &Action, target: Option<Unit<'b>>) {
+    fn offer(&self, action: &Action, target: Option<UnitRef<'b>>) {
         let target =
             target.filter(|_| action.leaves_choice).map_or(self.code.value(0), |unit| unit.id + 1);
         self.send(Message::Choice, &[self.code.value(action.position.0), target]);
@@ -127,7 +131,7 @@ impl<'b> Rules<'b> {
     fn options(&self, frame: &Frame<'b>, _: Value<'b>) {
         let (code, (_, kind)) = (self.code, self.actor_kind(frame));
         let (resting, pass) =
-            (code.get(self.storage.course.resting), &kind.actions[kind.pass.index()]);
+            (code.get(self.storage.schedule.resting), &kind.actions[kind.pass.index()]);
         let has_any = code.variable(Bounds::CONDITION, resting);
         code.when(resting, || self.offer(pass, None));
         for action in kind.listed_actions() {
@@ -150,7 +154,7 @@ impl<'b> Rules<'b> {
     }
 
     /// What the actor's own plan would choose.
-    fn consult(&self, frame: &Frame<'b>, _: Value<'b>) {
+    fn plan_choice(&self, frame: &Frame<'b>, _: Value<'b>) {
         let sequence = self.actor_kind(frame).1.plan.sequence.as_ref();
         let place =
             sequence.map(|sequence| (sequence.column, self.cell(frame.actor(), sequence.column)));
@@ -196,13 +200,16 @@ impl<'b> Rules<'b> {
 
     /// A function for each stat and cost that takes more than a look at one number.
     fn readers(&self) -> FxHashMap<usize, FunctionId> {
-        let is_needed =
-            !self.mode.plays_on() || self.model.minds().any(|mind| matches!(mind, Mind::Custom(_)));
+        let is_needed = !self.mode.plays_on()
+            || self
+                .model
+                .controllers()
+                .any(|controller| matches!(controller, Controller::Custom(_)));
         let mut readers = FxHashMap::default();
         for (id, kind) in (0..).map(KindId).zip(&self.model.kinds).filter(|_| is_needed) {
-            let stats = kind.sheet.iter().filter_map(|entry| match &entry.reading {
-                Reading::Value { base, effective } => Some([base, effective]),
-                Reading::Rolled(_) => None,
+            let stats = kind.stat_entries.iter().filter_map(|entry| match &entry.reading {
+                StatValue::Value { base, effective } => Some([base, effective]),
+                StatValue::Rolled(_) => None,
             });
             let costs = kind
                 .listed_actions()
@@ -216,7 +223,7 @@ impl<'b> Rules<'b> {
             {
                 let parameters = [bounds_of(&self.usage.kind_spans[id.index()])];
                 let read = |ids: &[Value<'b>]| {
-                    self.value(formula, &Frame::of(Unit { id: ids[0], kind: Some(id) }))
+                    self.value(formula, &Frame::of(UnitRef { id: ids[0], kind: Some(id) }))
                 };
                 readers.insert(
                     address(formula),

@@ -1,8 +1,8 @@
 //! What the result tables count, and what only the story of a battle needs.
 
 use super::field::within;
-use super::frame::Deed;
-use super::{Frame, Rules, Unit};
+use super::frame::AbilityRef;
+use super::{Frame, Rules, UnitRef};
 use crate::engine::Mode;
 use crate::engine::counts::MOST_COUNTED_HEALING;
 use crate::engine::message::Message;
@@ -42,22 +42,22 @@ impl<'b> Rules<'b> {
         }
     }
 
-    pub(super) fn deed(&self, frame: &Frame<'b>) -> Value<'b> {
-        match frame.run().deed {
-            Deed::Action(action) => {
-                self.code.load(self.tables.first_deed, frame.actor()) + action.0
+    pub(super) fn ability(&self, frame: &Frame<'b>) -> Value<'b> {
+        match frame.run().ability {
+            AbilityRef::Action(action) => {
+                self.code.load(self.tables.first_ability, frame.actor()) + action.0
             }
-            Deed::Known(deed) => deed,
-            Deed::Effect(effect) => {
+            AbilityRef::Known(ability) => ability,
+            AbilityRef::Effect(effect) => {
                 let span = &self.usage.effect(effect).source_span;
                 let place = within(frame.unit(Role::Source).id, span) - span.start;
-                self.code.load(self.tables.effect_deeds[effect.index()], place)
+                self.code.load(self.tables.effect_abilities[effect.index()], place)
             }
         }
     }
 
     /// `rule` is the number of one of the unit's rules plus 1, or 0 for none.
-    pub(super) fn mark_ruled(&self, unit: Unit<'b>, rule: Value<'b>) {
+    pub(super) fn mark_ruled(&self, unit: UnitRef<'b>, rule: Value<'b>) {
         self.code.when(rule.gt(0), || {
             let rule = self.code.load(self.tables.first_rule, unit) + (rule - 1).max(0);
             self.mark(Message::Ruled, &[rule], (self.storage.counters.rules, rule));
@@ -69,21 +69,21 @@ impl<'b> Rules<'b> {
     }
 
     pub(super) fn mark_used(&self, frame: &Frame<'b>) {
-        let deed = self.deed(frame);
-        self.mark(Message::Used, &[deed], (self.storage.counters.uses, deed));
+        let ability = self.ability(frame);
+        self.mark(Message::Used, &[ability], (self.storage.counters.uses, ability));
     }
 
     pub(super) fn mark_fizzled(&self, frame: &Frame<'b>) {
-        let deed = self.deed(frame);
-        self.mark(Message::Fizzled, &[deed], (self.storage.counters.fizzles, deed));
+        let ability = self.ability(frame);
+        self.mark(Message::Fizzled, &[ability], (self.storage.counters.fizzles, ability));
     }
 
     pub(super) fn mark_tried(&self, frame: &Frame<'b>, hit: Value<'b>) {
-        let deed = self.deed(frame);
+        let ability = self.ability(frame);
         self.mark(
             Message::Tried,
-            &[deed, frame.target().id, hit],
-            (self.storage.counters.tries, deed * 2 + hit),
+            &[ability, frame.target().id, hit],
+            (self.storage.counters.tries, ability * 2 + hit),
         );
     }
 
@@ -115,25 +115,31 @@ impl<'b> Rules<'b> {
     }
 
     pub(super) fn mark_blow(&self, frame: &Frame<'b>, amount: Value<'b>, taken: Value<'b>) {
-        let (code, counters, deed) = (self.code, &self.storage.counters, self.deed(frame));
+        let (code, counters, ability) = (self.code, &self.storage.counters, self.ability(frame));
         let units = [frame.unit(Role::Source), frame.target()];
         let count = || {
             let (amount, [dealer, victim]) =
                 (amount.assume(0.0, counters.blow_limit as f64), units.map(|it| self.row_of(it)));
             code.increase(counters.blows, dealer * counters.blow_limit + amount, 1);
-            code.increase(counters.damage, deed, taken);
+            code.increase(counters.damage, ability, taken);
             code.increase(counters.in_battle[0], dealer, taken);
             code.increase(counters.in_battle[1], victim, taken);
         };
         let [dealer, victim] = units.map(|unit| unit.id);
         let is_usual = amount.lt(counters.blow_limit) & dealer.ne(victim);
-        self.count_or_send(is_usual, count, Message::Blow, &[deed, dealer, victim, amount, taken]);
+        self.count_or_send(
+            is_usual,
+            count,
+            Message::Blow,
+            &[ability, dealer, victim, amount, taken],
+        );
     }
 
     pub(super) fn mark_healed(&self, frame: &Frame<'b>, amount: Value<'b>, excess: Value<'b>) {
-        let (counters, deed, unit) = (&self.storage.counters, self.deed(frame), frame.target().id);
+        let (counters, ability, unit) =
+            (&self.storage.counters, self.ability(frame), frame.target().id);
         let count = || {
-            self.code.increase(counters.healing, deed, amount);
+            self.code.increase(counters.healing, ability, amount);
             let (row, excess) =
                 (self.row_of(frame.target()), excess.assume(0.0, MOST_COUNTED_HEALING.into()));
             self.code.increase(counters.healed, row, amount);
@@ -143,7 +149,7 @@ impl<'b> Rules<'b> {
             (amount + excess).le(MOST_COUNTED_HEALING),
             count,
             Message::Healed,
-            &[deed, unit, amount, excess],
+            &[ability, unit, amount, excess],
         );
     }
 

@@ -1,7 +1,7 @@
 //! Running an action's steps on each of its targets, in each repeat.
 
-use super::action::Call;
-use super::frame::Run;
+use super::action::ActionOrigin;
+use super::frame::StepContext;
 use super::policy::number;
 use super::targets::{List, Target, Targets};
 use super::{Frame, Rules};
@@ -18,12 +18,12 @@ impl<'b> Rules<'b> {
         action: &'b Action,
         targets: &Targets<'b>,
         repeats: Value<'b>,
-        call: Call,
+        call: ActionOrigin,
         frame: &Frame<'b>,
     ) {
-        let frame = &frame.with_run(Run { is_together: action.together, ..frame.run() });
+        let frame = &frame.with_run(StepContext { is_together: action.together, ..frame.run() });
         // No blow is held back when a turn's own action begins, nor when it goes on after a pause.
-        let first_blow = if matches!(call, Call::Turn(_)) {
+        let first_blow = if matches!(call, ActionOrigin::Turn(_)) {
             self.code.value(0)
         } else {
             self.code.get(self.storage.landed.count)
@@ -46,13 +46,13 @@ impl<'b> Rules<'b> {
         action: &'b Action,
         targets: &Targets<'b>,
         repeats: Value<'b>,
-        call: Call,
+        call: ActionOrigin,
         end_repeat: &dyn Fn(),
         frame: &Frame<'b>,
     ) {
         let code = self.code;
         let retargets = action.retarget
-            && !matches!(call, Call::Use { is_aimed: true })
+            && !matches!(call, ActionOrigin::Use { is_aimed: true })
             && !matches!(action.target.group, Group::Just(_));
         // A pause forgets every value, so all that the loop needs is in variables.
         let keep = |value: Value<'b>| code.variable(value.bounds, value);
@@ -87,7 +87,7 @@ impl<'b> Rules<'b> {
                 )
             }
         };
-        let progress = Progress {
+        let progress = RepeatState {
             count: keep(list.count),
             next: code
                 .variable(Bounds::up_to((list.count.bounds.high as usize).saturating_sub(1)), 0),
@@ -126,7 +126,7 @@ impl<'b> Rules<'b> {
                         self.retarget(action, call, &progress, done, frame);
                     }
                 });
-                if let Call::Turn(Some(resume)) = call {
+                if let ActionOrigin::Turn(Some(resume)) = call {
                     code.when(is_last | !action.together, || {
                         self.pause(action, &progress, resume, frame)
                     });
@@ -140,8 +140,8 @@ impl<'b> Rules<'b> {
     fn retarget(
         &self,
         action: &'b Action,
-        call: Call,
-        progress: &Progress<'b>,
+        call: ActionOrigin,
+        progress: &RepeatState<'b>,
         done: Label,
         frame: &Frame<'b>,
     ) {
@@ -161,13 +161,11 @@ impl<'b> Rules<'b> {
             }
         };
         code.block(|found| {
-            let rules = plan
-                .rules
-                .iter()
-                .chain(&plan.rest)
-                .filter(|rule| rule.action == action.position && matches!(call, Call::Turn(_)));
+            let rules = plan.rules.iter().chain(&plan.rest).filter(|rule| {
+                rule.action == action.position && matches!(call, ActionOrigin::Turn(_))
+            });
             for (row, on) in rules.filter_map(|rule| Some((rule.row, rule.on.as_ref()?))) {
-                code.when(code.get(self.storage.course.rule).eq(number(row)), || {
+                code.when(code.get(self.storage.schedule.rule).eq(number(row)), || {
                     aim(on);
                     code.jump(found);
                 });
@@ -177,7 +175,7 @@ impl<'b> Rules<'b> {
     }
 
     /// Stops between two targets, so that equal states can be merged, and goes on again from `resume`.
-    fn pause(&self, action: &Action, progress: &Progress<'b>, resume: Label, frame: &Frame<'b>) {
+    fn pause(&self, action: &Action, progress: &RepeatState<'b>, resume: Label, frame: &Frame<'b>) {
         let (code, pause, stack, total) =
             (self.code, &self.storage.pause, self.storage.targets, frame.run().total);
         let cells = [
@@ -222,7 +220,7 @@ impl<'b> Rules<'b> {
             code.jump_unless(can_strike(), end);
             self.note(Message::Aimed, &[target.id]);
             code.when(provokes & self.listens(target, Event::Targeted), || {
-                code.set(self.storage.course.tags, tags);
+                code.set(self.storage.schedule.tags, tags);
                 self.fire(Event::Targeted, target, user, nothing);
                 code.jump_unless(can_strike(), end);
             });
@@ -235,7 +233,7 @@ impl<'b> Rules<'b> {
                     if action.together {
                         return self.hold_back_attacked(user, target, action.site, tags);
                     }
-                    code.set(self.storage.course.tags, tags);
+                    code.set(self.storage.schedule.tags, tags);
                     self.fire(Event::Attacked, target, user, nothing);
                 },
             );
@@ -244,7 +242,7 @@ impl<'b> Rules<'b> {
 }
 
 /// How far an action has got with its targets.
-struct Progress<'b> {
+struct RepeatState<'b> {
     count: Variable<'b>,
     next: Variable<'b>,
     repeats_left: Variable<'b>,

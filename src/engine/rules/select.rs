@@ -1,7 +1,7 @@
 //! Selectors: finding the units that fit.
 
 use super::field::overlap;
-use super::{Frame, Rules, Unit};
+use super::{Frame, Rules, UnitRef};
 use crate::engine::usage::Span;
 use crate::formula::{Expr, Formula, Group, Life, Role, Selector, Take};
 use crate::program::{Array, Bounds, Value};
@@ -24,13 +24,13 @@ pub(super) struct Scratch {
 }
 
 /// The living units of a group, in listed order.
-pub(super) struct Lineup<'a, 'b> {
+pub(super) struct LivingGroup<'a, 'b> {
     pub(super) count: Value<'b>,
     pub(super) at: Box<dyn Fn(Value<'b>) -> Value<'b> + 'a>,
 }
 
 /// Is given each unit that might be a candidate, in listed order, and whether it is.
-pub(super) type Visit<'a, 'b> = &'a mut dyn FnMut(Unit<'b>, Value<'b>);
+pub(super) type CandidateVisitor<'a, 'b> = &'a mut dyn FnMut(UnitRef<'b>, Value<'b>);
 
 pub(super) fn is_short(formula: &Formula) -> bool {
     let mut has_aggregate = false;
@@ -93,14 +93,14 @@ impl<'b> Rules<'b> {
             Group::Team(named) => team.eq(named.0),
             Group::Just(_) | Group::Everyone | Group::CopiesOf(_) => self.code.value(true),
         };
-        in_group & (!self.code.get(self.storage.course.resting) | is_own)
+        in_group & (!self.code.get(self.storage.schedule.resting) | is_own)
     }
 
     /// Whether the selector's words and its `where` allow a unit. `fits` says whether it is in the group and has the life.
     pub(super) fn admits(
         &self,
         selector: &Selector,
-        unit: Unit<'b>,
+        unit: UnitRef<'b>,
         mut fits: Value<'b>,
         frame: &Frame<'b>,
     ) -> Value<'b> {
@@ -119,7 +119,7 @@ impl<'b> Rules<'b> {
         self.code.both(fits, || self.holds(selector.filter.as_ref(), &frame.with(Role::It, unit)))
     }
 
-    fn has_life(&self, unit: Unit<'b>, life: Life) -> Value<'b> {
+    fn has_life(&self, unit: UnitRef<'b>, life: Life) -> Value<'b> {
         match life {
             Life::Living => self.is_active(unit),
             Life::Benched => self.is_alive(unit) & self.is_benched(unit),
@@ -132,7 +132,7 @@ impl<'b> Rules<'b> {
     pub(super) fn allows(
         &self,
         selector: &Selector,
-        unit: Unit<'b>,
+        unit: UnitRef<'b>,
         frame: &Frame<'b>,
     ) -> Value<'b> {
         let fits =
@@ -141,11 +141,11 @@ impl<'b> Rules<'b> {
     }
 
     /// The living units of the teams that the selector looks at.
-    fn lineup(&self, selector: &Selector, frame: &Frame<'b>) -> Lineup<'_, 'b> {
+    fn lineup(&self, selector: &Selector, frame: &Frame<'b>) -> LivingGroup<'_, 'b> {
         let (code, all, teams) = (self.code, self.storage.living.all, self.model.teams.len());
         let (own, resting) =
-            (self.team_of(self.who(selector.of, frame)), code.get(self.storage.course.resting));
-        let of_team = |team: Value<'b>| Lineup {
+            (self.team_of(self.who(selector.of, frame)), code.get(self.storage.schedule.resting));
+        let of_team = |team: Value<'b>| LivingGroup {
             count: self.living_count(team) * (!resting | team.eq(own)),
             at: Box::new(move |place| self.living_at(team, place)),
         };
@@ -153,7 +153,7 @@ impl<'b> Rules<'b> {
             Group::Team(team) => of_team(code.value(team.0)),
             Group::Allies => of_team(own),
             Group::Enemies if teams == 2 => of_team(-own + 1),
-            Group::Enemies => Lineup {
+            Group::Enemies => LivingGroup {
                 count: (code.get(all.count) - self.living_count(own)).max(0) * !resting,
                 // The unit's own team lies together in the list, and is stepped over.
                 at: Box::new(move |place| {
@@ -175,7 +175,7 @@ impl<'b> Rules<'b> {
                     _ => (0..teams)
                         .fold(code.value(0), |sum, team| sum + self.living_count(code.value(team))),
                 };
-                Lineup {
+                LivingGroup {
                     count: resting.select(self.living_count(own), count),
                     at: Box::new(move |place| {
                         code.choose(resting, || self.living_at(own, place), || everyone(place))
@@ -190,7 +190,7 @@ impl<'b> Rules<'b> {
         &self,
         selector: &Selector,
         frame: &Frame<'b>,
-    ) -> Option<Lineup<'_, 'b>> {
+    ) -> Option<LivingGroup<'_, 'b>> {
         let is_plain = selector.life == Life::Living
             && !(selector.other || selector.filter.is_some() || selector.within.is_some())
             && !matches!(selector.group, Group::Just(_) | Group::CopiesOf(_));
@@ -207,16 +207,16 @@ impl<'b> Rules<'b> {
         selector: &Selector,
         formula: Option<&Formula>,
         frame: &Frame<'b>,
-        visit: Visit<'_, 'b>,
+        visit: CandidateVisitor<'_, 'b>,
     ) {
         let (code, span) = (self.code, self.span_of(selector, frame));
-        let mut consider = |unit: Unit<'b>, fits: Value<'b>| {
+        let mut consider = |unit: UnitRef<'b>, fits: Value<'b>| {
             let is_candidate = self.admits(selector, unit, fits, frame);
             if !is_candidate.is_never() {
                 visit(unit, is_candidate);
             }
         };
-        let fits = |unit: Unit<'b>| {
+        let fits = |unit: UnitRef<'b>| {
             self.looks_at(selector, self.team_of(unit), frame) & self.has_life(unit, selector.life)
         };
         let filters = selector

@@ -2,15 +2,15 @@
 
 use super::arithmetic::Precision;
 use super::strict::ALL_STACKS;
-use super::{Frame, Rules, Unit};
+use super::{Frame, Rules, UnitRef};
 use crate::engine::Cause;
-use crate::engine::assumptions::Slot;
+use crate::engine::assumptions::AssumptionSlot;
 use crate::engine::message::Message;
 use crate::engine::storage::ANY_COUNT;
-use crate::engine::usage::Change;
+use crate::engine::usage::DeferredChange;
 use crate::formula::{Binary, Group, Role, Selector};
-use crate::ids::{Column, Register, SiteId};
-use crate::model::{Damage, Event, MOST_STEPS, Op, StatChange, Step};
+use crate::ids::{ColumnId, SiteId, VariableId};
+use crate::model::{CompiledStep, Damage, Event, MOST_STEPS, Op, StatChange};
 use crate::program::{Bounds, Label, Value};
 
 /// Where a step goes if it does not reach its end.
@@ -27,30 +27,35 @@ fn total_of<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
 }
 
 /// The variables that only some paths through the steps set. `outlives` is for steps whose variables are read after them.
-fn doubtful_lets(steps: &[Step], mut is_doubtful: bool, outlives: bool, found: &mut Vec<Register>) {
+fn conditional_lets(
+    steps: &[CompiledStep],
+    mut is_conditional: bool,
+    outlives: bool,
+    found: &mut Vec<VariableId>,
+) {
     for step in steps {
         let may_repeat = step.to.as_ref().is_some_and(|to| !matches!(to.group, Group::Just(_)));
         found.extend(
-            step.lets.iter().filter(|_| is_doubtful || may_repeat).map(|(variable, _)| variable),
+            step.lets.iter().filter(|_| is_conditional || may_repeat).map(|(variable, _)| variable),
         );
-        doubtful_lets(&step.miss, true, outlives, found);
-        is_doubtful |= outlives && step.hit.is_some() && step.to.is_none();
+        conditional_lets(&step.miss, true, outlives, found);
+        is_conditional |= outlives && step.hit.is_some() && step.to.is_none();
     }
 }
 
 impl<'b> Rules<'b> {
     /// `outlives` is for steps whose variables are read even after a miss has cut them short.
-    pub(super) fn run(&self, steps: &'b [Step], outlives: bool, frame: &Frame<'b>) {
-        let mut doubtful = Vec::new();
-        doubtful_lets(steps, false, outlives, &mut doubtful);
-        doubtful.sort();
-        doubtful.dedup();
-        doubtful.into_iter().for_each(|variable| self.make_mutable(variable, frame));
+    pub(super) fn run(&self, steps: &'b [CompiledStep], outlives: bool, frame: &Frame<'b>) {
+        let mut conditional = Vec::new();
+        conditional_lets(steps, false, outlives, &mut conditional);
+        conditional.sort();
+        conditional.dedup();
+        conditional.into_iter().for_each(|variable| self.make_mutable(variable, frame));
         self.run_in_order(steps, frame);
     }
 
     /// A miss ends the steps, unless its step has a `to`.
-    fn run_in_order(&self, steps: &'b [Step], frame: &Frame<'b>) {
+    fn run_in_order(&self, steps: &'b [CompiledStep], frame: &Frame<'b>) {
         self.code.block(|missed| {
             for step in steps {
                 self.code.block(|skipped| match &step.to {
@@ -62,7 +67,7 @@ impl<'b> Rules<'b> {
     }
 
     /// Afterwards `dealt` is the sum over the targets, if the step deals damage or missed any.
-    fn run_on_each(&self, step: &'b Step, selector: &Selector, frame: &Frame<'b>) {
+    fn run_on_each(&self, step: &'b CompiledStep, selector: &Selector, frame: &Frame<'b>) {
         let (code, dealt) = (self.code, frame.run().dealt);
         let (before, targets) = (dealt.get(), self.select(selector, frame));
         let sum = code.variable(ANY_COUNT, 0);
@@ -87,7 +92,7 @@ impl<'b> Rules<'b> {
         dealt.set(has_sum.get().select(sum.get(), before));
     }
 
-    fn run_step(&self, step: &'b Step, exits: Exits, frame: &Frame<'b>) {
+    fn run_step(&self, step: &'b CompiledStep, exits: Exits, frame: &Frame<'b>) {
         let (code, run) = (self.code, frame.run());
         self.count_step(step.site);
         for (variable, formula) in &step.lets {
@@ -120,8 +125,8 @@ impl<'b> Rules<'b> {
     }
 
     pub(super) fn count_step(&self, site: SiteId) {
-        let steps_run = self.code.get(self.storage.course.steps_run) + 1;
-        self.code.set(self.storage.course.steps_run, steps_run);
+        let steps_run = self.code.get(self.storage.schedule.steps_run) + 1;
+        self.code.set(self.storage.schedule.steps_run, steps_run);
         self.check(steps_run.le(MOST_STEPS as f64), site, Cause::TooManySteps, &[]);
     }
 
@@ -133,11 +138,11 @@ impl<'b> Rules<'b> {
     }
 
     fn run_op(&self, op: &'b Op, site: SiteId, frame: &Frame<'b>) {
-        let (code, course, user, target) =
-            (self.code, &self.storage.course, frame.actor(), frame.target());
+        let (code, schedule, user, target) =
+            (self.code, &self.storage.schedule, frame.actor(), frame.target());
         // A change to who stands where shows in every turn, so it waits even if the user makes it to itself.
         let is_waiting = code.get(self.storage.strict.is_waiting);
-        let counted = |change: Change, count: Value<'b>, now: &dyn Fn(Value<'b>)| {
+        let counted = |change: DeferredChange, count: Value<'b>, now: &dyn Fn(Value<'b>)| {
             self.now_or_later(change, site, frame, &[count], || now(count))
         };
         match op {
@@ -145,12 +150,16 @@ impl<'b> Rules<'b> {
             Op::Let(variable, formula) => {
                 frame.bind(*variable, self.tolerant_value(formula, frame))
             }
-            Op::Heal { amount, cap, manner } => self.heal(amount, cap.as_ref(), *manner, frame),
+            Op::Heal { amount, cap, heal_options } => {
+                self.heal(amount, cap.as_ref(), *heal_options, frame)
+            }
             Op::Store(changes) => self.change_stats(changes, frame),
             Op::Remove(effect, stacks) => {
                 let stacks = stacks.as_ref().map(|it| self.count(it, frame));
                 let count = stacks.unwrap_or(code.value(ALL_STACKS));
-                counted(Change::Remove(*effect), count, &|_| self.remove(target, *effect, stacks));
+                counted(DeferredChange::Remove(*effect), count, &|_| {
+                    self.remove(target, *effect, stacks)
+                });
             }
             Op::Apply(effect, stacks) => self.apply(*effect, self.count(stacks, frame), frame),
             Op::Advance(share) => self.advance_gauge(share, frame),
@@ -158,31 +167,33 @@ impl<'b> Rules<'b> {
                 let places = self.whole(self.value(places, frame), places.site);
                 code.either(
                     is_waiting,
-                    || self.wait(Change::Move, site, target, &[places]),
+                    || self.wait(DeferredChange::Move, site, target, &[places]),
                     || self.move_in_line(target, places),
                 );
             }
-            Op::Draw(cards) => {
-                counted(Change::Draw, self.count(cards, frame), &|count| self.draw(target, count))
-            }
-            Op::Discard(cards) => counted(Change::Discard, self.count(cards, frame), &|count| {
-                self.discard(target, count)
+            Op::Draw(cards) => counted(DeferredChange::Draw, self.count(cards, frame), &|count| {
+                self.draw(target, count)
             }),
-            Op::AddCard(card, copies) => {
-                counted(Change::AddCard(*card, copies.site), self.count(copies, frame), &|count| {
-                    self.add_card(target, *card, copies.site, count)
+            Op::Discard(cards) => {
+                counted(DeferredChange::Discard, self.count(cards, frame), &|count| {
+                    self.discard(target, count)
                 })
             }
+            Op::AddCard(card, copies) => counted(
+                DeferredChange::AddCard(*card, copies.site),
+                self.count(copies, frame),
+                &|count| self.add_card(target, *card, copies.site, count),
+            ),
             Op::Summon(kind, copies) => {
                 let (count, tags) = (self.count(copies, frame), self.tags_behind(None, frame));
                 let is_dying =
                     code.load(self.storage.dying, user) | (frame.event() == Some(Event::Death));
-                code.set(course.tags, tags);
+                code.set(schedule.tags, tags);
                 code.either(
                     is_waiting,
                     || {
                         self.wait(
-                            Change::Summon(*kind, copies.site),
+                            DeferredChange::Summon(*kind, copies.site),
                             site,
                             user,
                             &[count, tags, is_dying],
@@ -193,10 +204,10 @@ impl<'b> Rules<'b> {
             }
             Op::Swap => {
                 let tags = self.tags_behind(None, frame);
-                code.set(course.tags, tags);
+                code.set(schedule.tags, tags);
                 code.either(
                     is_waiting,
-                    || self.wait(Change::Swap, site, user, &[target.id, tags]),
+                    || self.wait(DeferredChange::Swap, site, user, &[target.id, tags]),
                     || self.swap(user, target),
                 );
             }
@@ -205,8 +216,8 @@ impl<'b> Rules<'b> {
             }
             Op::Again => {
                 let is_own_action =
-                    code.get(course.acting) & code.get(course.actor).eq(frame.actor());
-                code.set(course.again, code.get(course.again) | is_own_action);
+                    code.get(schedule.acting) & code.get(schedule.actor).eq(frame.actor());
+                code.set(schedule.again, code.get(schedule.again) | is_own_action);
             }
             Op::End(outcome) => self.end_battle(*outcome),
         }
@@ -220,21 +231,21 @@ impl<'b> Rules<'b> {
         let values: Vec<_> = changes.iter().map(work_out).collect();
         for (change, (cap, value)) in changes.iter().zip(values) {
             let site = change.value.site;
-            let store = |unit: Unit<'b>| {
+            let store = |unit: UnitRef<'b>| {
                 self.store_stat(unit, change.column, site, change.replaces, (cap, value))
             };
-            let wait = |unit: Unit<'b>| {
+            let wait = |unit: UnitRef<'b>| {
                 let fields: Vec<_> = [value]
                     .into_iter()
                     .chain(cap)
-                    .map(|it| self.fit(Slot::Waiting(site), it))
+                    .map(|it| self.fit(AssumptionSlot::Waiting(site), it))
                     .collect();
-                self.wait(Change::of_stat(change), site, unit, &fields);
+                self.wait(DeferredChange::of_stat(change), site, unit, &fields);
             };
-            let unit = change.keeper.map_or(frame.target(), |keeper| self.unit(keeper.0));
-            let must_wait = change.keeper.map_or_else(
+            let unit = change.team_cell.map_or(frame.target(), |team_cell| self.unit(team_cell.0));
+            let must_wait = change.team_cell.map_or_else(
                 || self.must_wait(frame),
-                |_| self.is_out_of_turn(unit, change.keeper),
+                |_| self.is_out_of_turn(unit, change.team_cell),
             );
             self.code.either(must_wait, || wait(unit), || store(unit));
         }
@@ -243,8 +254,8 @@ impl<'b> Rules<'b> {
     /// A cap never lowers a stat that is already over it.
     pub(super) fn store_stat(
         &self,
-        unit: Unit<'b>,
-        column: Column,
+        unit: UnitRef<'b>,
+        column: ColumnId,
         site: SiteId,
         replaces: bool,
         (cap, value): (Option<Value<'b>>, Value<'b>),

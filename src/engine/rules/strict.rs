@@ -6,15 +6,15 @@
 use super::arithmetic::Precision;
 use super::damage::UNCAPPED;
 use super::effects::Application;
-use super::frame::{Deed, Run};
-use super::functions::Job;
-use super::{Frame, Rules, Unit};
-use crate::engine::assumptions::Slot;
+use super::frame::{AbilityRef, StepContext};
+use super::functions::FunctionKind;
+use super::{Frame, Rules, UnitRef};
+use crate::engine::assumptions::AssumptionSlot;
 use crate::engine::message::Message;
 use crate::engine::storage::{ANY_COUNT, EffectStorage, FIXED_FIELDS};
-use crate::engine::usage::Change;
+use crate::engine::usage::DeferredChange;
 use crate::formula::Role;
-use crate::ids::{Column, EffectId, OutcomeId, SiteId, UnitId};
+use crate::ids::{ColumnId, EffectId, OutcomeId, SiteId, UnitId};
 use crate::model::{Event, HP};
 use crate::number::LARGEST;
 use crate::program::{Array, Bounds, Value};
@@ -24,7 +24,7 @@ pub(super) const ALL_STACKS: f64 = LARGEST;
 
 /// Waiting changes take effect in this order.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum ChangeStage {
     /// What the `death` steps of a unit that fell in its own turn have summoned, while it still has its place.
     OwnDeaths,
     Damage,
@@ -32,12 +32,12 @@ enum Stage {
     Others,
 }
 
-impl Stage {
-    fn has(self, change: Change) -> bool {
+impl ChangeStage {
+    fn has(self, change: DeferredChange) -> bool {
         match change {
-            Change::Damage => self == Self::Damage,
-            Change::Heal { .. } => self == Self::Healing,
-            Change::Summon(..) => matches!(self, Self::OwnDeaths | Self::Others),
+            DeferredChange::Damage => self == Self::Damage,
+            DeferredChange::Heal { .. } => self == Self::Healing,
+            DeferredChange::Summon(..) => matches!(self, Self::OwnDeaths | Self::Others),
             _ => self == Self::Others,
         }
     }
@@ -57,12 +57,12 @@ impl<'b> Rules<'b> {
         self.is_out_of_turn(frame.actor(), None) | self.is_out_of_turn(frame.target(), None)
     }
 
-    /// Whether another's turn of a strict round is under way. With a keeper, it is about a team's stat and the team's turn.
-    pub(super) fn is_out_of_turn(&self, unit: Unit<'b>, keeper: Option<UnitId>) -> Value<'b> {
+    /// Whether another's turn of a strict round is under way. With `team_cell`, it is about a team's stat and the team's turn.
+    pub(super) fn is_out_of_turn(&self, unit: UnitRef<'b>, team_cell: Option<UnitId>) -> Value<'b> {
         let code = self.code;
         code.both(code.get(self.storage.strict.is_waiting), || {
-            let actor = self.unit(code.get(self.storage.course.actor));
-            if keeper.is_some() {
+            let actor = self.unit(code.get(self.storage.schedule.actor));
+            if team_cell.is_some() {
                 self.team_of(actor).ne(self.team_of(unit))
             } else {
                 actor.id.ne(unit)
@@ -71,7 +71,13 @@ impl<'b> Rules<'b> {
     }
 
     /// Adds a change to the unit to the list.
-    pub(super) fn wait(&self, change: Change, site: SiteId, unit: Unit<'b>, fields: &[Value<'b>]) {
+    pub(super) fn wait(
+        &self,
+        change: DeferredChange,
+        site: SiteId,
+        unit: UnitRef<'b>,
+        fields: &[Value<'b>],
+    ) {
         let number =
             self.usage.changes.get_index_of(&change).expect("every step has been looked at");
         self.add_record(
@@ -84,7 +90,7 @@ impl<'b> Rules<'b> {
     /// Runs `now`, unless the change to the frame's target has to wait.
     pub(super) fn now_or_later(
         &self,
-        change: Change,
+        change: DeferredChange,
         site: SiteId,
         frame: &Frame<'b>,
         fields: &[Value<'b>],
@@ -110,23 +116,29 @@ impl<'b> Rules<'b> {
         code.either(code.get(strict.is_waiting), wait, || self.finish(code.value(outcome.0)));
     }
 
-    fn debts(&self, column: Column) -> Option<Array> {
+    fn debts(&self, column: ColumnId) -> Option<Array> {
         self.storage.strict.debts.iter().find(|it| it.0 == column).map(|it| it.1)
     }
 
     /// What the unit owes of a stat or a cooldown. Only what it uses out of turn takes that into account.
-    pub(super) fn debt(&self, unit: Unit<'b>, column: Column, keeper: Option<UnitId>) -> Value<'b> {
-        let owed =
-            |debts: Array| self.is_out_of_turn(unit, keeper).select(self.code.load(debts, unit), 0);
+    pub(super) fn debt(
+        &self,
+        unit: UnitRef<'b>,
+        column: ColumnId,
+        team_cell: Option<UnitId>,
+    ) -> Value<'b> {
+        let owed = |debts: Array| {
+            self.is_out_of_turn(unit, team_cell).select(self.code.load(debts, unit), 0)
+        };
         self.debts(column).map_or(self.code.value(0), owed)
     }
 
     /// Runs `pay`, unless the payment would show in another's turn. Then it adds to the unit's debt.
     pub(super) fn pay_or_owe(
         &self,
-        unit: Unit<'b>,
-        column: Column,
-        keeper: Option<UnitId>,
+        unit: UnitRef<'b>,
+        column: ColumnId,
+        team_cell: Option<UnitId>,
         amount: Value<'b>,
         pay: impl FnOnce(),
     ) {
@@ -138,7 +150,7 @@ impl<'b> Rules<'b> {
                 self.sum(self.code.load(debts, unit), amount, Precision::Exact),
             )
         };
-        self.code.either(self.is_out_of_turn(unit, keeper), owe, pay);
+        self.code.either(self.is_out_of_turn(unit, team_cell), owe, pay);
     }
 
     /// A unit that has spent in its own turn what it owed pays what it can, short of its last hit point.
@@ -195,14 +207,14 @@ impl<'b> Rules<'b> {
         if self.model.strict {
             self.copy_all(|[own, aside]| [own, aside]);
             self.code.set(self.storage.strict.is_waiting, true);
-            self.code.set(self.storage.course.in_simultaneous_round, true);
+            self.code.set(self.storage.schedule.in_simultaneous_round, true);
         }
     }
 
     fn exchange(
         &self,
         Mirror { arrays: [own, aside], effect, is_team_stat }: Mirror,
-        actor: Unit<'b>,
+        actor: UnitRef<'b>,
     ) {
         let (code, unit) =
             (self.code, if is_team_stat { self.team_start(self.team_of(actor)) } else { actor.id });
@@ -217,7 +229,7 @@ impl<'b> Rules<'b> {
     }
 
     /// A unit sees what its allies have made of their team's stats, so that two cannot spend the same point.
-    pub(super) fn start_strict_turn(&self, actor: Unit<'b>) {
+    pub(super) fn start_strict_turn(&self, actor: UnitRef<'b>) {
         self.mirrors()
             .into_iter()
             .filter(|it| it.is_team_stat)
@@ -225,12 +237,12 @@ impl<'b> Rules<'b> {
     }
 
     /// Puts aside what the unit has made of itself and of its team's stats in its turn.
-    pub(super) fn end_strict_turn(&self, actor: Unit<'b>) {
+    pub(super) fn end_strict_turn(&self, actor: UnitRef<'b>) {
         let code = self.code;
         if !self.model.strict {
             return;
         }
-        self.procedure(Job::Exchange, [actor], |[actor]| {
+        self.procedure(FunctionKind::Exchange, [actor], |[actor]| {
             self.mirrors().into_iter().for_each(|mirror| self.exchange(mirror, actor));
             code.increase(self.storage.strict.turns, 0, 1);
             self.recount();
@@ -248,23 +260,23 @@ impl<'b> Rules<'b> {
         self.settle_debts();
         self.recount();
         self.note_if(code.get(storage.waiting.count).gt(0), Message::Landing, &[]);
-        self.land_stage(Stage::OwnDeaths);
+        self.land_stage(ChangeStage::OwnDeaths);
         self.clear(storage.line.summoned_behind);
         if self.model.has_places {
             code.for_each(0, self.model.units.len(), |id| {
                 code.when(!self.is_alive(self.unit(id)), || self.leave_line(self.unit(id)))
             });
         }
-        self.land_stage(Stage::Damage);
+        self.land_stage(ChangeStage::Damage);
         self.release_triggers(code.value(0));
-        self.land_stage(Stage::Healing);
+        self.land_stage(ChangeStage::Healing);
         // Counting down now takes the same from the effects of the first seat as from those of the last.
         code.for_each(0, code.get(strict.turns), |_| {
             [Event::AnyTurnStart, Event::AnyTurnEnd]
                 .into_iter()
                 .for_each(|moment| self.count_down_all(moment))
         });
-        self.land_stage(Stage::Others);
+        self.land_stage(ChangeStage::Others);
         self.note_if(code.get(storage.waiting.count).gt(0), Message::Done, &[]);
         code.set(strict.turns, 0);
         code.set(storage.waiting.count, 0);
@@ -272,7 +284,7 @@ impl<'b> Rules<'b> {
         code.when(ending.gt(0), || self.finish((ending - 1).max(0)));
     }
 
-    fn land_stage(&self, stage: Stage) {
+    fn land_stage(&self, stage: ChangeStage) {
         let (code, waiting, changes) = (self.code, self.storage.waiting, &self.usage.changes);
         if changes.iter().any(|&change| stage.has(change)) {
             code.for_each(0, code.get(waiting.count), |record| {
@@ -286,19 +298,20 @@ impl<'b> Rules<'b> {
         }
     }
 
-    fn land_change(&self, change: Change, stage: Stage, record: Value<'b>) {
-        let (code, waiting, tags) = (self.code, self.storage.waiting, self.storage.course.tags);
+    fn land_change(&self, change: DeferredChange, stage: ChangeStage, record: Value<'b>) {
+        let (code, waiting, tags) = (self.code, self.storage.waiting, self.storage.schedule.tags);
         let (unit, other) = (self.unit_in(waiting, record, 1), || self.unit_in(waiting, record, 2));
         let field = |field: usize, bounds: Bounds| self.field(waiting, record, field, bounds);
         let whole = |at: usize| field(at, Bounds::integers(-UNCAPPED, UNCAPPED));
         let count = |at: usize| field(at, ANY_COUNT);
-        let run = |doer: Unit<'b>, deed: usize| {
-            let deed = Deed::Known(field(deed, Bounds::up_to(self.model.deeds.len() - 1)));
-            let frame = self.start_run(doer, deed, true).with(Role::Target, unit);
-            frame.with_run(Run { is_together: true, ..frame.run() })
+        let run = |doer: UnitRef<'b>, ability: usize| {
+            let ability =
+                AbilityRef::Known(field(ability, Bounds::up_to(self.model.abilities.len() - 1)));
+            let frame = self.start_run(doer, ability, true).with(Role::Target, unit);
+            frame.with_run(StepContext { is_together: true, ..frame.run() })
         };
         match change {
-            Change::Damage => {
+            DeferredChange::Damage => {
                 let site = self.model.kinds[0].actions[0].site;
                 self.land(
                     field(4, Bounds::integers(0.0, LARGEST)),
@@ -307,16 +320,16 @@ impl<'b> Rules<'b> {
                     &run(other(), 3),
                 );
             }
-            Change::Heal { site, manner } => {
-                self.restore_hp(count(3), || Some(whole(4)), manner, site, &run(unit, 2))
+            DeferredChange::Heal { site, heal_options } => {
+                self.restore_hp(count(3), || Some(whole(4)), heal_options, site, &run(unit, 2))
             }
-            Change::Stat { column, site, replaces, has_cap } => {
+            DeferredChange::Stat { column, site, replaces, has_cap } => {
                 let [value, cap] =
-                    [2, 3].map(|at| field(at, self.assumed.bounds(Slot::Waiting(site))));
+                    [2, 3].map(|at| field(at, self.assumed.bounds(AssumptionSlot::Waiting(site))));
                 self.store_stat(unit, column, site, replaces, (has_cap.then_some(cap), value));
             }
-            Change::Remove(effect) => self.remove(unit, effect, Some(count(2))),
-            Change::Apply(effect) => {
+            DeferredChange::Remove(effect) => self.remove(unit, effect, Some(count(2))),
+            DeferredChange::Apply(effect) => {
                 let kept = self.kept(effect);
                 let variables = kept
                     .variables
@@ -331,18 +344,18 @@ impl<'b> Rules<'b> {
                     self.add_copy(effect, [unit, other()], stacks, code.value(false), &application)
                 });
             }
-            Change::Move => self.move_in_line(unit, whole(2)),
-            Change::Draw => self.draw(unit, count(2)),
-            Change::Discard => self.discard(unit, count(2)),
-            Change::AddCard(card, site) => self.add_card(unit, card, site, count(2)),
-            Change::Summon(kind, site) => {
+            DeferredChange::Move => self.move_in_line(unit, whole(2)),
+            DeferredChange::Draw => self.draw(unit, count(2)),
+            DeferredChange::Discard => self.discard(unit, count(2)),
+            DeferredChange::AddCard(card, site) => self.add_card(unit, card, site, count(2)),
+            DeferredChange::Summon(kind, site) => {
                 code.set(tags, field(3, tags.bounds));
                 let is_dying = field(4, Bounds::CONDITION);
-                code.when(is_dying.eq(stage == Stage::OwnDeaths), || {
+                code.when(is_dying.eq(stage == ChangeStage::OwnDeaths), || {
                     self.summon(kind, site, unit, count(2), is_dying)
                 });
             }
-            Change::Swap => {
+            DeferredChange::Swap => {
                 code.set(tags, field(3, tags.bounds));
                 self.swap(unit, other());
             }

@@ -1,8 +1,8 @@
 //! Summons. Each takes a slot, a unit number that is set aside for its kind, and gives it back some time after it falls.
 
 use super::field::overlap;
-use super::functions::Job;
-use super::{Rules, Unit};
+use super::functions::FunctionKind;
+use super::{Rules, UnitRef};
 use crate::engine::Cause;
 use crate::engine::message::Message;
 use crate::engine::storage::{ANY_COUNT, bounds_of};
@@ -20,13 +20,13 @@ impl<'b> Rules<'b> {
         &self,
         kind: KindId,
         site: SiteId,
-        summoner: Unit<'b>,
+        summoner: UnitRef<'b>,
         copies: Value<'b>,
         is_dying: Value<'b>,
     ) {
         let parameters = [self.peers(summoner), ANY_COUNT, Bounds::CONDITION];
         let callee = self.recursive_function(
-            Job::Summon(kind),
+            FunctionKind::Summon(kind),
             &parameters,
             Bounds::up_to(0),
             move |rules, arguments| {
@@ -46,7 +46,7 @@ impl<'b> Rules<'b> {
         self.code.call(callee, &[summoner.id, copies, is_dying]);
     }
 
-    fn take_slot(&self, kind: KindId, site: SiteId) -> Unit<'b> {
+    fn take_slot(&self, kind: KindId, site: SiteId) -> UnitRef<'b> {
         let (code, summons, span) =
             (self.code, &self.storage.summons, &self.usage.kind_spans[kind.index()]);
         let slot = code.variable(bounds_of(span), span.start);
@@ -56,14 +56,14 @@ impl<'b> Rules<'b> {
                 code.jump_unless(code.load(summons.is_taken, id), found);
             });
         });
-        let unit = Unit { id: slot.get(), kind: Some(kind) };
+        let unit = UnitRef { id: slot.get(), kind: Some(kind) };
         self.check(!code.load(summons.is_taken, unit), site, Cause::TooManySummons, &[]);
         code.store(summons.is_taken, unit, true);
         self.push(summons.list, unit);
         unit
     }
 
-    fn field_summon(&self, unit: Unit<'b>, summoner: Unit<'b>, is_dying: Value<'b>) {
+    fn field_summon(&self, unit: UnitRef<'b>, summoner: UnitRef<'b>, is_dying: Value<'b>) {
         let (code, storage) = (self.code, self.storage);
         self.roll_stats(unit);
         code.when(self.is_alive(unit), || {
@@ -88,7 +88,7 @@ impl<'b> Rules<'b> {
         if !self.usage.has_summons {
             return;
         }
-        self.procedure(Job::FreeSlots, [], |[]| {
+        self.procedure(FunctionKind::FreeSlots, [], |[]| {
             let kept = code.variable(list.count.bounds, 0);
             code.for_each(0, self.summon_count(), |place| {
                 let unit = self.unit(code.load(list.items, place));
@@ -105,7 +105,7 @@ impl<'b> Rules<'b> {
     }
 
     /// Whether anyone holds an effect whose triggers the unit gets the credit for.
-    fn is_source(&self, unit: Unit<'b>) -> Value<'b> {
+    fn is_source(&self, unit: UnitRef<'b>) -> Value<'b> {
         let (code, is_source) = (self.code, self.code.variable(Bounds::CONDITION, false));
         let slots = || {
             self.model.teams.iter().map(|team| team.slots.start as usize..team.slots.end as usize)
@@ -128,7 +128,7 @@ impl<'b> Rules<'b> {
     }
 
     /// Puts the slot back as it was when the battle began.
-    fn empty_slot(&self, unit: Unit<'b>) {
+    fn empty_slot(&self, unit: UnitRef<'b>) {
         let (code, storage, layout) = (self.code, self.storage, &self.model.layout);
         for &column in &layout.personal {
             let start = code.load(code.table("start", &layout.columns[column.index()]), unit);

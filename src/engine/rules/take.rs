@@ -1,9 +1,9 @@
 //! Taking some of the units that a selector finds: the first, the best, or some at random.
 
 use super::field::within;
-use super::select::{BEYOND_ANY_RANK, Lineup, Scratch, Visit, is_short, takes_one};
+use super::select::{BEYOND_ANY_RANK, CandidateVisitor, LivingGroup, Scratch, is_short, takes_one};
 use super::targets::{List, Targets};
-use super::{Frame, Rules, Unit};
+use super::{Frame, Rules, UnitRef};
 use crate::engine::storage::bounds_of;
 use crate::formula::{Extreme, Formula, Group, Role, Selector, Take};
 use crate::program::{Bounds, Value};
@@ -55,7 +55,7 @@ impl<'b> Rules<'b> {
     fn rank(
         &self,
         (extreme, by): &(Extreme, Formula),
-        unit: Unit<'b>,
+        unit: UnitRef<'b>,
         frame: &Frame<'b>,
     ) -> Value<'b> {
         let value = self.tolerant_value(by, &frame.with(Role::It, unit));
@@ -63,7 +63,7 @@ impl<'b> Rules<'b> {
     }
 
     /// Gives the unit, and whether there is one.
-    fn take_one(&self, selector: &Selector, frame: &Frame<'b>) -> (Unit<'b>, Value<'b>) {
+    fn take_one(&self, selector: &Selector, frame: &Frame<'b>) -> (UnitRef<'b>, Value<'b>) {
         let (code, span) = (self.code, self.span_of(selector, frame));
         if let Group::Just(who) = selector.group {
             let unit = self.who(who, frame);
@@ -80,7 +80,7 @@ impl<'b> Rules<'b> {
             return (self.target_at(&list, code.value(0)).unit, list.count.gt(0));
         }
         let (id, is_found) = match (&selector.by, self.plain_lineup(selector, frame)) {
-            (None, Some(Lineup { count, at })) => (
+            (None, Some(LivingGroup { count, at })) => (
                 at(if selector.first { code.value(0) } else { code.roll_below(count.max(1)) }),
                 count.gt(0),
             ),
@@ -99,7 +99,7 @@ impl<'b> Rules<'b> {
         frame: &Frame<'b>,
     ) -> (Value<'b>, Value<'b>) {
         let (code, mut ranks) = (self.code, Bounds::floats(-BEYOND_ANY_RANK, BEYOND_ANY_RANK));
-        let anyone = self.unit(code.get(self.storage.course.actor));
+        let anyone = self.unit(code.get(self.storage.schedule.actor));
         let anyone = self.unit(within(anyone.id, &self.span_of(selector, frame)));
         if is_short(&by.1) && !code.might_stop(|| ranks = self.rank(by, anyone, frame).bounds) {
             return self.best(selector, Some((by, ranks)), frame, |visit| {
@@ -108,7 +108,7 @@ impl<'b> Rules<'b> {
         }
         // A `by` that can fail is worked out only for true candidates, and only if there is a choice.
         let list = self.gather(selector, frame);
-        let each = |visit: Visit<'_, 'b>| {
+        let each = |visit: CandidateVisitor<'_, 'b>| {
             code.for_each(0, list.count, |place| {
                 visit(self.target_at(&list, place).unit, code.value(true))
             })
@@ -130,7 +130,7 @@ impl<'b> Rules<'b> {
         selector: &Selector,
         by: Option<(&(Extreme, Formula), Bounds)>,
         frame: &Frame<'b>,
-        each: impl FnOnce(Visit<'_, 'b>),
+        each: impl FnOnce(CandidateVisitor<'_, 'b>),
     ) -> (Value<'b>, Value<'b>) {
         let (code, tied_units) = (self.code, self.scratch(frame).places);
         let ranks = by.map_or(Bounds::up_to(0), |(_, ranks)| ranks);

@@ -1,14 +1,14 @@
 //! The units that a selector has taken.
 
 use super::field::within;
-use super::{Rules, Unit};
+use super::{Rules, UnitRef};
 use crate::engine::usage::Span;
 use crate::formula::Life;
 use crate::program::{Array, Value};
 
 #[derive(Clone, Copy)]
 pub(super) struct Target<'b> {
-    pub(super) unit: Unit<'b>,
+    pub(super) unit: UnitRef<'b>,
     /// It was alive when it was chosen, so it is passed over if it has fallen since.
     pub(super) stood: Value<'b>,
 }
@@ -40,7 +40,7 @@ impl<'b> Targets<'b> {
 
 impl<'b> Rules<'b> {
     /// A unit that a selector for this sort of life is taking now.
-    pub(super) fn target(&self, unit: Unit<'b>, life: Life) -> Target<'b> {
+    pub(super) fn target(&self, unit: UnitRef<'b>, life: Life) -> Target<'b> {
         let stood = if life == Life::Any {
             self.is_alive(unit)
         } else {
@@ -49,7 +49,7 @@ impl<'b> Rules<'b> {
         Target { unit, stood }
     }
 
-    pub(super) fn just(&self, unit: Unit<'b>) -> Targets<'b> {
+    pub(super) fn just(&self, unit: UnitRef<'b>) -> Targets<'b> {
         Targets::One { target: self.target(unit, Life::Any), is_found: self.code.value(true) }
     }
 
@@ -71,14 +71,14 @@ impl<'b> Rules<'b> {
     }
 
     /// There must be one.
-    pub(super) fn first_target(&self, targets: &Targets<'b>) -> Unit<'b> {
+    pub(super) fn first_target(&self, targets: &Targets<'b>) -> UnitRef<'b> {
         match targets {
             Targets::One { target, .. } => target.unit,
             Targets::Many(list) => self.target_at(list, self.code.value(0)).unit,
         }
     }
 
-    pub(super) fn each_target(&self, targets: &Targets<'b>, body: impl FnOnce(Unit<'b>)) {
+    pub(super) fn each_target(&self, targets: &Targets<'b>, body: impl FnOnce(UnitRef<'b>)) {
         match targets {
             Targets::One { target, is_found } => self.code.when(*is_found, || body(target.unit)),
             Targets::Many(list) => {

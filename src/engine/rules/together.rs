@@ -1,8 +1,8 @@
 //! Blows that land together: all of them first, and then their triggers, blow by blow.
 
 use super::damage::Blow;
-use super::functions::Job;
-use super::{Rules, Unit};
+use super::functions::FunctionKind;
+use super::{Rules, UnitRef};
 use crate::engine::Cause;
 use crate::engine::storage::Records;
 use crate::ids::SiteId;
@@ -11,7 +11,7 @@ use crate::program::{Bounds, Value};
 
 /// What a record of `landed` stands for.
 #[derive(Clone, Copy)]
-enum Entry {
+enum LandedRecord {
     Blow,
     FatalBlow,
     Attack,
@@ -47,7 +47,7 @@ impl<'b> Rules<'b> {
         if bounds.is_integer { value.floor() } else { value }
     }
 
-    pub(super) fn unit_in(&self, records: Records, record: Value<'b>, field: usize) -> Unit<'b> {
+    pub(super) fn unit_in(&self, records: Records, record: Value<'b>, field: usize) -> UnitRef<'b> {
         self.unit(self.field(records, record, field, Bounds::up_to(self.model.units.len() - 1)))
     }
 
@@ -58,56 +58,64 @@ impl<'b> Rules<'b> {
             code.store(self.storage.falling, victim, true);
             self.update_living(victim);
         });
-        let entry = is_fatal.select(Entry::FatalBlow as u32, Entry::Blow as u32);
+        let entry = is_fatal.select(LandedRecord::FatalBlow as u32, LandedRecord::Blow as u32);
         self.add_record(
             self.storage.landed,
             site,
-            &[entry, dealer.id, victim.id, code.get(self.storage.course.tags), taken],
+            &[entry, dealer.id, victim.id, code.get(self.storage.schedule.tags), taken],
         );
     }
 
     /// `attacked` is to fire for the target, after the blows' triggers.
     pub(super) fn hold_back_attacked(
         &self,
-        user: Unit<'b>,
-        target: Unit<'b>,
+        user: UnitRef<'b>,
+        target: UnitRef<'b>,
         site: SiteId,
         tags: Value<'b>,
     ) {
         self.add_record(
             self.storage.landed,
             site,
-            &[self.code.value(Entry::Attack as u32), user.id, target.id, tags],
+            &[self.code.value(LandedRecord::Attack as u32), user.id, target.id, tags],
         );
     }
 
     /// Fires the triggers that have been held back, from this record on.
     pub(super) fn release_triggers(&self, first: Value<'b>) {
         let parameters = [self.storage.landed.count.bounds];
-        let callee =
-            self.recursive_function(Job::React, &parameters, Bounds::up_to(0), |rules, first| {
+        let callee = self.recursive_function(
+            FunctionKind::React,
+            &parameters,
+            Bounds::up_to(0),
+            |rules, first| {
                 let (code, storage, landed) = (rules.code, rules.storage, rules.storage.landed);
                 let end = code.get(landed.count);
-                let each = |is_attack: bool, body: &dyn Fn(Value<'b>, Value<'b>, [Unit<'b>; 2])| {
-                    code.for_each(first[0], end, |record| {
-                        let entry =
-                            rules.field(landed, record, 0, Bounds::up_to(Entry::Attack as usize));
-                        code.when(entry.eq(Entry::Attack as u32).eq(is_attack), || {
-                            code.set(
-                                storage.course.tags,
-                                rules.field(landed, record, 3, storage.course.tags.bounds),
-                            );
-                            body(
+                let each =
+                    |is_attack: bool, body: &dyn Fn(Value<'b>, Value<'b>, [UnitRef<'b>; 2])| {
+                        code.for_each(first[0], end, |record| {
+                            let entry = rules.field(
+                                landed,
                                 record,
-                                entry,
-                                [1, 2].map(|field| rules.unit_in(landed, record, field)),
+                                0,
+                                Bounds::up_to(LandedRecord::Attack as usize),
                             );
+                            code.when(entry.eq(LandedRecord::Attack as u32).eq(is_attack), || {
+                                code.set(
+                                    storage.schedule.tags,
+                                    rules.field(landed, record, 3, storage.schedule.tags.bounds),
+                                );
+                                body(
+                                    record,
+                                    entry,
+                                    [1, 2].map(|field| rules.unit_in(landed, record, field)),
+                                );
+                            });
                         });
-                    });
-                };
+                    };
                 each(false, &|record, entry, [dealer, victim]| {
-                    let is_fatal =
-                        entry.eq(Entry::FatalBlow as u32) & code.load(storage.falling, victim);
+                    let is_fatal = entry.eq(LandedRecord::FatalBlow as u32)
+                        & code.load(storage.falling, victim);
                     let taken = rules.field(landed, record, 4, storage.hp().bounds);
                     rules.react(Blow { dealer, victim, taken }, is_fatal, rules.is_alive(victim));
                 });
@@ -118,7 +126,8 @@ impl<'b> Rules<'b> {
                 });
                 code.set(landed.count, first[0]);
                 code.value(0)
-            });
+            },
+        );
         self.code.call(callee, &[first]);
     }
 }

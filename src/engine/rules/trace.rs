@@ -1,6 +1,6 @@
 //! What a [`crate::timeline`] counts. An exploring program always tells it, and a sampling one in the battles that it traces.
 
-use super::{Rules, Unit};
+use super::{Rules, UnitRef};
 use crate::engine::Mode;
 use crate::engine::message::Message;
 use crate::ids::EffectId;
@@ -23,7 +23,7 @@ impl<'b> Rules<'b> {
         self.code.when(self.is_traced(), || self.send(Message::Entered, &[team]));
     }
 
-    pub(super) fn trace_turn(&self, unit: Unit<'b>, kind: &Kind) {
+    pub(super) fn trace_turn(&self, unit: UnitRef<'b>, kind: &Kind) {
         let counters = &self.storage.counters;
         self.code.when(self.is_traced() & !kind.holdings.is_empty(), || {
             self.mark(Message::TurnBegan, &[unit.id], (counters.turns, self.row_of(unit)));
@@ -34,7 +34,7 @@ impl<'b> Rules<'b> {
         });
     }
 
-    pub(super) fn trace_application(&self, unit: Unit<'b>, effect: EffectId) {
+    pub(super) fn trace_application(&self, unit: UnitRef<'b>, effect: EffectId) {
         let counters = &self.storage.counters;
         self.mark_effect(self.is_traced(), (Message::Gained, &counters.gained), unit, effect);
     }
@@ -44,7 +44,7 @@ impl<'b> Rules<'b> {
         &self,
         condition: Value<'b>,
         (message, counters): (Message, &[Array]),
-        unit: Unit<'b>,
+        unit: UnitRef<'b>,
         effect: EffectId,
     ) {
         let code = self.code;

@@ -1,8 +1,8 @@
 //! Moments and events: running effects' triggers, and counting effects down.
 
-use super::frame::{Deed, Run};
-use super::functions::Job;
-use super::{Frame, Rules, Unit};
+use super::frame::{AbilityRef, StepContext};
+use super::functions::FunctionKind;
+use super::{Frame, Rules, UnitRef};
 use crate::engine::Cause;
 use crate::engine::message::Message;
 use crate::engine::storage::ANY_COUNT;
@@ -17,11 +17,11 @@ const ANY_AMOUNT: Bounds = ANY_COUNT;
 
 /// One run of triggers.
 #[derive(Clone, Copy)]
-struct Occasion<'b> {
+struct TriggerRun<'b> {
     event: Event,
-    holder: Unit<'b>,
+    holder: UnitRef<'b>,
     /// The event's second unit, or else the holder.
-    other: Unit<'b>,
+    other: UnitRef<'b>,
     /// Effects with a later serial number were applied during the event, and sit it out.
     last_serial: Value<'b>,
 }
@@ -33,7 +33,7 @@ pub(super) fn tick(timer: Value<'_>) -> Value<'_> {
 
 impl<'b> Rules<'b> {
     /// Whether the unit could ever have a trigger for the event.
-    pub(super) fn listens(&self, unit: Unit<'b>, event: Event) -> bool {
+    pub(super) fn listens(&self, unit: UnitRef<'b>, event: Event) -> bool {
         self.usage.listeners(event).iter().any(|&effect| self.could_hold(unit, effect))
     }
 
@@ -48,12 +48,12 @@ impl<'b> Rules<'b> {
         span
     }
 
-    fn occasion(&self, event: Event, holder: Unit<'b>, other: Unit<'b>) -> Occasion<'b> {
-        Occasion {
+    fn occasion(&self, event: Event, holder: UnitRef<'b>, other: UnitRef<'b>) -> TriggerRun<'b> {
+        TriggerRun {
             event,
             holder,
             other,
-            last_serial: self.code.get(self.storage.course.next_serial),
+            last_serial: self.code.get(self.storage.schedule.next_serial),
         }
     }
 
@@ -63,13 +63,13 @@ impl<'b> Rules<'b> {
     }
 
     /// A moment for every unit, or else an event for every unit but its subject.
-    pub(super) fn broadcast(&self, event: Event, subject: Option<Unit<'b>>) {
+    pub(super) fn broadcast(&self, event: Event, subject: Option<UnitRef<'b>>) {
         if !self.model.heard.has(event) {
             return;
         }
         let parameters: Vec<Bounds> = subject.iter().map(|&unit| self.peers(unit)).collect();
         let callee = self.recursive_function(
-            Job::Moment(event),
+            FunctionKind::Moment(event),
             &parameters,
             Bounds::up_to(0),
             move |rules, ids| {
@@ -84,7 +84,7 @@ impl<'b> Rules<'b> {
                 rules.each_present_with(&listeners, summons, |holder| {
                     let other = subject.unwrap_or(holder);
                     code.when(holder.id.ne(other) | is_moment, || {
-                        _ = rules.run_triggers(Occasion { holder, other, ..start }, code.value(0))
+                        _ = rules.run_triggers(TriggerRun { holder, other, ..start }, code.value(0))
                     });
                 });
                 if is_moment {
@@ -99,9 +99,9 @@ impl<'b> Rules<'b> {
         self.code.call(callee, &subject.iter().map(|unit| unit.id).collect::<Vec<_>>());
     }
 
-    fn count_down_each(&self, start: Occasion<'b>, summons: Value<'b>) {
+    fn count_down_each(&self, start: TriggerRun<'b>, summons: Value<'b>) {
         self.each_present_with(&self.holders_span(self.timed_by(start.event)), summons, |holder| {
-            self.count_down(Occasion { holder, other: holder, ..start })
+            self.count_down(TriggerRun { holder, other: holder, ..start })
         });
     }
 
@@ -115,8 +115,10 @@ impl<'b> Rules<'b> {
 
     /// The tags that `action.NAME` finds behind the events which these steps set off.
     pub(super) fn tags_behind(&self, damage_type: Option<TagId>, frame: &Frame<'b>) -> Value<'b> {
-        let own = match frame.run().deed {
-            Deed::Action(action) => &self.actor_kind(frame).1.actions[action.index()].tags[..],
+        let own = match frame.run().ability {
+            AbilityRef::Action(action) => {
+                &self.actor_kind(frame).1.actions[action.index()].tags[..]
+            }
             _ => &[],
         };
         let bits = self
@@ -135,7 +137,7 @@ impl<'b> Rules<'b> {
         both.map_or(self.code.value(false), |(bit, (_, tags))| (tags & (1usize << bit)).ne(0))
     }
 
-    pub(super) fn moment_for(&self, unit: Unit<'b>, event: Event) {
+    pub(super) fn moment_for(&self, unit: UnitRef<'b>, event: Event) {
         let occasion = self.occasion(event, unit, unit);
         self.run_triggers(occasion, self.code.value(0));
         self.count_down(occasion);
@@ -148,8 +150,8 @@ impl<'b> Rules<'b> {
     pub(super) fn fire(
         &self,
         event: Event,
-        holder: Unit<'b>,
-        other: Unit<'b>,
+        holder: UnitRef<'b>,
+        other: UnitRef<'b>,
         amount: Value<'b>,
     ) -> Value<'b> {
         if !self.listens(holder, event) || holder.kind.is_some() {
@@ -157,7 +159,7 @@ impl<'b> Rules<'b> {
         }
         let parameters = [self.peers(holder), self.peers(other), self.amount_of(event)];
         let callee = self.recursive_function(
-            Job::Fire(event),
+            FunctionKind::Fire(event),
             &parameters,
             self.result_of(event),
             move |rules, arguments| {
@@ -184,14 +186,14 @@ impl<'b> Rules<'b> {
     }
 
     /// Whether the holder takes part in the event.
-    fn attends(&self, Occasion { event, holder, .. }: Occasion<'b>) -> Value<'b> {
-        let (code, course) = (self.code, &self.storage.course);
+    fn takes_part(&self, TriggerRun { event, holder, .. }: TriggerRun<'b>) -> Value<'b> {
+        let (code, schedule) = (self.code, &self.storage.schedule);
         match event {
             Event::Death => code.load(self.storage.dying, holder),
             _ if event.follows_from_steps() => self.is_awake(holder),
             // A unit felled in a simultaneous round takes part only in its own turn's moments.
             _ => {
-                let has_turn = code.get(course.in_turn) & code.get(course.actor).eq(holder);
+                let has_turn = code.get(schedule.in_turn) & code.get(schedule.actor).eq(holder);
                 (self.is_alive(holder) | (code.load(self.storage.owed_turn, holder) & has_turn))
                     & !self.is_benched(holder)
             }
@@ -199,7 +201,7 @@ impl<'b> Rules<'b> {
     }
 
     /// An `incoming` trigger that leaves nothing of the blow is the last to run.
-    fn run_triggers(&self, occasion: Occasion<'b>, amount: Value<'b>) -> Value<'b> {
+    fn run_triggers(&self, occasion: TriggerRun<'b>, amount: Value<'b>) -> Value<'b> {
         let (code, event) = (self.code, occasion.event);
         let left = code.variable(self.result_of(event), amount);
         code.block(|end| {
@@ -210,7 +212,7 @@ impl<'b> Rules<'b> {
                 .filter(|&&it| self.could_hold(occasion.holder, it))
             {
                 self.each_copy(occasion, effect, |copy| {
-                    code.jump_unless(self.attends(occasion), end);
+                    code.jump_unless(self.takes_part(occasion), end);
                     let amount = if event == Event::Incoming { left.get() } else { amount };
                     left.set(self.call_trigger(
                         occasion,
@@ -225,7 +227,7 @@ impl<'b> Rules<'b> {
     }
 
     /// Goes through the copies that the holder had when the event began, oldest first, while steps add and remove them.
-    fn each_copy(&self, occasion: Occasion<'b>, effect: EffectId, body: impl FnOnce(Value<'b>)) {
+    fn each_copy(&self, occasion: TriggerRun<'b>, effect: EffectId, body: impl FnOnce(Value<'b>)) {
         let (code, kept, holder) = (self.code, self.kept(effect), occasion.holder);
         let first = self.holder_position(holder, effect) * kept.capacity;
         if !self.model.effects[effect.index()].separate {
@@ -258,7 +260,7 @@ impl<'b> Rules<'b> {
     /// What a trigger is given: its two units, `amount`, and the source, serial number and variables of its copy.
     fn arguments(
         &self,
-        occasion: Occasion<'b>,
+        occasion: TriggerRun<'b>,
         effect: EffectId,
         copy: Value<'b>,
         amount: Value<'b>,
@@ -279,7 +281,7 @@ impl<'b> Rules<'b> {
 
     fn call_trigger(
         &self,
-        Occasion { event, holder, other, .. }: Occasion<'b>,
+        TriggerRun { event, holder, other, .. }: TriggerRun<'b>,
         effect: EffectId,
         arguments: &[Value<'b>],
     ) -> Value<'b> {
@@ -287,7 +289,7 @@ impl<'b> Rules<'b> {
         parameters.extend(arguments[3..].iter().map(|argument| argument.bounds));
         self.call_by_kind(holder, self.holders(holder, effect).iter().copied(), arguments, |kind| {
             self.recursive_function(
-                Job::Trigger(kind, effect, event),
+                FunctionKind::Trigger(kind, effect, event),
                 &parameters,
                 self.result_of(event),
                 move |rules, arguments| rules.trigger(kind, effect, event, arguments),
@@ -306,16 +308,16 @@ impl<'b> Rules<'b> {
         let trigger =
             self.holding(kind, effect).trigger(event).expect("every holder has the same triggers");
         let [holder, other, amount, source, serial] = std::array::from_fn(|place| arguments[place]);
-        let holder = Unit { id: holder, kind: Some(kind) };
+        let holder = UnitRef { id: holder, kind: Some(kind) };
         let other = if event.has_two_parties() { self.unit(other) } else { holder };
         let source = if usage.is_applied { self.unit(source) } else { holder };
         let frame = self
-            .start_run(holder, Deed::Effect(effect), true)
+            .start_run(holder, AbilityRef::Effect(effect), true)
             .with(Role::Target, other)
             .with(Role::Other, other)
             .with(Role::Source, source);
-        let tags = code.get(self.storage.course.tags);
-        let frame = frame.with_run(Run { cause: Some((event, tags)), ..frame.run() });
+        let tags = code.get(self.storage.schedule.tags);
+        let frame = frame.with_run(StepContext { cause: Some((event, tags)), ..frame.run() });
         frame.bind(trigger.amount, amount);
         trigger
             .variables
@@ -357,7 +359,7 @@ impl<'b> Rules<'b> {
             self.note(Message::Adjusted, &[amount, left]);
         }
         self.note(Message::Done, &[]);
-        code.set(self.storage.course.tags, tags);
+        code.set(self.storage.schedule.tags, tags);
         if is_tracked {
             code.set(running.count, depth);
         }
@@ -365,14 +367,14 @@ impl<'b> Rules<'b> {
     }
 
     /// The effects that count down at this moment each lose a turn, and those with none left expire.
-    fn count_down(&self, occasion: Occasion<'b>) {
+    fn count_down(&self, occasion: TriggerRun<'b>) {
         let (code, holder) = (self.code, occasion.holder);
         let effects: Vec<EffectId> =
             self.timed_by(occasion.event).filter(|&it| self.could_hold(holder, it)).collect();
         let expires_with_steps =
             |effect: EffectId| self.usage.effect(effect).triggers.has(Event::Expire);
         code.block(|end| {
-            code.jump_unless(self.attends(occasion), end);
+            code.jump_unless(self.takes_part(occasion), end);
             for &effect in &effects {
                 let (kept, is_separate) =
                     (self.kept(effect), self.model.effects[effect.index()].separate);
@@ -382,7 +384,7 @@ impl<'b> Rules<'b> {
                 }
                 self.each_copy(occasion, effect, |copy| {
                     self.lose_turn(occasion, effect, copy);
-                    code.jump_unless(self.attends(occasion) | !expires_with_steps(effect), end);
+                    code.jump_unless(self.takes_part(occasion) | !expires_with_steps(effect), end);
                 });
             }
         });
@@ -410,12 +412,12 @@ impl<'b> Rules<'b> {
         }
     }
 
-    fn lose_turn(&self, occasion: Occasion<'b>, effect: EffectId, copy: Value<'b>) {
+    fn lose_turn(&self, occasion: TriggerRun<'b>, effect: EffectId, copy: Value<'b>) {
         let (code, kept, holder) = (self.code, self.kept(effect), occasion.holder);
         let timer = code.load(kept.timer, copy);
         code.store(kept.timer, copy, tick(timer));
         code.when(timer.eq(2), || {
-            let expiry = Occasion { event: Event::Expire, ..occasion };
+            let expiry = TriggerRun { event: Event::Expire, ..occasion };
             let arguments = self.arguments(expiry, effect, copy, code.value(0));
             if !kept.is_held_while_timed {
                 let place = copy - self.holder_position(holder, effect) * kept.capacity;

@@ -1,14 +1,16 @@
 //! The arrays that every fight needs: columns, effects and the course of a battle.
 
 use super::{
-    ANY_COUNT, Allocator, Course, EffectStorage, Living, MANY_UNITS, Pause, Stack, bounds_of,
-    if_needed,
+    ANY_COUNT, EffectStorage, Living, MANY_UNITS, Pause, Schedule, Stack, StorageAllocator,
+    bounds_of, if_needed,
 };
 use crate::engine::Mode;
-use crate::engine::assumptions::Slot;
-use crate::engine::usage::{Order, Span};
-use crate::ids::{Column, EffectId};
-use crate::model::{DEEPEST_CHAIN, Event, Every, HP, MOST_REPEATS, MOST_STEPS, MOST_TURNS, Model};
+use crate::engine::assumptions::AssumptionSlot;
+use crate::engine::usage::{Span, TurnOrder};
+use crate::ids::{ColumnId, EffectId};
+use crate::model::{
+    DEEPEST_CHAIN, Event, HP, InitiativePeriod, MOST_REPEATS, MOST_STEPS, MOST_TURNS, Model,
+};
 use crate::number::LARGEST;
 use crate::program::{Array, Bounds};
 
@@ -16,13 +18,13 @@ use crate::program::{Array, Bounds};
 const UNITS_WITH_GAPS: std::ops::RangeInclusive<usize> = 4..=16;
 
 /// For printing a program.
-pub(super) fn column_name(model: &Model, column: Column) -> String {
+pub(super) fn column_name(model: &Model, column: ColumnId) -> String {
     let kinds = model.kinds.iter().take(MANY_UNITS);
-    let stat = kinds.flat_map(|kind| &kind.sheet).find(|entry| entry.column == Some(column));
+    let stat = kinds.flat_map(|kind| &kind.stat_entries).find(|entry| entry.column == Some(column));
     stat.map_or_else(|| format!("column{}", column.0), |entry| entry.name.clone())
 }
 
-impl Allocator<'_> {
+impl StorageAllocator<'_> {
     pub(super) fn any_unit(&self) -> Bounds {
         Bounds::up_to(self.units - 1)
     }
@@ -36,8 +38,8 @@ impl Allocator<'_> {
         Stack { count, items: self.code.array(name, capacity, if_needed(capacity > 0, bounds)) }
     }
 
-    pub(super) fn column(&self, column: Column) -> Array {
-        let bounds = match self.assumed.bounds(Slot::Column(column)) {
+    pub(super) fn column(&self, column: ColumnId) -> Array {
+        let bounds = match self.assumed.bounds(AssumptionSlot::Column(column)) {
             _ if self.usage.cooldowns.contains(&column) => {
                 Bounds::integers(0.0, 2.0 * LARGEST + 1.0)
             }
@@ -71,7 +73,11 @@ impl Allocator<'_> {
             is_walked && self.assumed.applied_in_triggers.contains(&id) || rules.separate;
         let most_innate = usage.innate_copies.min(capacity) as f64;
         let variable = |number| {
-            array("variable", capacity, self.assumed.bounds(Slot::EffectVariable(id, number)))
+            array(
+                "variable",
+                capacity,
+                self.assumed.bounds(AssumptionSlot::EffectVariable(id, number)),
+            )
         };
         EffectStorage {
             stacks: array(
@@ -113,14 +119,16 @@ impl Allocator<'_> {
         self.code.table(&rules.name, &stacks.chain(outside).collect::<Vec<_>>())
     }
 
-    pub(super) fn course(&self, needs_serials: bool) -> Course {
+    pub(super) fn schedule(&self, needs_serials: bool) -> Schedule {
         let (model, usage, has_again) = (self.model, self.usage, self.usage.has_again);
         let limits_actions = model.kinds.iter().any(|kind| kind.actions_per_turn.is_some());
         let acts_often = has_again || model.has_rest || limits_actions;
-        let keeps_battle_order = usage.order == Order::EachRound
-            && model.initiative.is_some_and(|initiative| initiative.every == Every::Battle);
+        let keeps_battle_order = usage.order == TurnOrder::EachRound
+            && model
+                .initiative
+                .is_some_and(|initiative| initiative.every == InitiativePeriod::Battle);
         let most_if = |is_needed: bool, most: usize| if is_needed { most } else { 0 };
-        Course {
+        Schedule {
             round: self.cell("round", model.max_rounds as usize),
             order: self.stack("order", self.units, self.any_unit()),
             battle_order: self.stack(
@@ -153,7 +161,7 @@ impl Allocator<'_> {
         let Self { model, usage, units, .. } = *self;
         let teams = model.teams.len();
         // Elsewhere the fallen may have turns, or the order may change after it is settled.
-        let has_plain_order = matches!(usage.order, Order::EachWave | Order::EachRound)
+        let has_plain_order = matches!(usage.order, TurnOrder::EachWave | TurnOrder::EachRound)
             && !(model.simultaneous || model.chooses_first || usage.has_summons || usage.has_bench);
         let has_gaps = mode == Mode::Sample && has_plain_order && UNITS_WITH_GAPS.contains(&units);
         Living {
@@ -165,7 +173,7 @@ impl Allocator<'_> {
                 if teams > 2 { self.units + 1 } else { 0 },
                 self.any_unit(),
             ),
-            contenders: self.cell("contenders", teams),
+            teams_left: self.cell("teams_left", teams),
             waves_down: self.cell("waves_down", if has_waves { teams } else { 0 }),
         }
     }

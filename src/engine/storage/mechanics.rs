@@ -1,9 +1,9 @@
 //! What gauges, picks, the line, benches, summons and strict rounds keep. Each is empty in a fight without it.
 
-use super::{ANY_COUNT, Allocator, EffectStorage, Stack, if_needed};
-use crate::engine::assumptions::Slot;
-use crate::engine::usage::Order;
-use crate::ids::{Column, EffectId};
+use super::{ANY_COUNT, EffectStorage, Stack, StorageAllocator, if_needed};
+use crate::engine::assumptions::AssumptionSlot;
+use crate::engine::usage::TurnOrder;
+use crate::ids::{ColumnId, EffectId};
 use crate::model::{Event, MOST_TURNS_AT_ONCE, MOST_WAITING, Op, Ties};
 use crate::number::LARGEST;
 use crate::program::{Array, Bounds};
@@ -39,7 +39,7 @@ pub(in crate::engine) struct Picks {
 }
 
 #[derive(Debug)]
-pub(in crate::engine) struct Line {
+pub(in crate::engine) struct LineStorage {
     // For each unit.
     pub(in crate::engine) place: Array,
     /// The place that it had, while `any_death` fires for it.
@@ -85,13 +85,13 @@ pub(in crate::engine) struct Strict {
     pub(in crate::engine) ending: Array,
     /// The turns so far, if any effect counts down with everyone's.
     pub(in crate::engine) turns: Array,
-    pub(in crate::engine) columns: Vec<(Column, Array)>,
+    pub(in crate::engine) columns: Vec<(ColumnId, Array)>,
     pub(in crate::engine) effects: Vec<EffectStorage>,
     /// What the actions that triggers have used out of turn still owe: amounts of stats, and the timers of cooldowns.
-    pub(in crate::engine) debts: Vec<(Column, Array)>,
+    pub(in crate::engine) debts: Vec<(ColumnId, Array)>,
 }
 
-impl Allocator<'_> {
+impl StorageAllocator<'_> {
     pub(super) fn per_unit(&self, name: &str, is_needed: bool, most: usize) -> Array {
         self.code.array(name, self.units, if_needed(is_needed, Bounds::up_to(most)))
     }
@@ -121,7 +121,7 @@ impl Allocator<'_> {
     pub(super) fn picks(&self) -> Picks {
         let (model, is_needed) = (self.model, self.model.chooses_first);
         let most_actions = model.kinds.iter().map(|kind| kind.actions.len()).max().unwrap_or(0);
-        let priorities = if_needed(is_needed, self.assumed.bounds(Slot::Initiative));
+        let priorities = if_needed(is_needed, self.assumed.bounds(AssumptionSlot::Initiative));
         Picks {
             action: self.per_unit("pick.action", is_needed, most_actions + 1),
             target: self.per_unit("pick.target", is_needed, self.units),
@@ -132,11 +132,11 @@ impl Allocator<'_> {
         }
     }
 
-    pub(super) fn line(&self) -> Line {
+    pub(super) fn line(&self) -> LineStorage {
         let (has_places, heard) = (self.model.has_places, self.model.heard);
         let places =
             |name: &str, is_needed: bool| self.per_unit(name, has_places && is_needed, self.units);
-        Line {
+        LineStorage {
             place: places("place", true),
             former_place: places("former_place", heard.has(Event::AnyDeath)),
             summoned_behind: places(
@@ -166,9 +166,9 @@ impl Allocator<'_> {
 
     pub(super) fn sits_out(&self) -> Array {
         let usage = self.usage;
-        let is_needed = usage.order == Order::EachTurn
+        let is_needed = usage.order == TurnOrder::EachTurn
             || (usage.has_bench && usage.has_swaps)
-            || (usage.has_summons && usage.order != Order::Gauge);
+            || (usage.has_summons && usage.order != TurnOrder::Gauge);
         self.per_unit("sits_out", is_needed, 1)
     }
 

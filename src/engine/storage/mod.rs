@@ -6,13 +6,15 @@
 mod allocator;
 mod mechanics;
 
-pub(super) use mechanics::{Bench, FIXED_FIELDS, Gauges, Line, Picks, Records, Strict, Summons};
+pub(super) use mechanics::{
+    Bench, FIXED_FIELDS, Gauges, LineStorage, Picks, Records, Strict, Summons,
+};
 
-use super::assumptions::{Assumptions, Slot};
+use super::assumptions::{AssumptionSlot, Assumptions};
 use super::counts::Counters;
-use super::usage::{Order, Span, Usage};
+use super::usage::{Span, TurnOrder, Usage};
 use super::{MaxHp, Mode};
-use crate::ids::{Column, EffectId};
+use crate::ids::{ColumnId, EffectId};
 use crate::model::{DEEPEST_CHAIN, Event, HP, Model};
 use crate::program::{Array, Bounds, Builder};
 
@@ -24,7 +26,7 @@ pub(super) const ANY_COUNT: Bounds = Bounds::integers(0.0, (1u64 << 53) as f64);
 
 #[derive(Debug)]
 pub(super) struct Storage {
-    pub(super) order: Order,
+    pub(super) order: TurnOrder,
     // For each unit.
     pub(super) columns: Vec<Array>,
     pub(super) max_hp: Vec<Option<MaxHp>>,
@@ -41,13 +43,13 @@ pub(super) struct Storage {
     pub(super) effects: Vec<EffectStorage>,
     /// For each team.
     pub(super) wave: Array,
-    pub(super) course: Course,
+    pub(super) schedule: Schedule,
     pub(super) living: Living,
     pub(super) pause: Pause,
     pub(super) look_ahead: LookAhead,
     pub(super) gauges: Gauges,
     pub(super) picks: Picks,
-    pub(super) line: Line,
+    pub(super) line: LineStorage,
     pub(super) bench: Bench,
     pub(super) summons: Summons,
     pub(super) strict: Strict,
@@ -76,7 +78,7 @@ pub(super) struct Stack {
 
 /// How far the battle has got. All but the orders are single cells.
 #[derive(Debug)]
-pub(super) struct Course {
+pub(super) struct Schedule {
     pub(super) round: Array,
     /// The order of turns. It is empty when initiative is due.
     pub(super) order: Stack,
@@ -118,7 +120,7 @@ pub(super) struct Living {
     /// All of them in listed order, if there are more than two teams.
     pub(super) all: Stack,
     /// How many teams have a living unit or a wave to come.
-    pub(super) contenders: Array,
+    pub(super) teams_left: Array,
     /// How many teams have a fallen wave and another to come.
     pub(super) waves_down: Array,
     /// For each place in the order, how many fallen units stand together from there on. Only small sampled fights keep it.
@@ -184,7 +186,7 @@ fn if_needed(is_needed: bool, bounds: Bounds) -> Bounds {
     if is_needed { bounds } else { Bounds::up_to(0) }
 }
 
-struct Allocator<'a> {
+struct StorageAllocator<'a> {
     code: &'a Builder,
     model: &'a Model,
     usage: &'a Usage,
@@ -201,7 +203,7 @@ impl Storage {
         mode: Mode,
     ) -> Self {
         let units = model.units.len();
-        let allocator = Allocator { code, model, usage, assumed, units };
+        let allocator = StorageAllocator { code, model, usage, assumed, units };
         let flags = |name: &str, is_needed: bool| allocator.per_unit(name, is_needed, 1);
         let lands_together = usage.has_together || model.strict;
         let (dying, owed_turn, just_fell, falling) = (
@@ -221,8 +223,8 @@ impl Storage {
         let last_wave = model.teams.iter().map(|team| team.waves.len() - 1).max().unwrap_or(0);
         let wave = code.array("wave", model.teams.len(), Bounds::up_to(last_wave));
         let needs_serials = effects.iter().any(|effect| effect.serial.is_used());
-        let (course, living, pause) = (
-            allocator.course(needs_serials),
+        let (schedule, living, pause) = (
+            allocator.schedule(needs_serials),
             allocator.living(last_wave > 0, mode),
             allocator.pause(),
         );
@@ -257,11 +259,11 @@ impl Storage {
         let most_variables = usage.effects.iter().map(|effect| effect.variables).max().unwrap_or(0);
         let waiting = allocator.records("waiting", waiting, FIXED_FIELDS + most_variables);
         let landed = allocator.records("landed", landed, FIXED_FIELDS);
-        let scores = code.array("scores", units, assumed.bounds(Slot::Initiative));
+        let scores = code.array("scores", units, assumed.bounds(AssumptionSlot::Initiative));
         let columns = columns.into_iter().zip(&model.layout.columns).enumerate().map(
             |(number, (array, values))| {
                 array.unwrap_or_else(|| {
-                    code.table(&allocator::column_name(model, Column::new(number)), values)
+                    code.table(&allocator::column_name(model, ColumnId::new(number)), values)
                 })
             },
         );
@@ -292,7 +294,7 @@ impl Storage {
             landed,
             effects,
             wave,
-            course,
+            schedule,
             living,
             pause,
             counters,

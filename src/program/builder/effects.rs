@@ -1,7 +1,7 @@
 //! The instructions that reach outside the program: rolls, checks and messages.
 
 use super::{Array, Bounds, Builder, IntoValue, Label, Value};
-use crate::chance::{Keep, Pool, Reroll};
+use crate::chance::{DicePool, Keep, Reroll};
 use crate::program::interpreter::MOST_MESSAGE_ARGUMENTS;
 use crate::program::{CheckId, Instruction, MessageId, Roll, Sort, Type};
 
@@ -31,9 +31,9 @@ impl Builder {
         }
     }
 
-    pub(crate) fn roll_pool(&self, pool: Pool) -> Value<'_> {
+    pub(crate) fn roll_pool(&self, pool: DicePool) -> Value<'_> {
         match pool {
-            Pool { count: 1, sides, keep: Keep::All, reroll: Reroll::Never } => {
+            DicePool { count: 1, sides, keep: Keep::All, reroll: Reroll::Never } => {
                 self.roll_below(sides as f64) + 1
             }
             _ => self.roll(pool.kept().into(), pool.most(), Roll::Pool(pool)),
@@ -49,7 +49,7 @@ impl Builder {
     ) -> Value<'b> {
         match (count.constant(), sides.constant()) {
             (Some(1.0), _) if reroll == Reroll::Never => self.roll_below(sides) + 1,
-            (Some(count), Some(sides)) => self.roll_pool(Pool {
+            (Some(count), Some(sides)) => self.roll_pool(DicePool {
                 count: count as u32,
                 sides: sides as u64,
                 keep: Keep::All,

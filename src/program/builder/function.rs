@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Bounds, Builder, Declared, Draft, IntoValue, Value};
+use super::{Bounds, Builder, Declared, IntoValue, PartialFunction, Value};
 use crate::program::simplify::simplify;
 use crate::program::{Body, Call, FunctionId, Instruction, Operator, Register};
 
@@ -63,13 +63,15 @@ impl Builder {
         result: Option<Bounds>,
         body: impl FnOnce(&[Value<'b>]) -> Value<'b>,
     ) -> (Body, Bounds) {
-        let outer =
-            self.draft.replace(Draft { result: result.map(Bounds::ty), ..Draft::default() });
+        let outer = self.draft.replace(PartialFunction {
+            result: result.map(Bounds::ty),
+            ..PartialFunction::default()
+        });
         let values = parameters.iter().map(|&it| self.held_in(self.fresh_register(it), it));
         let value = body(&values.collect::<Vec<_>>());
         let result = result.unwrap_or(value.bounds);
         self.push(Instruction::Return(value.as_type(result.ty())));
-        let Draft { mut code, registers, labels, .. } = self.draft.replace(outer);
+        let PartialFunction { mut code, registers, labels, .. } = self.draft.replace(outer);
         for target in code.iter_mut().flat_map(Instruction::targets_mut) {
             *target = labels[*target as usize].0;
         }

@@ -26,7 +26,7 @@ use super::{
 #[derive(Default)]
 pub(crate) struct Builder {
     /// The function that is being written.
-    draft: RefCell<Draft>,
+    draft: RefCell<PartialFunction>,
     functions: RefCell<Vec<Declared>>,
     /// A function that does just what an earlier one does is not kept.
     bodies: RefCell<FxHashMap<Arc<Body>, FunctionId>>,
@@ -44,7 +44,7 @@ struct Declared {
 }
 
 #[derive(Default)]
-struct Draft {
+struct PartialFunction {
     code: Vec<Instruction>,
     registers: Vec<Declaration>,
     bounds: Vec<Bounds>,

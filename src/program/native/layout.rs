@@ -1,7 +1,7 @@
 //! Which code is moved out of the way, so that the usual path takes few jumps.
 
-use super::predication::Plan;
-use crate::program::{Counts, Instruction};
+use super::predication::PredicationPlan;
+use crate::program::{BranchCounts, Instruction};
 
 /// A branch must have run this often before one of its sides is taken to be rare.
 const LEAST_EVIDENCE: u64 = 20;
@@ -10,7 +10,7 @@ const LEAST_EVIDENCE: u64 = 20;
 const RARE: f64 = 0.3;
 
 /// For each instruction, whether it is rare beside the branch that leads to it.
-pub(super) fn rare_code(plan: &Plan, counts: &[Counts]) -> Vec<bool> {
+pub(super) fn rare_code(plan: &PredicationPlan, counts: &[BranchCounts]) -> Vec<bool> {
     let mut is_rare = vec![false; counts.len()];
     for (position, instruction) in plan.code.iter().enumerate() {
         let (runs, is_kept) = (counts[position].total(), plan.meetings[position].is_none());

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::program::{Body, Counts, Instruction, Position, Register};
+use crate::program::{Body, BranchCounts, Instruction, Position, Register};
 
 /// What a wrong guess costs, in instructions that could have run meanwhile.
 const COST_OF_A_WRONG_GUESS: f64 = 70.0;
@@ -19,18 +19,18 @@ const LONGEST_SEARCH: usize = 500;
 
 /// One side of a branch that has been removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Side {
+pub(super) struct PredicatedArm {
     pub(super) branch: Position,
     /// It is the side that runs when the branch's test holds.
     pub(super) holds: bool,
 }
 
 /// A function's code, ready to be translated with some branches left out.
-pub(super) struct Plan {
+pub(super) struct PredicationPlan {
     /// A side that is followed by another jumps to that one's start, and not to where they meet.
     pub(super) code: Vec<Instruction>,
     /// For each instruction, the innermost side that it is on.
-    pub(super) sides: Vec<Option<Side>>,
+    pub(super) sides: Vec<Option<PredicatedArm>>,
     /// For each branch that has been removed, where its sides meet.
     pub(super) meetings: Vec<Option<Position>>,
     /// For each instruction, those that jump to it.
@@ -52,8 +52,8 @@ fn cost(instruction: &Instruction) -> Option<f64> {
     }
 }
 
-impl Plan {
-    pub(super) fn new(body: &Body, counts: &[Counts]) -> Self {
+impl PredicationPlan {
+    pub(super) fn new(body: &Body, counts: &[BranchCounts]) -> Self {
         let length = body.code.len();
         let mut sources = vec![SmallVec::new(); length];
         for (position, instruction) in (0..).zip(&body.code) {
@@ -73,7 +73,7 @@ impl Plan {
     }
 
     /// The likeliest path onwards from a position. Its last instruction need not be one that can take a predicate.
-    fn likeliest_path(&self, start: usize, counts: &[Counts]) -> Vec<usize> {
+    fn likeliest_path(&self, start: usize, counts: &[BranchCounts]) -> Vec<usize> {
         let next = |&position: &usize| -> Option<usize> {
             cost(&self.code[position])?;
             let next = match self.code[position] {
@@ -95,8 +95,8 @@ impl Plan {
             .all(|&source| (first..end).contains(&(source as usize)))
     }
 
-    fn try_to_remove(&mut self, branch: usize, counts: &[Counts]) -> Option<()> {
-        let (&Instruction::JumpUnless(_, second), Counts { stays: 1.., jumps: 1.. }) =
+    fn try_to_remove(&mut self, branch: usize, counts: &[BranchCounts]) -> Option<()> {
+        let (&Instruction::JumpUnless(_, second), BranchCounts { stays: 1.., jumps: 1.. }) =
             (&self.code[branch], counts[branch])
         else {
             return None;
@@ -135,7 +135,7 @@ impl Plan {
         }
         for (path, holds) in paths.into_iter().zip([true, false]) {
             path.into_iter().for_each(|position| {
-                self.sides[position] = Some(Side { branch: branch as Position, holds })
+                self.sides[position] = Some(PredicatedArm { branch: branch as Position, holds })
             });
         }
         self.meetings[branch] = Some(meeting as Position);
@@ -147,7 +147,7 @@ impl Plan {
         let sides =
             std::iter::successors(self.sides[position], |side| self.sides[side.branch as usize]);
         let mut waiting: Vec<Position> = Vec::new();
-        for (depth, Side { branch, holds }) in sides.enumerate() {
+        for (depth, PredicatedArm { branch, holds }) in sides.enumerate() {
             waiting.extend(body.code[branch as usize].targets().iter().filter(|_| holds));
             waiting.extend(self.meetings[branch as usize].filter(|_| !holds || depth > 0));
         }

@@ -5,7 +5,7 @@ use cranelift_codegen::ir::{InstBuilder, Value, types};
 
 use super::translator::Translator;
 use crate::chance::seeded::{FRACTION_BITS, WYRAND, dice_per_draw};
-use crate::chance::{Keep, Pool};
+use crate::chance::{DicePool, Keep};
 use crate::program::Roll;
 
 const FRACTIONS: f64 = (1u64 << FRACTION_BITS) as f64;
@@ -76,7 +76,7 @@ impl Translator<'_> {
         }
     }
 
-    fn roll_pool(&mut self, Pool { count, sides, keep, .. }: Pool) -> Value {
+    fn roll_pool(&mut self, DicePool { count, sides, keep, .. }: DicePool) -> Value {
         let (shared, sides) = (dice_per_draw(sides), self.integer(sides as i64));
         let mut rest = self.draw();
         let mut result = self.builder.ins().umulhi(rest, sides);

@@ -26,7 +26,7 @@ pub(super) struct Outlined {
     pub(super) operands: Vec<Declaration>,
 }
 
-struct Entry {
+struct EntryPoint {
     function: FunctionId,
     code: Trampoline,
     parameters: usize,
@@ -40,12 +40,12 @@ pub(crate) struct Native {
     /// The code holds their addresses.
     #[expect(clippy::vec_box, reason = "they must not move as the list grows")]
     outlined: Vec<Box<Outlined>>,
-    entries: Vec<Entry>,
+    entries: Vec<EntryPoint>,
     memory_size: usize,
 }
 
 /// What a call back needs, besides the memory's address.
-struct Context<'a> {
+struct CallbackContext<'a> {
     host: &'a mut dyn Host,
     memory_size: usize,
 }
@@ -78,14 +78,14 @@ impl Native {
     ) -> Result<(), Unavailable> {
         let (module, _) = self.parts();
         module.finalize_definitions().map_err(Unavailable::because)?;
-        let entry = |&(function, trampoline): &(FunctionId, FuncId)| -> Entry {
+        let entry = |&(function, trampoline): &(FunctionId, FuncId)| -> EntryPoint {
             let (address, body) = (
                 module.get_finalized_function(trampoline),
                 &program.functions[function.index()].body,
             );
             // SAFETY: `trampoline` wrote a function of this type, in the system's own convention.
             let code = unsafe { std::mem::transmute::<*const u8, Trampoline>(address) };
-            Entry { function, code, parameters: body.parameters, result: body.result }
+            EntryPoint { function, code, parameters: body.parameters, result: body.result }
         };
         self.entries = entries.iter().map(entry).collect();
         self.memory_size = program.cells as usize;
@@ -107,7 +107,7 @@ impl Native {
         let entry = self.entries.iter().find(|entry| entry.function == function);
         let entry = entry.expect("only entries are called from outside");
         assert!(memory.len() >= self.memory_size && arguments.len() >= entry.parameters);
-        let mut context = Context { host, memory_size: memory.len() };
+        let mut context = CallbackContext { host, memory_size: memory.len() };
         memory[cell(GENERATOR)] = chance.state;
         memory[cell(CONTEXT)] = (&raw mut context).expose_provenance() as u64;
         // SAFETY: the code lives as long as `self`, and the lengths have been checked. See also the reasons above.
@@ -143,7 +143,7 @@ pub(super) unsafe extern "C" fn call_back(
     // SAFETY: `run` waits for this call, and uses neither the context nor the memory until it is over.
     let (context, memory, operands) = unsafe {
         let address = memory.add(cell(CONTEXT)).read() as usize;
-        let context = &mut *std::ptr::with_exposed_provenance_mut::<Context<'_>>(address);
+        let context = &mut *std::ptr::with_exposed_provenance_mut::<CallbackContext<'_>>(address);
         let memory = std::slice::from_raw_parts_mut(memory, context.memory_size);
         (context, memory, std::slice::from_raw_parts(operands, outlined.operands.len()))
     };

@@ -5,7 +5,7 @@ use cranelift_frontend::FunctionBuilder;
 use cranelift_module::Module;
 use rustc_hash::FxHashMap;
 
-use super::predication::{Plan, Side};
+use super::predication::{PredicatedArm, PredicationPlan};
 use super::translator::{Linker, Translator};
 use super::{FAILED, HALTED, RESULTS, RETURNED, gives_status, layout, machine_type};
 use crate::program::optimize::Profiled;
@@ -16,7 +16,7 @@ type Blocks = FxHashMap<Position, Block>;
 
 pub(super) fn translate(builder: FunctionBuilder<'_>, linker: Linker<'_>, function: &Profiled) {
     let Profiled { body, counts } = function;
-    let plan = Plan::new(body, counts);
+    let plan = PredicationPlan::new(body, counts);
     let mut translator = Translator::new(builder, linker, (body, counts), &plan);
     if body.code.iter().any(|it| matches!(it, Instruction::Roll(_, roll) if roll.is_inline())) {
         translator.generator = Some(translator.builder.declare_var(types::I64));
@@ -28,7 +28,8 @@ pub(super) fn translate(builder: FunctionBuilder<'_>, linker: Linker<'_>, functi
 
 impl Translator<'_> {
     fn code(&mut self) {
-        let (Plan { code, sides, meetings, .. }, mut blocks) = (self.plan, Blocks::default());
+        let (PredicationPlan { code, sides, meetings, .. }, mut blocks) =
+            (self.plan, Blocks::default());
         for (instruction, _) in code.iter().zip(meetings).filter(|(_, meeting)| meeting.is_none()) {
             for &target in instruction.targets() {
                 blocks.entry(target).or_insert_with(|| self.builder.create_block());
@@ -53,7 +54,7 @@ impl Translator<'_> {
                 Instruction::JumpUnless(test, _) if meetings[position].is_some() => {
                     let test = self.get_narrow(test);
                     for holds in [true, false] {
-                        let side = Side { branch: position as Position, holds };
+                        let side = PredicatedArm { branch: position as Position, holds };
                         predicates.insert(side, self.is_active_and(test, holds));
                     }
                 }

@@ -8,10 +8,10 @@ use cranelift_module::FuncId;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::predication::Plan;
+use super::predication::PredicationPlan;
 use super::runtime::Outlined;
 use super::{Safety, machine_type};
-use crate::program::{Body, Counts, FunctionId, Instruction, Register, Type};
+use crate::program::{Body, BranchCounts, FunctionId, Instruction, Register, Type};
 
 /// What the functions of one program share.
 pub(super) struct Linker<'a> {
@@ -39,8 +39,8 @@ pub(super) struct Translator<'a> {
     pub(super) linker: Linker<'a>,
     pub(super) body: &'a Body,
     /// From the profile, for each instruction.
-    pub(super) counts: &'a [Counts],
-    pub(super) plan: &'a Plan,
+    pub(super) counts: &'a [BranchCounts],
+    pub(super) plan: &'a PredicationPlan,
     /// The instruction that is being translated.
     pub(super) position: usize,
     /// Where a branch has been removed, the instructions take effect only if this holds.
@@ -63,8 +63,8 @@ impl<'a> Translator<'a> {
     pub(super) fn new(
         mut builder: FunctionBuilder<'a>,
         linker: Linker<'a>,
-        (body, counts): (&'a Body, &'a [Counts]),
-        plan: &'a Plan,
+        (body, counts): (&'a Body, &'a [BranchCounts]),
+        plan: &'a PredicationPlan,
     ) -> Self {
         let start = builder.create_block();
         builder.append_block_params_for_function_params(start);

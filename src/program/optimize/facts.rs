@@ -8,7 +8,7 @@ use crate::program::{Operator, Region, Register};
 
 /// Something whose value may be known. No register in it is a variable, unless it is said to be.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Expression {
+pub(super) enum ValueKey {
     Computed(Operator, Register, Register),
     Selected(Register, Register, Register),
     Cell(Region, Register),
@@ -24,7 +24,7 @@ pub(super) type Known = FixedBitSet;
 #[derive(Default)]
 pub(super) struct Facts {
     /// For each expression, the number and the register of each fact about it.
-    about: FxHashMap<Expression, SmallVec<[(usize, Register); 2]>>,
+    about: FxHashMap<ValueKey, SmallVec<[(usize, Register); 2]>>,
     /// For each array, the number and the index of each fact about its cells.
     cells: FxHashMap<Region, Vec<(usize, Register)>>,
     count: usize,
@@ -32,17 +32,17 @@ pub(super) struct Facts {
 }
 
 impl Facts {
-    pub(super) fn value_of(&self, expression: Expression) -> Option<Register> {
+    pub(super) fn value_of(&self, expression: ValueKey) -> Option<Register> {
         let mut facts = self.about.get(&expression)?.iter().rev();
         facts.find(|&&(number, _)| self.known.contains(number)).map(|&(_, value)| value)
     }
 
-    pub(super) fn learn(&mut self, expression: Expression, value: Register) {
+    pub(super) fn learn(&mut self, expression: ValueKey, value: Register) {
         let facts = self.about.entry(expression).or_default();
         let number = facts.iter().find(|fact| fact.1 == value).map_or(self.count, |fact| fact.0);
         if number == self.count {
             facts.push((number, value));
-            if let Expression::Cell(array, index) = expression {
+            if let ValueKey::Cell(array, index) = expression {
                 self.cells.entry(array).or_default().push((number, index));
             }
             self.count += 1;
@@ -51,7 +51,7 @@ impl Facts {
     }
 
     pub(super) fn forget_variable(&mut self, variable: Register) {
-        let facts = self.about.get(&Expression::Variable(variable)).into_iter().flatten();
+        let facts = self.about.get(&ValueKey::Variable(variable)).into_iter().flatten();
         facts.for_each(|&(number, _)| forget(&mut self.known, number));
     }
 

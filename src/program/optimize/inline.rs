@@ -1,7 +1,7 @@
 //! Writes functions out where they are often called.
 
 use super::{LONGEST_FUNCTION, Profiled};
-use crate::program::{Call, Counts, FunctionId, Instruction, Operator, Position, Register};
+use crate::program::{BranchCounts, Call, FunctionId, Instruction, Operator, Position, Register};
 
 /// A call that is made once in each run of the program is worth this many more instructions to compile.
 const WORTH_OF_A_CALL: f64 = 12.0;
@@ -63,7 +63,7 @@ fn write_out(
     caller: &mut Profiled,
     callee: &Profiled,
     (result, arguments): (Register, &[Register]),
-    calls: Counts,
+    calls: BranchCounts,
 ) {
     let (declared, code) = (&mut caller.body.registers, &callee.body.code);
     let own = (declared.len()..).map(Register::new);

@@ -7,7 +7,7 @@ mod facts;
 mod inline;
 mod propagate;
 
-use super::{Body, Counts, FunctionId, Instruction, Profile, Program, simplify};
+use super::{Body, BranchCounts, FunctionId, Instruction, Profile, Program, simplify};
 
 /// A longer function is left as it is, since the passes take more than linear time.
 const LONGEST_FUNCTION: usize = 6_000;
@@ -15,7 +15,7 @@ const LONGEST_FUNCTION: usize = 6_000;
 /// A function, and how often each of its instructions ran.
 pub(super) struct Profiled {
     pub(super) body: Body,
-    pub(super) counts: Vec<Counts>,
+    pub(super) counts: Vec<BranchCounts>,
 }
 
 impl Profiled {
@@ -26,13 +26,13 @@ impl Profiled {
         })
     }
 
-    fn push(&mut self, instruction: Instruction, counts: Counts) {
+    fn push(&mut self, instruction: Instruction, counts: BranchCounts) {
         self.body.code.push(instruction);
         self.counts.push(counts);
     }
 
     /// The same function without its code, and that code.
-    fn take_code(&mut self) -> (Vec<Instruction>, Vec<Counts>) {
+    fn take_code(&mut self) -> (Vec<Instruction>, Vec<BranchCounts>) {
         (std::mem::take(&mut self.body.code), std::mem::take(&mut self.counts))
     }
 }

@@ -6,9 +6,10 @@
 use rustc_hash::FxHashMap;
 
 use super::Profiled;
-use super::facts::{Expression, Facts, Known};
+use super::facts::{Facts, Known, ValueKey};
 use crate::program::{
-    Counts, Declaration, Instruction, Operator, Position, Program, Region, Register, Roll, Type,
+    BranchCounts, Declaration, Instruction, Operator, Position, Program, Region, Register, Roll,
+    Type,
 };
 
 /// A switch on a cell of a table that is no longer than this becomes a switch on the index.
@@ -24,14 +25,14 @@ struct Propagator<'a> {
     /// For each register that is not a variable, an earlier one with the same value.
     originals: FxHashMap<Register, Register>,
     /// How each register that is not a variable got its value.
-    definitions: FxHashMap<Register, Expression>,
+    definitions: FxHashMap<Register, ValueKey>,
     /// The registers that hold 0 or 1.
     conditions: rustc_hash::FxHashSet<Register>,
     constants: FxHashMap<(u64, Type), Register>,
     /// What is known on the jumps to each position that is still to come.
     arrivals: FxHashMap<Position, Known>,
     /// Of the instruction in hand.
-    counts: Counts,
+    counts: BranchCounts,
     is_reached: bool,
 }
 
@@ -52,7 +53,7 @@ pub(super) fn propagate(function: &mut Profiled, program: &Program) {
         conditions,
         constants,
         arrivals,
-        counts: Counts::default(),
+        counts: BranchCounts::default(),
         is_reached: true,
     };
     let mut positions = Vec::new();
@@ -149,12 +150,12 @@ impl Propagator<'_> {
         let register = match constant {
             Some(bits) => return self.constant(bits, ty),
             None if !is_variable => self.originals.get(&register).copied().unwrap_or(register),
-            None => self.facts.value_of(Expression::Variable(register)).unwrap_or_else(|| {
+            None => self.facts.value_of(ValueKey::Variable(register)).unwrap_or_else(|| {
                 let copy = self.fresh(register);
-                let counts = Counts::straight(self.counts.total());
+                let counts = BranchCounts::straight(self.counts.total());
                 self.function
                     .push(Instruction::Compute(copy, Operator::Copy, register, register), counts);
-                self.facts.learn(Expression::Variable(register), copy);
+                self.facts.learn(ValueKey::Variable(register), copy);
                 copy
             }),
         };
@@ -165,7 +166,7 @@ impl Propagator<'_> {
     }
 
     fn truth_of(&self, register: Register) -> Option<bool> {
-        let known = self.facts.value_of(Expression::Truth(register)).unwrap_or(register);
+        let known = self.facts.value_of(ValueKey::Truth(register)).unwrap_or(register);
         self.declared(known).constant.map(|bits| bits != 0)
     }
 
@@ -178,9 +179,8 @@ impl Propagator<'_> {
             }
             let [value, opposite] =
                 [truth, !truth].map(|it| self.constant(it.into(), Type::Integer));
-            self.facts.learn(Expression::Truth(register), value);
-            let Some(&Expression::Computed(operator, a, b)) = self.definitions.get(&register)
-            else {
+            self.facts.learn(ValueKey::Truth(register), value);
+            let Some(&ValueKey::Computed(operator, a, b)) = self.definitions.get(&register) else {
                 continue;
             };
             match (operator, truth, self.declared(b).constant) {
@@ -203,16 +203,14 @@ impl Propagator<'_> {
             Instruction::Nothing => {}
             Instruction::Compute(to, Operator::Copy, from, _) => self.assign(to, from),
             Instruction::Compute(to, operator, a, b) => {
-                self.define(to, Expression::Computed(operator, a, b))
+                self.define(to, ValueKey::Computed(operator, a, b))
             }
-            Instruction::Select(to, test, a, b) => {
-                self.define(to, Expression::Selected(test, a, b))
-            }
-            Instruction::Load(to, array, index) => self.define(to, Expression::Cell(array, index)),
+            Instruction::Select(to, test, a, b) => self.define(to, ValueKey::Selected(test, a, b)),
+            Instruction::Load(to, array, index) => self.define(to, ValueKey::Cell(array, index)),
             Instruction::Store(array, index, value) => {
-                if self.facts.value_of(Expression::Cell(array, index)) != Some(value) {
+                if self.facts.value_of(ValueKey::Cell(array, index)) != Some(value) {
                     self.forget_changed_cells(&instruction, Some(index));
-                    self.facts.learn(Expression::Cell(array, index), value);
+                    self.facts.learn(ValueKey::Cell(array, index), value);
                     self.emit(instruction);
                 }
             }
@@ -240,30 +238,30 @@ impl Propagator<'_> {
     fn assign(&mut self, to: Register, value: Register) {
         if self.declared(to).is_variable {
             self.facts.forget_variable(to);
-            self.facts.learn(Expression::Variable(to), value);
+            self.facts.learn(ValueKey::Variable(to), value);
             self.emit(Instruction::Compute(to, Operator::Copy, value, value));
         } else {
             self.originals.insert(to, value);
         }
     }
 
-    fn define(&mut self, to: Register, expression: Expression) {
+    fn define(&mut self, to: Register, expression: ValueKey) {
         let expression = self.without_negation(expression);
         let expression = self.with_one_constant(expression);
         let known = self.fold(expression, self.declared(to).ty);
         let value = known.or_else(|| self.facts.value_of(expression)).unwrap_or_else(|| {
             let value = self.fresh(to);
             let (instruction, is_condition) = match expression {
-                Expression::Computed(operator, a, b) => {
+                ValueKey::Computed(operator, a, b) => {
                     let joins_conditions = matches!(operator, Operator::And | Operator::Or)
                         && self.is_condition(a)
                         && self.is_condition(b);
                     let is_condition = operator.compares() || joins_conditions;
                     (Instruction::Compute(value, operator, a, b), is_condition)
                 }
-                Expression::Selected(test, a, b) => (Instruction::Select(value, test, a, b), false),
-                Expression::Cell(array, index) => (Instruction::Load(value, array, index), false),
-                Expression::Variable(_) | Expression::Truth(_) => {
+                ValueKey::Selected(test, a, b) => (Instruction::Select(value, test, a, b), false),
+                ValueKey::Cell(array, index) => (Instruction::Load(value, array, index), false),
+                ValueKey::Variable(_) | ValueKey::Truth(_) => {
                     unreachable!("no code gives these")
                 }
             };
@@ -277,10 +275,10 @@ impl Propagator<'_> {
     }
 
     /// `not (a < b)` becomes `b <= a`.
-    fn without_negation(&self, expression: Expression) -> Expression {
-        if let Expression::Computed(Operator::Equal, test, zero) = expression
+    fn without_negation(&self, expression: ValueKey) -> ValueKey {
+        if let ValueKey::Computed(Operator::Equal, test, zero) = expression
             && self.declared(zero).constant == Some(0)
-            && let Some(&Expression::Computed(operator, a, b)) = self.definitions.get(&test)
+            && let Some(&ValueKey::Computed(operator, a, b)) = self.definitions.get(&test)
         {
             return negated(operator, a, b).unwrap_or(expression);
         }
@@ -288,9 +286,9 @@ impl Propagator<'_> {
     }
 
     /// `(a + 1) + 2` becomes `a + 3`, and `a + 1 < 5` becomes `a < 4`. No integer of a program is near overflowing.
-    fn with_one_constant(&mut self, expression: Expression) -> Expression {
+    fn with_one_constant(&mut self, expression: ValueKey) -> ValueKey {
         use Operator::{Add, AtMost, Equal, Less, Unequal};
-        let Expression::Computed(operator @ (Add | Equal | Unequal | Less | AtMost), a, b) =
+        let ValueKey::Computed(operator @ (Add | Equal | Unequal | Less | AtMost), a, b) =
             expression
         else {
             return expression;
@@ -302,7 +300,7 @@ impl Propagator<'_> {
             _ => return expression,
         };
         let (term, inner) = match self.definitions.get(&sum) {
-            Some(&Expression::Computed(Add, term, inner)) => {
+            Some(&ValueKey::Computed(Add, term, inner)) => {
                 bits(inner).map_or((sum, 0), |inner| (term, inner))
             }
             _ => (sum, 0),
@@ -311,17 +309,17 @@ impl Propagator<'_> {
             if operator == Add { outer.wrapping_add(inner) } else { outer.wrapping_sub(inner) };
         let joined = self.constant(joined, Type::Integer);
         match sum == a || !matches!(operator, Less | AtMost) {
-            true => Expression::Computed(operator, term, joined),
-            false => Expression::Computed(operator, joined, term),
+            true => ValueKey::Computed(operator, term, joined),
+            false => ValueKey::Computed(operator, joined, term),
         }
     }
 
     /// The register that has the expression's value, if that follows from its constants.
-    fn fold(&mut self, expression: Expression, ty: Type) -> Option<Register> {
+    fn fold(&mut self, expression: ValueKey, ty: Type) -> Option<Register> {
         use Operator::{Add, And, Multiply, Or, Subtract};
         let bits = |register: Register| self.declared(register).constant;
         match expression {
-            Expression::Computed(operator, a, b) => match (operator, bits(a), bits(b)) {
+            ValueKey::Computed(operator, a, b) => match (operator, bits(a), bits(b)) {
                 (_, Some(a), Some(b)) => Some(self.constant(operator.apply(a, b), ty)),
                 (Add | Or | Subtract, _, Some(0)) | (Multiply, _, Some(1)) => Some(a),
                 (Add | Or, Some(0), _) | (Multiply, Some(1), _) => Some(b),
@@ -339,15 +337,13 @@ impl Propagator<'_> {
                 }
                 _ => None,
             },
-            Expression::Selected(_, a, b) if a == b => Some(a),
-            Expression::Selected(test, a, b) => {
-                self.truth_of(test).map(|it| if it { a } else { b })
-            }
-            Expression::Cell(array, index) => {
+            ValueKey::Selected(_, a, b) if a == b => Some(a),
+            ValueKey::Selected(test, a, b) => self.truth_of(test).map(|it| if it { a } else { b }),
+            ValueKey::Cell(array, index) => {
                 let cell = *self.table(array)?.get(usize::try_from(bits(index)?).ok()?)?;
                 Some(self.constant(cell, ty))
             }
-            Expression::Variable(_) | Expression::Truth(_) => None,
+            ValueKey::Variable(_) | ValueKey::Truth(_) => None,
         }
     }
 
@@ -358,14 +354,14 @@ impl Propagator<'_> {
     }
 
     fn branch(&mut self, test: Register, target: Position) {
-        let straight = Counts::straight(self.counts.total());
+        let straight = BranchCounts::straight(self.counts.total());
         match (self.truth_of(test), self.definitions.get(&test)) {
             (Some(true), _) => {}
             (Some(false), _) => {
                 self.counts = straight;
                 self.keep(Instruction::Jump(target));
             }
-            (None, Some(&Expression::Computed(Operator::And, a, b)))
+            (None, Some(&ValueKey::Computed(Operator::And, a, b)))
                 if self.is_condition(test) && self.counts.share_of_jumps() < RARELY =>
             {
                 for part in [a, b] {
@@ -388,7 +384,7 @@ impl Propagator<'_> {
     }
 
     fn switch(&mut self, mut index: Register, mut targets: Box<[Position]>) {
-        if let Some(&Expression::Cell(array, place)) = self.definitions.get(&index)
+        if let Some(&ValueKey::Cell(array, place)) = self.definitions.get(&index)
             && let Some(cells) = self.table(array).filter(|it| it.len() <= LONGEST_SWITCHED_TABLE)
         {
             let target = |&cell: &u64| targets[(cell as usize).min(targets.len() - 1)];
@@ -400,12 +396,12 @@ impl Propagator<'_> {
 }
 
 /// The opposite of a comparison of integers.
-fn negated(operator: Operator, a: Register, b: Register) -> Option<Expression> {
+fn negated(operator: Operator, a: Register, b: Register) -> Option<ValueKey> {
     Some(match operator {
-        Operator::Equal => Expression::Computed(Operator::Unequal, a, b),
-        Operator::Unequal => Expression::Computed(Operator::Equal, a, b),
-        Operator::Less => Expression::Computed(Operator::AtMost, b, a),
-        Operator::AtMost => Expression::Computed(Operator::Less, b, a),
+        Operator::Equal => ValueKey::Computed(Operator::Unequal, a, b),
+        Operator::Unequal => ValueKey::Computed(Operator::Equal, a, b),
+        Operator::Less => ValueKey::Computed(Operator::AtMost, b, a),
+        Operator::AtMost => ValueKey::Computed(Operator::Less, b, a),
         _ => return None,
     })
 }

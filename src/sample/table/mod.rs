@@ -4,7 +4,7 @@
 //! paths of several edges, one draw picks a path by the alias method, and hundreds of battles are interleaved
 //! so that nothing waits. Only hops are counted on the way; what happened along them is added up at the end.
 
-mod forest;
+mod path_dag;
 mod script;
 mod trace;
 mod walk;
@@ -16,18 +16,18 @@ use crate::chance::{Scripted, Stream};
 use crate::engine::Phase;
 use crate::graph::{Budget, Explorer, Graph, Measure};
 use crate::model::{MOST_STEPS, Model};
-use forest::{DEEPEST_PATH, Door, Forest};
+use path_dag::{DEEPEST_PATH, PathDag, SlotRange};
 
 /// About 20 ms of work.
 const BUDGET: Budget =
-    Budget { work: 80_000, paths: 20_000, patience: 1, bytes: 16 << 20, dice: 1e7 };
+    Budget { work: 80_000, paths: 20_000, paths_before_estimate: 1, bytes: 16 << 20, dice: 1e7 };
 
 /// A longer round might pass the limit on actions in a turn, which only the engine counts.
 const MOST_EDGES_IN_A_ROUND: u64 = 1_000;
 
 const MOST_LANES: usize = 16;
 
-pub(super) trait Table: Send + Sync {
+pub(super) trait TableSampler: Send + Sync {
     fn worker(&self) -> Box<dyn Worker + '_>;
     /// A worker that makes only a timeline.
     fn tracer(&self) -> Box<dyn Worker + '_>;
@@ -40,23 +40,23 @@ type Gains<const LANES: usize> = [u32; LANES];
 #[derive(Clone, Copy)]
 struct Hop<const LANES: usize> {
     gains: Gains<LANES>,
-    next: Door,
+    next: SlotRange,
 }
 
 struct Hops<'m, const LANES: usize> {
     model: &'m Model,
     graph: Graph,
-    forest: Forest,
+    dag: PathDag,
     /// Those that are not always 0 come first, in the order of their lanes.
     measures: Vec<Measure>,
-    /// For each of the forest's slots.
+    /// For each of the DAG's slots.
     hops: Vec<Hop<LANES>>,
-    /// For each of the forest's twigs, from its root.
+    /// For each of the DAG's path ends, from its root.
     gains: Vec<Gains<LANES>>,
 }
 
 /// `None` if the fight does not fit, or if a battle can fail: the engine then finds the first that does.
-pub(super) fn build(model: &Model) -> Option<Box<dyn Table + '_>> {
+pub(super) fn build(model: &Model) -> Option<Box<dyn TableSampler + '_>> {
     // Each unit may need two lanes. Finding out whether so many do would only delay a fight that has little hope.
     if 2 * model.units.len() >= MOST_LANES {
         return None;
@@ -99,29 +99,32 @@ impl<'m, const LANES: usize> Hops<'m, LANES> {
                 gains[lane] = gain as u32;
             }
         }
-        let forest = Forest::grow(&graph)?;
-        let mut gains: Vec<Gains<LANES>> = Vec::with_capacity(forest.twigs.len());
-        for twig in 0..forest.twigs.len() {
-            gains.push(forest.any_way_to(twig).map_or([0; LANES], |(parent, edge)| {
+        let dag = PathDag::build(&graph)?;
+        let mut gains: Vec<Gains<LANES>> = Vec::with_capacity(dag.path_ends.len());
+        for path_end in 0..dag.path_ends.len() {
+            gains.push(dag.any_way_to(path_end).map_or([0; LANES], |(parent, edge)| {
                 let mut sum = add(gains[parent], by_marks[graph.edges[edge].marks as usize]);
-                sum[0] += u32::from(graph.phase(forest.twigs[parent].node) == Phase::NewRound);
+                sum[0] += u32::from(graph.phase(dag.path_ends[parent].node) == Phase::NewRound);
                 sum
             }));
         }
         let hop = |&leaf: &u32| -> Hop<LANES> {
-            Hop { gains: gains[leaf as usize], next: forest.door(forest.twigs[leaf as usize].node) }
+            Hop {
+                gains: gains[leaf as usize],
+                next: dag.slot_range(dag.path_ends[leaf as usize].node),
+            }
         };
         Some(Self {
             model,
-            hops: forest.leaves.iter().map(hop).collect(),
+            hops: dag.leaves.iter().map(hop).collect(),
             graph,
-            forest,
+            dag,
             measures,
             gains,
         })
     }
 
-    /// Where a battle stops if its last hop took it past `max_rounds`, to `total`: the twig, and the gains there.
+    /// Where a battle stops if its last hop took it past `max_rounds`, to `total`: the path end, and the gains there.
     fn cut(
         &self,
         hop: usize,
@@ -130,13 +133,13 @@ impl<'m, const LANES: usize> Hops<'m, LANES> {
     ) -> (usize, Gains<LANES>) {
         let before: Gains<LANES> =
             std::array::from_fn(|lane| total[lane] - self.hops[hop].gains[lane]);
-        let mut twig = self.forest.leaves[hop] as usize;
-        while before[0] + self.gains[twig][0] > self.model.max_rounds
-            && let Some((parent, _)) = self.forest.way_to(twig, generator)
+        let mut path_end = self.dag.leaves[hop] as usize;
+        while before[0] + self.gains[path_end][0] > self.model.max_rounds
+            && let Some((parent, _)) = self.dag.way_to(path_end, generator)
         {
-            twig = parent;
+            path_end = parent;
         }
-        (twig, add(before, self.gains[twig]))
+        (path_end, add(before, self.gains[path_end]))
     }
 }
 
@@ -145,7 +148,7 @@ fn add<const LANES: usize>(left: Gains<LANES>, right: Gains<LANES>) -> Gains<LAN
     std::array::from_fn(|lane| left[lane] + right[lane])
 }
 
-impl<const LANES: usize> Table for Hops<'_, LANES> {
+impl<const LANES: usize> TableSampler for Hops<'_, LANES> {
     fn worker(&self) -> Box<dyn Worker + '_> {
         Box::new(walk::Walker::new(self))
     }

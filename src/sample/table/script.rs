@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{BUDGET, Hops, add};
 use crate::chance::{Chance, Scripted, Seeded, Stream};
-use crate::graph::{Edge, Prober, START};
+use crate::graph::{Edge, START, Stepper};
 use crate::ids::NodeId;
 
 pub(super) fn script<const LANES: usize>(
@@ -14,7 +14,7 @@ pub(super) fn script<const LANES: usize>(
     battle: u64,
 ) -> Scripted {
     let (graph, mut rolls) = (&table.graph, Vec::new());
-    let mut prober = Prober::new(table.model, graph, BUDGET.dice);
+    let mut stepper = Stepper::new(table.model, graph, BUDGET.dice);
     let mut route = Vec::new();
     let spare = retrace(table, stream, battle, &mut route);
     let mut lots = Seeded::new(Stream::new(spare), battle);
@@ -22,20 +22,20 @@ pub(super) fn script<const LANES: usize>(
         let Edge { to, marks, .. } = graph.edges[edge];
         // Many rolls can make the same edge, such as every d20 that hits, and narration may show which.
         let (start, mut so_far) = (rolls.len(), 0.0);
-        prober.battle.chance.first_path();
+        stepper.battle.chance.first_path();
         loop {
-            prober.play(graph.key(from), None).expect("a fight that can fail has no table");
-            if prober.key == graph.key(to)
-                && prober.battle.observer[..] == graph.marks[marks as usize][..]
+            stepper.play(graph.key(from), None).expect("a fight that can fail has no table");
+            if stepper.key == graph.key(to)
+                && stepper.battle.observer[..] == graph.marks[marks as usize][..]
             {
-                let probability = prober.battle.chance.probability();
+                let probability = stepper.battle.chance.probability();
                 so_far += probability;
                 if probability >= so_far || lots.happens(probability / so_far) {
                     rolls.truncate(start);
-                    rolls.extend(prober.battle.chance.rolls());
+                    rolls.extend(stepper.battle.chance.rolls());
                 }
             }
-            if !prober.battle.chance.next_path() {
+            if !stepper.battle.chance.next_path() {
                 break;
             }
         }
@@ -50,20 +50,20 @@ pub(super) fn retrace<const LANES: usize>(
     battle: u64,
     route: &mut Vec<(NodeId, usize)>,
 ) -> u64 {
-    let (forest, mut generator) = (&table.forest, stream.battle(battle));
-    let (mut ends, mut door, mut gains) =
-        (SmallVec::<[usize; 8]>::new(), forest.door(START), [0; LANES]);
-    while door.width != 0 && gains[0] <= table.model.max_rounds {
-        let slot = door.hop(&forest.slots, generator.next_u64()) as usize;
-        (door, gains) = (table.hops[slot].next, add(gains, table.hops[slot].gains));
+    let (dag, mut generator) = (&table.dag, stream.battle(battle));
+    let (mut ends, mut slot_range, mut gains) =
+        (SmallVec::<[usize; 8]>::new(), dag.slot_range(START), [0; LANES]);
+    while slot_range.width != 0 && gains[0] <= table.model.max_rounds {
+        let slot = slot_range.hop(&dag.slots, generator.next_u64()) as usize;
+        (slot_range, gains) = (table.hops[slot].next, add(gains, table.hops[slot].gains));
         ends.push(table.cut(slot, gains, &mut generator).0);
     }
     // Sampling stops here. Which of each hop's merged paths was taken is left to the draws that follow.
     route.clear();
-    for mut twig in ends.into_iter().rev() {
-        while let Some((parent, edge)) = forest.way_to(twig, &mut generator) {
-            route.push((forest.twigs[parent].node, edge));
-            twig = parent;
+    for mut path_end in ends.into_iter().rev() {
+        while let Some((parent, edge)) = dag.way_to(path_end, &mut generator) {
+            route.push((dag.path_ends[parent].node, edge));
+            path_end = parent;
         }
     }
     route.reverse();

@@ -13,7 +13,7 @@ use crate::graph::Viewer;
 use crate::ids::NodeId;
 use crate::sample::Worker;
 use crate::tally::Tally;
-use crate::timeline::{Standing, Timeline};
+use crate::timeline::{TeamStatus, Timeline};
 
 pub(super) struct Tracer<'a, const LANES: usize> {
     table: &'a Hops<'a, LANES>,
@@ -61,7 +61,11 @@ impl<const LANES: usize> Worker for Tracer<'_, LANES> {
         let Hops { model, graph, .. } = self.table;
         let (mut viewer, mut timeline) = (Viewer::new(model, graph), Timeline::new(model));
         for (&(node, round), &battles) in &self.starts {
-            timeline.record_round(round, Standing::of_each_team(viewer.at(node).state()), battles);
+            timeline.record_round(
+                round,
+                TeamStatus::of_each_team(viewer.at(node).state()),
+                battles,
+            );
         }
         for (edge, &times) in graph.edges.iter().zip(&self.passed).filter(|it| *it.1 > 0) {
             graph.marks[edge.marks as usize].iter().for_each(|&mark| timeline.record(mark, times));

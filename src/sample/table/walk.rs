@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
-use super::forest::Door;
+use super::path_dag::SlotRange;
 use super::{Gains, Hops, add};
 use crate::chance::Stream;
 use crate::diagnostic::Diagnostic;
@@ -21,16 +21,16 @@ use crate::tally::Tally;
 const BATCH: usize = 256;
 
 #[derive(Clone)]
-struct Runner<const LANES: usize> {
+struct ActiveBattle<const LANES: usize> {
     generator: Pcg64Mcg,
     gains: Gains<LANES>,
-    door: Door,
+    slot_range: SlotRange,
     last_hop: u32,
 }
 
 /// The battles that stopped at one node.
 #[derive(Clone, Default)]
-struct Stop {
+struct TerminalCounts {
     rounds: Distribution<u64>,
     /// Known once one has.
     outcome: Option<OutcomeId>,
@@ -38,13 +38,13 @@ struct Stop {
 
 pub(super) struct Walker<'a, const LANES: usize> {
     table: &'a Hops<'a, LANES>,
-    runners: Box<[Runner<LANES>; BATCH]>,
+    runners: Box<[ActiveBattle<LANES>; BATCH]>,
     /// For each slot.
     hops_taken: Vec<u64>,
-    /// For each twig: hops that `max_rounds` cut short there.
+    /// For each path end: hops that `max_rounds` cut short there.
     hops_cut: Vec<u64>,
     /// For each node.
-    stops: Vec<Stop>,
+    stops: Vec<TerminalCounts>,
     /// For each lane after the first.
     damage: Vec<Histogram<u64>>,
     viewer: Viewer<'a>,
@@ -53,10 +53,10 @@ pub(super) struct Walker<'a, const LANES: usize> {
 
 impl<'a, const LANES: usize> Walker<'a, LANES> {
     pub(super) fn new(table: &'a Hops<'a, LANES>) -> Self {
-        let idle = Runner {
+        let idle = ActiveBattle {
             generator: Pcg64Mcg::new(0),
             gains: [0; LANES],
-            door: table.forest.door(START),
+            slot_range: table.dag.slot_range(START),
             last_hop: 0,
         };
         Self {
@@ -64,7 +64,7 @@ impl<'a, const LANES: usize> Walker<'a, LANES> {
             runners: Box::new(std::array::from_fn(|_| idle.clone())),
             hops_taken: vec![0; table.hops.len()],
             hops_cut: vec![0; table.gains.len()],
-            stops: vec![Stop::default(); table.graph.nodes.len()],
+            stops: vec![TerminalCounts::default(); table.graph.nodes.len()],
             damage: table
                 .measures
                 .iter()
@@ -79,9 +79,9 @@ impl<'a, const LANES: usize> Walker<'a, LANES> {
     /// Plays `count` battles to their ends. No branch in here depends on the dice.
     #[inline(never)]
     fn run(&mut self, stream: Stream, first: u64, count: usize) {
-        let Hops { model, forest, hops, .. } = self.table;
-        let (max_rounds, start) = (model.max_rounds, forest.door(START));
-        let (hops, slots) = (&hops[..], &forest.slots[..hops.len()]);
+        let Hops { model, dag, hops, .. } = self.table;
+        let (max_rounds, start) = (model.max_rounds, dag.slot_range(START));
+        let (hops, slots) = (&hops[..], &dag.slots[..hops.len()]);
         let (runners, taken) = (&mut *self.runners, &mut self.hops_taken[..hops.len()]);
         // For each battle still going: its runner, the slot that it drew, and whether it goes on after that.
         let (mut going, mut drawn, mut goes_on) = ([0u8; BATCH], [0u32; BATCH], [false; BATCH]);
@@ -96,7 +96,7 @@ impl<'a, const LANES: usize> Walker<'a, LANES> {
             for ((&index, &slot), goes_on) in going[..left].iter().zip(&drawn).zip(&mut goes_on) {
                 let (runner, hop) = (&mut runners[usize::from(index)], &hops[slot as usize]);
                 taken[slot as usize] += 1;
-                (runner.gains, runner.door, runner.last_hop) =
+                (runner.gains, runner.slot_range, runner.last_hop) =
                     (add(runner.gains, hop.gains), hop.next, slot);
                 *goes_on = (hop.next.width != 0) & (runner.gains[0] <= max_rounds);
             }
@@ -107,7 +107,7 @@ impl<'a, const LANES: usize> Walker<'a, LANES> {
             }
             for (&index, slot) in going[..left].iter().zip(&mut drawn) {
                 let runner = &mut runners[usize::from(index)];
-                *slot = runner.door.hop(slots, runner.generator.next_u64());
+                *slot = runner.slot_range.hop(slots, runner.generator.next_u64());
             }
         }
     }
@@ -115,14 +115,15 @@ impl<'a, const LANES: usize> Walker<'a, LANES> {
     /// Counts a finished runner's battle, and gives its outcome.
     #[inline(always)]
     fn count(&mut self, runner: usize, battle: u64) -> Result<Option<OutcomeId>, Fault> {
-        let Runner { mut gains, door, last_hop, .. } = self.runners[runner];
-        let (mut node, last_hop) = (NodeId(door.first), last_hop as usize);
+        let ActiveBattle { mut gains, slot_range, last_hop, .. } = self.runners[runner];
+        let (mut node, last_hop) = (NodeId(slot_range.first), last_hop as usize);
         if gains[0] > self.table.model.max_rounds {
-            let twig;
-            (twig, gains) = self.table.cut(last_hop, gains, &mut self.runners[runner].generator);
-            node = self.table.forest.twigs[twig].node;
+            let path_end;
+            (path_end, gains) =
+                self.table.cut(last_hop, gains, &mut self.runners[runner].generator);
+            node = self.table.dag.path_ends[path_end].node;
             self.hops_taken[last_hop] -= 1;
-            self.hops_cut[twig] += 1;
+            self.hops_cut[path_end] += 1;
         }
         for (histogram, &gain) in self.damage.iter_mut().zip(&gains[1..]) {
             histogram.add(gain.into(), 1);
@@ -137,22 +138,21 @@ impl<'a, const LANES: usize> Walker<'a, LANES> {
     /// A worker's battles come in order, so the first to end some way is the lowest, and the first whose metric fails.
     #[cold]
     fn count_first(&mut self, node: NodeId, rounds: u32, battle: u64) -> Result<OutcomeId, Fault> {
-        let outcome = self.viewer.ending(node, rounds)?.outcome;
+        let outcome = self.viewer.battle_end(node, rounds)?.outcome;
         self.tally.outcomes[outcome.index()].offer_example(battle);
         Ok(*self.stops[node.index()].outcome.insert(outcome))
     }
 
-    /// Passes each twig's hops down to its root, counting the marks of the edges on the way.
+    /// Passes each path end's hops down to its root, counting the marks of the edges on the way.
     fn count_marks(&mut self) {
-        let Hops { graph, forest, .. } = self.table;
+        let Hops { graph, dag, .. } = self.table;
         let (passed, mut weights) = (&mut self.hops_cut, vec![0; graph.marks.len()]);
-        forest
-            .leaves
+        dag.leaves
             .iter()
             .zip(&self.hops_taken)
             .for_each(|(&leaf, taken)| passed[leaf as usize] += taken);
-        for index in (0..forest.twigs.len()).rev() {
-            if let Some((parent, edge)) = forest.any_way_to(index) {
+        for index in (0..dag.path_ends.len()).rev() {
+            if let Some((parent, edge)) = dag.any_way_to(index) {
                 passed[parent] += passed[index];
                 weights[graph.edges[edge].marks as usize] += passed[index];
             }
@@ -190,11 +190,11 @@ impl<const LANES: usize> Worker for Walker<'_, LANES> {
             self.table.graph.node_ids().zip(&self.stops).filter(|(_, stop)| stop.outcome.is_some())
         {
             for Bin { low: rounds, weight, .. } in stop.rounds.bins() {
-                let ending = self
+                let battle_end = self
                     .viewer
-                    .ending(node, rounds as u32)
+                    .battle_end(node, rounds as u32)
                     .expect("it was read when it first occurred");
-                self.tally.record_ending(ending, weight);
+                self.tally.record_ending(battle_end, weight);
                 battles += weight;
             }
         }

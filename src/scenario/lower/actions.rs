@@ -122,7 +122,7 @@ impl<'s> Lowerer<'s> {
 
     fn cost(&mut self, Entry { name, value }: &'s Entry, scope: &Scope) -> Cost {
         let me = scope.me.clone().unwrap_or_else(|| self.field.party(None));
-        let (keeper, column) = self.cell_to_alter(&me, name, scope);
+        let (team_cell, column) = self.cell_to_alter(&me, name, scope);
         self.require_number(&me, name);
         let mut amount = self.expression(value, scope);
         if let Some(negative) = written_number(value).filter(|&amount| amount < 0.0) {
@@ -135,7 +135,7 @@ impl<'s> Lowerer<'s> {
         if self.matters {
             self.columns_read.insert(column);
         }
-        Cost { keeper, column, amount: self.compile(&amount, &value.site) }
+        Cost { team_cell, column, amount: self.compile(&amount, &value.site) }
     }
 
     /// A count that is plainly wrong is refused now, whether or not a battle would reach it.

@@ -13,9 +13,10 @@ use super::stats::Stats;
 use super::words::Words;
 use crate::diagnostic::{Diagnostic, Error, Severity};
 use crate::formula::{Expr, Global, Leaf, Role};
-use crate::ids::{ActionId, DeedId, EffectId, KindId, MoveId, RowId, RuleId, SiteId, UnitId};
+use crate::ids::{AbilityId, ActionId, EffectId, KindId, MoveId, RowId, RuleId, SiteId, UnitId};
 use crate::model::{
-    Action, Deed, DeedOrigin, Effect, Events, Kind, MOST_TURNS, Metric, Mind, Model, RuleRow, Site,
+    Ability, AbilityOrigin, Action, Controller, Effect, Events, Kind, MOST_TURNS, Metric, Model,
+    RuleRow, Site,
 };
 use crate::scenario::overrides::Draft;
 use crate::scenario::spec::{Name, Spec, StepSpec, all_steps};
@@ -83,7 +84,11 @@ impl Lowerer<'_> {
         let effects: Vec<Effect> =
             (0..spec.effects.len()).map(|effect| self.effect(EffectId::new(effect))).collect();
         let (policies, plans) = self.hand_out_policies();
-        let (mut kinds, rule_rows, minds): (Vec<Kind>, Vec<RuleRows>, Vec<Option<Mind>>) = self
+        let (mut kinds, rule_rows, controllers): (
+            Vec<Kind>,
+            Vec<RuleRows>,
+            Vec<Option<Controller>>,
+        ) = self
             .field
             .kind_ids()
             .map(|kind| self.kind(kind, [&policies[kind.index()], &plans[kind.index()]], &effects))
@@ -103,7 +108,7 @@ impl Lowerer<'_> {
         }
         self.check_whole_fight(&policies);
         kinds.iter_mut().zip(setups).for_each(|(kind, setup)| kind.setup = setup);
-        let (rows, deeds, rules) = self.rows(&kinds, &effects, &rule_rows);
+        let (rows, abilities, rules) = self.rows(&kinds, &effects, &rule_rows);
         let mut heard = Events::default();
         for holding in kinds.iter().flat_map(|kind| &kind.holdings) {
             holding.triggers.iter().for_each(|trigger| heard.add(trigger.event));
@@ -143,7 +148,7 @@ impl Lowerer<'_> {
             metrics,
             outcomes: self.outcomes.into_iter().collect(),
             layout,
-            deeds,
+            abilities,
             rules,
             sites: self.sites,
             odds: self.odds,
@@ -152,8 +157,8 @@ impl Lowerer<'_> {
             warnings: self.messages,
         };
         for unit in model.unit_ids() {
-            if let Some(mind) = minds[model.unit(unit).kind.index()] {
-                model.hand_over(unit, mind);
+            if let Some(controller) = controllers[model.unit(unit).kind.index()] {
+                model.set_controller(unit, controller);
             }
         }
         Ok(model)
@@ -177,7 +182,7 @@ impl Lowerer<'_> {
         kind: KindId,
         [policy, own_plan]: [&Name; 2],
         effects: &[Effect],
-    ) -> (Kind, RuleRows, Option<Mind>) {
+    ) -> (Kind, RuleRows, Option<Controller>) {
         let (spec, unit) = (self.spec, self.field.kinds[kind.index()].unit.clone());
         let actions = self.actions_of(kind);
         let held: Vec<EffectId> = self.reach.holdings[kind.index()].keys().copied().collect();
@@ -185,17 +190,17 @@ impl Lowerer<'_> {
         let mut follower =
             Follower { kind: Some(kind), actions: &actions, listed, rows: Vec::new() };
         let chosen = self.policy_named(policy);
-        let mind = chosen.as_ref().and_then(|chosen| {
-            if let Behaviour::Open(mind) = chosen.behaviour { Some(mind) } else { None }
+        let controller = chosen.as_ref().and_then(|chosen| {
+            if let Behaviour::Open(controller) = chosen.behaviour { Some(controller) } else { None }
         });
-        let (planned, site) = match mind {
-            Some(Mind::Expert { .. }) => (self.policy_named(own_plan), &own_plan.site),
+        let (planned, site) = match controller {
+            Some(Controller::Expert { .. }) => (self.policy_named(own_plan), &own_plan.site),
             _ => (chosen.clone(), &policy.site),
         };
         let plan = self.guarded_if(true, |lowerer| {
             planned.as_ref().map(|planned| lowerer.plan(planned, site, &mut follower))
         });
-        let blunder = self.blunder(unit.blunder, mind, &mut follower);
+        let blunder = self.blunder(unit.blunder, controller, &mut follower);
         let rows = follower.rows;
         let compiled = Kind {
             template: unit.key.to_owned(),
@@ -223,9 +228,9 @@ impl Lowerer<'_> {
             policy: chosen.map(|chosen| chosen.label).unwrap_or_default(),
             plan: plan.unwrap_or_default(),
             blunder,
-            sheet: self.aside(|lowerer| lowerer.sheet(kind)),
+            stat_entries: self.aside(|lowerer| lowerer.stat_entries(kind)),
         };
-        (compiled, rows, mind)
+        (compiled, rows, controller)
     }
 
     fn inflicted_by(&self, kind: KindId) -> Vec<EffectId> {
@@ -305,41 +310,45 @@ impl Lowerer<'_> {
         kinds: &[Kind],
         effects: &[Effect],
         rule_rows: &[RuleRows],
-    ) -> (Vec<UnitId>, Vec<Deed>, Vec<RuleRow>) {
-        let (spec, mut deeds, mut rules) = (self.spec, Vec::new(), Vec::new());
+    ) -> (Vec<UnitId>, Vec<Ability>, Vec<RuleRow>) {
+        let (spec, mut abilities, mut rules) = (self.spec, Vec::new(), Vec::new());
         let (mut rows, mut last) = (Vec::new(), None);
         for (index, fielded) in self.field.units.iter_mut().enumerate() {
             let (unit, kind) = (UnitId::new(index), &kinds[fielded.kind.index()]);
             let shared = last.filter(|&(last, _)| last == fielded.kind && kind.is_summoned);
-            let own = (RowId::new(rows.len()), DeedId::new(deeds.len()), RuleId::new(rules.len()));
+            let own =
+                (RowId::new(rows.len()), AbilityId::new(abilities.len()), RuleId::new(rules.len()));
             let firsts = shared.map_or(own, |(_, firsts)| firsts);
-            (fielded.row, fielded.first_deed, fielded.first_rule) = firsts;
+            (fielded.row, fielded.first_ability, fielded.first_rule) = firsts;
             last = Some((fielded.kind, firsts));
             if shared.is_some() {
                 continue;
             }
             rows.push(unit);
-            let deed =
-                |name: &str, site: SiteId, origin: DeedOrigin, steps: Vec<&StepSpec>| -> Deed {
-                    let deals_damage = steps.iter().any(|step| step.damage.is_some());
-                    Deed {
-                        unit,
-                        name: name.to_owned(),
-                        site,
-                        origin,
-                        deals_damage,
-                        can_miss: steps.iter().any(|step| step.hit.is_some()),
-                    }
-                };
+            let ability = |name: &str,
+                           site: SiteId,
+                           origin: AbilityOrigin,
+                           steps: Vec<&StepSpec>|
+             -> Ability {
+                let deals_damage = steps.iter().any(|step| step.damage.is_some());
+                Ability {
+                    unit,
+                    name: name.to_owned(),
+                    site,
+                    origin,
+                    deals_damage,
+                    can_miss: steps.iter().any(|step| step.hit.is_some()),
+                }
+            };
             for action in &kind.actions {
                 let origin = if action.position.index() < kind.listed {
-                    DeedOrigin::Listed
+                    AbilityOrigin::Listed
                 } else {
-                    DeedOrigin::Unlisted
+                    AbilityOrigin::Unlisted
                 };
                 let steps =
                     action.id.iter().flat_map(|id| spec.actions[id.index()].all_steps()).collect();
-                deeds.push(deed(&action.name, action.site, origin, steps));
+                abilities.push(ability(&action.name, action.site, origin, steps));
             }
             for effect in &kind.inflicts {
                 let steps = spec.effects[effect.index()]
@@ -348,7 +357,7 @@ impl Lowerer<'_> {
                     .flat_map(|(_, steps)| all_steps(steps))
                     .collect();
                 let Effect { name, site, .. } = &effects[effect.index()];
-                deeds.push(deed(name, *site, DeedOrigin::Effect, steps));
+                abilities.push(ability(name, *site, AbilityOrigin::Effect, steps));
             }
             rules.extend(rule_rows[fielded.kind.index()].iter().map(|(text, site)| RuleRow {
                 unit,
@@ -356,6 +365,6 @@ impl Lowerer<'_> {
                 site: *site,
             }));
         }
-        (rows, deeds, rules)
+        (rows, abilities, rules)
     }
 }

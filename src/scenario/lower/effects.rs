@@ -5,7 +5,7 @@ use super::actions::written_number;
 use super::scope::{Party, Realm, Scope};
 use super::steps::Run;
 use crate::formula::{Expr, Role};
-use crate::ids::{ActionId, EffectId, KindId, Register, StatId};
+use crate::ids::{ActionId, EffectId, KindId, StatId, VariableId};
 use crate::model::{Effect, Event, Holding, MOST_TURNS, Modifier, Trigger};
 use crate::scenario::spec::{EffectSpec, Entry, StepSpec};
 
@@ -148,7 +148,7 @@ impl<'s> Lowerer<'s> {
         spec: &EffectSpec,
         are_words: &[bool],
         scope: &mut Scope,
-    ) -> Vec<Register> {
+    ) -> Vec<VariableId> {
         let registers = spec.lets.iter().zip(are_words).map(|(entry, &is_word)| {
             let register = self.registers.fresh();
             scope.define(&entry.name.text, Expr::Variable(register).word_if(is_word));

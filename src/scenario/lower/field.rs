@@ -10,7 +10,7 @@ use super::inherit::{self, WholeUnit};
 use super::scope::{Kinds, Party};
 use crate::formula::Role;
 use crate::formula::syntax::{GroupWord, SelectorSyntax};
-use crate::ids::{ActionId, DeedId, KindId, RowId, RuleId, TeamId, TemplateId, UnitId};
+use crate::ids::{AbilityId, ActionId, KindId, RowId, RuleId, TeamId, TemplateId, UnitId};
 use crate::model::{Team, Unit};
 use crate::scenario::spec::{Name, Spec, TeamSpec};
 
@@ -304,8 +304,8 @@ impl<'s> Lowerer<'s> {
             kind,
             template: *template,
             row: RowId(0),
-            mind: None,
-            first_deed: DeedId(0),
+            controller: None,
+            first_ability: AbilityId(0),
             first_rule: RuleId(0),
         });
     }

@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::stats::Kept;
 use crate::formula::number::LARGEST;
 use crate::formula::{Expr, Formula};
-use crate::ids::{Column, KindId};
+use crate::ids::{ColumnId, KindId};
 use crate::model::{HP, Layout, Site};
 
 /// 400 MB for each battle under way.
@@ -12,7 +12,7 @@ const MOST_CELLS: usize = 50_000_000;
 
 impl<'s> Lowerer<'s> {
     /// Lays out the cells, and gives each kind's rolls as it enters. Nothing may add a column after this.
-    pub(super) fn lay_out(&mut self, anywhere: &Site) -> (Layout, Vec<Vec<(Column, Formula)>>) {
+    pub(super) fn lay_out(&mut self, anywhere: &Site) -> (Layout, Vec<Vec<(ColumnId, Formula)>>) {
         let (mut layout, mut setups) =
             (Layout::default(), vec![Vec::new(); self.field.kinds.len()]);
         let mut columns: Vec<Kept<'s>> = self.stats.columns.iter().copied().collect();
@@ -48,7 +48,7 @@ impl<'s> Lowerer<'s> {
                 || self.columns_read.contains(&column)
                 || !matches!(kept, Kept::Stat(_) | Kept::Once(_) | Kept::TeamStat(_));
             layout.changing.extend(changes.then_some(column));
-            layout.telling.extend((changes && is_read).then_some(column));
+            layout.key_columns.extend((changes && is_read).then_some(column));
             layout
                 .personal
                 .extend((changes && !matches!(kept, Kept::TeamStat(_))).then_some(column));

@@ -44,7 +44,7 @@ use super::overrides::Draft;
 use super::spec::{Expression, Name, Named, Spec};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::formula::{Expr, Formula, Global, Leaf, Registers};
-use crate::ids::{Column, OddsId, Register, SiteId, TemplateId};
+use crate::ids::{ColumnId, OddsId, SiteId, TemplateId, VariableId};
 use crate::model::{Odds, Site};
 
 /// Where a message or a probability is written: the source's address and the span.
@@ -75,7 +75,7 @@ struct Lowerer<'s> {
     effort: (usize, usize),
     registers: Registers,
     /// The variables that were last given something that looks like a probability.
-    shares: FxHashSet<Register>,
+    shares: FxHashSet<VariableId>,
     sites: Vec<Site>,
     site_ids: FxHashMap<Spot, SiteId>,
     odds: Vec<Option<Odds>>,
@@ -84,7 +84,7 @@ struct Lowerer<'s> {
     team_mentions: Vec<SiteId>,
     /// False while compiling what cannot affect a battle: narration, stat sheets, unreachable rules.
     matters: bool,
-    columns_read: BTreeSet<Column>,
+    columns_read: BTreeSet<ColumnId>,
     /// Every name that a formula or a cost reads, whatever it turns out to mean.
     names_read: FxHashSet<String>,
     reads_round: bool,

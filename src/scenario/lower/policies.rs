@@ -9,7 +9,7 @@ use super::stats::Kept;
 use crate::formula::syntax::RuleSyntax;
 use crate::formula::{Binary, Comparison, Expr, Group, Problem, Selector, Take, number};
 use crate::ids::{KindId, RuleId, SiteId};
-use crate::model::{Action, Blunder, Mind, Plan, Rule, Sequence, Site, Weight};
+use crate::model::{Action, Blunder, Controller, Plan, Rule, Sequence, Site, WeightedAction};
 use crate::scenario::spec::{Entry, Expression, Name, PolicySpec, Written};
 
 /// The unit that a policy is compiled for, and the rows of the `rules` table so far.
@@ -48,7 +48,7 @@ impl<'s> Lowerer<'s> {
             Behaviour::Random => {
                 for action in &follower.actions[..follower.listed] {
                     let weight = self.compile(&Expr::Constant(1.0), site);
-                    weights.push(Weight {
+                    weights.push(WeightedAction {
                         row: follower.row(format!("{} (weight 1)", action.name), None),
                         action: action.position,
                         weight,
@@ -67,7 +67,7 @@ impl<'s> Lowerer<'s> {
     pub(super) fn blunder(
         &mut self,
         chance: Option<&'s Expression>,
-        mind: Option<Mind>,
+        controller: Option<Controller>,
         follower: &mut Follower<'_>,
     ) -> Option<Blunder> {
         let (site, chance) = (&chance?.site, self.constant(chance?));
@@ -75,8 +75,9 @@ impl<'s> Lowerer<'s> {
             let error = site.error(format!("{} is not a chance from 0 to 1", number::show(chance)));
             self.say(error.help(r#"write a percentage in quotes, as in `blunder = "10%"`"#));
         }
-        let mut row =
-            || (mind != Some(Mind::Optimal)).then(|| follower.row("blunder".into(), None));
+        let mut row = || {
+            (controller != Some(Controller::Optimal)).then(|| follower.row("blunder".into(), None))
+        };
         (chance > 0.0).then(|| Blunder { chance, row: row() })
     }
 
@@ -175,14 +176,14 @@ impl<'s> Lowerer<'s> {
         Entry { name, value }: &'s Entry,
         scope: &Scope,
         follower: &mut Follower<'_>,
-    ) -> Option<Weight> {
+    ) -> Option<WeightedAction> {
         self.action_named(name)?;
         if let Some(negative) = written_number(value).filter(|&weight| weight < 0.0) {
             self.refuse_problem(Problem::Negative(negative), &value.site);
         }
         let action = follower.action(&name.text)?.position;
         let row = follower.row(format!("{} (weight {})", name.text, value.text), None);
-        Some(Weight { row, action, weight: self.formula(value, scope) })
+        Some(WeightedAction { row, action, weight: self.formula(value, scope) })
     }
 
     fn rule(

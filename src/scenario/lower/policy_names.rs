@@ -7,7 +7,7 @@ use crate::flag::Flag;
 use crate::formula::syntax::{Form, GroupWord};
 use crate::formula::{Group, number};
 use crate::ids::KindId;
-use crate::model::{Mind, Model, Site};
+use crate::model::{Controller, Model, Site};
 use crate::scenario::spec::{ActionSpec, At, Expression, Name, PolicySpec, Reader, Spec};
 use crate::scenario::tree::Node;
 
@@ -17,7 +17,7 @@ pub(super) enum Behaviour<'s> {
     /// Takes this action when `hp` is low.
     WhenLow(&'static str),
     Random,
-    Open(Mind),
+    Open(Controller),
     Written(&'s PolicySpec),
 }
 
@@ -30,8 +30,8 @@ const BUILT_IN: [(&str, Behaviour<'_>); 6] = [
     ("defend-low-hp", Behaviour::WhenLow("defend")),
     ("potion-threshold", Behaviour::WhenLow("potion")),
     ("random", Behaviour::Random),
-    ("optimal", Behaviour::Open(Mind::Optimal)),
-    ("expert", Behaviour::Open(Mind::Expert { effort: USUAL_EFFORT })),
+    ("optimal", Behaviour::Open(Controller::Optimal)),
+    ("expert", Behaviour::Open(Controller::Expert { effort: USUAL_EFFORT })),
 ];
 
 /// A policy with the values of its params.
@@ -68,7 +68,7 @@ impl<'s> Lowerer<'s> {
             Behaviour::WhenLow(_) => {
                 vec![Setting { name: "threshold", value: 0.3, is_share: true }]
             }
-            Behaviour::Open(Mind::Expert { effort }) => {
+            Behaviour::Open(Controller::Expert { effort }) => {
                 vec![Setting { name: "effort", value: effort.into(), is_share: false }]
             }
             Behaviour::Written(spec) => spec
@@ -99,7 +99,7 @@ impl<'s> Lowerer<'s> {
                 self.say(error.help("give a plain number"));
             }
         }
-        if let Behaviour::Open(Mind::Expert { effort }) = &mut behaviour {
+        if let Behaviour::Open(Controller::Expert { effort }) = &mut behaviour {
             *effort = params[0].value as u32;
             if f64::from(*effort) != params[0].value || !(1..=MOST_EFFORT).contains(effort) {
                 let error = mention.site.error(
@@ -127,7 +127,7 @@ impl<'s> Lowerer<'s> {
             .custom
             .iter()
             .rposition(|&custom| custom == name)
-            .map(|at| Behaviour::Open(Mind::Custom(at)));
+            .map(|at| Behaviour::Open(Controller::Custom(at)));
         let written = self.spec.policies.get(name).map(Behaviour::Written);
         let found = custom
             .or(written)
@@ -313,7 +313,7 @@ pub(in crate::scenario) fn unchosen_actions(spec: &Spec, model: &Model) -> Vec<D
     for id in model.unit_ids() {
         let kind = model.kind_of(id);
         *fielded.entry(&kind.template).or_default() |=
-            model.unit(id).mind.is_some() || chooses_any(&kind.policy);
+            model.unit(id).controller.is_some() || chooses_any(&kind.policy);
     }
     let bound = fielded.into_iter().filter(|(_, is_free)| !is_free);
     for (key, unit) in bound.filter_map(|(template, _)| spec.units.get_key_value(template)) {

@@ -266,7 +266,7 @@ impl Lowerer<'_> {
     }
 }
 
-pub(super) type Bindings = Vec<(crate::ids::Register, Expr)>;
+pub(super) type Bindings = Vec<(crate::ids::VariableId, Expr)>;
 
 /// `body`, after each binding in order.
 pub(super) fn bound(bindings: Bindings, body: Expr) -> Expr {

@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::flag::Flag;
 use crate::formula::syntax::Form;
 use crate::formula::{Binary, Expr, Formula, Leaf, TypedRange, Who, number};
-use crate::ids::{KindId, Register};
+use crate::ids::{KindId, VariableId};
 use crate::scenario::spec::Expression;
 
 impl Lowerer<'_> {
@@ -39,7 +39,7 @@ impl Lowerer<'_> {
         Some(self.compile(&expr, &expression.site))
     }
 
-    pub(super) fn note_variable(&mut self, register: Register, value: &Expr, scope: &Scope) {
+    pub(super) fn note_variable(&mut self, register: VariableId, value: &Expr, scope: &Scope) {
         match self.is_share(value, scope) {
             true => self.shares.insert(register),
             false => self.shares.remove(&register),

@@ -11,8 +11,8 @@ use crate::diagnostic::Diagnostic;
 use crate::formula::number::{self, LARGEST};
 use crate::formula::syntax::DEEPEST;
 use crate::formula::{Binary, Expr, Leaf, Unary, Who};
-use crate::ids::{ActionId, Column, KindId, StatId};
-use crate::model::{Reading, SheetEntry, Site};
+use crate::ids::{ActionId, ColumnId, KindId, StatId};
+use crate::model::{Site, StatEntry, StatValue};
 use crate::scenario::spec::{Name, Spec};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -88,11 +88,11 @@ impl<'s> Stats<'s> {
 }
 
 impl<'s> Lowerer<'s> {
-    pub(super) fn column(&mut self, kept: Kept<'s>) -> Column {
-        Column::new(self.stats.columns.insert_full(kept).0)
+    pub(super) fn column(&mut self, kept: Kept<'s>) -> ColumnId {
+        ColumnId::new(self.stats.columns.insert_full(kept).0)
     }
 
-    pub(super) fn stat_in(&self, column: Column) -> Option<&'s str> {
+    pub(super) fn stat_in(&self, column: ColumnId) -> Option<&'s str> {
         match self.stats.columns.get_index(column.index())? {
             Kept::Stat(name) => Some(name),
             _ => None,
@@ -301,7 +301,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// Where a cost, `change` or `set` finds a stat.
-    pub(super) fn stat_to_alter(&mut self, party: &Party, name: &'s Name) -> Column {
+    pub(super) fn stat_to_alter(&mut self, party: &Party, name: &'s Name) -> ColumnId {
         let stat = name.text.as_str();
         if self.require_known(name) {
             self.require_stat(party, stat, &name.site);
@@ -332,7 +332,7 @@ impl<'s> Lowerer<'s> {
         is_known
     }
 
-    pub(super) fn sheet(&mut self, kind: KindId) -> Vec<SheetEntry> {
+    pub(super) fn stat_entries(&mut self, kind: KindId) -> Vec<StatEntry> {
         let (me, mut unit) =
             (self.field.party(Some(kind)), self.field.kinds[kind.index()].unit.clone());
         // A bad cell that nothing reads has no value to show.
@@ -344,17 +344,17 @@ impl<'s> Lowerer<'s> {
             let column =
                 if let Expr::Leaf(Leaf::Stat(_, column)) = base { Some(column) } else { None };
             let reading = match entry {
-                Some(entry) if base.rolls() => Reading::Rolled(entry.value.text.clone()),
+                Some(entry) if base.rolls() => StatValue::Rolled(entry.value.text.clone()),
                 _ => {
                     let effective = self.under_effects(&me, name, base.clone());
-                    Reading::Value {
+                    StatValue::Value {
                         base: self.compile(&base, site),
                         effective: self.compile(&effective, site),
                     }
                 }
             };
             let is_word = self.words.stats.contains(&(kind, name));
-            SheetEntry { name: name.to_owned(), reading, is_word, column }
+            StatEntry { name: name.to_owned(), reading, is_word, column }
         });
         entries.collect()
     }

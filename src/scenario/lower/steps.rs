@@ -7,8 +7,8 @@ use super::resolve::Part;
 use super::scope::{Party, Scope};
 use crate::diagnostic::nearest;
 use crate::formula::{Expr, Formula, Global, Group, Leaf, Life, Role, Selector, Who};
-use crate::ids::{EffectId, KindId, MoveId, OddsId, OutcomeId, Register};
-use crate::model::{Damage, Healing, Op, Phrase, StatChange, Step, Steps};
+use crate::ids::{EffectId, KindId, MoveId, OddsId, OutcomeId, VariableId};
+use crate::model::{CompiledStep, Damage, Healing, Op, Phrase, StatChange, Steps};
 use crate::scenario::spec::{Counted, Entry, Expression, Name, PhraseSpec, StepSpec};
 
 /// One list of steps being compiled.
@@ -17,7 +17,7 @@ pub(super) struct Run {
     kind: Option<KindId>,
     pub(super) scope: Scope,
     /// Where each of this run's own variables is kept.
-    pub(super) registers: IndexMap<String, Register>,
+    pub(super) registers: IndexMap<String, VariableId>,
     /// True if the target is sure not to be on the bench.
     pub(super) is_off_bench: bool,
 }
@@ -68,10 +68,10 @@ impl<'s> Lowerer<'s> {
                 }
             }
         }
-        let prelude = specs.first().filter(|_| !prelude.is_empty()).map(|first| Step {
+        let prelude = specs.first().filter(|_| !prelude.is_empty()).map(|first| CompiledStep {
             lets: prelude,
             site: self.site(&first.site),
-            ..Step::default()
+            ..CompiledStep::default()
         });
         let has_guard = |spec: &StepSpec| {
             spec.when.is_some() || spec.to.as_ref().is_some_and(|to| to.value.filter.is_some())
@@ -84,7 +84,7 @@ impl<'s> Lowerer<'s> {
         prelude.into_iter().chain(steps).collect()
     }
 
-    fn step(&mut self, spec: &'s StepSpec, run: &mut Run) -> Step {
+    fn step(&mut self, spec: &'s StepSpec, run: &mut Run) -> CompiledStep {
         let outer = (run.scope.target.clone(), run.scope.target_is_self, run.is_off_bench);
         let to = spec.to.as_ref().map(|to| {
             let lowered = self.selector(to, &to.value, None, &run.scope);
@@ -93,7 +93,7 @@ impl<'s> Lowerer<'s> {
             run.is_off_bench = is_off_bench(&lowered.selector);
             lowered.selector
         });
-        let mut step = Step { to, ..Step::default() };
+        let mut step = CompiledStep { to, ..CompiledStep::default() };
         for Entry { name, value } in &spec.lets {
             let was_word = run.scope.variable(&name.text).map(|it| matches!(it, Expr::Word(_)));
             let expr = self.any_expression(value, was_word == Some(true), &run.scope);
@@ -114,13 +114,13 @@ impl<'s> Lowerer<'s> {
                 .guarded_if(true, |it| spec.miss.iter().map(|step| it.step(step, run)).collect());
             run.scope.variables.truncate(variables);
         }
-        self.deeds(spec, run, &mut step);
+        self.abilities(spec, run, &mut step);
         (run.scope.target, run.scope.target_is_self, run.is_off_bench) = outer;
-        Step { site: self.site(&spec.site), ..step }
+        CompiledStep { site: self.site(&spec.site), ..step }
     }
 
     /// The keys of a step from `say` on.
-    fn deeds(&mut self, spec: &'s StepSpec, run: &Run, step: &mut Step) {
+    fn abilities(&mut self, spec: &'s StepSpec, run: &Run, step: &mut CompiledStep) {
         let (scope, ops) = (&run.scope, &mut step.ops);
         let target = scope.target.clone().unwrap_or_else(|| self.field.party(None));
         if let Some(phrases) = &spec.say {
@@ -137,8 +137,8 @@ impl<'s> Lowerer<'s> {
                 self.amount(heal, spec.damage_type.as_ref(), scope);
             ops.extend(untyped.map(|(register, value)| Op::Let(register, value)));
             let cap = self.cap(&target, "hp", heal);
-            let manner = Healing { revives: spec.revives, overheals: spec.overheal };
-            ops.push(Op::Heal { amount, cap, manner });
+            let heal_options = Healing { revives: spec.revives, overheals: spec.overheal };
+            ops.push(Op::Heal { amount, cap, heal_options });
         }
         let changes = spec
             .change
@@ -203,7 +203,7 @@ impl<'s> Lowerer<'s> {
         scope: &Scope,
     ) -> StatChange {
         let Entry { name, value } = entry;
-        let (keeper, column) = self.cell_to_alter(target, name, scope);
+        let (team_cell, column) = self.cell_to_alter(target, name, scope);
         let cap = match entry.team_stat() {
             _ if replaces => None,
             Some(stat) => {
@@ -217,7 +217,7 @@ impl<'s> Lowerer<'s> {
         let is_word = replaces && self.is_word_stat(target, &name.text, &name.site);
         let expr = self.any_expression(value, is_word, scope);
         let expr = self.of_type(expr, is_word, Part::of(value, &value.value));
-        StatChange { keeper, column, value: self.compile(&expr, &value.site), replaces, cap }
+        StatChange { team_cell, column, value: self.compile(&expr, &value.site), replaces, cap }
     }
 
     /// `hit` or `success`.

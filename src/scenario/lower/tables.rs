@@ -10,7 +10,7 @@ use super::resolve::Part;
 use super::scope::{Realm, Scope};
 use crate::diagnostic::Diagnostic;
 use crate::formula::syntax::{Form, Syntax};
-use crate::formula::{Expr, Grid, number};
+use crate::formula::{Expr, LookupGrid, number};
 use crate::ids::TableId;
 use crate::scenario::spec::Heading;
 
@@ -24,7 +24,7 @@ struct Key {
 
 /// Many kinds of unit make the same lookup.
 #[derive(Default)]
-pub(super) struct Grids(FxHashMap<(TableId, [Key; 2]), Arc<Grid>>);
+pub(super) struct Grids(FxHashMap<(TableId, [Key; 2]), Arc<LookupGrid>>);
 
 impl Lowerer<'_> {
     /// `table[row, column]`
@@ -84,13 +84,13 @@ impl Lowerer<'_> {
         values.filter(|&(_, value)| fits(value)).collect()
     }
 
-    fn grid(&mut self, table: TableId, keys: [Key; 2]) -> Arc<Grid> {
+    fn grid(&mut self, table: TableId, keys: [Key; 2]) -> Arc<LookupGrid> {
         if let Some(grid) = self.grids.0.get(&(table, keys)) {
             return grid.clone();
         }
         let [rows, columns] = [0, 1].map(|axis| self.headings(table, axis, keys[axis]));
         let places = rows.iter().flat_map(|row| columns.iter().map(|column| [row.0, column.0]));
-        let grid = Arc::new(Grid {
+        let grid = Arc::new(LookupGrid {
             table,
             cells: places.map(|place| self.cell_at(table, place)?.ok()).collect(),
             headings: [rows, columns].map(|all| all.into_iter().map(|(_, value)| value).collect()),
@@ -122,7 +122,7 @@ impl Lowerer<'_> {
     /// Looks up every pair of headings that is known before the battle, and reports the first that fails.
     fn has_every_cell(
         &mut self,
-        grid: &Grid,
+        grid: &LookupGrid,
         keys: &[Expr; 2],
         part: Part<'_>,
         scope: &Scope,

@@ -5,7 +5,7 @@ use super::resolve::Part;
 use super::scope::{Party, Scope};
 use super::stats::Kept;
 use crate::formula::{Expr, Leaf, Who};
-use crate::ids::{Column, TeamId, UnitId};
+use crate::ids::{ColumnId, TeamId, UnitId};
 use crate::model::Site;
 use crate::scenario::spec::Name;
 
@@ -24,7 +24,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// The unit in whose cells a team's stats are kept, unless the team is empty.
-    pub(super) fn keeper(&self, team: TeamId) -> Option<UnitId> {
+    pub(super) fn team_cell(&self, team: TeamId) -> Option<UnitId> {
         let first = &self.field.teams[team.index()].waves[0];
         (!first.is_empty()).then_some(UnitId(first.start))
     }
@@ -94,7 +94,7 @@ impl<'s> Lowerer<'s> {
             return Expr::Constant(1.0);
         };
         let column = self.column(Kept::TeamStat(name));
-        self.keeper(team)
+        self.team_cell(team)
             .map_or(Expr::Constant(start), |unit| Expr::Leaf(Leaf::Stat(Who::Unit(unit), column)))
     }
 
@@ -104,13 +104,13 @@ impl<'s> Lowerer<'s> {
         party: &Party,
         stat: &'s Name,
         scope: &Scope,
-    ) -> (Option<UnitId>, Column) {
+    ) -> (Option<UnitId>, ColumnId) {
         let Some(name) = stat.text.strip_prefix("team.") else {
             return (None, self.stat_to_alter(party, stat));
         };
         let me = scope.me.clone().unwrap_or_else(|| self.field.party(None));
         match self.own_team_stat(&me, name, &stat.site) {
-            Expr::Leaf(Leaf::Stat(Who::Unit(keeper), column)) => (Some(keeper), column),
+            Expr::Leaf(Leaf::Stat(Who::Unit(team_cell), column)) => (Some(team_cell), column),
             _ => (None, self.column(Kept::TeamStat(name))),
         }
     }

@@ -3,7 +3,7 @@
 use super::reader::plain_number;
 use super::{At, GaugeSpec, Reader, RulesSpec};
 use crate::formula::number::Rounding;
-use crate::model::{Every, Initiative, Ties};
+use crate::model::{Initiative, InitiativePeriod, Ties};
 use crate::scenario::keys;
 
 impl Reader {
@@ -64,9 +64,13 @@ impl Reader {
             ));
         }
         let random_ties = self.choice(at.get("ties"), &[("random", true), ("listed", false)]);
-        let periods = [("round", Every::Round), ("battle", Every::Battle), ("turn", Every::Turn)];
+        let periods = [
+            ("round", InitiativePeriod::Round),
+            ("battle", InitiativePeriod::Battle),
+            ("turn", InitiativePeriod::Turn),
+        ];
         Initiative {
-            every: self.choice(at.get("every"), &periods).unwrap_or(Every::Battle),
+            every: self.choice(at.get("every"), &periods).unwrap_or(InitiativePeriod::Battle),
             random_ties: random_ties.unwrap_or(true) || at.get("by").is_none(),
         }
     }

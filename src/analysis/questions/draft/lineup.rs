@@ -32,7 +32,7 @@ impl Lineup {
         study: &Study,
         notices: &mut Vec<Diagnostic>,
     ) -> Result<Self, Error> {
-        let teams = case.blueprint.tree().get("teams").and_then(Node::table);
+        let teams = case.definition.tree().get("teams").and_then(Node::table);
         let Some((team, _)) = teams.filter(|teams| teams.len() > 1).and_then(|it| it.first())
         else {
             let error =
@@ -49,7 +49,7 @@ impl Lineup {
             .for_each(|it| members(it, &mut foes));
         let listed: IndexSet<&str> = match asked.units {
             [] => case
-                .blueprint
+                .definition
                 .fighters()
                 .filter(|it| !foes.contains(it))
                 .take(MOST_TRIED + 1)
@@ -65,7 +65,7 @@ impl Lineup {
         let units: IndexSet<&str> = unlisted.chain(listed.iter().copied()).collect();
         let case = without_metrics(case, study)?;
         let mut lineup = Self { case, team: team.clone(), pool: asked.pool(&units)?, is_alone };
-        if let (Some(rows), []) = (lineup.case.blueprint.rows(), asked.units) {
+        if let (Some(rows), []) = (lineup.case.definition.rows(), asked.units) {
             let unusable = lineup.unusable(&units, study);
             notices.extend(rows.unnamed());
             let usable =
@@ -138,7 +138,7 @@ fn members<'a>(team: &'a Node, found: &mut IndexSet<&'a str>) {
 
 /// A metric may name a unit of the file's own party, and only the one that is judged by is needed.
 fn without_metrics(case: &Case, study: &Study) -> Result<Case, Error> {
-    let metrics = case.blueprint.tree().get("metrics").into_iter().flat_map(Node::keys);
+    let metrics = case.definition.tree().get("metrics").into_iter().flat_map(Node::keys);
     let needless = metrics.filter(|&metric| metric != study.criterion.figure);
     let edits = needless.map(|metric| Edit::set(&format!("metrics.{metric}=0")));
     case.edited(&edits.collect::<Result<Vec<_>, _>>()?)

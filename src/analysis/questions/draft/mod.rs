@@ -88,7 +88,7 @@ impl Drafting<'_> {
 }
 
 fn refuse_first_team(case: &Case) -> Result<(), Diagnostic> {
-    let first = case.blueprint.tree().get("teams").and_then(|teams| teams.keys().next());
+    let first = case.definition.tree().get("teams").and_then(|teams| teams.keys().next());
     let is_for_first = |(flag, text): &(Flag, String)| {
         *flag == Flag::Team && text.split('=').next().map(str::trim) == first
     };

@@ -8,12 +8,12 @@ use indexmap::IndexMap;
 use crate::analysis::results::words::percent;
 use crate::chance::{Seeded, Stream};
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Battle, Choice, Compiled, Mode, Phase, State};
+use crate::engine::{BattleRunner, Choice, Compiled, Mode, Phase, State};
 use crate::fight::Fight;
 use crate::formula::number::show;
 use crate::formula::{Group, Life};
 use crate::ids::{KindId, MoveId, TeamId, UnitId};
-use crate::model::{Action, HP, Mind, Model};
+use crate::model::{Action, Controller, HP, Model};
 
 const BATTLES: u64 = 300;
 const MOST_RULES: usize = 4;
@@ -64,7 +64,7 @@ fn watch(
     seed: u64,
 ) -> Result<IndexMap<(KindId, MoveId), Vec<Occasion>>, Diagnostic> {
     let (model, mut occasions) = (fight.model(), IndexMap::<_, Vec<Occasion>>::new());
-    let mut battle = Battle::new(
+    let mut battle = BattleRunner::new(
         model,
         Compiled::new(model, Mode::Explore),
         Seeded::new(Stream::new(seed), 0),
@@ -81,10 +81,11 @@ fn watch(
                 continue;
             }
             let (actor, dice) = (battle.state().actor(), battle.chance);
-            if let (Some(Mind::Expert { effort }), true) =
-                (model.unit(actor).mind, units.contains(&actor) && !battle.state().is_resting())
-            {
-                let planned = battle.consult().map_err(explain)?;
+            if let (Some(Controller::Expert { effort }), true) = (
+                model.unit(actor).controller,
+                units.contains(&actor) && !battle.state().is_resting(),
+            ) {
+                let planned = battle.plan_choice().map_err(explain)?;
                 battle.chance = dice;
                 battle.options(&mut options).map_err(explain)?;
                 battle.save(&mut key);
@@ -154,8 +155,8 @@ fn facts_of(model: &Model, state: State<'_>, unit: UnitId, prefix: &str) -> Fact
         .holdings
         .iter()
         .map(|it| (&*model.effects[it.effect.index()].name, state.stacks(unit, it.effect).into()));
-    let stats = kind.sheet.iter().filter(|stat| !stat.is_word).filter_map(|stat| {
-        let column = stat.column.filter(|column| model.layout.telling.contains(column))?;
+    let stats = kind.stat_entries.iter().filter(|stat| !stat.is_word).filter_map(|stat| {
+        let column = stat.column.filter(|column| model.layout.key_columns.contains(column))?;
         Some((&*stat.name, state.cell(unit, column)))
     });
     let facts = [("hp", state.cell(unit, HP))].into_iter().chain(effects).chain(stats);

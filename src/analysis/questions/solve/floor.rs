@@ -13,7 +13,7 @@ use crate::analysis::study::gather::{Gatherer, Outline, Wanted};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Fight;
 use crate::ids::{TeamId, UnitId};
-use crate::model::{DeedOrigin, Model};
+use crate::model::{AbilityOrigin, Model};
 use crate::stats::Confidence;
 
 pub(super) const EXPERT: &str = "expert";
@@ -37,7 +37,7 @@ pub(super) fn find(
     let policy = who.map_or(EXPERT.to_owned(), |who| format!("{who}={EXPERT}"));
     let expert = if is_expert { case.clone() } else { case.edited(&[Edit::policy(&policy)?])? };
     let mut cases = vec![Case { label: EXPERT.to_owned(), ..expert }];
-    let has_own_plan = units.iter().all(|&unit| own.unit(unit).mind.is_none());
+    let has_own_plan = units.iter().all(|&unit| own.unit(unit).controller.is_none());
     cases.extend(
         fitting(case, who.map(|who| (who, units[0])), study)?
             .into_iter()
@@ -107,21 +107,19 @@ fn changes_in_use(
     cases: [&Measured; 2],
     battles: f64,
 ) -> Option<String> {
-    let deeds = model
-        .deeds
-        .iter()
-        .enumerate()
-        .filter(|(_, deed)| deed.origin == DeedOrigin::Listed && units.contains(&deed.unit));
-    let mut changes: Vec<_> = deeds
-        .map(|(row, deed)| (deed, cases.map(|case| case.tally.deeds[row].uses / battles)))
+    let abilities = model.abilities.iter().enumerate().filter(|(_, ability)| {
+        ability.origin == AbilityOrigin::Listed && units.contains(&ability.unit)
+    });
+    let mut changes: Vec<_> = abilities
+        .map(|(row, ability)| (ability, cases.map(|case| case.tally.abilities[row].uses / battles)))
         .collect();
     changes.retain(|(_, [expert, own])| (expert - own).abs() >= NOTABLE_USES);
     changes.sort_by(|(_, a), (_, b)| (b[0] - b[1]).abs().total_cmp(&(a[0] - a[1]).abs()));
-    let told = changes.iter().take(MOST_TOLD).map(|(deed, [expert, own])| {
+    let told = changes.iter().take(MOST_TOLD).map(|(ability, [expert, own])| {
         format!(
             "{}'s {} {} times (not {})",
-            model.row_names(deed.unit)[0],
-            deed.name,
+            model.row_names(ability.unit)[0],
+            ability.name,
             amount(*expert),
             amount(*own)
         )

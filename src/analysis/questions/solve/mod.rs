@@ -18,7 +18,7 @@ use crate::exact::Perfect;
 use crate::fight::{Fight, Unsolved};
 use crate::flag::Flag;
 use crate::ids::{TeamId, UnitId};
-use crate::model::{DeedOrigin, Mind, Model};
+use crate::model::{AbilityOrigin, Controller, Model};
 use crate::tally::Tally;
 
 const OPTIMAL: &str = "optimal";
@@ -35,7 +35,8 @@ pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Rep
     };
     // Whom `--policy` would reach is found by seeing whom it changes.
     let (perfect, other) = (given(OPTIMAL)?, given("random")?);
-    let is_meant = |&unit: &UnitId| -> bool { perfect.unit(unit).mind != other.unit(unit).mind };
+    let is_meant =
+        |&unit: &UnitId| -> bool { perfect.unit(unit).controller != other.unit(unit).controller };
     let units: Vec<UnitId> = perfect.unit_ids().filter(is_meant).collect();
     let Some(&first) = units.first() else { return Err(nobody(who).into()) };
     let team = perfect.unit(first).team;
@@ -49,7 +50,7 @@ pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Rep
     let mut gathered = Gatherer::new(outline, &wanted);
     let fight = match Fight::try_new(perfect, study.custom, study.effort, study.progress) {
         Err(Unsolved::TooLarge(why))
-            if asked.method != Method::Exact && !case.blueprint.has_own_policy(floor::EXPERT) =>
+            if asked.method != Method::Exact && !case.definition.has_own_policy(floor::EXPERT) =>
         {
             return floor::find(case, who, &units, &why, asked);
         }
@@ -68,7 +69,7 @@ pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Rep
     let mut rivals = fitting(case, who.map(|who| (who, first)), study)?;
     let own = study.build(case)?;
     let planners: Vec<UnitId> =
-        units.into_iter().filter(|&it| own.unit(it).mind.is_none()).collect();
+        units.into_iter().filter(|&it| own.unit(it).controller.is_none()).collect();
     rivals.drain(..usize::from(planners.is_empty()));
     let measure = |study: &Study, index: usize| -> Result<(f64, Digest), Error> {
         let case = &rivals[index];
@@ -143,12 +144,14 @@ fn shortfalls(
 
 fn unused_actions(model: &Model, units: &[UnitId], tally: &Tally<f64>) -> Vec<String> {
     let named = |is_rare: fn(f64) -> bool| -> String {
-        let deeds = model.deeds.iter().zip(&tally.deeds).filter(|(deed, done)| {
-            deed.origin == DeedOrigin::Listed && units.contains(&deed.unit) && is_rare(done.uses)
+        let abilities = model.abilities.iter().zip(&tally.abilities).filter(|(ability, done)| {
+            ability.origin == AbilityOrigin::Listed
+                && units.contains(&ability.unit)
+                && is_rare(done.uses)
         });
-        list(deeds.map(|(deed, _)| match units {
-            [_] => deed.name.clone(),
-            _ => format!("{}'s {}", model.unit(deed.unit).label, deed.name),
+        list(abilities.map(|(ability, _)| match units {
+            [_] => ability.name.clone(),
+            _ => format!("{}'s {}", model.unit(ability.unit).label, ability.name),
         }))
     };
     let (never, rarely) = (named(|uses| uses == 0.0), named(|uses| uses > 0.0 && uses < 1e-6));
@@ -175,7 +178,7 @@ fn mistakes(
     if units.is_empty() || !study.tables.contains(&TableName::Mistakes) {
         return Ok((table, None));
     }
-    units.iter().for_each(|&unit| model.hand_over(unit, Mind::Optimal));
+    units.iter().for_each(|&unit| model.set_controller(unit, Controller::Optimal));
     let (limits, mut sentence) = (study.effort.limits(), None);
     let perfect = Perfect::find(&model, limits, true, study.progress)?;
     let mut viewer = perfect.viewer(&model);

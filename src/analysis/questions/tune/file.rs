@@ -12,7 +12,7 @@ use crate::analysis::study::Study;
 use crate::diagnostic::{Diagnostic, Error, printable};
 use crate::flag::Flag;
 use crate::model::Model;
-use crate::scenario::{Blueprint, Change, Patch};
+use crate::scenario::{Change, Patch, ScenarioDefinition};
 
 /// The case that holds the targets, and whatever the rest of the file cannot say.
 const TUNED: &str = "tuned";
@@ -44,8 +44,8 @@ impl Tuning {
         let options = options(&cases[0])?;
         let mut writer = Writer { original, study, patch: Patch::default() };
         let is_flat = match &cases[..] {
-            [only] => writer.lay_over(&only.blueprint),
-            _ => original.blueprint.with(&options).and_then(|all| writer.lay_over(&all)),
+            [only] => writer.lay_over(&only.definition),
+            _ => original.definition.with(&options).and_then(|all| writer.lay_over(&all)),
         };
         let is_flat = is_flat.unwrap_or(false);
         if !is_flat {
@@ -61,16 +61,16 @@ impl Tuning {
         }
         for case in &cases {
             is_true &= match &case.name {
-                Some(name) => writer.mend_case(name, &options, &case.blueprint)?,
+                Some(name) => writer.mend_case(name, &options, &case.definition)?,
                 None => is_flat || cases.len() == 1,
             };
         }
         let mut case = cases.iter().find_map(|case| case.name.clone()).filter(|_| !is_flat);
         if let [(only, expects)] = &self.cases[..] {
-            let name = free_name(&original.blueprint)?;
+            let name = free_name(&original.definition)?;
             if is_flat || only.name.is_none() {
                 writer.patch.expect(&name, expects.iter().map(|expect| &*expect.text));
-                is_true &= writer.mend_case(&name, &options, &cases[0].blueprint)?;
+                is_true &= writer.mend_case(&name, &options, &cases[0].definition)?;
                 case = (!is_flat).then_some(name);
             }
         }
@@ -99,7 +99,7 @@ fn options(case: &Case) -> Result<Vec<Change>, Diagnostic> {
 }
 
 /// The case of an earlier tuning, which changes nothing, is taken over.
-fn free_name(original: &Blueprint) -> Result<String, Error> {
+fn free_name(original: &ScenarioDefinition) -> Result<String, Error> {
     let (cases, mut name) = (original.cases()?, TUNED.to_owned());
     while cases.iter().any(|case| case.name == name && !case.changes.is_empty()) {
         name += "-again";
@@ -115,23 +115,26 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// The file as it is so far, or one of its cases.
-    fn read_back(&self, case: Option<&str>) -> Result<Blueprint, Error> {
-        in_case(&Blueprint::parse("the tuned file", &self.patch.text(&self.original.file))?, case)
+    fn read_back(&self, case: Option<&str>) -> Result<ScenarioDefinition, Error> {
+        in_case(
+            &ScenarioDefinition::parse("the tuned file", &self.patch.text(&self.original.file))?,
+            case,
+        )
     }
 
-    fn model(&self, blueprint: &Blueprint) -> Result<Model, Error> {
-        blueprint.build(self.study.custom_names)
+    fn model(&self, definition: &ScenarioDefinition) -> Result<Model, Error> {
+        definition.build(self.study.custom_names)
     }
 
-    fn gives(&self, case: Option<&str>, wanted: &Blueprint) -> Result<bool, Error> {
+    fn gives(&self, case: Option<&str>, wanted: &ScenarioDefinition) -> Result<bool, Error> {
         let (written, model) = (self.read_back(case)?, self.model(wanted)?);
         let has_policies = |other: Model| policies(&other).eq(policies(&model));
         Ok(Patch::is_same_game(&written, wanted) && self.model(&written).is_ok_and(has_policies))
     }
 
     /// Makes the file as it stands the wanted fight, if that can be done.
-    fn lay_over(&mut self, wanted: &Blueprint) -> Result<bool, Error> {
-        self.patch.lay_over(&self.original.blueprint, wanted);
+    fn lay_over(&mut self, wanted: &ScenarioDefinition) -> Result<bool, Error> {
+        self.patch.lay_over(&self.original.definition, wanted);
         let model = self.model(wanted)?;
         // A policy written for a unit reaches its heirs, who then need their own written too.
         for _ in 0..=model.kinds.len() {
@@ -152,7 +155,7 @@ impl Writer<'_> {
         &mut self,
         name: &str,
         changes: &[Change],
-        wanted: &Blueprint,
+        wanted: &ScenarioDefinition,
     ) -> Result<bool, Error> {
         if !self.gives(Some(name), wanted)? {
             changes.iter().for_each(|change| self.patch.change_case(name, change));
@@ -165,12 +168,12 @@ impl Writer<'_> {
     /// tuned case itself changed.
     fn shield_case(&mut self, name: &str, changes: &[Change]) -> Result<(), Error> {
         let values = changes.iter().filter(|change| !Patch::hands_out_policy(change));
-        let wanted = in_case(&self.original.blueprint.with(values)?, Some(name))?;
+        let wanted = in_case(&self.original.definition.with(values)?, Some(name))?;
         self.patch.restore_in_case(name, &self.read_back(Some(name))?, &wanted);
         self.mend_policies(name, &wanted)
     }
 
-    fn mend_policies(&mut self, name: &str, wanted: &Blueprint) -> Result<(), Error> {
+    fn mend_policies(&mut self, name: &str, wanted: &ScenarioDefinition) -> Result<(), Error> {
         let (model, written) = (self.model(wanted)?, self.read_back(Some(name))?);
         let own = wanted.cases()?.into_iter().filter(|case| case.name == name);
         let has_own = own.flat_map(|case| case.changes).any(|it| Patch::hands_out_policy(&it));
@@ -189,12 +192,12 @@ impl Writer<'_> {
     }
 }
 
-fn in_case(file: &Blueprint, case: Option<&str>) -> Result<Blueprint, Error> {
+fn in_case(file: &ScenarioDefinition, case: Option<&str>) -> Result<ScenarioDefinition, Error> {
     let spec = file.cases()?.into_iter().find(|spec| Some(&*spec.name) == case);
     file.with(spec.iter().flat_map(|spec| &spec.changes))
 }
 
-fn own_policy(file: &Blueprint, unit: &str) -> String {
+fn own_policy(file: &ScenarioDefinition, unit: &str) -> String {
     let own = file.current(&format!("units.{unit}.policy"));
     own.as_ref().and_then(|own| own.text()).unwrap_or("always-attack").to_owned()
 }

@@ -4,23 +4,23 @@ use crate::analysis::cases::grid::Axis;
 use crate::analysis::cases::parameter::{Parameter, starting_value};
 use crate::analysis::figures::measured::is_same;
 use crate::model::Model;
-use crate::scenario::{Blueprint, Value};
+use crate::scenario::{ScenarioDefinition, Value};
 
 /// For each value of the axis, the change as a share of the scenario's own. There is none where
 /// either is dice, a name or a formula that cannot be worked out, unless they are the same.
 pub(super) fn changes(
     axis: &Axis,
-    blueprint: &Blueprint,
+    definition: &ScenarioDefinition,
     model: Option<&Model>,
 ) -> Vec<Option<f64>> {
     let key: Vec<&str> = axis.key.iter().map(String::as_str).collect();
-    let own_text = text(&key, &axis.path, blueprint, model);
-    let own = model.and_then(|model| number(&key, &axis.path, blueprint, model));
+    let own_text = text(&key, &axis.path, definition, model);
+    let own = model.and_then(|model| number(&key, &axis.path, definition, model));
     let own_is_share = own_text.as_ref().is_some_and(|text| text.ends_with('%'));
     // A built-in policy takes its threshold either in hit points or as a share of `max_hp`.
     let threshold_of = match key[..] {
         ["policies", policy, "params", _] => Some(policy).filter(|policy| {
-            blueprint.tree().get("policies").and_then(|it| it.get(policy)).is_none()
+            definition.tree().get("policies").and_then(|it| it.get(policy)).is_none()
         }),
         _ => None,
     };
@@ -49,8 +49,13 @@ fn bare(text: &str) -> String {
     text.split_whitespace().collect::<String>().trim_matches(['"', '\'']).to_owned()
 }
 
-fn text(key: &[&str], path: &str, blueprint: &Blueprint, model: Option<&Model>) -> Option<String> {
-    match (blueprint.current(path).map(|node| node.value), key) {
+fn text(
+    key: &[&str],
+    path: &str,
+    definition: &ScenarioDefinition,
+    model: Option<&Model>,
+) -> Option<String> {
+    match (definition.current(path).map(|node| node.value), key) {
         (Some(Value::Text(text)), _) => Some(bare(&text)),
         (Some(Value::Flag(flag)), _) => Some(flag.to_string()),
         (None, ["units", unit, "policy"]) => {
@@ -60,7 +65,7 @@ fn text(key: &[&str], path: &str, blueprint: &Blueprint, model: Option<&Model>) 
     }
 }
 
-fn number(key: &[&str], path: &str, blueprint: &Blueprint, model: &Model) -> Option<f64> {
+fn number(key: &[&str], path: &str, definition: &ScenarioDefinition, model: &Model) -> Option<f64> {
     let param = |name: &str| model.params.iter().find(|param| param.0 == name).map(|it| &it.1[..]);
     match *key {
         ["rules", "max_rounds"] => Some(model.max_rounds.into()),
@@ -68,7 +73,7 @@ fn number(key: &[&str], path: &str, blueprint: &Blueprint, model: &Model) -> Opt
         ["params", name, item] => {
             param(name)?.get(item.parse::<usize>().ok()?.checked_sub(1)?).copied()
         }
-        _ => Parameter::at(path, blueprint, model)?.value(0),
+        _ => Parameter::at(path, definition, model)?.value(0),
     }
 }
 

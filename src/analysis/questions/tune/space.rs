@@ -17,7 +17,7 @@ pub(super) struct Space<'a> {
 impl<'a> Space<'a> {
     /// `model` is that of the case as it stands, if it is sound.
     pub(super) fn new(grid: &'a Grid, case: &Case, model: Option<&Model>) -> Self {
-        let changes = grid.axes.iter().map(|axis| own::changes(axis, &case.blueprint, model));
+        let changes = grid.axes.iter().map(|axis| own::changes(axis, &case.definition, model));
         let sizes = grid.axes.iter().map(|axis| axis.values.len()).collect();
         Self { grid, sizes, changes: changes.collect() }
     }

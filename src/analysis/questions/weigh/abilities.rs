@@ -47,7 +47,7 @@ pub(super) fn paths(model: &Model) -> Vec<String> {
 /// and a policy that needs it falls back on its next rule. Nothing if that cannot be done.
 fn without(mut model: Model, (template, name): Ability) -> Option<Model> {
     for unit in Vec::from_iter(first_team(&model)) {
-        let (kind, has_mind) = (model.unit(unit).kind, model.unit(unit).mind.is_some());
+        let (kind, has_controller) = (model.unit(unit).kind, model.unit(unit).controller.is_some());
         let kind = &mut model.kinds[kind.index()];
         let found =
             kind.listed_actions().iter().find(|it| it.name == name && kind.template == template);
@@ -65,8 +65,8 @@ fn without(mut model: Model, (template, name): Ability) -> Option<Model> {
         {
             card.copies = 0;
         }
-        if has_mind {
-            // A mind may choose whatever is usable, but a step that uses the action must still find it so.
+        if has_controller {
+            // A controller may choose whatever is usable, but a step that uses the action must still find it so.
             let mut is_used = false;
             for steps in kind.step_lists() {
                 walk_steps(steps, &mut |step| {

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::flag::Flag;
 use crate::formula::number::show;
 use crate::model::Model;
-use crate::scenario::{Blueprint, Node, Value};
+use crate::scenario::{Node, ScenarioDefinition, Value};
 
 const EXAMPLES: &str = "`*` stands for any text, as in \"boss.*\" or \"*.hp\"";
 
@@ -76,7 +76,7 @@ impl Patterns {
     }
 
     /// The paths of the cells that match a pattern which starts with the name of their table.
-    fn cells(&self, blueprint: &Blueprint) -> Vec<String> {
+    fn cells(&self, definition: &ScenarioDefinition) -> Vec<String> {
         let heading = |cell: &Node| match &cell.value {
             Value::Number(number) => Some(show(*number)),
             Value::Text(text) => Some(text.trim().to_lowercase()),
@@ -84,7 +84,7 @@ impl Patterns {
         };
         let mut paths = Vec::new();
         for (name, table) in
-            blueprint.tree().get("tables").and_then(Node::table).into_iter().flatten()
+            definition.tree().get("tables").and_then(Node::table).into_iter().flatten()
         {
             let own = self.0.iter().filter(|it| it.as_str().split('.').next() == Some(name));
             let own: Vec<&Pattern> = own.collect();
@@ -99,15 +99,15 @@ impl Patterns {
     }
 
     pub(super) fn stats(&self, case: &Case, model: &Model, study: &Study) -> Stats {
-        let blueprint = &case.blueprint;
-        let (mut parameters, mut left_out) = Parameter::all(blueprint, model);
+        let definition = &case.definition;
+        let (mut parameters, mut left_out) = Parameter::all(definition, model);
         let mentioned =
-            mentioned_names(blueprint, parameters.iter().map(|it| &it.path).chain(&left_out));
+            mentioned_names(definition, parameters.iter().map(|it| &it.path).chain(&left_out));
         // Any other number is weighed only if it is asked for by its PATH.
-        let cells = self.cells(blueprint);
+        let cells = self.cells(definition);
         for path in cells.iter().map(String::as_str).chain(self.0.iter().map(Pattern::as_str)) {
             if !parameters.iter().map(|it| &it.path).chain(&left_out).any(|it| it == path) {
-                parameters.extend(Parameter::at(path, blueprint, model));
+                parameters.extend(Parameter::at(path, definition, model));
             }
         }
         let mut passed_over: Vec<String> =
@@ -120,14 +120,14 @@ impl Patterns {
         };
         left_out.extend(parameters.extract_if(.., is_word).map(|it| it.path));
         let (read, unread) =
-            parameters.into_iter().partition(|it| is_read(&it.path, blueprint, &mentioned));
+            parameters.into_iter().partition(|it| is_read(&it.path, definition, &mentioned));
         Stats { read, unread, left_out, passed_over }
     }
 }
 
-fn is_read(path: &str, blueprint: &Blueprint, mentioned: &FxHashSet<String>) -> bool {
+fn is_read(path: &str, definition: &ScenarioDefinition, mentioned: &FxHashSet<String>) -> bool {
     let is_named = |name: &str| name == "hp" || mentioned.contains(&name.to_lowercase());
-    let key = blueprint.full_key(path).unwrap_or_default();
+    let key = definition.full_key(path).unwrap_or_default();
     match key.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["params", name, ..] => is_named(name),
         ["units" | "teams", _, "stats", name] => {
@@ -140,7 +140,7 @@ fn is_read(path: &str, blueprint: &Blueprint, mentioned: &FxHashSet<String>) -> 
 /// Every word of the scenario but the keys that declare stats and params. It may have more than is
 /// ever read, and never less. A roster's cells are not in the tree, so those at `paths` are added.
 fn mentioned_names<'a>(
-    blueprint: &Blueprint,
+    definition: &ScenarioDefinition,
     paths: impl Iterator<Item = &'a String>,
 ) -> FxHashSet<String> {
     fn words(text: &str, found: &mut FxHashSet<String>) {
@@ -163,13 +163,13 @@ fn mentioned_names<'a>(
         }
     }
     let mut found = FxHashSet::default();
-    for (key, node) in blueprint.tree().table().into_iter().flatten() {
+    for (key, node) in definition.tree().table().into_iter().flatten() {
         if !["title", "cases"].contains(&&**key) {
             walk(node, ["params", "defaults"].contains(&&**key), &mut found);
         }
     }
     paths
-        .filter_map(|path| blueprint.current(path))
+        .filter_map(|path| definition.current(path))
         .for_each(|node| walk(&node, false, &mut found));
     found
 }

@@ -11,7 +11,7 @@ use super::overview::{Overview, Seat};
 use super::reads::{Owner, Reads};
 use crate::diagnostic::Diagnostic;
 use crate::formula::syntax::{GroupWord, SelectorSyntax};
-use crate::model::{Event, Mind, Site};
+use crate::model::{Controller, Event, Site};
 use crate::scenario::lower::policy_names::Behaviour;
 use crate::scenario::lower::scope::Kinds;
 use crate::scenario::spec::{ActionSpec, Entry, Expression, Spec, StepSpec};
@@ -270,7 +270,7 @@ impl<'a, 's> Turn<'a, 's> {
 
     /// A warning, if this turn is played by `optimal` after an enemy's has left its mark.
     fn sight_of(&self, earlier: &Seat<'s>) -> Option<Diagnostic> {
-        let is_optimal = matches!(self.seat.behaviour, Behaviour::Open(Mind::Optimal));
+        let is_optimal = matches!(self.seat.behaviour, Behaviour::Open(Controller::Optimal));
         if !is_optimal || earlier.team == self.seat.team || self.overview.spec.rules.chooses_first {
             return None;
         }

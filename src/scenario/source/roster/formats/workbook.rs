@@ -214,7 +214,7 @@ fn cell(value: &Data) -> Option<Filled> {
         Data::String(text) => return Cell::text(0, text).map(|it| (it.text.into(), it.stored)),
         Data::Int(number) => (number.to_string(), Stored::Number),
         Data::Float(number) => {
-            // A spreadsheet shows 15 digits; beyond them is the dust of its arithmetic.
+            // A spreadsheet shows 15 digits; beyond them is the rounding error of its arithmetic.
             let number: f64 = format!("{number:.14e}").parse().unwrap_or(*number);
             (number.to_string(), Stored::Number)
         }

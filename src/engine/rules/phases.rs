@@ -1,9 +1,9 @@
 //! The course of a battle: rest, waves, rounds, turns and the end.
 
-use super::functions::Job;
-use super::{Rules, Unit};
+use super::functions::FunctionKind;
+use super::{Rules, UnitRef};
 use crate::engine::message::Message;
-use crate::engine::usage::Order;
+use crate::engine::usage::TurnOrder;
 use crate::engine::{Mode, Phase};
 use crate::model::Event;
 use crate::program::{Array, Label, Value};
@@ -14,12 +14,12 @@ struct Phases(Vec<Label>);
 impl<'b> Rules<'b> {
     /// Plays from a phase for as long as the program's mode says, and gives the phase that comes next.
     pub(super) fn advance(&self, phase: Value<'b>) -> Value<'b> {
-        let (code, course) = (self.code, &self.storage.course);
+        let (code, schedule) = (self.code, &self.storage.schedule);
         let phases = Phases(Phase::ALL.map(|_| code.label()).to_vec());
         let label = |phase: Phase| phases.0[phase as usize];
         let (turn_phase, in_turn) = (code.variable(self.turn_phases(), phase), code.label());
         let start_of = |phase: Phase| match (phase, self.mode) {
-            (_, Mode::Sample) if self.model.minds().next().is_none() => label(Phase::Setup),
+            (_, Mode::Sample) if self.model.controllers().next().is_none() => label(Phase::Setup),
             (Phase::Choose | Phase::Ask | Phase::Strike | Phase::TurnEnd, _) => in_turn,
             (_, Mode::Sample) => label(Phase::Setup),
             _ => label(phase),
@@ -60,7 +60,7 @@ impl<'b> Rules<'b> {
             self.pass_turn(round_over);
             turn_phase.set(Phase::Turn as u32);
             code.place(in_turn);
-            let next = self.play_turn(self.unit(code.get(course.actor)), turn_phase.get());
+            let next = self.play_turn(self.unit(code.get(schedule.actor)), turn_phase.get());
             let picks = self.model.chooses_first.then_some(Phase::Pick);
             for phase in [Phase::Turn, Phase::Rest]
                 .into_iter()
@@ -96,7 +96,7 @@ impl<'b> Rules<'b> {
     /// Rolls everyone's starting stats, and then gives everyone their starting effects.
     fn set_up(&self) {
         let code = self.code;
-        let for_each_listed = |body: fn(&Self, Unit<'b>)| {
+        let for_each_listed = |body: fn(&Self, UnitRef<'b>)| {
             code.for_each(0, self.model.units.len(), |id| {
                 code.when(!self.is_slot(self.unit(id)), || body(self, self.unit(id)))
             });
@@ -112,16 +112,16 @@ impl<'b> Rules<'b> {
         }
     }
 
-    pub(super) fn roll_stats(&self, unit: Unit<'b>) {
-        self.do_for_kind(Job::SetUp, unit, |kind, frame| {
+    pub(super) fn roll_stats(&self, unit: UnitRef<'b>) {
+        self.do_for_kind(FunctionKind::SetUp, unit, |kind, frame| {
             for (column, formula) in &kind.setup {
                 self.set_stat(frame.actor(), *column, self.tidy(self.value(formula, frame)));
             }
         });
     }
 
-    pub(super) fn give_starting_effects(&self, unit: Unit<'b>) {
-        self.do_for_kind(Job::StartingEffects, unit, |kind, frame| {
+    pub(super) fn give_starting_effects(&self, unit: UnitRef<'b>) {
+        self.do_for_kind(FunctionKind::StartingEffects, unit, |kind, frame| {
             for &(effect, stacks) in
                 kind.innate.iter().filter(|it| !self.usage.effect(it.0).is_permanent)
             {
@@ -133,25 +133,25 @@ impl<'b> Rules<'b> {
     }
 
     fn start_rest(&self, phases: &Phases) {
-        self.code.set(self.storage.course.cursor, 0);
-        self.code.set(self.storage.course.resting, true);
+        self.code.set(self.storage.schedule.cursor, 0);
+        self.code.set(self.storage.schedule.resting, true);
         self.go_on_to(phases, if self.model.has_rest { Phase::Rest } else { Phase::Enter });
     }
 
     /// The living units that are present rest one after another, in listed order.
     fn next_to_rest(&self, phases: &Phases) {
-        let (code, course) = (self.code, &self.storage.course);
+        let (code, schedule) = (self.code, &self.storage.schedule);
         code.block(|found| {
-            code.for_each(code.get(course.cursor), self.model.units.len(), |id| {
+            code.for_each(code.get(schedule.cursor), self.model.units.len(), |id| {
                 code.when(self.is_active(self.unit(id)) & self.is_present(self.unit(id)), || {
-                    code.set(course.actor, id);
-                    code.set(course.cursor, id + 1);
-                    code.set(course.actions_taken, 0);
+                    code.set(schedule.actor, id);
+                    code.set(schedule.cursor, id + 1);
+                    code.set(schedule.actions_taken, 0);
                     code.jump(found);
                 });
             });
-            code.set(course.cursor, 0);
-            code.set(course.resting, false);
+            code.set(schedule.cursor, 0);
+            code.set(schedule.resting, false);
             self.go_on_to(phases, Phase::Enter);
         });
     }
@@ -173,8 +173,8 @@ impl<'b> Rules<'b> {
             });
             self.recount();
         });
-        code.set(self.storage.course.order.count, 0);
-        code.set(self.storage.course.battle_order.count, 0);
+        code.set(self.storage.schedule.order.count, 0);
+        code.set(self.storage.schedule.battle_order.count, 0);
         if self.model.gauge.is_some() || self.usage.has_decks {
             self.each_present_unrolled(&self.everyone(), |unit| {
                 self.start_gauge(unit);
@@ -194,16 +194,16 @@ impl<'b> Rules<'b> {
     }
 
     fn start_round(&self) {
-        let (code, course) = (self.code, &self.storage.course);
-        code.when(code.get(course.round).ge(self.model.max_rounds), || {
+        let (code, schedule) = (self.code, &self.storage.schedule);
+        code.when(code.get(schedule.round).ge(self.model.max_rounds), || {
             self.finish(code.value(self.model.timeout().0))
         });
-        code.increase(course.round, 0, 1);
+        code.increase(schedule.round, 0, 1);
         self.note(Message::Round, &[]);
         self.trace_round();
         code.set(self.storage.gauges.remaining, self.model.gauge.map_or(0.0, |gauge| gauge.round));
         if self.model.simultaneous {
-            code.set(course.in_simultaneous_round, true);
+            code.set(schedule.in_simultaneous_round, true);
             self.each_present_unrolled(&self.everyone(), |unit| {
                 code.store(self.storage.owed_turn, unit, self.is_active(unit))
             });
@@ -214,30 +214,30 @@ impl<'b> Rules<'b> {
 
     /// Gives the turn to the next unit. A fallen wave ends the round early, unless turns are simultaneous.
     fn pass_turn(&self, round_over: Label) {
-        let (code, course) = (self.code, &self.storage.course);
+        let (code, schedule) = (self.code, &self.storage.schedule);
         let goes_on = code.get(self.storage.living.waves_down).eq(0) | self.model.simultaneous;
         code.jump_unless(goes_on, round_over);
         if !self.model.strict {
             self.free_slots();
         }
-        code.set(course.actor, self.next_to_act(round_over));
+        code.set(schedule.actor, self.next_to_act(round_over));
         code.set(self.storage.picks.is_due, true);
-        code.set(course.in_turn, true);
-        code.set(course.actions_taken, 0);
+        code.set(schedule.in_turn, true);
+        code.set(schedule.actions_taken, 0);
         self.change_of_turn();
     }
 
     fn end_round(&self) {
         let (code, storage) = (self.code, self.storage);
-        code.set(storage.course.cursor, 0);
-        if self.usage.order == Order::EachRound {
-            code.set(storage.course.order.count, 0);
+        code.set(storage.schedule.cursor, 0);
+        if self.usage.order == TurnOrder::EachRound {
+            code.set(storage.schedule.order.count, 0);
         }
         code.set(storage.gauges.remaining, 0);
         self.drop_picks();
         self.land_waiting_changes();
         self.moment_for_all(Event::RoundEnd);
-        code.set(storage.course.in_simultaneous_round, false);
+        code.set(storage.schedule.in_simultaneous_round, false);
         self.clear(storage.owed_turn);
         self.clear(storage.just_fell);
         self.replace_fallen();
@@ -257,22 +257,22 @@ impl<'b> Rules<'b> {
     /// Ends the battle if at most one team is left.
     pub(super) fn settle(&self) {
         let code = self.code;
-        let goes_on = code.get(self.storage.living.contenders).gt(1)
-            | code.get(self.storage.course.in_simultaneous_round);
+        let goes_on = code.get(self.storage.living.teams_left).gt(1)
+            | code.get(self.storage.schedule.in_simultaneous_round);
         code.either(
             goes_on,
             || {},
             || {
-                self.procedure(Job::DeclareWinner, [], |[]| {
+                self.procedure(FunctionKind::DeclareWinner, [], |[]| {
                     let outcome =
-                        code.variable(self.storage.course.outcome.bounds, self.model.draw().0);
+                        code.variable(self.storage.schedule.outcome.bounds, self.model.draw().0);
                     self.each_team(|team| {
                         outcome.set(
                             (self.has_living(team) | self.has_reserve(team))
                                 .select(team, outcome.get()),
                         );
                     });
-                    code.set(self.storage.course.outcome, outcome.get());
+                    code.set(self.storage.schedule.outcome, outcome.get());
                 });
                 code.halt();
             },
@@ -280,7 +280,7 @@ impl<'b> Rules<'b> {
     }
 
     pub(super) fn finish(&self, outcome: Value<'b>) {
-        self.code.set(self.storage.course.outcome, outcome);
+        self.code.set(self.storage.schedule.outcome, outcome);
         self.code.halt();
     }
 }

@@ -1,9 +1,9 @@
-//! Tries every value of every roll: run the same stretch of battle again until [`Every::next_path`] is false.
+//! Tries every value of every roll: run the same stretch of battle again until [`Exhaustive::next_path`] is false.
 
 use rustc_hash::FxHashMap;
 
-use super::odds::{self, Odds};
-use super::{Chance, Pool, Seeded, certain_index, certain_successes};
+use super::odds::{self, RollDistribution};
+use super::{Chance, DicePool, Seeded, certain_index, certain_successes};
 
 #[derive(Clone, Copy, Debug)]
 struct Fork {
@@ -13,12 +13,12 @@ struct Fork {
 }
 
 #[derive(Debug)]
-pub(crate) struct Every {
+pub(crate) struct Exhaustive {
     forks: Vec<Fork>,
     /// How many rolls the path under way has asked for.
     depth: usize,
     probability: f64,
-    pools: FxHashMap<Pool, Odds>,
+    pools: FxHashMap<DicePool, RollDistribution>,
     binomials: FxHashMap<(u32, u64), Vec<f64>>,
     /// Multiplications left for working out the odds of dice pools.
     allowance: f64,
@@ -26,7 +26,7 @@ pub(crate) struct Every {
     dice: Option<Seeded>,
 }
 
-impl Every {
+impl Exhaustive {
     pub(crate) fn new(allowance: f64) -> Self {
         let (pools, binomials) = Default::default();
         Self {
@@ -77,7 +77,7 @@ impl Every {
     }
 
     /// True once a pool was too large to work out. The paths are then incomplete.
-    pub(crate) fn is_overwhelmed(&self) -> bool {
+    pub(crate) fn is_incomplete(&self) -> bool {
         self.allowance < 0.0
     }
 
@@ -104,7 +104,7 @@ impl Every {
     }
 }
 
-impl Chance for Every {
+impl Chance for Exhaustive {
     fn below(&mut self, count: u64) -> u64 {
         if count == 1 {
             return 0;
@@ -121,7 +121,7 @@ impl Chance for Every {
         self.answer(taken, if taken == 1 { probability } else { 1.0 - probability }) == 1
     }
 
-    fn roll(&mut self, pool: Pool) -> u64 {
+    fn roll(&mut self, pool: DicePool) -> u64 {
         if let Some(sum) = pool.certain_sum() {
             return sum;
         }
@@ -130,7 +130,7 @@ impl Chance for Every {
         }
         if !self.pools.contains_key(&pool) {
             self.allowance -= odds::cost(pool);
-            if self.is_overwhelmed() {
+            if self.is_incomplete() {
                 return pool.count.into();
             }
             self.pools.insert(pool, odds::of_pool(pool));

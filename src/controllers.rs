@@ -4,49 +4,49 @@ use std::sync::Arc;
 
 use crate::chance::Chance;
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Battle, Choice, Observer, State};
+use crate::engine::{BattleRunner, Choice, Observer, State};
 use crate::expert::Expert;
-use crate::model::{Mind, Model};
+use crate::model::{Controller, Model};
 use crate::policy::{self, Policy};
 
 /// Perfect play, as far as the sampler needs to know it.
-pub(crate) trait Playbook: Sync {
+pub(crate) trait OptimalPolicy: Sync {
     /// The position among the options of the one to take, in the state with this key.
     fn option(&self, key: &[u8], round: u32) -> Option<usize>;
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Minds<'a> {
+pub(crate) struct Controllers<'a> {
     pub(crate) custom: &'a [Arc<dyn Policy>],
-    pub(crate) playbook: Option<&'a dyn Playbook>,
+    pub(crate) optimal_policy: Option<&'a dyn OptimalPolicy>,
     pub(crate) expert: Option<&'a Expert>,
 }
 
 /// Memory that is kept from one answer to the next.
 #[derive(Default)]
-pub(crate) struct Notepad {
+pub(crate) struct DecisionBuffers {
     options: Vec<Choice>,
     key: Vec<u8>,
 }
 
-impl Minds<'_> {
+impl Controllers<'_> {
     /// Makes the actor's choice, and plays its action.
     pub(crate) fn answer<C: Chance, O: Observer>(
         self,
-        battle: &mut Battle<'_, C, O>,
-        pad: &mut Notepad,
+        battle: &mut BattleRunner<'_, C, O>,
+        buffers: &mut DecisionBuffers,
     ) -> Result<(), Diagnostic> {
         let model = battle.model;
-        battle.options(&mut pad.options).map_err(|fault| fault.explain(model))?;
+        battle.options(&mut buffers.options).map_err(|fault| fault.explain(model))?;
         let unit = model.unit(battle.state().actor());
-        let choice = match (unit.mind, &pad.options[..]) {
-            (Some(Mind::Custom(policy)), options) => {
+        let choice = match (unit.controller, &buffers.options[..]) {
+            (Some(Controller::Custom(policy)), options) => {
                 policy::ask(&*self.custom[policy], battle, options)?
             }
-            (Some(Mind::Expert { effort }), options) => {
-                battle.save(&mut pad.key);
+            (Some(Controller::Expert { effort }), options) => {
+                battle.save(&mut buffers.key);
                 let better = self.expert.and_then(|expert| {
-                    expert.improve(model, battle.state(), &pad.key, options, effort)
+                    expert.improve(model, battle.state(), &buffers.key, options, effort)
                 });
                 match better {
                     Some(choice) => choice,
@@ -55,10 +55,10 @@ impl Minds<'_> {
             }
             (_, &[only]) => only,
             (_, options) => {
-                battle.save(&mut pad.key);
-                let option = self
-                    .playbook
-                    .and_then(|playbook| playbook.option(&pad.key, battle.state().round()));
+                battle.save(&mut buffers.key);
+                let option = self.optimal_policy.and_then(|optimal_policy| {
+                    optimal_policy.option(&buffers.key, battle.state().round())
+                });
                 let unknown = || -> Diagnostic {
                     Diagnostic::error(format!("no policy says what `{}` does here", unit.label))
                 };
@@ -84,7 +84,7 @@ pub(crate) fn blunder_chances(model: &Model, state: State<'_>, options: &[Choice
 }
 
 fn blunder<C: Chance, O: Observer>(
-    battle: &mut Battle<'_, C, O>,
+    battle: &mut BattleRunner<'_, C, O>,
     options: &[Choice],
 ) -> Option<usize> {
     let chances = blunder_chances(battle.model, battle.state(), options);

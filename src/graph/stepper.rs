@@ -1,12 +1,12 @@
 //! Plays one stretch of battle, from a node to the next place worth pausing.
 
 use super::Graph;
-use crate::chance::Every;
-use crate::engine::{Battle, Choice, Fault, Mark, Phase, Snapshot};
+use crate::chance::Exhaustive;
+use crate::engine::{BattleRunner, Choice, Fault, Mark, Phase, Snapshot};
 use crate::model::{Event, Model};
 
-pub(crate) struct Prober<'m> {
-    pub(crate) battle: Battle<'m, Every, Vec<Mark>>,
+pub(crate) struct Stepper<'m> {
+    pub(crate) battle: BattleRunner<'m, Exhaustive, Vec<Mark>>,
     /// The state that the last stretch ended in.
     pub(crate) key: Vec<u8>,
     options: Vec<Choice>,
@@ -16,11 +16,15 @@ pub(crate) struct Prober<'m> {
     pub(super) pauses_at_every_choice: bool,
 }
 
-impl<'m> Prober<'m> {
+impl<'m> Stepper<'m> {
     /// `dice_allowance` limits the work of finding the odds of dice pools.
     pub(crate) fn new(model: &'m Model, graph: &Graph, dice_allowance: f64) -> Self {
-        let battle =
-            Battle::new(model, graph.compiled.clone(), Every::new(dice_allowance), Vec::new());
+        let battle = BattleRunner::new(
+            model,
+            graph.compiled.clone(),
+            Exhaustive::new(dice_allowance),
+            Vec::new(),
+        );
         Self {
             battle,
             key: Vec::new(),
@@ -71,10 +75,10 @@ impl<'m> Prober<'m> {
 
     /// Paths that have forked are merged before anything that might fork them again.
     fn should_pause(&self) -> bool {
-        let (Battle { model, chance, .. }, state) = (&self.battle, self.battle.state());
+        let (BattleRunner { model, chance, .. }, state) = (&self.battle, self.battle.state());
         let might_roll = match state.phase {
             Phase::Over | Phase::NewRound | Phase::Ask => return true,
-            Phase::Choose => model.unit(state.actor()).mind.is_none(),
+            Phase::Choose => model.unit(state.actor()).controller.is_none(),
             Phase::TurnEnd => model.heard.has(Event::TurnEnd) || model.heard.has(Event::AnyTurnEnd),
             Phase::RoundEnd => {
                 model.heard.has(Event::RoundEnd) || model.strict || model.heard.has(Event::Enter)

@@ -29,14 +29,14 @@ const MOST_LINKS: usize = 600_000;
 
 /// How to hop from a state.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Door {
+pub(super) struct SlotRange {
     /// Its first slot or, where the battle stops, its node.
     pub(super) first: u32,
     /// How many slots it has; 0 where the battle stops.
     pub(super) width: u32,
 }
 
-impl Door {
+impl SlotRange {
     /// The slot that a draw takes.
     #[inline(always)]
     pub(super) fn hop(self, slots: &[Alias<u32>], draw: u64) -> u32 {
@@ -47,142 +47,157 @@ impl Door {
 
 /// The end of some merged paths from a root.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Twig {
+pub(super) struct PathEnd {
     pub(super) node: NodeId,
     /// The last of its links.
     link: u32,
 }
 
-/// One way to reach a twig.
+/// One way to reach a path end.
 #[derive(Clone, Copy, Debug)]
 struct Link {
-    /// An earlier twig.
+    /// An earlier path end.
     parent: u32,
     edge: u32,
-    /// The same twig's link before this one.
+    /// The same path end's link before this one.
     earlier: u32,
     /// Its share of the probability of itself and all earlier links.
     share: f64,
 }
 
-/// No link: a root has none, and no link is earlier than a twig's first.
+/// No link: a root has none, and no link is earlier than a path end's first.
 const NONE: u32 = u32::MAX;
 
 #[derive(Debug, Default)]
-pub(super) struct Forest {
-    pub(super) twigs: Vec<Twig>,
+pub(super) struct PathDag {
+    pub(super) path_ends: Vec<PathEnd>,
     links: Vec<Link>,
     pub(super) slots: Vec<Alias<u32>>,
-    /// The twig of each slot.
+    /// The path end of each slot.
     pub(super) leaves: Vec<u32>,
-    doors: Vec<Door>,
+    slot_ranges: Vec<SlotRange>,
 }
 
 #[derive(Clone, Copy)]
-struct Bud {
-    twig: u32,
+struct OpenPath {
+    path_end: u32,
     probability: f64,
-    /// The sum of a random number for each round begun and each list of marks. Equal sums mean equal deeds.
+    /// The sum of a random number for each round begun and each list of marks. Equal sums mean equal histories.
     history: u128,
 }
 
-impl Forest {
-    pub(super) fn grow(graph: &Graph) -> Option<Self> {
-        let doors = graph.node_ids().map(|node| Door { first: node.0, width: 0 }).collect();
-        let mut forest = Self { doors, ..Self::default() };
+impl PathDag {
+    pub(super) fn build(graph: &Graph) -> Option<Self> {
+        let slot_ranges =
+            graph.node_ids().map(|node| SlotRange { first: node.0, width: 0 }).collect();
+        let mut dag = Self { slot_ranges, ..Self::default() };
         let mut generator = Stream::new(0).battle(0);
         let random = |_| u128::from(generator.next_u64()) << 64 | u128::from(generator.next_u64());
         let tokens: Vec<u128> = (0..=graph.marks.len()).map(random).collect();
-        // Nodes are numbered round by round, so most ways to one are known by the time that it is planted.
+        // Nodes are numbered round by round, so most ways to one are known by the time that it is given slots.
         let mut landings = BTreeMap::from([(START, 1.0)]);
         while let Some((node, chance)) = landings.pop_first() {
-            let leaves = forest.branch_out(graph, node, chance, &tokens)?;
-            forest.plant(node, &leaves);
-            for Bud { twig, probability, .. } in leaves {
-                let next = forest.twigs[twig as usize].node;
-                if forest.door(next).width == 0 && !graph.edges_from(next).is_empty() {
+            let leaves = dag.extend_paths(graph, node, chance, &tokens)?;
+            dag.add_slots(node, &leaves);
+            for OpenPath { path_end, probability, .. } in leaves {
+                let next = dag.path_ends[path_end as usize].node;
+                if dag.slot_range(next).width == 0 && !graph.edges_from(next).is_empty() {
                     *landings.entry(next).or_default() += chance * probability;
                 }
             }
         }
-        Some(forest)
+        Some(dag)
     }
 
     /// Lengthens the paths from a root, which battles land on with this `chance`, and gives their ends.
-    fn branch_out(
+    fn extend_paths(
         &mut self,
         graph: &Graph,
         root: NodeId,
         chance: f64,
         tokens: &[u128],
-    ) -> Option<Vec<Bud>> {
-        let mut buds = vec![Bud { twig: self.twigs.len() as u32, probability: 1.0, history: 0 }];
-        self.twigs.push(Twig { node: root, link: NONE });
+    ) -> Option<Vec<OpenPath>> {
+        let mut open_paths =
+            vec![OpenPath { path_end: self.path_ends.len() as u32, probability: 1.0, history: 0 }];
+        self.path_ends.push(PathEnd { node: root, link: NONE });
         let (mut leaves, mut next, mut known) =
-            (Vec::new(), Vec::<Bud>::new(), FxHashMap::default());
+            (Vec::new(), Vec::<OpenPath>::new(), FxHashMap::default());
         for _ in 0..DEEPEST_PATH {
-            for bud in buds.drain(..) {
-                let node = self.twigs[bud.twig as usize].node;
+            for open_path in open_paths.drain(..) {
+                let node = self.path_ends[open_path.path_end as usize].node;
                 let (edges, crowding) = (graph.edges_from(node), self.links.len() / AMPLE_LINKS);
                 let least = LEAST_TRAFFIC * (edges.len() << (2 * crowding)) as f64 / 2.0;
-                let is_likely = bud.probability >= if crowding < 4 { LIKELY } else { 1.0 };
-                if edges.is_empty() || !(is_likely || chance * bud.probability >= least) {
-                    leaves.push(bud);
+                let is_likely = open_path.probability >= if crowding < 4 { LIKELY } else { 1.0 };
+                if edges.is_empty() || !(is_likely || chance * open_path.probability >= least) {
+                    leaves.push(open_path);
                     continue;
                 }
                 let round = tokens[0] * u128::from(graph.phase(node) == Phase::NewRound);
                 for (edge, step) in edges.clone().zip(&graph.edges[edges]) {
-                    let deeds = tokens[1 + step.marks as usize];
-                    let history = bud.history.wrapping_add(round).wrapping_add(deeds);
+                    let abilities = tokens[1 + step.marks as usize];
+                    let history = open_path.history.wrapping_add(round).wrapping_add(abilities);
                     let place = *known.entry((step.to, history)).or_insert_with(|| {
-                        next.push(Bud { twig: self.twigs.len() as u32, probability: 0.0, history });
-                        self.twigs.push(Twig { node: step.to, link: NONE });
+                        next.push(OpenPath {
+                            path_end: self.path_ends.len() as u32,
+                            probability: 0.0,
+                            history,
+                        });
+                        self.path_ends.push(PathEnd { node: step.to, link: NONE });
                         next.len() - 1
                     });
-                    self.join(&mut next[place], bud.twig, edge, bud.probability * step.probability);
+                    self.join(
+                        &mut next[place],
+                        open_path.path_end,
+                        edge,
+                        open_path.probability * step.probability,
+                    );
                 }
                 if self.links.len() > MOST_LINKS {
                     return None;
                 }
             }
             known.clear();
-            std::mem::swap(&mut buds, &mut next);
-            if buds.is_empty() {
+            std::mem::swap(&mut open_paths, &mut next);
+            if open_paths.is_empty() {
                 break;
             }
         }
-        leaves.append(&mut buds);
+        leaves.append(&mut open_paths);
         Some(leaves)
     }
 
-    fn join(&mut self, bud: &mut Bud, parent: u32, edge: usize, probability: f64) {
-        bud.probability += probability;
-        let latest = &mut self.twigs[bud.twig as usize].link;
+    fn join(&mut self, open_path: &mut OpenPath, parent: u32, edge: usize, probability: f64) {
+        open_path.probability += probability;
+        let latest = &mut self.path_ends[open_path.path_end as usize].link;
         let earlier = std::mem::replace(latest, self.links.len() as u32);
-        let share = probability / bud.probability;
+        let share = probability / open_path.probability;
         self.links.push(Link { parent, edge: edge as u32, earlier, share });
     }
 
-    fn plant(&mut self, node: NodeId, leaves: &[Bud]) {
+    fn add_slots(&mut self, node: NodeId, leaves: &[OpenPath]) {
         let first = self.slots.len() as u32;
-        self.doors[node.index()] = Door { first, width: leaves.len() as u32 };
-        self.leaves.extend(leaves.iter().map(|leaf| leaf.twig));
+        self.slot_ranges[node.index()] = SlotRange { first, width: leaves.len() as u32 };
+        self.leaves.extend(leaves.iter().map(|leaf| leaf.path_end));
         self.slots.extend(Alias::table((first..).zip(leaves.iter().map(|leaf| leaf.probability))));
     }
 
-    pub(super) fn door(&self, node: NodeId) -> Door {
-        self.doors[node.index()]
+    pub(super) fn slot_range(&self, node: NodeId) -> SlotRange {
+        self.slot_ranges[node.index()]
     }
 
-    /// One of a twig's parents and the edge from there. For adding up, any will do.
-    pub(super) fn any_way_to(&self, twig: usize) -> Option<(usize, usize)> {
-        let link = self.links.get(self.twigs[twig].link as usize)?;
+    /// One of a path end's parents and the edge from there. For adding up, any will do.
+    pub(super) fn any_way_to(&self, path_end: usize) -> Option<(usize, usize)> {
+        let link = self.links.get(self.path_ends[path_end].link as usize)?;
         Some((link.parent as usize, link.edge as usize))
     }
 
     /// The same, drawn as likely as it is that a battle came that way.
-    pub(super) fn way_to(&self, twig: usize, generator: &mut Pcg64Mcg) -> Option<(usize, usize)> {
-        let mut link = self.links.get(self.twigs[twig].link as usize)?;
+    pub(super) fn way_to(
+        &self,
+        path_end: usize,
+        generator: &mut Pcg64Mcg,
+    ) -> Option<(usize, usize)> {
+        let mut link = self.links.get(self.path_ends[path_end].link as usize)?;
         while link.earlier != NONE && fraction(generator) >= link.share {
             link = &self.links[link.earlier as usize];
         }
