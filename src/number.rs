@@ -4,6 +4,8 @@
 //! Only a sum can magnify it, by cancelling, so a sum is moved to the short decimal or simple fraction
 //! that it misses by rounding error. No tolerance is absolute, which keeps a chance of 1e-10 from being 0.
 
+use std::hint::select_unpredictable;
+
 /// No value may be larger in size.
 pub(crate) const LARGEST: f64 = 1e12;
 
@@ -46,11 +48,12 @@ pub(crate) fn snap(value: f64, scale: f64) -> f64 {
     let binary_exponent = (scale.to_bits() >> 52) as i32 - 1023;
     let decimal_exponent = (binary_exponent * 1233) >> 12;
     let decimals = POWERS_OF_TEN[(11 - decimal_exponent).clamp(0, 22) as usize];
-    [decimals, SIMPLE_FRACTIONS]
-        .into_iter()
-        .map(|grid| closest_whole(value * grid) / grid)
-        .find(|neat| (neat - value).abs() <= scale * SUM_TOLERANCE)
-        .unwrap_or(value)
+    let neat = |grid: f64| closest_whole(value * grid) / grid;
+    let is_near = |neat: f64| (neat - value).abs() <= scale * SUM_TOLERANCE;
+    let (decimal, fraction) = (neat(decimals), neat(SIMPLE_FRACTIONS));
+    // Both are worked out, since the processor cannot guess which will do.
+    let otherwise = select_unpredictable(is_near(fraction), fraction.to_bits(), value.to_bits());
+    f64::from_bits(select_unpredictable(is_near(decimal), decimal.to_bits(), otherwise))
 }
 
 #[inline(always)]

@@ -132,12 +132,17 @@ impl<W: Weight> Tally<W> {
     /// Counts how a finished battle stands.
     #[inline]
     pub(crate) fn record_ending(&mut self, battle_end: &BattleEnd, weight: W) {
+        self.record_outcome(battle_end, weight);
+        self.units
+            .iter_mut()
+            .zip(&battle_end.hp)
+            .for_each(|(unit, &hp)| unit.record_health(hp, weight));
+    }
+
+    /// The same without the units' health.
+    #[inline]
+    pub(crate) fn record_outcome(&mut self, battle_end: &BattleEnd, weight: W) {
         self.outcomes[battle_end.outcome.index()].rounds.add(battle_end.rounds.into(), weight);
-        for (unit, &hp) in self.units.iter_mut().zip(&battle_end.hp) {
-            unit.health.add(hp, weight);
-            unit.hp_left += weight.times(hp);
-            unit.survived += if hp > 0 { weight } else { W::default() };
-        }
         for &(metric, value) in &battle_end.metrics {
             let metric = &mut self.metrics[metric];
             metric.count += weight;
@@ -267,6 +272,15 @@ fn add_each(mine: &mut [u64], theirs: &[u64]) {
     mine.iter_mut().zip(theirs).for_each(|(mine, theirs)| *mine += theirs);
 }
 
+impl<W: Weight> UnitTally<W> {
+    #[inline(always)]
+    pub(crate) fn record_health(&mut self, hp: u64, weight: W) {
+        self.health.add(hp, weight);
+        self.hp_left += weight.times(hp);
+        self.survived += if hp > 0 { weight } else { W::default() };
+    }
+}
+
 impl OutcomeTally<u64> {
     #[inline]
     pub(crate) fn offer_example(&mut self, battle: u64) {
@@ -281,7 +295,7 @@ impl OutcomeTally<u64> {
 pub(crate) struct BattleEnd {
     pub(crate) outcome: OutcomeId,
     rounds: u32,
-    hp: Vec<u64>,
+    pub(crate) hp: Vec<u64>,
     metrics: Vec<(usize, f64)>,
 }
 

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Mark, MaxHp, State};
+use crate::engine::{Mark, MaxHp, RoundCount, State};
 use crate::ids::{EffectId, RowId, TeamId};
 use crate::model::Model;
-use crate::stats::Weight;
+use crate::stats::{Weight, sum_of_shares};
 
 pub(crate) const TRACED_BATTLES: u64 = 20_000;
 
@@ -132,20 +132,30 @@ impl<W: Weight> Timeline<W> {
         teams: impl Iterator<Item = TeamStatus>,
         weight: W,
     ) {
+        for (team, TeamStatus { hp_share, alive, wave }) in (0..).map(TeamId).zip(teams) {
+            let (hp_share, alive) = (weight.times_real(hp_share), weight.times(alive.into()));
+            self.add_round(
+                round,
+                team,
+                wave as usize,
+                RoundTally { begun: weight, hp_share, alive },
+            );
+        }
+    }
+
+    #[inline]
+    fn add_round(&mut self, round: u32, team: TeamId, wave: usize, more: RoundTally<W>) {
         let (round, team_count) = (round as usize - 1, self.waves.len());
         if round >= self.rounds.len() && round * team_count < MOST_ROWS {
             self.rounds.resize(round + 1, vec![RoundTally::default(); team_count]);
         }
-        let mut sums = self.rounds.get_mut(round).into_iter().flatten();
-        for (team, waves) in teams.zip(&mut self.waves) {
-            if let Some(wave) = waves.get_mut(team.wave as usize) {
-                wave.rounds += weight;
-            }
-            if let Some(sums) = sums.next() {
-                sums.begun += weight;
-                sums.hp_share += weight.times_real(team.hp_share);
-                sums.alive += weight.times(team.alive.into());
-            }
+        if let Some(wave) = self.waves[team.index()].get_mut(wave) {
+            wave.rounds += more.begun;
+        }
+        if let Some(sums) = self.rounds.get_mut(round).map(|teams| &mut teams[team.index()]) {
+            sums.begun += more.begun;
+            sums.hp_share += more.hp_share;
+            sums.alive += more.alive;
         }
     }
 
@@ -193,6 +203,13 @@ impl<W: Weight> Timeline<W> {
 }
 
 impl Timeline<u64> {
+    /// Adds what a sampling program has counted for itself.
+    pub(crate) fn add_count(&mut self, count: RoundCount) {
+        let RoundCount { round, team, wave, battles, hp, alive, max_hp } = count;
+        let sums =
+            RoundTally { begun: battles, hp_share: sum_of_shares(hp, max_hp), alive: alive.into() };
+        self.add_round(round, team, wave, sums);
+    }
     /// Adds other battles of the same model.
     pub(crate) fn merge(&mut self, other: &Self) {
         self.battles += other.battles;

@@ -13,6 +13,8 @@ pub(crate) use exhaustive::Exhaustive;
 pub(crate) use scripted::Scripted;
 pub(crate) use seeded::{Seeded, Stream, fraction};
 
+use smallvec::SmallVec;
+
 use crate::number;
 
 /// It goes up whenever battle N of a seed becomes another battle, so that shards of the two are not mixed.
@@ -99,6 +101,19 @@ pub(crate) trait Chance {
     /// An index drawn in proportion to its weight, or one past the last if all of them are 0.
     fn weighted(&mut self, weights: &[f64]) -> usize;
 
+    /// A weighted draw, given the running totals of whole weights. The index drawn is that of the first total that is
+    /// above the result. Any such result will do, so a source that tries every value has only one to try for each index.
+    fn by_totals(&mut self, totals: &[u64]) -> u64 {
+        let before = |index: usize| index.checked_sub(1).map_or(0, |last| totals[last]);
+        let weights = (0..totals.len()).map(|index| (totals[index] - before(index)) as f64);
+        before(self.weighted(&weights.collect::<SmallVec<[f64; 16]>>()))
+    }
+
+    /// Fills `chosen` with different numbers below `count`, in rising order. Every such set is as likely.
+    fn subset(&mut self, count: u64, chosen: &mut [u64]) {
+        subset_in_order(self, count, chosen);
+    }
+
     fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last as u64 + 1) as usize);
@@ -119,6 +134,17 @@ pub(crate) trait Chance {
     /// The same for keys that are `i64`s, which a source may do more quickly.
     fn sort_by_integers(&mut self, items: &mut [u64], keys: &[u64], shuffles_ties: bool) {
         self.sort(items, |place| keys[place] as i64 as f64, shuffles_ties);
+    }
+}
+
+/// Takes each number in turn or leaves it, so that there is only one way to reach each set.
+fn subset_in_order(chance: &mut (impl Chance + ?Sized), count: u64, chosen: &mut [u64]) {
+    let (mut next, wanted) = (0, chosen.len());
+    for (taken, number) in chosen.iter_mut().enumerate() {
+        while !chance.happens((wanted - taken) as f64 / (count - next) as f64) {
+            next += 1;
+        }
+        (*number, next) = (next, next + 1);
     }
 }
 

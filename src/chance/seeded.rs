@@ -8,7 +8,7 @@ use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 use smallvec::SmallVec;
 
-use super::{Chance, DicePool, Keep, MOST_EXPLOSIONS, Reroll};
+use super::{Chance, DicePool, Keep, MOST_EXPLOSIONS, Reroll, subset_in_order};
 
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -207,11 +207,33 @@ impl Chance for Seeded {
         passed
     }
 
+    fn by_totals(&mut self, totals: &[u64]) -> u64 {
+        self.below(totals.last().copied().unwrap_or(0))
+    }
+
+    /// A few are drawn one by one, each stepping over those that are taken.
+    fn subset(&mut self, count: u64, chosen: &mut [u64]) {
+        const FEW: usize = 8;
+        if chosen.len() > FEW {
+            return subset_in_order(self, count, chosen);
+        }
+        for taken in 0..chosen.len() {
+            let mut number = self.below(count - taken as u64);
+            for earlier in &mut chosen[..taken] {
+                let is_past = number >= *earlier;
+                (*earlier, number) =
+                    (number.min(*earlier), (number + u64::from(is_past)).max(*earlier));
+            }
+            chosen[taken] = number;
+        }
+    }
+
     fn sort_by_integers(&mut self, items: &mut [u64], keys: &[u64], shuffles_ties: bool) {
         const SMALL: u64 = 1 << 15;
         // The lowest small key is left out, since it would tie with the ranks that pad the list.
         let are_small = keys.iter().all(|key| key.wrapping_add(SMALL - 1) < 2 * SMALL - 1);
         match items.len() {
+            17.. if shuffles_ties && keys.iter().all(|&key| key == keys[0]) => self.shuffle(items),
             ..=8 if are_small => self.sort_by_counting::<8>(items, keys, shuffles_ties),
             ..=12 if are_small => self.sort_by_counting::<12>(items, keys, shuffles_ties),
             ..=16 if are_small => self.sort_by_counting::<16>(items, keys, shuffles_ties),

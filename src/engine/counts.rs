@@ -1,13 +1,19 @@
 //! What a sampling program counts for itself, so that it need not tell an observer.
 
 use super::storage::{ANY_COUNT, EffectStorage};
-use super::{BattleRunner, Mark, Mode, State};
-use crate::ids::{AbilityId, EffectId, OddsId, RowId, RuleId};
+use super::{BattleRunner, Mark, MaxHp, Mode, State};
+use crate::ids::{AbilityId, EffectId, OddsId, RowId, RuleId, TeamId, UnitId};
 use crate::model::Model;
 use crate::program::{Array, Bounds, Builder};
 
 /// The histograms of all the units' blows have about this many cells together.
 const BLOW_CELLS: usize = 1 << 17;
+
+/// The sums of rounds have at most this many cells each.
+const ROUND_CELLS: usize = 1 << 10;
+
+/// With more units, a sum of their `hp` over many battles might overflow.
+const MOST_UNITS_SUMMED: usize = 256;
 
 /// Larger healing is told to the observer, so that no counter can overflow.
 pub(super) const MOST_COUNTED_HEALING: u32 = 1 << 16;
@@ -34,6 +40,7 @@ pub(super) struct Counters {
     /// By dealer and then by amount.
     pub(super) blows: Array,
     pub(super) blow_limit: usize,
+
     /// Whether the battle under way is traced. The rest are counted only if it is.
     pub(super) is_traced: Array,
     /// For each row of units.
@@ -41,6 +48,10 @@ pub(super) struct Counters {
     // For each effect, by the positions of its holders.
     pub(super) held: Vec<Array>,
     pub(super) gained: Vec<Array>,
+    /// By round and then by wave, with the teams one after another: how often it began, the wave's `hp`, and its living.
+    pub(super) rounds: [Array; 3],
+    /// Later rounds are told to the observer.
+    pub(super) round_limit: usize,
 }
 
 /// Something that has been counted over all the battles so far.
@@ -72,6 +83,35 @@ pub(crate) enum Count {
     Traced(Mark),
 }
 
+/// How one team stood as one round began, added up over the traced battles in which it had one wave on the field.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RoundCount {
+    pub(crate) round: u32,
+    pub(crate) team: TeamId,
+    pub(crate) wave: usize,
+    pub(crate) battles: u64,
+    pub(crate) hp: u64,
+    pub(crate) alive: u64,
+    /// Of the wave, in each battle.
+    pub(crate) max_hp: f64,
+}
+
+fn each_wave(model: &Model) -> impl Iterator<Item = (TeamId, usize)> + Clone {
+    (0..)
+        .map(TeamId)
+        .zip(&model.teams)
+        .flat_map(|(id, team)| (0..team.waves.len()).map(move |wave| (id, wave)))
+}
+
+/// Shares of a `max_hp` that changes cannot be added up as `hp`.
+fn round_limit(model: &Model) -> usize {
+    let is_fixed = |unit: UnitId| !matches!(MaxHp::of(model, unit), Some(MaxHp::Changing(_)));
+    match model.units.len() <= MOST_UNITS_SUMMED && model.unit_ids().all(is_fixed) {
+        true => (ROUND_CELLS / each_wave(model).count()).min(model.max_rounds as usize),
+        false => 0,
+    }
+}
+
 fn counter(code: &Builder, mode: Mode, name: &str, length: usize) -> Array {
     code.array(name, length, if mode == Mode::Sample { ANY_COUNT } else { Bounds::up_to(0) })
 }
@@ -95,7 +135,11 @@ impl Counters {
         let counter = |name: &str, length: usize| counter(code, mode, name, length);
         let by_holder =
             |name: &str| effects.iter().map(|it| counter(name, it.span.len() + 1)).collect();
+        let (round_limit, waves) = (round_limit(model), each_wave(model).count());
         Self {
+            rounds: ["count.begun", "count.hp", "count.alive"]
+                .map(|name| counter(name, round_limit * waves)),
+            round_limit,
             rules: counter("count.rules", model.rules.len()),
             odds: counter("count.odds", 2 * model.odds.len()),
             idle_rounds: counter("count.idle_rounds", 1),
@@ -132,6 +176,24 @@ impl State<'_> {
         let [dealt, taken] =
             self.storage.counters.in_battle.map(|array| &self.memory[array.cells()]);
         dealt.iter().zip(taken).map(|(&dealt, &taken)| [dealt, taken])
+    }
+
+    pub(crate) fn round_counts(self) -> impl Iterator<Item = RoundCount> {
+        let counters = &self.storage.counters;
+        let [begun, hp, alive] = counters.rounds.map(|array| &self.memory[array.cells()]);
+        let rounds = 1..=counters.round_limit as u32;
+        let cells = rounds
+            .flat_map(move |round| each_wave(self.model).map(move |wave| (round, wave)))
+            .enumerate();
+        cells.filter(|&(at, _)| begun[at] > 0).map(move |(at, (round, (team, wave)))| RoundCount {
+            round,
+            team,
+            wave,
+            battles: begun[at],
+            hp: hp[at],
+            alive: alive[at],
+            max_hp: self.max_hp_of(self.model.teams[team.index()].waves[wave].clone()),
+        })
     }
 
     /// Gives each count that is not 0.

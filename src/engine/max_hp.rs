@@ -36,18 +36,20 @@ impl MaxHp {
 }
 
 impl State<'_> {
+    pub(super) fn max_hp_of(self, units: std::ops::Range<u32>) -> f64 {
+        let of_unit = |unit: UnitId| match self.storage.max_hp[unit.index()] {
+            Some(MaxHp::Fixed(value)) => value,
+            Some(MaxHp::Changing(column)) => self.cell(unit, column),
+            None => 0.0,
+        };
+        units.map(UnitId).map(of_unit).sum()
+    }
+
     /// The `hp` of the team's current wave, over its `max_hp`. Summons are in neither.
     #[inline]
     pub(crate) fn hp_share(self, team: TeamId) -> f64 {
-        let (mut hp, mut full) = (0.0, 0.0);
-        for unit in self.wave_of(team).map(UnitId) {
-            hp += self.hp(unit);
-            full += match self.storage.max_hp[unit.index()] {
-                Some(MaxHp::Fixed(value)) => value,
-                Some(MaxHp::Changing(column)) => self.cell(unit, column),
-                None => 0.0,
-            };
-        }
+        let hp: f64 = self.wave_of(team).map(|unit| self.hp(UnitId(unit))).sum();
+        let full = self.max_hp_of(self.wave_of(team));
         if full > 0.0 { hp / full } else { 0.0 }
     }
 }

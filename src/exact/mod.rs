@@ -47,13 +47,19 @@ impl Limits {
     fn budget(self) -> Budget {
         let bytes = self.max_memory;
         match self.only_if_cheap {
-            true => {
-                Budget { work: 500_000, paths: 100_000, paths_before_estimate: 1, bytes, dice: 1e8 }
-            }
+            true => Budget {
+                work: 500_000,
+                paths: 100_000,
+                paths_before_estimate: 1,
+                work_before_guess: None,
+                bytes,
+                dice: 1e8,
+            },
             false => Budget {
                 work: (bytes / 8).max(1 << 28),
                 paths: 20_000_000,
                 paths_before_estimate: 200_000,
+                work_before_guess: None,
                 bytes,
                 dice: 4e9,
             },

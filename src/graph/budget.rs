@@ -13,6 +13,9 @@ pub(crate) struct Budget {
     pub(crate) paths: u64,
     /// Paths from one state after which an estimate of the rest is believed.
     pub(crate) paths_before_estimate: u64,
+    /// The work after which a few battles are played, and exploring is given up if it seems hopeless. A graph that
+    /// might just have fitted can be lost, so it is only for one that can be done without.
+    pub(crate) work_before_guess: Option<u64>,
     pub(crate) bytes: u64,
     /// Multiplications for the odds of dice pools.
     pub(crate) dice: f64,

@@ -230,6 +230,11 @@ impl<'m> Explorer<'m> {
         if self.work > self.budget.work {
             return Err(ExploreError::TooLarge(OverBudget::Work));
         }
+        if self.budget.work_before_guess.is_some_and(|work| (before..self.work).contains(&work))
+            && self.sample().seems_hopeless(self.work)
+        {
+            return Err(ExploreError::TooLarge(OverBudget::Work));
+        }
         if before / WORK_BETWEEN_REPORTS < self.work / WORK_BETWEEN_REPORTS {
             self.progress.exploring(nodes.len() as u64, bytes, self.budget.bytes);
             if (before..self.work).contains(&(WORK_BEFORE_FORECAST - 1)) {
@@ -242,10 +247,18 @@ impl<'m> Explorer<'m> {
         Ok(())
     }
 
-    fn look_ahead(&mut self) -> Result<(), ExploreError> {
-        let mut stepper = Stepper::new(self.stepper.battle.model, &self.graph, FORECAST_DICE);
+    fn sample(&self) -> ForecastSample<'m> {
+        let mut stepper = Stepper::new(
+            self.stepper.battle.model,
+            &self.graph,
+            FORECAST_DICE.min(self.budget.dice),
+        );
         stepper.pauses_at_every_choice = self.stepper.pauses_at_every_choice;
-        let mut sample = ForecastSample::new(stepper, &self.graph, self.budget);
+        ForecastSample::new(stepper, &self.graph, self.budget)
+    }
+
+    fn look_ahead(&mut self) -> Result<(), ExploreError> {
+        let mut sample = self.sample();
         let Some(forecast) = sample.past_budget(self.progress) else { return Ok(()) };
         self.graph.sampled = sample.kept;
         Err(ExploreError::TooLarge(OverBudget::Foreseen(forecast)))

@@ -23,6 +23,9 @@ const DOUBLINGS: i32 = 7;
 /// A fight is given up only if the bound is this many times its budget, which leaves room for the sample's luck.
 const MARGIN: f64 = 1.25;
 
+/// A few long battles may never meet, even in a small graph.
+const LEAST_BATTLES_FOR_A_GUESS: u32 = 8;
+
 /// A battle is followed through no more states than this.
 const LONGEST_BATTLE: usize = 10_000;
 
@@ -122,6 +125,19 @@ impl<'m> ForecastSample<'m> {
         None
     }
 
+    /// Whether a sample of about so much work suggests a graph far past the budget. It is a guess, and not a bound.
+    pub(super) fn seems_hopeless(&mut self, work: u64) -> bool {
+        while self.work < work {
+            if self.play_battle().is_none() {
+                return false;
+            }
+        }
+        let [met, once, twice] = self.counts();
+        let unseen = once.states * once.states / (2.0 * (twice.states + 1.0));
+        let work = met.work + unseen * once.work / once.states.max(1.0);
+        self.battles >= LEAST_BATTLES_FOR_A_GUESS && work > self.budget.work as f64
+    }
+
     /// Takes options at random. It gives `None` at a fault, or at too many dice, which exploring reports itself.
     fn play_battle(&mut self) -> Option<()> {
         self.battles += 1;
@@ -190,7 +206,8 @@ impl<'m> ForecastSample<'m> {
         visits.work
     }
 
-    fn forecast(&mut self) -> Option<Forecast> {
+    /// All the states that were met, those met in one battle, and those met in two.
+    fn counts(&self) -> [StateCount; 3] {
         let [mut met, mut once, mut twice] = [StateCount::default(); 3];
         for visits in self.visited.values() {
             met.add(visits.work);
@@ -200,6 +217,11 @@ impl<'m> ForecastSample<'m> {
                 _ => {}
             }
         }
+        [met, once, twice]
+    }
+
+    fn forecast(&mut self) -> Option<Forecast> {
+        let [met, once, twice] = self.counts();
         let unmet_states = estimate_unseen(once.states, twice.states, self.longest.states);
         Some(Forecast {
             states: met.states + unmet_states,
@@ -254,6 +276,7 @@ mod tests {
         work: 1 << 40,
         paths: 1 << 30,
         paths_before_estimate: 1 << 30,
+        work_before_guess: None,
         bytes: 1 << 40,
         dice: 1e9,
     };

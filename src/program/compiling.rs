@@ -13,7 +13,7 @@ impl Unavailable {
 /// What stops a wrong index. No program that the rules emit has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Safety {
-    /// It is masked, so that it stays inside the room of its own array.
+    /// It is masked, so that it stays inside the program's arrays.
     Masked,
     /// It is tested against its own array, and Cranelift's verifier runs. This is for tests and fuzzing.
     Checked,

@@ -144,7 +144,10 @@ impl<C: Chance, H: Host> Machine<'_, C, H> {
                 Instruction::Roll(to, how) => {
                     registers[to.index()] = roll(how, registers, self.chance);
                 }
-                Instruction::Move(..) | Instruction::Sort(_) | Instruction::Send(..) => {
+                Instruction::Move(..)
+                | Instruction::Sort(_)
+                | Instruction::Subset(..)
+                | Instruction::Send(..) => {
                     let operands = (&*registers, &body.registers[..]);
                     perform(instruction, operands, self.memory, self.chance, self.host);
                 }
@@ -165,11 +168,15 @@ pub(super) fn perform(
     chance: &mut impl Chance,
     host: &mut (impl Host + ?Sized),
 ) -> u64 {
+    let size = |register: &Register| -> usize { registers[register.index()] as usize };
     match instruction {
         Instruction::Roll(_, how) => return roll(how, registers, chance),
         Instruction::Sort(how) => sort(how, registers[how.count.index()], memory, chance),
-        Instruction::Move(array, span) => {
-            let [to, from, count] = span.map(|it| registers[it.index()] as usize);
+        Instruction::Subset(array, [count, wanted]) => {
+            chance.subset(registers[count.index()], &mut memory[array.cells()][..size(wanted)]);
+        }
+        Instruction::Move(array, [to, from, count]) => {
+            let (to, from, count) = (size(to), size(from), size(count));
             memory[array.cells()].copy_within(from..from + count, to);
         }
         Instruction::Send(message, arguments) => {
@@ -188,7 +195,7 @@ fn roll(roll: &Roll, registers: &[u64], chance: &mut impl Chance) -> u64 {
     let integer = |register: &Register| -> u64 { registers[register.index()] };
     let float = |register: &Register| -> f64 { f64::from_bits(integer(register)) };
     match roll {
-        Roll::Below(count) => chance.below(integer(count)),
+        Roll::Below(count) => chance.below(integer(count).max(1)),
         Roll::Happens(probability) => chance.happens(float(probability)).into(),
         Roll::Pool(pool) => chance.roll(*pool),
         Roll::Dice([count, sides], reroll) => chance.roll(DicePool {
@@ -198,6 +205,9 @@ fn roll(roll: &Roll, registers: &[u64], chance: &mut impl Chance) -> u64 {
             reroll: *reroll,
         }),
         Roll::Successes([tries, odds]) => chance.successes(integer(tries) as u32, float(odds)),
+        Roll::ByTotals(totals) => {
+            chance.by_totals(&totals.iter().map(integer).collect::<SmallVec<[u64; 16]>>())
+        }
         Roll::Weighted(weights) => {
             chance.weighted(&weights.iter().map(float).collect::<SmallVec<[f64; 16]>>()) as u64
         }

@@ -74,7 +74,7 @@ struct Region {
 }
 
 impl Region {
-    /// The cells that are set aside for it. They are a power of two, so that masking an index keeps it among them.
+    /// How many cells a masked index can reach. They are a power of two, so some may be those of later arrays.
     fn room(self) -> u32 {
         self.length.next_power_of_two()
     }
@@ -113,6 +113,8 @@ enum Instruction {
     Check(Register, CheckId, [Register; 2]),
     Roll(Register, Box<Roll>),
     Sort(Box<Sort>),
+    /// Fills the start of an array with [`crate::chance::Chance::subset`]: out of how many, and how many.
+    Subset(Region, [Register; 2]),
     Send(MessageId, Box<[Register]>),
 }
 
@@ -134,6 +136,7 @@ enum Roll {
     Dice([Register; 2], Reroll),
     Successes([Register; 2]),
     Weighted(Box<[Register]>),
+    ByTotals(Box<[Register]>),
 }
 
 impl Roll {
@@ -146,7 +149,7 @@ impl Roll {
                     && (1..=MOST_DICE).contains(&count)
             }
             Self::Pool(_) | Self::Dice(..) | Self::Successes(_) => false,
-            Self::Below(_) | Self::Happens(_) | Self::Weighted(_) => true,
+            Self::Below(_) | Self::Happens(_) | Self::Weighted(_) | Self::ByTotals(_) => true,
         }
     }
 }
@@ -173,9 +176,10 @@ impl Instruction {
     fn each_operand(&mut self, visit: impl FnMut(&mut Register)) {
         match self {
             Self::Nothing | Self::Jump(_) | Self::Halt => {}
-            Self::Compute(_, _, a, b) | Self::Store(_, a, b) | Self::Increase(_, a, b) => {
-                [a, b].into_iter().for_each(visit)
-            }
+            Self::Compute(_, _, a, b)
+            | Self::Store(_, a, b)
+            | Self::Increase(_, a, b)
+            | Self::Subset(_, [a, b]) => [a, b].into_iter().for_each(visit),
             Self::Select(_, a, b, c) | Self::Move(_, [a, b, c]) | Self::Check(a, _, [b, c]) => {
                 [a, b, c].into_iter().for_each(visit)
             }
@@ -189,7 +193,9 @@ impl Instruction {
                 Roll::Pool(_) => {}
                 Roll::Below(a) | Roll::Happens(a) => [a].into_iter().for_each(visit),
                 Roll::Dice(pair, _) | Roll::Successes(pair) => pair.iter_mut().for_each(visit),
-                Roll::Weighted(weights) => weights.iter_mut().for_each(visit),
+                Roll::Weighted(weights) | Roll::ByTotals(weights) => {
+                    weights.iter_mut().for_each(visit)
+                }
             },
         }
     }
@@ -266,12 +272,20 @@ struct Function {
 }
 
 #[derive(Debug)]
+struct DeclaredArray {
+    region: Region,
+    name: String,
+    #[cfg_attr(not(feature = "native"), expect(dead_code, reason = "only the compiler asks"))]
+    bounds: Bounds,
+}
+
+#[derive(Debug)]
 pub(crate) struct Program {
     functions: Vec<Function>,
-    arrays: Vec<(Region, String)>,
+    arrays: Vec<DeclaredArray>,
     /// The arrays that never change, with their cells.
     tables: Vec<(Region, Vec<u64>)>,
-    /// The end of the last array.
+    /// No array, and no masked index into one, goes past this.
     cells: u32,
 }
 
@@ -283,6 +297,10 @@ impl Program {
             memory[region.cells()].copy_from_slice(cells);
         }
         memory
+    }
+
+    fn array(&self, region: Region) -> &DeclaredArray {
+        &self.arrays[self.arrays.partition_point(|other| other.region.start < region.start)]
     }
 
     pub(crate) fn instruction_count(&self) -> usize {

@@ -9,7 +9,9 @@ pub(super) enum Operator {
     Add,
     Subtract,
     Multiply,
-    Half,
+    ShiftLeft,
+    ShiftRight,
+    TrailingZeros,
     Min,
     Max,
     And,
@@ -50,7 +52,9 @@ impl Operator {
             Self::Add => left.wrapping_add(right),
             Self::Subtract => left.wrapping_sub(right),
             Self::Multiply => left.wrapping_mul(right),
-            Self::Half => left >> 1,
+            Self::ShiftLeft => left.wrapping_shl(right as u32),
+            Self::ShiftRight => a.wrapping_shr(right as u32) as u64,
+            Self::TrailingZeros => left.trailing_zeros().into(),
             Self::Min => a.min(b) as u64,
             Self::Max => a.max(b) as u64,
             Self::And => left & right,
@@ -82,7 +86,7 @@ impl Operator {
 
     pub(super) fn is_unary(self) -> bool {
         use Operator::*;
-        matches!(self, Copy | Half | ToFloat | Abs | Sqrt | Floor | ToInteger)
+        matches!(self, Copy | TrailingZeros | ToFloat | Abs | Sqrt | Floor | ToInteger)
     }
 
     /// True if it gives 0 or 1.

@@ -38,7 +38,7 @@ fn list(body: &Body, registers: &[Register]) -> String {
 
 impl Program {
     fn name_of(&self, region: Region) -> &str {
-        &self.arrays[self.arrays.partition_point(|(other, _)| other.start < region.start)].1
+        &self.array(region).name
     }
 
     fn describe(&self, body: &Body, instruction: &Instruction) -> String {
@@ -77,11 +77,15 @@ impl Program {
                 Roll::Pool(pool) => format!("roll {pool:?}"),
                 Roll::Dice(pair, reroll) => format!("roll dice {}, {reroll:?}", all(pair)),
                 Roll::Successes(pair) => format!("roll successes {}", all(pair)),
+                Roll::ByTotals(totals) => format!("roll by running totals {}", all(totals)),
                 Roll::Weighted(weights) => format!("roll with weights {}", all(weights)),
             },
             Instruction::Sort(sort) => {
                 let (items, keys) = (self.name_of(sort.items), self.name_of(sort.keys));
                 format!("sort {} of {items} by {keys}", one(sort.count))
+            }
+            &Instruction::Subset(array, [count, wanted]) => {
+                format!("{} = subset of {} below {}", self.name_of(array), one(wanted), one(count))
             }
             Instruction::Send(message, arguments) => {
                 format!("send #{}({})", message.0, all(arguments))

@@ -40,6 +40,14 @@ impl Observer for MarkCounter {
     }
 }
 
+/// How one unit came out of one battle.
+#[derive(Clone, Copy)]
+struct Totals {
+    /// Dealt, and taken.
+    damage: [u64; 2],
+    hp: u64,
+}
+
 pub(super) struct ProgramWorker<'a> {
     battle: BattleRunner<'a, Seeded, MarkCounter>,
     sampler: &'a Sampler<'a>,
@@ -47,8 +55,10 @@ pub(super) struct ProgramWorker<'a> {
     interpreted: u64,
     buffers: DecisionBuffers,
     battle_end: BattleEnd,
-    /// The damage that each unit dealt and took in each recent battle.
-    totals: Vec<[u64; 2]>,
+    /// For each recent battle, and then for each unit.
+    totals: Vec<Totals>,
+    /// For each unit. It takes the place of the tally's own sum, which has only the blows that were marked.
+    total_taken: Vec<u128>,
 }
 
 impl<'a> ProgramWorker<'a> {
@@ -62,7 +72,8 @@ impl<'a> ProgramWorker<'a> {
         );
         battle.interpreter.profile = Some(Profile::new(&runner.compiled.program));
         let (buffers, battle_end, totals) = Default::default();
-        Self { battle, sampler, runner, interpreted: 0, buffers, battle_end, totals }
+        let total_taken = vec![0; sampler.model.rows.len()];
+        Self { battle, sampler, runner, interpreted: 0, buffers, battle_end, totals, total_taken }
     }
 
     fn choose_backend(&mut self) -> Result<(), Diagnostic> {
@@ -96,22 +107,23 @@ impl<'a> ProgramWorker<'a> {
             timeline.record_ending(battle.state(), 1);
             battle.observer.tally.timeline = Some(timeline);
         }
-        let first = self.totals.len();
-        self.totals.extend(battle.state().counted_damage());
+        let (first, health) = (self.totals.len(), &self.battle_end.hp);
+        let damage = battle.state().counted_damage().zip(health);
+        self.totals
+            .extend(damage.map(|([dealt, taken], &hp)| Totals { damage: [dealt, taken], hp }));
         let MarkCounter { tally, damage } = &mut battle.observer;
-        tally.record_ending(&self.battle_end, 1);
+        tally.record_outcome(&self.battle_end, 1);
         tally.outcomes[self.battle_end.outcome.index()].offer_example(number);
-        for (unit, totals) in tally.units.iter_mut().zip(&self.totals[first..]) {
-            unit.total_taken += u128::from(totals[1]);
-        }
-        for (total, marked) in
-            self.totals[first..].as_flattened_mut().iter_mut().zip(damage.drain(..))
-        {
-            *total = u64::try_from(marked + u128::from(*total)).map_err(|_| {
-                let error =
-                    Diagnostic::error("one unit's damage in one battle is past the limit of 10^19");
-                error.help("scale the game's numbers down").of_kind(ErrorKind::Battle)
-            })?;
+        if !damage.is_empty() {
+            let counted = self.totals[first..].iter_mut().flat_map(|totals| &mut totals.damage);
+            for (total, marked) in counted.zip(damage.drain(..)) {
+                *total = u64::try_from(marked + u128::from(*total)).map_err(|_| {
+                    let error = Diagnostic::error(
+                        "one unit's damage in one battle is past the limit of 10^19",
+                    );
+                    error.help("scale the game's numbers down").of_kind(ErrorKind::Battle)
+                })?;
+            }
         }
         if self.totals.len() >= TOTALS_KEPT {
             self.count_totals();
@@ -123,10 +135,15 @@ impl<'a> ProgramWorker<'a> {
     fn count_totals(&mut self) {
         let units = &mut self.battle.observer.tally.units;
         let step = units.len();
-        for (first, unit) in units.iter_mut().enumerate() {
-            for &[dealt, taken] in self.totals.iter().skip(first).step_by(step) {
+        for (first, (unit, total_taken)) in units.iter_mut().zip(&mut self.total_taken).enumerate()
+        {
+            for &Totals { damage: [dealt, taken], hp } in
+                self.totals.iter().skip(first).step_by(step)
+            {
                 unit.dealt.add(dealt, 1);
                 unit.taken.add(taken, 1);
+                unit.record_health(hp, 1);
+                *total_taken += u128::from(taken);
             }
         }
         self.totals.clear();
@@ -154,6 +171,14 @@ impl Worker for ProgramWorker<'_> {
         let model = self.battle.model;
         let mut tally = std::mem::replace(&mut self.battle.observer.tally, Tally::new(model));
         self.battle.state().each_count(|count, times| tally.add_count(model, count, times));
+        tally
+            .units
+            .iter_mut()
+            .zip(&self.total_taken)
+            .for_each(|(unit, &taken)| unit.total_taken = taken);
+        if let Some(timeline) = &mut tally.timeline {
+            self.battle.state().round_counts().for_each(|count| timeline.add_count(count));
+        }
         tally
     }
 }

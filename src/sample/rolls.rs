@@ -22,6 +22,8 @@ macro_rules! forward {
 impl Chance for Rolls {
     forward! {
         sort_by_integers(items: &mut [u64], keys: &[u64], shuffles_ties: bool) -> ();
+        subset(count: u64, chosen: &mut [u64]) -> ();
+        by_totals(totals: &[u64]) -> u64;
         below(count: u64) -> u64;
         happens(probability: f64) -> bool;
         roll(pool: DicePool) -> u64;

@@ -1,7 +1,6 @@
 //! How often each whole number occurred.
 
-use std::collections::BTreeMap;
-
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Weight;
@@ -14,7 +13,7 @@ const LARGEST_DENSE: u64 = 1 << 14;
 pub(crate) struct Histogram<W, const ROWS: usize = 1000> {
     dense: Vec<W>,
     /// By value, shifted right by `shift`.
-    sparse: BTreeMap<u64, W>,
+    sparse: FxHashMap<u64, W>,
     shift: u32,
     /// The array grows only as fast as it is missed, so thousands of little-used histograms stay small.
     misses: u64,

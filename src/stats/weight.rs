@@ -34,6 +34,14 @@ pub(crate) trait Weight: Summable {
 /// Sums of floats depend on their order, so sampled ones are kept in units of 2⁻¹²⁰.
 const FIXED_POINT: f64 = (1u128 << 120) as f64;
 
+/// The sum of some whole parts, each over the same whole. However they are grouped, the groups add up to the same.
+pub(crate) fn sum_of_shares(parts: u64, whole: f64) -> I256 {
+    match 1.times_real(whole) {
+        whole if whole > 0 => (1.times_real(FIXED_POINT) / whole).saturating_mul(parts.into()),
+        _ => I256::ZERO,
+    }
+}
+
 impl Weight for u64 {
     type Amount = u128;
     type Real = I256;

@@ -77,7 +77,7 @@ impl<'b> Rules<'b> {
             Requirement::NotBlockedBy(effect) => !self.stacks(user, effect),
             Requirement::CooledDown => {
                 action.cooldown.as_ref().map_or(self.code.value(true), |it| {
-                    !(self.cell(user, it.0) + self.debt(user, it.0, None))
+                    self.cell(user, it.0).le(0) & !self.debt(user, it.0, None)
                 })
             }
             Requirement::Requires => self.holds(action.requires.as_ref(), frame),

@@ -18,12 +18,15 @@ pub(super) enum Precision {
     Exact,
     /// It is only multiplied, compared, rounded or taken as a probability, all of which allow for rounding error.
     Tolerant,
+    /// It is an amount of damage or healing, so its factors may also be taken in any order.
+    Rounded,
 }
 
 impl Precision {
     /// What an operator needs of its operands, if this is needed of its result.
     pub(super) fn before(self, operator: Binary) -> Self {
         match operator {
+            Binary::Multiply | Binary::Divide if self == Self::Rounded => self,
             Binary::Multiply | Binary::Divide | Binary::Compare(_) => Self::Tolerant,
             Binary::Min | Binary::Max => self,
             _ => Self::Exact,
@@ -98,13 +101,15 @@ impl<'b> Rules<'b> {
         }
         let cannot_cancel =
             a.bounds.low.min(b.bounds.low) >= 0.0 || a.bounds.high.max(b.bounds.high) <= 0.0;
-        if are_whole(a, b) || (precision == Precision::Tolerant && cannot_cancel) {
+        if are_whole(a, b) || (precision != Precision::Exact && cannot_cancel) {
             return total;
         }
         let scale = a.abs().max(b.abs());
         let is_clean = match precision {
             Precision::Exact => total.is_whole(),
-            Precision::Tolerant => (total.abs() * HARMLESS_CANCELLING).ge(scale),
+            Precision::Tolerant | Precision::Rounded => {
+                (total.abs() * HARMLESS_CANCELLING).ge(scale)
+            }
         };
         self.code.choose(is_clean, || total, || total.snap(scale))
     }
@@ -147,7 +152,7 @@ impl<'b> Rules<'b> {
     pub(super) fn floor(&self, value: Value<'b>) -> Value<'b> {
         match value.bounds {
             bounds if bounds.is_integer => value,
-            bounds if bounds.low >= 0.0 => (value * (1.0 + TOLERANCE)).floor(),
+            bounds if bounds.low >= 0.0 => value.times_roughly(1.0 + TOLERANCE).floor(),
             _ => (value + value.abs() * TOLERANCE).floor(),
         }
     }
@@ -198,8 +203,11 @@ impl<'b> Rules<'b> {
         match operator {
             Binary::Add => self.sized(self.sum(a, b, precision), site),
             Binary::Subtract => self.sized(self.difference(a, b, precision), site),
+            Binary::Multiply if precision == Precision::Rounded => {
+                self.sized(a.times_roughly(b), site)
+            }
             Binary::Multiply => self.sized(a * b, site),
-            Binary::Divide => self.quotient(a, b, site),
+            Binary::Divide => self.quotient([a, b], precision, site),
             Binary::Power => self.power(a, b, site),
             Binary::Mod => self.remainder(a, b, site),
             Binary::Min => a.min(b),
@@ -212,14 +220,18 @@ impl<'b> Rules<'b> {
         }
     }
 
-    fn quotient(&self, a: Value<'b>, b: Value<'b>, site: SiteId) -> Value<'b> {
+    fn quotient(&self, [a, b]: [Value<'b>; 2], precision: Precision, site: SiteId) -> Value<'b> {
         self.check(b.ne(0), site, Problem::DivisionByZero, &[]);
         let is_count = b.bounds.is_integer && b.bounds.low == 0.0;
-        self.sized(a / if is_count { b.max(1) } else { b }, site)
+        let b = if is_count { b.max(1) } else { b };
+        self.sized(if precision == Precision::Rounded { a.over_roughly(b) } else { a / b }, site)
     }
 
     fn remainder(&self, a: Value<'b>, b: Value<'b>, site: SiteId) -> Value<'b> {
-        let whole_part = self.floor(self.quotient(a, b, site)) * b;
+        let times = a
+            .divide_counts(b)
+            .unwrap_or_else(|| self.floor(self.quotient([a, b], Precision::Tolerant, site)));
+        let whole_part = times * b;
         if are_whole(a, b) && b.bounds.low >= 0.0 {
             return (a - whole_part).assume(0.0, b.bounds.high - 1.0);
         }

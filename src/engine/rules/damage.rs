@@ -148,7 +148,7 @@ impl<'b> Rules<'b> {
         heal_options: Healing,
         frame: &Frame<'b>,
     ) {
-        let (site, value) = (amount.site, self.tolerant_value(amount, frame));
+        let (site, value) = (amount.site, self.amount(amount, frame));
         let cap = || cap.map(|cap| self.floor(self.tolerant_value(cap, frame)));
         let wait = || {
             let fields = [

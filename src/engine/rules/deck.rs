@@ -6,7 +6,7 @@ use crate::engine::Cause;
 use crate::engine::message::Message;
 use crate::ids::{ActionId, ColumnId, KindId, SiteId};
 use crate::model::{Action, Card, Deck, MOST_CARDS};
-use crate::program::{IntoValue, Value};
+use crate::program::{Bounds, Builder, IntoValue, Value};
 
 impl<'b> Rules<'b> {
     /// Runs `body` if the unit has a deck.
@@ -48,23 +48,47 @@ impl<'b> Rules<'b> {
         self.set_stat(unit, from, self.code.value(0));
     }
 
-    /// Moves one card, each as likely as another. There must be one.
+    /// Moves so many cards one by one, or all that there are, each as likely as another. Gives how many.
     fn move_at_random(
         &self,
         deck: &Deck,
         unit: UnitRef<'b>,
+        wanted: Value<'b>,
         ends: fn(&Card) -> [ColumnId; 2],
         message: Message,
-    ) {
-        let counts: Vec<_> =
+    ) -> Value<'b> {
+        let code = self.code;
+        let before: Vec<_> =
             deck.cards.iter().map(|card| self.cards_in(unit, ends(card)[0])).collect();
-        let drawn = self.code.roll_weighted(&counts);
-        for (position, card) in deck.cards.iter().enumerate() {
-            let ([from, to], is_drawn) = (ends(card), drawn.eq(position));
-            self.add_to(unit, from, -is_drawn);
-            self.add_to(unit, to, is_drawn);
-            self.note_if(is_drawn, message, &[unit.id, self.code.value(card.action.0)]);
+        let totals = Builder::running_totals(&before);
+        let count = totals.last().map_or(code.value(0), |&all| wanted.min(all));
+        let totals: Vec<_> = totals
+            .into_iter()
+            .map(|it| code.variable(Bounds::up_to(MOST_CARDS as usize), it))
+            .collect();
+        code.for_each(0, count, |_| {
+            let drawn =
+                code.roll_by_totals(&totals.iter().map(|total| total.get()).collect::<Vec<_>>());
+            let mut is_earlier = code.value(false);
+            for (position, (card, total)) in deck.cards.iter().zip(&totals).enumerate() {
+                let is_among = drawn.lt(total.get()) | (position + 1 == totals.len());
+                self.note_if(
+                    is_among & !is_earlier,
+                    message,
+                    &[unit.id, code.value(card.action.0)],
+                );
+                total.set(total.get() - is_among);
+                is_earlier = is_among;
+            }
+        });
+        let mut earlier = code.value(0);
+        for ((card, total), had) in deck.cards.iter().zip(totals).zip(before) {
+            let ([from, to], left) = (ends(card), total.get() - earlier);
+            self.set_stat(unit, from, left.assume(0.0, MOST_CARDS.into()));
+            self.add_to(unit, to, had - left);
+            earlier = total.get();
         }
+        count
     }
 
     /// Gives the unit its deck as written.
@@ -92,21 +116,21 @@ impl<'b> Rules<'b> {
         self.with_deck(FunctionKind::Draw, unit, count, |deck, frame, count| {
             let unit = frame.actor();
             let room = -self.cards_in(unit, deck.hand_size) + deck.max_hand;
-            code.block(|end| {
-                code.for_each(0, count.min(room), |_| {
-                    code.when(self.total_in(deck, unit, |card| card.pile).eq(0), || {
-                        code.jump_unless(
-                            self.total_in(deck, unit, |card| card.discards).gt(0),
-                            end,
-                        );
-                        deck.cards
-                            .iter()
-                            .for_each(|card| self.move_all(unit, card.discards, card.pile));
-                        self.note(Message::Shuffled, &[unit.id]);
-                    });
-                    self.add_to(unit, deck.hand_size, 1);
-                    self.move_at_random(deck, unit, |card| [card.pile, card.hand], Message::Drew);
-                });
+            let wanted = code.variable(Bounds::up_to(MOST_CARDS as usize), count.min(room).max(0));
+            code.repeat(|end| {
+                let drawn = self.move_at_random(
+                    deck,
+                    unit,
+                    wanted.get(),
+                    |card| [card.pile, card.hand],
+                    Message::Drew,
+                );
+                self.add_to(unit, deck.hand_size, drawn);
+                wanted.set(wanted.get() - drawn);
+                code.jump_unless(wanted.get().gt(0), end);
+                code.jump_unless(self.total_in(deck, unit, |card| card.discards).gt(0), end);
+                deck.cards.iter().for_each(|card| self.move_all(unit, card.discards, card.pile));
+                self.note(Message::Shuffled, &[unit.id]);
             });
         });
     }
@@ -115,15 +139,9 @@ impl<'b> Rules<'b> {
     pub(super) fn discard(&self, unit: UnitRef<'b>, count: Value<'b>) {
         self.with_deck(FunctionKind::Discard, unit, count, |deck, frame, count| {
             let unit = frame.actor();
-            self.code.for_each(0, count.min(self.cards_in(unit, deck.hand_size)), |_| {
-                self.add_to(unit, deck.hand_size, -1);
-                self.move_at_random(
-                    deck,
-                    unit,
-                    |card| [card.hand, card.discards],
-                    Message::Discarded,
-                );
-            });
+            let ends = |card: &Card| [card.hand, card.discards];
+            let discarded = self.move_at_random(deck, unit, count, ends, Message::Discarded);
+            self.add_to(unit, deck.hand_size, -discarded);
         });
     }
 

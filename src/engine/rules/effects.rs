@@ -61,6 +61,15 @@ impl<'b> Rules<'b> {
         }
     }
 
+    /// Whether the unit holds any stack or copy, working or not.
+    pub(super) fn is_held(&self, unit: UnitRef<'b>, effect: EffectId) -> Value<'b> {
+        let kept = self.kept(effect);
+        match kept.is_held_while_timed && self.could_hold(unit, effect) {
+            true => self.code.load(kept.timer, self.holder_position(unit, effect)).gt(0),
+            false => self.held_stacks(unit, effect).gt(0),
+        }
+    }
+
     /// The stacks that are working. Those of the benched sleep, as do the starting effects that a fallen unit keeps.
     pub(super) fn stacks(&self, unit: UnitRef<'b>, effect: EffectId) -> Value<'b> {
         let stacks = self.held_stacks(unit, effect);
@@ -131,8 +140,8 @@ impl<'b> Rules<'b> {
             let held = if rules.separate { self.held_stacks(unit, effect) } else { code.value(0) };
             let (room, blockers) =
                 (-held + rules.most_stacks, self.usage.effect(effect).blockers.iter());
-            let is_blocked = blockers
-                .fold(code.value(false), |so_far, &it| so_far | self.held_stacks(unit, it).ne(0));
+            let is_blocked =
+                blockers.fold(code.value(false), |so_far, &it| so_far | self.is_held(unit, it));
             let fields = [unit.id, code.value(effect.0)];
             code.either(
                 room.le(0) | (is_blocked & !self.is_benched(unit)),

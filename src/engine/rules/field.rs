@@ -260,6 +260,11 @@ impl<'b> Rules<'b> {
             .assume(0.0, self.code.bounds_at(self.tables.last_wave, team).high)
     }
 
+    /// The team's current wave, counted among those of all the teams.
+    pub(super) fn wave_number(&self, team: Value<'b>) -> Value<'b> {
+        self.code.load(self.tables.first_wave, team) + self.wave_of(team)
+    }
+
     pub(super) fn has_reserve(&self, team: Value<'b>) -> Value<'b> {
         self.wave_of(team).lt(self.code.load(self.tables.last_wave, team))
     }
@@ -296,6 +301,25 @@ impl<'b> Rules<'b> {
         self.each_of_team(team, span, self.summon_count(), body);
     }
 
+    /// The same for a short `body`, which is written out for each unit if they are few and always the same.
+    pub(super) fn each_of_wave_unrolled(&self, team: Value<'b>, mut body: impl FnMut(UnitRef<'b>)) {
+        let is_fixed = team.constant().is_some()
+            && self.code.load(self.tables.last_wave, team).is_never()
+            && !self.usage.has_summons;
+        match self.team_span(team) {
+            span if is_fixed && span.len() <= FEW_UNITS => span.for_each(|id| body(self.unit(id))),
+            span => self.each_of_wave(team, &span, body),
+        }
+    }
+
+    /// A loop from 0 with a short `body`, which is written out if the count is small and known beforehand.
+    pub(super) fn for_each_unrolled(&self, count: Value<'b>, body: impl FnMut(Value<'b>)) {
+        match count.constant().map(|it| it as usize) {
+            Some(count @ ..=FEW_UNITS) => (0..count).map(|it| self.code.value(it)).for_each(body),
+            _ => self.code.for_each(0, count, body),
+        }
+    }
+
     /// Only so many of the oldest summons of all teams are looked at.
     fn each_of_team(
         &self,
@@ -305,7 +329,7 @@ impl<'b> Rules<'b> {
         body: impl FnOnce(UnitRef<'b>),
     ) {
         let (code, span) = (self.code, overlap(span, &self.team_span(team)));
-        let wave = code.load(self.tables.first_wave, team) + self.wave_of(team);
+        let wave = self.wave_number(team);
         let [start, end] =
             [self.tables.wave_start, self.tables.wave_end].map(|ends| code.load(ends, wave));
         let (start, end) = (start.max(span.start), end.min(span.end));

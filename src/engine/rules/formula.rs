@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::arithmetic::Precision::{self, Exact, Tolerant};
+use super::arithmetic::Precision::{self, Exact, Rounded, Tolerant};
 use super::{Frame, Rules, UnitRef};
 use crate::chance::{MOST_DICE, Reroll};
 use crate::engine::assumptions::AssumptionSlot;
@@ -33,6 +33,11 @@ impl<'b> Rules<'b> {
     /// A value that is only going to be rounded, compared or taken as a probability.
     pub(super) fn tolerant_value(&self, formula: &Formula, frame: &Frame<'b>) -> Value<'b> {
         self.evaluate(&formula.expr, Tolerant, FormulaContext { frame, site: formula.site })
+    }
+
+    /// An amount of damage or healing, before it is rounded.
+    pub(super) fn amount(&self, formula: &Formula, frame: &Frame<'b>) -> Value<'b> {
+        self.evaluate(&formula.expr, Rounded, FormulaContext { frame, site: formula.site })
     }
 
     pub(super) fn holds(&self, condition: Option<&Formula>, frame: &Frame<'b>) -> Value<'b> {

@@ -90,6 +90,12 @@ impl<'b> Rules<'b> {
         let filled_last: Scoring<'_, 'b> = (ANY_COUNT, &|unit| code.load(gauges.filled, unit));
         code.repeat(|found| {
             code.block(|nobody| {
+                // Most turns leave no gauge full, which this finds out sooner than a search would.
+                let highest = code.variable(gauges.level.bounds, 0);
+                self.each_present_unrolled(&self.everyone(), |unit| {
+                    highest.set(highest.get().max(code.load(gauges.level, unit)))
+                });
+                code.jump_unless(highest.get().ge(gauge.full), nobody);
                 let scoring = (gauge.ties == Ties::Advanced).then_some(filled_last);
                 next.give(self.highest(is_full, scoring, gauge.ties == Ties::Random, nobody));
                 code.jump(found);
@@ -120,7 +126,7 @@ impl<'b> Rules<'b> {
                 code.choose(self.can_take_turn(unit), || self.speed(unit), || code.value(0));
             code.store(gauges.speed, unit, speed);
             let lacks = (-code.load(gauges.level, unit) + gauge.full).assume(0.0, f64::INFINITY);
-            wait.set(speed.gt(0).select(wait.get().min(lacks / speed), wait.get()));
+            wait.set(wait.get().min(speed.gt(0).select(lacks / speed, remaining)));
         });
         let (wait, left) = (wait.get(), remaining - wait.get());
         code.set(gauges.remaining, left.gt(gauge.round * TOLERANCE).select(left, 0));

@@ -44,7 +44,7 @@ impl<'b> Rules<'b> {
                 code.increase(living.waves_down, 0, !has_living & has_reserve);
                 code.for_each(0, count, |place| self.push(living.all, self.living_at(team, place)));
             });
-            self.find_gaps();
+            self.mark_living_in_order(code.get(self.storage.schedule.order.count));
         });
     }
 
@@ -56,7 +56,7 @@ impl<'b> Rules<'b> {
                 (arguments[0], code.variable(Bounds::up_to(self.model.units.len()), 0));
             let (start, benched) = (self.team_start(team), self.storage.bench.counts);
             code.store(benched, team, 0);
-            self.each_of_wave(team, &self.everyone(), |unit| {
+            self.each_of_wave_unrolled(team, |unit| {
                 code.store(living.by_team, start + count.get(), unit);
                 count.set(count.get() + self.is_active(unit));
                 code.increase(benched, team, self.is_alive(unit) & self.is_benched(unit));
@@ -94,7 +94,8 @@ impl<'b> Rules<'b> {
             let (is_last_or_first, has_reserve) = ((was + is_alive).eq(1), self.has_reserve(team));
             code.increase(living.teams_left, 0, change * (is_last_or_first & !has_reserve));
             code.increase(living.waves_down, 0, -change * (is_last_or_first & has_reserve));
-            self.find_gaps();
+            let (marked, bit) = (code.get(living.in_order), code.load(living.order_bit, unit));
+            code.set(living.in_order, marked - (marked & bit) + is_alive.select(bit, 0));
         });
     }
 
@@ -111,7 +112,7 @@ impl<'b> Rules<'b> {
         let (low, high) = (code.variable(bounds, start), code.variable(bounds, end));
         code.repeat(|found| {
             code.jump_unless(low.get().lt(high.get()), found);
-            let middle = (low.get() + high.get()).half();
+            let middle = (low.get() + high.get()).shift_right(1);
             let is_before = code.load(list, middle).lt(unit);
             low.set(is_before.select(middle + 1, low.get()));
             high.set(is_before.select(high.get(), middle));

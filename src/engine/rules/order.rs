@@ -4,7 +4,7 @@ use super::functions::FunctionKind;
 use super::{Rules, UnitRef};
 use crate::engine::assumptions::AssumptionSlot;
 use crate::engine::message::Message;
-use crate::engine::storage::Stack;
+use crate::engine::storage::{Stack, Storage};
 use crate::engine::usage::TurnOrder;
 use crate::model::{Initiative, InitiativePeriod};
 use crate::program::{Bounds, Label, Value};
@@ -44,8 +44,7 @@ impl<'b> Rules<'b> {
     pub(super) fn line_up(&self, initiative: Option<Initiative>) {
         let (code, order, scores) = (self.code, self.storage.schedule.order, self.storage.scores);
         let count = code.variable(Bounds::up_to(self.model.units.len()), 0);
-        let has_everyone =
-            !(self.storage.wave.is_used() || self.usage.has_summons || self.usage.has_bench);
+        let has_everyone = self.order_has_everyone();
         self.each_present_unrolled(&self.everyone(), |unit| {
             let is_left_out = match initiative.map(|initiative| initiative.every) {
                 Some(InitiativePeriod::Battle) => self.is_slot(unit),
@@ -61,23 +60,33 @@ impl<'b> Rules<'b> {
                 count.set(place + 1);
             });
         });
-        code.set(order.count, count.get());
+        let count = if has_everyone { code.value(self.model.units.len()) } else { count.get() };
+        code.set(order.count, count);
         if let Some(initiative) = initiative {
-            code.sort(order.items, scores, count.get(), initiative.random_ties);
+            code.sort(order.items, scores, count, initiative.random_ties);
             self.note_if(code.value(!self.model.chooses_first), Message::Initiative, &[]);
         }
-        self.find_gaps();
+        self.mark_living_in_order(count);
+    }
+
+    fn order_has_everyone(&self) -> bool {
+        !(self.storage.wave.is_used() || self.usage.has_summons || self.usage.has_bench)
     }
 
     /// Stepping over the fallen all at once saves a branch that the processor cannot predict.
-    pub(super) fn find_gaps(&self) {
-        let (code, gaps) = (self.code, self.storage.living.gaps);
-        let mut gap = code.value(0);
-        for place in (0..self.model.units.len()).rev().filter(|_| gaps.is_used()) {
-            let unit = self.unit(code.load(self.storage.schedule.order.items, place));
-            gap = self.is_alive(unit).select(0, gap + 1);
-            code.store(gaps, place, gap);
+    pub(super) fn mark_living_in_order(&self, count: Value<'b>) {
+        let (code, living) = (self.code, &self.storage.living);
+        if !living.in_order.is_used() {
+            return;
         }
+        let marked = code.variable(living.in_order.bounds, 0);
+        self.for_each_unrolled(count, |place| {
+            let unit = self.unit(code.load(self.storage.schedule.order.items, place));
+            let bit = code.value(1).shift_left(place);
+            code.store(living.order_bit, unit, bit);
+            marked.set(self.is_alive(unit).select(marked.get() + bit, marked.get()));
+        });
+        code.set(living.in_order, marked.get());
     }
 
     fn score(&self, unit: UnitRef<'b>) -> Value<'b> {
@@ -101,13 +110,19 @@ impl<'b> Rules<'b> {
     }
 
     fn next_in_order(&self, round_over: Label) -> UnitRef<'b> {
-        let (code, schedule, next) = (self.code, &self.storage.schedule, self.code.merge());
+        let (code, next, Storage { schedule, living, .. }) =
+            (self.code, self.code.merge(), self.storage);
         code.repeat(|found| {
-            let cursor = code.get(schedule.cursor);
-            let cursor = cursor + code.load(self.storage.living.gaps, cursor);
-            code.jump_unless(cursor.lt(code.get(schedule.order.count)), round_over);
-            code.set(schedule.cursor, cursor + 1);
-            let unit = self.unit(code.load(schedule.order.items, cursor));
+            let mut place = code.get(schedule.cursor);
+            if living.in_order.is_used() {
+                let to_come = code.get(living.in_order).shift_right(place);
+                code.jump_unless(to_come.ne(0), round_over);
+                place = place + to_come.lowest_bit();
+            } else {
+                code.jump_unless(place.lt(code.get(schedule.order.count)), round_over);
+            }
+            code.set(schedule.cursor, place + 1);
+            let unit = self.unit(code.load(schedule.order.items, place));
             next.give(unit);
             code.jump_if(self.can_take_turn(unit), found);
         });
@@ -160,9 +175,8 @@ impl<'b> Rules<'b> {
             ties.set(place + is_tied);
         });
         code.jump_unless(ties.get().gt(0), nobody);
-        self.unit(code.load(
-            tied,
-            if random_ties { code.roll_below(ties.get().max(1)) } else { code.value(0) },
-        ))
+        self.unit(
+            code.load(tied, if random_ties { code.roll_below(ties.get()) } else { code.value(0) }),
+        )
     }
 }

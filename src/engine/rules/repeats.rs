@@ -115,9 +115,15 @@ impl<'b> Rules<'b> {
                 }
                 self.strike(action, target, frame);
                 let is_last = (progress.next.get() + 1).eq(progress.count.get());
+                let is_last = if repeats.bounds.high <= 1.0 {
+                    code.jump_if(is_last, done);
+                    code.value(false)
+                } else {
+                    progress.repeats_left.set(progress.repeats_left.get() - is_last);
+                    code.jump_unless(progress.repeats_left.get().gt(0), done);
+                    is_last
+                };
                 progress.next.set(is_last.select(0, progress.next.get() + 1));
-                progress.repeats_left.set(progress.repeats_left.get() - is_last);
-                code.jump_unless(progress.repeats_left.get().gt(0), done);
                 code.when(is_last & (action.together || retargets), || {
                     end_repeat();
                     if retargets {

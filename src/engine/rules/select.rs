@@ -20,6 +20,8 @@ pub(super) struct Scratch {
     pub(super) found: Array,
     pub(super) places: Array,
     pub(super) ranks: Array,
+    /// Whole ranks, each packed with its unit.
+    pub(super) keys: Array,
     pub(super) sums: Array,
 }
 
@@ -53,6 +55,7 @@ impl<'b> Rules<'b> {
                 found: array("found", Bounds::up_to(2 * units - 1)),
                 places: array("places", Bounds::up_to(units)),
                 ranks,
+                keys: array("keys", Bounds::integers(-BEYOND_ANY_RANK, BEYOND_ANY_RANK)),
                 sums: array("sums", ranks.bounds),
             });
         }

@@ -132,9 +132,9 @@ impl<'b> Rules<'b> {
 
     fn damage(&self, Damage { untyped, amount, .. }: &Damage, frame: &Frame<'b>) -> Value<'b> {
         if let Some((variable, formula)) = untyped {
-            frame.bind(*variable, self.tolerant_value(formula, frame));
+            frame.bind(*variable, self.amount(formula, frame));
         }
-        self.whole_amount(self.tolerant_value(amount, frame))
+        self.whole_amount(self.amount(amount, frame))
     }
 
     fn run_op(&self, op: &'b Op, site: SiteId, frame: &Frame<'b>) {

@@ -6,6 +6,7 @@ use super::targets::{List, Targets};
 use super::{Frame, Rules, UnitRef};
 use crate::engine::storage::bounds_of;
 use crate::formula::{Extreme, Formula, Group, Role, Selector, Take};
+use crate::number::LARGEST;
 use crate::program::{Bounds, Value};
 
 impl<'b> Rules<'b> {
@@ -14,6 +15,13 @@ impl<'b> Rules<'b> {
         if takes_one(selector) {
             let (unit, is_found) = self.take_one(selector, frame);
             return Targets::One { target: self.target(unit, selector.life), is_found };
+        }
+        if let Take::Count(wanted) = &selector.take
+            && !selector.first
+            && selector.by.is_none()
+            && selector.weight.is_none()
+        {
+            return Targets::Many(self.take_at_random(selector, wanted, frame));
         }
         let mut list = self.gather(selector, frame);
         if let Take::Count(wanted) = &selector.take {
@@ -36,13 +44,41 @@ impl<'b> Rules<'b> {
         Targets::Many(list)
     }
 
-    /// Lists every unit that the selector allows.
-    pub(super) fn gather(&self, selector: &Selector, frame: &Frame<'b>) -> List<'b> {
+    /// Room for the selector's units.
+    fn empty_list(&self, selector: &Selector, frame: &Frame<'b>) -> List<'b> {
         let (code, span, life) = (self.code, self.span_of(selector, frame), selector.life);
         let (array, start) = match frame.nesting {
             0 => (self.storage.targets.items, code.get(self.storage.targets.count)),
             _ => (self.scratch(frame).found, code.value(0)),
         };
+        List { array, start, count: code.value(0), span, life }
+    }
+
+    /// Every set of so many candidates is as likely. A list of the living need not be copied to draw from it.
+    fn take_at_random(&self, selector: &Selector, wanted: &Formula, frame: &Frame<'b>) -> List<'b> {
+        let (code, places) = (self.code, self.scratch(frame).places);
+        let living = self.plain_lineup(selector, frame);
+        let list = match &living {
+            Some(living) => List { count: living.count, ..self.empty_list(selector, frame) },
+            None => self.gather(selector, frame),
+        };
+        let count = self.count(wanted, frame).min(list.count);
+        code.roll_subset(places, list.count, count);
+        code.for_each(0, count, |taken| {
+            let place = code.load(places, taken);
+            let entry = match &living {
+                Some(living) => (living.at)(place),
+                None => code.load(list.array, list.start + place),
+            };
+            code.store(list.array, list.start + taken, entry);
+        });
+        List { count, ..list }
+    }
+
+    /// Lists every unit that the selector allows.
+    pub(super) fn gather(&self, selector: &Selector, frame: &Frame<'b>) -> List<'b> {
+        let (code, List { array, start, span, life, .. }) =
+            (self.code, self.empty_list(selector, frame));
         let count = code.variable(Bounds::up_to(span.len()), 0);
         self.each_candidate(selector, None, frame, &mut |unit, is_candidate| {
             code.store(array, start + count.get(), self.encode(self.target(unit, life), life));
@@ -81,7 +117,7 @@ impl<'b> Rules<'b> {
         }
         let (id, is_found) = match (&selector.by, self.plain_lineup(selector, frame)) {
             (None, Some(LivingGroup { count, at })) => (
-                at(if selector.first { code.value(0) } else { code.roll_below(count.max(1)) }),
+                at(if selector.first { code.value(0) } else { code.roll_below(count) }),
                 count.gt(0),
             ),
             (None, None) => self.best(selector, None, frame, |visit| {
@@ -132,6 +168,13 @@ impl<'b> Rules<'b> {
         frame: &Frame<'b>,
         each: impl FnOnce(CandidateVisitor<'_, 'b>),
     ) -> (Value<'b>, Value<'b>) {
+        if let Some((by, ranks)) = by
+            && ranks.is_integer
+            && ranks.size() <= LARGEST
+            && !self.usage.has_summons
+        {
+            return self.best_of_whole_ranks(selector, (by, ranks), frame, each);
+        }
         let (code, tied_units) = (self.code, self.scratch(frame).places);
         let ranks = by.map_or(Bounds::up_to(0), |(_, ranks)| ranks);
         let worst = 2.0 * ranks.size() + 1.0;
@@ -140,11 +183,6 @@ impl<'b> Rules<'b> {
         let ties = code.variable(Bounds::up_to(self.span_of(selector, frame).len()), 0);
         each(&mut |unit, is_candidate| {
             let rank = by.map_or(code.value(0), |(by, _)| self.rank(by, unit, frame));
-            // Whole ranks are quicker to compare if a unit that is no candidate ranks below the worst.
-            let (rank, is_candidate) = match by.is_some() && ranks.is_integer {
-                true => (is_candidate.select(rank, 2.0 * worst), code.value(true)),
-                false => (rank, is_candidate),
-            };
             let is_better = is_candidate & self.less(rank, best.get());
             best.set(is_better.select(rank, best.get()));
             first.set(is_better.select(unit, first.get()));
@@ -159,7 +197,7 @@ impl<'b> Rules<'b> {
                 ties.set(place + is_tied);
             }
         });
-        let draw = || code.load(tied_units, code.roll_below(ties.get().max(1)));
+        let draw = || code.load(tied_units, code.roll_below(ties.get()));
         match (selector.first, by) {
             (true, _) => (first.get(), best.get().lt(worst)),
             (false, None) => (draw(), ties.get().gt(0)),
@@ -167,6 +205,45 @@ impl<'b> Rules<'b> {
                 (code.choose(ties.get().gt(1), draw, || first.get()), ties.get().gt(0))
             }
         }
+    }
+
+    /// Each rank is packed with its unit's number, so that the least of them gives both. Ties are looked into only if
+    /// the runner-up has the same rank.
+    fn best_of_whole_ranks(
+        &self,
+        selector: &Selector,
+        (by, ranks): (&(Extreme, Formula), Bounds),
+        frame: &Frame<'b>,
+        each: impl FnOnce(CandidateVisitor<'_, 'b>),
+    ) -> (Value<'b>, Value<'b>) {
+        let (code, Scratch { places, keys, .. }) = (self.code, self.scratch(frame));
+        let room = self.model.units.len().next_power_of_two();
+        let nobody = (ranks.high + 1.0).max(1.0) * room as f64;
+        let any_key = Bounds::integers(ranks.low.min(0.0) * room as f64, nobody);
+        let [best, runner_up] = [(); 2].map(|()| code.variable(any_key, nobody));
+        let visited = code.variable(Bounds::up_to(self.model.units.len()), 0);
+        each(&mut |unit, is_candidate| {
+            let key = is_candidate.select(self.rank(by, unit, frame) * room + unit, nobody);
+            if !selector.first {
+                runner_up.set(runner_up.get().min(best.get().max(key)));
+                code.store(keys, visited.get(), key);
+                visited.set(visited.get() + 1);
+            }
+            best.set(best.get().min(key));
+        });
+        let (first, is_found) = (best.get() & (room - 1), best.get().lt(nobody));
+        let next_rank = best.get() - first + room;
+        let draw = || {
+            let ties = code.variable(visited.bounds, 0);
+            code.for_each(0, visited.get(), |place| {
+                let key = code.load(keys, place);
+                code.store(places, ties.get(), key & (room - 1));
+                ties.set(ties.get() + key.lt(next_rank));
+            });
+            code.load(places, code.roll_below(ties.get()))
+        };
+        let is_tied = is_found & runner_up.get().lt(next_rank) & !selector.first;
+        (code.choose(is_tied, draw, || first), is_found)
     }
 
     /// Keeps `wanted` units of a list that has more: the best, and then by chance or listed order. Gives their number.

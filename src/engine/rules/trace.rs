@@ -3,8 +3,9 @@
 use super::{Rules, UnitRef};
 use crate::engine::Mode;
 use crate::engine::message::Message;
+use crate::engine::storage::ANY_COUNT;
 use crate::ids::EffectId;
-use crate::model::Kind;
+use crate::model::{HP, Kind};
 use crate::program::{Array, Value};
 
 impl<'b> Rules<'b> {
@@ -14,8 +15,29 @@ impl<'b> Rules<'b> {
 
     /// An exploring program stops before each round, so it has no need to tell of one.
     pub(super) fn trace_round(&self) {
-        let is_told = self.is_traced() & (self.mode == Mode::Sample);
-        self.code.when(is_told, || self.send(Message::Round, &[]));
+        let (code, limit) = (self.code, self.storage.counters.round_limit);
+        code.when(self.is_traced() & (self.mode == Mode::Sample), || {
+            let round = code.get(self.storage.schedule.round);
+            let count =
+                || self.each_team(|team| self.count_round(round.assume(1.0, limit as f64), team));
+            code.either(round.le(limit) & (limit > 0), count, || self.send(Message::Round, &[]));
+        });
+    }
+
+    fn count_round(&self, round: Value<'b>, team: Value<'b>) {
+        let (code, storage) = (self.code, self.storage);
+        let hp = code.variable(ANY_COUNT, 0);
+        self.each_of_wave_unrolled(team, |unit| {
+            hp.set(hp.get() + !self.is_slot(unit) * self.cell(unit, HP))
+        });
+        let alive = self.living_count(team) + code.load(storage.bench.counts, team);
+        let waves: usize = self.model.teams.iter().map(|team| team.waves.len()).sum();
+        let cell = (round - 1) * waves + self.wave_number(team);
+        for (counter, amount) in
+            storage.counters.rounds.into_iter().zip([code.value(1), hp.get(), alive])
+        {
+            code.increase(counter, cell, amount);
+        }
     }
 
     /// The team has several waves, and one of them has just entered.
@@ -28,7 +50,7 @@ impl<'b> Rules<'b> {
         self.code.when(self.is_traced() & !kind.holdings.is_empty(), || {
             self.mark(Message::TurnBegan, &[unit.id], (counters.turns, self.row_of(unit)));
             for effect in kind.holdings.iter().map(|holding| holding.effect) {
-                let is_held = self.held_stacks(unit, effect).gt(0);
+                let is_held = self.is_held(unit, effect);
                 self.mark_effect(is_held, (Message::Held, &counters.held), unit, effect);
             }
         });

@@ -28,7 +28,8 @@ struct TriggerRun<'b> {
 
 /// Takes a turn off a timer, unless the turn under way does not count. Then it only makes the next one count.
 pub(super) fn tick(timer: Value<'_>) -> Value<'_> {
-    (timer - 1).max(0) & -2
+    let stops_at_zero = timer.bounds.low >= 0.0;
+    (if stops_at_zero { (timer - 1).max(0) } else { timer - 1 }) & -2
 }
 
 impl<'b> Rules<'b> {
@@ -232,7 +233,7 @@ impl<'b> Rules<'b> {
         let first = self.holder_position(holder, effect) * kept.capacity;
         if !self.model.effects[effect.index()].separate {
             let is_old = code.load(kept.serial, first).le(occasion.last_serial);
-            return code.when(self.held_stacks(holder, effect).ne(0) & is_old, || body(first));
+            return code.when(self.is_held(holder, effect) & is_old, || body(first));
         }
         let (place, last_seen) =
             (code.variable(Bounds::up_to(kept.capacity), 0), code.variable(ANY_COUNT, 0));
@@ -373,8 +374,15 @@ impl<'b> Rules<'b> {
             self.timed_by(occasion.event).filter(|&it| self.could_hold(holder, it)).collect();
         let expires_with_steps =
             |effect: EffectId| self.usage.effect(effect).triggers.has(Event::Expire);
+        let has_steps = effects.iter().any(|&effect| expires_with_steps(effect));
+        // Otherwise whoever takes no part has fallen, and has no effects left to count down.
+        let may_sleep = has_steps
+            || self.usage.has_bench
+            || self.model.simultaneous
+            || self.model.strict
+            || effects.iter().any(|&effect| self.usage.effect(effect).innate_copies > 0);
         code.block(|end| {
-            code.jump_unless(self.takes_part(occasion), end);
+            code.jump_unless(self.takes_part(occasion) | !may_sleep, end);
             for &effect in &effects {
                 let (kept, is_separate) =
                     (self.kept(effect), self.model.effects[effect.index()].separate);
@@ -394,7 +402,6 @@ impl<'b> Rules<'b> {
                 || self.kept(effect).serial.is_used()
                 || self.usage.has_swaps
         };
-        let has_steps = effects.iter().any(|&effect| expires_with_steps(effect));
         for &effect in effects
             .iter()
             .filter(|&&it| occasion.event == Event::TurnEnd && (has_steps || may_be_left_out(it)))

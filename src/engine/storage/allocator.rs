@@ -14,8 +14,8 @@ use crate::model::{
 use crate::number::LARGEST;
 use crate::program::{Array, Bounds};
 
-/// With fewer units there are no gaps to speak of, and with more they take too long to find.
-const UNITS_WITH_GAPS: std::ops::RangeInclusive<usize> = 4..=16;
+/// With fewer units there are hardly any fallen to step over, and more would not fit in the bits of one number.
+const UNITS_IN_A_SET: std::ops::RangeInclusive<usize> = 4..=61;
 
 /// For printing a program.
 pub(super) fn column_name(model: &Model, column: ColumnId) -> String {
@@ -38,11 +38,15 @@ impl StorageAllocator<'_> {
         Stack { count, items: self.code.array(name, capacity, if_needed(capacity > 0, bounds)) }
     }
 
+    /// It is quicker to let a timer run on below 0, where nothing outside the rules looks at it.
+    fn timer(&self, most: f64) -> Bounds {
+        let is_private = self.mode == Mode::Sample && self.model.controllers().next().is_none();
+        Bounds::integers(if is_private { -ANY_COUNT.high } else { 0.0 }, most)
+    }
+
     pub(super) fn column(&self, column: ColumnId) -> Array {
         let bounds = match self.assumed.bounds(AssumptionSlot::Column(column)) {
-            _ if self.usage.cooldowns.contains(&column) => {
-                Bounds::integers(0.0, 2.0 * LARGEST + 1.0)
-            }
+            _ if self.usage.cooldowns.contains(&column) => self.timer(2.0 * LARGEST + 1.0),
             Bounds { high, .. } if column == HP => Bounds::integers(0.0, high.min(LARGEST)),
             bounds => bounds,
         };
@@ -93,7 +97,7 @@ impl StorageAllocator<'_> {
             timer: array(
                 "timer",
                 capacity,
-                if_needed(usage.is_timed, Bounds::up_to(2 * MOST_TURNS as usize + 1)),
+                if_needed(usage.is_timed, self.timer(2.0 * f64::from(MOST_TURNS) + 1.0)),
             ),
             source: array(
                 "source",
@@ -157,15 +161,17 @@ impl StorageAllocator<'_> {
         }
     }
 
-    pub(super) fn living(&self, has_waves: bool, mode: Mode) -> Living {
-        let Self { model, usage, units, .. } = *self;
+    pub(super) fn living(&self, has_waves: bool) -> Living {
+        let Self { model, usage, mode, units, .. } = *self;
         let teams = model.teams.len();
         // Elsewhere the fallen may have turns, or the order may change after it is settled.
         let has_plain_order = matches!(usage.order, TurnOrder::EachWave | TurnOrder::EachRound)
             && !(model.simultaneous || model.chooses_first || usage.has_summons || usage.has_bench);
-        let has_gaps = mode == Mode::Sample && has_plain_order && UNITS_WITH_GAPS.contains(&units);
+        let has_set = mode.plays_on() && has_plain_order && UNITS_IN_A_SET.contains(&units);
+        let any_set = if_needed(has_set, Bounds::integers(0.0, (units as f64).exp2()));
         Living {
-            gaps: self.code.array("gaps", units + 1, if_needed(has_gaps, Bounds::up_to(units))),
+            in_order: self.code.array("living.in_order", 1, any_set),
+            order_bit: self.code.array("order_bit", units, any_set),
             by_team: self.code.array("living", self.units + 1, self.any_unit()),
             counts: self.code.array("living.count", teams, Bounds::up_to(self.units)),
             all: self.stack(

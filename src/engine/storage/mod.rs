@@ -123,8 +123,10 @@ pub(super) struct Living {
     pub(super) teams_left: Array,
     /// How many teams have a fallen wave and another to come.
     pub(super) waves_down: Array,
-    /// For each place in the order, how many fallen units stand together from there on. Only small sampled fights keep it.
-    pub(super) gaps: Array,
+    /// A bit for each place in the order of turns whose unit lives. Only small fights that play on keep it.
+    pub(super) in_order: Array,
+    /// For each unit, the bit of its place.
+    pub(super) order_bit: Array,
 }
 
 /// The action that [`super::Phase::Strike`] goes on with, or that answers [`super::Phase::Ask`].
@@ -191,6 +193,7 @@ struct StorageAllocator<'a> {
     model: &'a Model,
     usage: &'a Usage,
     assumed: &'a Assumptions,
+    mode: Mode,
     units: usize,
 }
 
@@ -203,7 +206,7 @@ impl Storage {
         mode: Mode,
     ) -> Self {
         let units = model.units.len();
-        let allocator = StorageAllocator { code, model, usage, assumed, units };
+        let allocator = StorageAllocator { code, model, usage, assumed, mode, units };
         let flags = |name: &str, is_needed: bool| allocator.per_unit(name, is_needed, 1);
         let lands_together = usage.has_together || model.strict;
         let (dying, owed_turn, just_fell, falling) = (
@@ -223,11 +226,8 @@ impl Storage {
         let last_wave = model.teams.iter().map(|team| team.waves.len() - 1).max().unwrap_or(0);
         let wave = code.array("wave", model.teams.len(), Bounds::up_to(last_wave));
         let needs_serials = effects.iter().any(|effect| effect.serial.is_used());
-        let (schedule, living, pause) = (
-            allocator.schedule(needs_serials),
-            allocator.living(last_wave > 0, mode),
-            allocator.pause(),
-        );
+        let (schedule, living, pause) =
+            (allocator.schedule(needs_serials), allocator.living(last_wave > 0), allocator.pause());
         let most_cooling =
             if assumed.cools_out_of_turn { units * usage.cooldowns.len() } else { 0 };
         let cooling = allocator.stack("cooling", most_cooling, allocator.any_unit());

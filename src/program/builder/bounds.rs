@@ -49,6 +49,7 @@ impl Bounds {
         Self { is_integer: is_integer && bounds.size() <= 512.0 * LARGEST_INTEGER, ..bounds }
     }
 
+    #[inline]
     pub(crate) fn constant(self) -> Option<f64> {
         (self.low == self.high).then_some(self.low)
     }
@@ -67,6 +68,7 @@ impl Bounds {
         self.union(other) == self
     }
 
+    #[inline]
     pub(crate) fn ty(self) -> Type {
         if self.is_integer { Type::Integer } else { Type::Float }
     }

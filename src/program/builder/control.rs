@@ -8,6 +8,9 @@ use crate::program::{Instruction, Operator, Position, Register, Type};
 /// Working out this many instructions needlessly is quicker than a branch that the dice decide.
 const MOST_SPECULATED: usize = 12;
 
+/// Among this many labels, a row of comparisons finds the right one sooner than a table does.
+const MOST_COMPARED: usize = 3;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Label(pub(super) Position);
 
@@ -133,9 +136,9 @@ impl Builder {
     pub(crate) fn switch(&self, index: Value<'_>, labels: &[Label]) {
         let ends = [index.bounds.low, index.bounds.high];
         match ends.map(|end| (end as usize).min(labels.len() - 1)) {
-            [first, last] if first == last => self.jump(labels[first]),
-            [first, last] if first + 1 == last => {
-                self.jump_unless(index.eq(first), labels[last]);
+            [first, last] if last - first < MOST_COMPARED => {
+                // The first label usually stands next, so its test comes last.
+                (first + 1..=last).rev().for_each(|at| self.jump_unless(index.ne(at), labels[at]));
                 self.jump(labels[first]);
             }
             [first, last] => {

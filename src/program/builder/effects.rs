@@ -10,7 +10,7 @@ impl Builder {
         self.perform(Bounds::integers(low, high), |to| Instruction::Roll(to, roll.into()))
     }
 
-    /// One of `0..count`, which must be 1 or more.
+    /// One of `0..count`, or 0 if the count is 0.
     pub(crate) fn roll_below<'b>(&'b self, count: impl IntoValue<'b>) -> Value<'b> {
         match self.value(count) {
             count if count.bounds.high <= 1.0 => self.value(0),
@@ -80,10 +80,44 @@ impl Builder {
             [only] => weights[only].gt(0).select(only, count),
             _ => {
                 let last = count - usize::from(weights.iter().any(|it| it.bounds.low > 0.0));
+                if weights.iter().all(|it| it.bounds.is_integer)
+                    && weights.iter().map(|it| it.bounds.high).sum::<f64>() < 1e18
+                {
+                    let totals = Self::running_totals(weights);
+                    let drawn = self.roll_by_totals(&totals);
+                    return totals[..last]
+                        .iter()
+                        .fold(self.value(0), |passed, total| passed + total.le(drawn));
+                }
                 let weights = weights.iter().map(|weight| weight.as_type(Type::Float));
                 self.roll(0.0, count as f64, Roll::Weighted(weights.collect())).min(last)
             }
         }
+    }
+
+    /// The first of the weights, the sum of the first two, and so on.
+    pub(crate) fn running_totals<'b>(weights: &[Value<'b>]) -> Vec<Value<'b>> {
+        let mut totals = weights.to_vec();
+        (1..totals.len()).for_each(|at| totals[at] = totals[at - 1] + weights[at]);
+        totals
+    }
+
+    /// See [`crate::chance::Chance::by_totals`]. There must be a total.
+    pub(crate) fn roll_by_totals<'b>(&'b self, totals: &[Value<'b>]) -> Value<'b> {
+        let most = (totals[totals.len() - 1].bounds.high - 1.0).max(0.0);
+        self.roll(
+            0.0,
+            most,
+            Roll::ByTotals(totals.iter().map(|it| it.as_type(Type::Integer)).collect()),
+        )
+    }
+
+    /// Fills the start of an array with `wanted` different numbers below `count`, in rising order.
+    pub(crate) fn roll_subset(&self, array: Array, count: Value<'_>, wanted: Value<'_>) {
+        self.push(Instruction::Subset(
+            array.region,
+            [count, wanted].map(|it| it.as_type(Type::Integer)),
+        ));
     }
 
     /// Orders the first `count` items by their keys, highest first. Ties are shuffled or keep their order.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Bounds, Builder, IntoValue, Value};
-use crate::program::{Function, Instruction, Program, RESERVED_CELLS, Region, Type};
+use crate::program::{DeclaredArray, Function, Instruction, Program, RESERVED_CELLS, Region, Type};
 
 /// Cells that all hold numbers within the same bounds.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +44,7 @@ impl Array {
     }
 
     /// False if its bounds leave only one number. It then takes no room, and storing to it does nothing.
+    #[inline]
     pub(crate) fn is_used(self) -> bool {
         self.bounds.constant().is_none()
     }
@@ -51,7 +52,7 @@ impl Array {
 
 #[derive(Default)]
 pub(super) struct Allocator {
-    arrays: Vec<(Region, String)>,
+    arrays: Vec<DeclaredArray>,
     tables: Vec<(Region, Vec<u64>)>,
     by_contents: FxHashMap<(Vec<u64>, Type), Array>,
     /// The bounds of a stretch of a table, by the table and the stretch's ends.
@@ -60,11 +61,16 @@ pub(super) struct Allocator {
 
 impl Allocator {
     fn end(&self) -> u32 {
-        self.arrays.last().map_or(RESERVED_CELLS, |(region, _)| region.start + region.room())
+        self.arrays.last().map_or(RESERVED_CELLS, |last| last.region.start + last.region.length)
     }
 
     pub(super) fn into_program(self, functions: Vec<Function>) -> Program {
-        Program { cells: self.end(), functions, arrays: self.arrays, tables: self.tables }
+        let cells = self
+            .arrays
+            .iter()
+            .map(|it| it.region.start + it.region.room())
+            .fold(self.end(), u32::max);
+        Program { cells, functions, arrays: self.arrays, tables: self.tables }
     }
 }
 
@@ -78,7 +84,7 @@ impl Builder {
         let end = u32::try_from(start as usize + length.next_power_of_two());
         end.expect("the limits of a scenario keep its memory within 32 bits");
         let region = Region { start, length: length.max(1) as u32 };
-        memory.arrays.push((region, name.into()));
+        memory.arrays.push(DeclaredArray { region, name: name.into(), bounds });
         Array { region, bounds, table: None }
     }
 

@@ -3,11 +3,13 @@
 //! Every method takes `&self`, so that values can be combined with operators and closures can nest freely. What is
 //! known early costs nothing: a branch on a constant is not written, and neither is a check that cannot fail.
 
+mod bits;
 mod bounds;
 mod control;
 mod effects;
 mod function;
 mod memory;
+mod product;
 mod value;
 
 use std::cell::RefCell;
@@ -49,6 +51,8 @@ struct PartialFunction {
     registers: Vec<Declaration>,
     bounds: Vec<Bounds>,
     constants: FxHashMap<(u64, Type), Register>,
+    /// The registers that hold a term times a constant: the term, its bounds and the constant.
+    products: FxHashMap<Register, (Register, Bounds, f64)>,
     /// Where each label stands, and whether anything jumps to it.
     labels: Vec<(Position, bool)>,
     is_unreachable: bool,

@@ -77,7 +77,13 @@ impl<'b> Value<'b> {
         }
     }
 
-    fn compute(self, operator: Operator, other: Self, operands: Type, bounds: Bounds) -> Self {
+    pub(super) fn compute(
+        self,
+        operator: Operator,
+        other: Self,
+        operands: Type,
+        bounds: Bounds,
+    ) -> Self {
         self.code.define(bounds, |to| {
             let left = self.as_type(operands);
             let right = if operator.is_unary() { left } else { other.as_type(operands) };
@@ -119,6 +125,9 @@ impl<'b> Value<'b> {
     pub(crate) fn lt(self, other: impl IntoValue<'b>) -> Self {
         let other = self.code.value(other);
         let (a, b) = (self.bounds, other.bounds);
+        if self.is_never() && b == Bounds::CONDITION {
+            return other;
+        }
         self.compare([Operator::Less, Operator::FloatLess], other, a.high < b.low, a.low >= b.high)
     }
 
@@ -183,11 +192,6 @@ impl<'b> Value<'b> {
             Bounds { is_integer: true, .. } => self.max(-self).assume(0.0, bounds.high),
             _ => self.compute(Operator::Abs, self, Type::Float, bounds),
         }
-    }
-
-    /// Half of an integer that is not negative, rounded down.
-    pub(crate) fn half(self) -> Self {
-        self.compute(Operator::Half, self, Type::Integer, Bounds::integers(0.0, self.bounds.high))
     }
 
     /// It must not be negative.
@@ -298,7 +302,7 @@ impl Neg for Value<'_> {
     }
 }
 
-/// Both conditions hold. Any integer that is not negative may also be masked with a constant.
+/// Both conditions hold. An integer may also be masked: with one that is not negative, or to clear its low bits.
 impl<'b, T: IntoValue<'b>> BitAnd<T> for Value<'b> {
     type Output = Self;
 
@@ -311,8 +315,13 @@ impl<'b, T: IntoValue<'b>> BitAnd<T> for Value<'b> {
             (Some(1.0), _) if are_conditions => other,
             (_, Some(1.0)) if are_conditions => self,
             _ => {
-                let high = if b.low < 0.0 { a.high } else { a.high.min(b.high) };
-                self.compute(Operator::And, other, Type::Integer, Bounds::integers(0.0, high))
+                let bounds = match (a.low < 0.0, b.low < 0.0) {
+                    (false, false) => Bounds::integers(0.0, a.high.min(b.high)),
+                    (false, true) => Bounds::integers(0.0, a.high),
+                    (true, false) => Bounds::integers(0.0, b.high),
+                    (true, true) => Bounds::integers(a.low + b.low, a.high),
+                };
+                self.compute(Operator::And, other, Type::Integer, bounds)
             }
         }
     }

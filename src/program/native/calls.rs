@@ -15,18 +15,17 @@ impl Translator<'_> {
         self.builder.create_sized_stack_slot(slot)
     }
 
-    /// Neither the generator nor the address of memory stays in a register over a call. If they did, the register
-    /// allocator would move them about on the paths that make no call, too.
+    /// The address of memory does not stay in a register over a call. If it did, the register allocator would move
+    /// it about on the paths that make no call, too.
     fn around_call(&mut self, call: impl FnOnce(&mut Self) -> Inst) -> Inst {
         let slot = self.saved_memory.unwrap_or_else(|| self.stack_slot(1));
         self.saved_memory = Some(slot);
-        self.save_generator();
         let memory = self.builder.use_var(self.memory);
         self.builder.ins().stack_store(types::I64, memory, slot, 0);
         let call = call(self);
         let memory = self.builder.ins().stack_load(types::I64, types::I64, slot, 0);
         self.builder.def_var(self.memory, memory);
-        self.load_generator();
+        self.generator = None;
         call
     }
 

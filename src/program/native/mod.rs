@@ -2,11 +2,14 @@
 
 mod calls;
 mod layout;
+mod masks;
 mod memory;
 mod operators;
 mod predication;
+mod ranges;
 mod rolls;
 mod runtime;
+mod sort;
 mod translate;
 mod translator;
 
@@ -101,7 +104,11 @@ impl Native {
         for (function, &id) in functions.iter().flatten().zip(ids.iter().flatten()) {
             context.func.signature = signature(&function.body, safety);
             let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-            translate::translate(builder, Linker { module, ids: &ids, outlined, safety }, function);
+            translate::translate(
+                builder,
+                Linker { program, module, ids: &ids, outlined, safety },
+                function,
+            );
             module
                 .define_function(id, &mut context)
                 .map_err(|it| Unavailable(format!("{it:?}")))?;

@@ -3,6 +3,7 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{InstBuilder, Value, types};
 
+use super::ranges::constant_of;
 use super::translator::Translator;
 use crate::program::Operator;
 
@@ -17,13 +18,20 @@ extern "C" fn snap(value: f64, scale: f64) -> f64 {
 impl Translator<'_> {
     /// A comparison gives a byte.
     pub(super) fn compute(&mut self, operator: Operator, a: Value, b: Value) -> Value {
+        let factor = constant_of(&self.builder.func.dfg, b).map(i64::cast_unsigned);
+        let shift = factor.filter(|it| it.is_power_of_two()).map(u64::ilog2);
         let ins = self.builder.ins();
         match operator {
             Operator::Copy => a,
             Operator::Add => ins.iadd(a, b),
             Operator::Subtract => ins.isub(a, b),
-            Operator::Multiply => ins.imul(a, b),
-            Operator::Half => ins.ushr_imm_u(a, 1),
+            Operator::Multiply => match shift {
+                Some(shift) => ins.ishl_imm_u(a, i64::from(shift)),
+                None => ins.imul(a, b),
+            },
+            Operator::ShiftLeft => ins.ishl(a, b),
+            Operator::ShiftRight => ins.sshr(a, b),
+            Operator::TrailingZeros => ins.ctz(a),
             Operator::Min => ins.smin(a, b),
             Operator::Max => ins.smax(a, b),
             Operator::And => ins.band(a, b),

@@ -3,6 +3,9 @@
 //! The likeliest path on each side of such a branch always runs, up to where the two meet. A predicate says whether it
 //! takes effect: if not, its stores, rolls and checks do nothing, and it leaves by no other branch.
 
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::program::{Body, BranchCounts, Instruction, Position, Register};
@@ -35,6 +38,8 @@ pub(super) struct PredicationPlan {
     pub(super) meetings: Vec<Option<Position>>,
     /// For each instruction, those that jump to it.
     sources: Vec<SmallVec<[Position; 2]>>,
+    /// For each variable, the positions outside which its value is never needed.
+    lifetimes: FxHashMap<Register, Range<usize>>,
 }
 
 /// About how many machine instructions it takes under a predicate, unless it cannot run under one.
@@ -52,6 +57,31 @@ fn cost(instruction: &Instruction) -> Option<f64> {
     }
 }
 
+/// Each runs from the variable's first mention, which sets it, to its last, or to the end of a loop that starts between.
+fn lifetimes(
+    body: &Body,
+    sources: &[SmallVec<[Position; 2]>],
+) -> FxHashMap<Register, Range<usize>> {
+    let mut lifetimes = FxHashMap::<Register, Range<usize>>::default();
+    for (position, mut instruction) in body.code.iter().cloned().enumerate() {
+        let mut mention = |register: &mut Register| {
+            if body.registers[register.index()].is_variable {
+                lifetimes.entry(*register).or_insert(position..position).end = position + 1;
+            }
+        };
+        instruction.each_operand(&mut mention);
+        instruction.result().map(mention);
+    }
+    for lifetime in lifetimes.values_mut() {
+        let mut position = lifetime.start + 1;
+        while position < lifetime.end {
+            let last_source = sources[position].iter().max().map_or(0, |&it| it as usize);
+            (lifetime.end, position) = (lifetime.end.max(last_source + 1), position + 1);
+        }
+    }
+    lifetimes
+}
+
 impl PredicationPlan {
     pub(super) fn new(body: &Body, counts: &[BranchCounts]) -> Self {
         let length = body.code.len();
@@ -66,6 +96,7 @@ impl PredicationPlan {
             code: body.code.clone(),
             sides: vec![None; length],
             meetings: vec![None; length],
+            lifetimes: lifetimes(body, &sources),
             sources,
         };
         (0..length).for_each(|position| _ = plan.try_to_remove(position, counts));
@@ -88,11 +119,23 @@ impl PredicationPlan {
         std::iter::successors(Some(start), next).take(LONGEST_PATH).collect()
     }
 
-    /// True if nothing but the instructions from `first` up to `end` jumps to those after `first`.
-    fn has_one_entry(&self, first: usize, end: usize) -> bool {
-        (first + 1..end)
-            .flat_map(|position| &self.sources[position])
-            .all(|&source| (first..end).contains(&(source as usize)))
+    /// The positions in one side of a branch that can be reached without going through that branch.
+    fn shared_code(&self, branch: usize, side: Range<usize>) -> FxHashSet<usize> {
+        let is_entry = |&position: &usize| {
+            let is_own = |source: usize| {
+                side.contains(&source) || (source, position) == (branch, side.start)
+            };
+            !self.sources[position].iter().all(|&source| is_own(source as usize))
+        };
+        let (mut waiting, mut shared): (Vec<usize>, _) =
+            (side.clone().filter(is_entry).collect(), FxHashSet::default());
+        while let Some(position) = waiting.pop() {
+            if side.contains(&position) && shared.insert(position) {
+                waiting.extend(self.code[position].targets().iter().map(|&target| target as usize));
+                waiting.extend(self.code[position].falls_through().then_some(position + 1));
+            }
+        }
+        shared
     }
 
     fn try_to_remove(&mut self, branch: usize, counts: &[BranchCounts]) -> Option<()> {
@@ -106,11 +149,19 @@ impl PredicationPlan {
         let meeting = *paths[0].iter().find(|position| paths[1].contains(position))?;
         paths.iter_mut().for_each(|path| path.retain(|&position| position < meeting));
 
-        let is_apart = self.sources[second][..] == [branch as Position]
-            && !self.code[second - 1].falls_through();
-        let is_well_formed = meeting - branch <= WIDEST_BRANCH
-            && self.has_one_entry(branch, second)
-            && (second == meeting || is_apart && self.has_one_entry(second, meeting));
+        if meeting - branch > WIDEST_BRANCH
+            || (second != meeting && self.code[second - 1].falls_through())
+        {
+            return None;
+        }
+        // Other code may lie between, so long as it never joins a path, where it would find no predicate.
+        let sides = [branch + 1..second, second..meeting];
+        let shared = sides.clone().map(|side| self.shared_code(branch, side));
+        let is_well_formed = (0..2).all(|side| {
+            paths[side]
+                .iter()
+                .all(|position| sides[side].contains(position) && !shared[side].contains(position))
+        });
         let runs = [counts[branch].stays, counts[branch].jumps].map(|it| it as f64);
         let work = |path: &Vec<usize>| {
             path.iter().filter_map(|&position| cost(&self.code[position])).sum::<f64>()
@@ -122,7 +173,9 @@ impl PredicationPlan {
             return None;
         }
 
-        for position in (branch + 1..second).filter(|_| second != meeting) {
+        for position in
+            (branch + 1..second).filter(|it| second != meeting && !shared[0].contains(it))
+        {
             for target in self.code[position]
                 .targets_mut()
                 .iter_mut()
@@ -151,10 +204,13 @@ impl PredicationPlan {
             waiting.extend(body.code[branch as usize].targets().iter().filter(|_| holds));
             waiting.extend(self.meetings[branch as usize].filter(|_| !holds || depth > 0));
         }
-        let mut seen = rustc_hash::FxHashSet::default();
+        let (mut seen, lifetime) = (FxHashSet::default(), &self.lifetimes[&variable]);
         while let Some(position) = waiting.pop() {
             let (mut instruction, mut is_read) = (body.code[position as usize].clone(), false);
             instruction.each_operand(|operand| is_read |= *operand == variable);
+            if !lifetime.contains(&(position as usize)) {
+                continue;
+            }
             if is_read || seen.len() > LONGEST_SEARCH {
                 return true;
             }

@@ -3,7 +3,9 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{InstBuilder, Value, types};
 
+use super::GENERATOR;
 use super::translator::Translator;
+
 use crate::chance::seeded::{FRACTION_BITS, WYRAND, dice_per_draw};
 use crate::chance::{DicePool, Keep};
 use crate::program::Roll;
@@ -11,13 +13,26 @@ use crate::program::Roll;
 const FRACTIONS: f64 = (1u64 << FRACTION_BITS) as f64;
 
 impl Translator<'_> {
-    fn draw(&mut self) -> Value {
-        let generator = self.generator.expect("a function that rolls has a generator");
-        let state = self.builder.use_var(generator);
+    pub(super) fn generator_state(&mut self) -> Value {
+        let known = self.generator.filter(|&(block, _)| block == self.builder.current_block());
+        known.map(|(_, state)| state).unwrap_or_else(|| {
+            let at = self.reserved(GENERATOR);
+            self.load(types::I64, at)
+        })
+    }
+
+    pub(super) fn set_generator_state(&mut self, state: Value) {
+        let at = self.reserved(GENERATOR);
+        self.store(at, state);
+        self.generator = Some((self.builder.current_block(), state));
+    }
+
+    pub(super) fn draw(&mut self) -> Value {
+        let state = self.generator_state();
         let [increment, bits] = WYRAND.map(|it| self.integer(it as i64));
         let next = self.builder.ins().iadd(state, increment);
         let kept = self.if_active(next, state);
-        self.builder.def_var(generator, kept);
+        self.set_generator_state(kept);
         let flipped = self.builder.ins().bxor(next, bits);
         let [a, b] = [next, flipped].map(|it| self.builder.ins().uextend(types::I128, it));
         let product = self.builder.ins().imul(a, b);
@@ -72,6 +87,7 @@ impl Translator<'_> {
                     self.builder.ins().iadd(passed, is_passed)
                 })
             }
+            Roll::ByTotals(ref totals) => self.roll(&Roll::Below(totals[totals.len() - 1])),
             Roll::Dice(..) | Roll::Successes(_) => unreachable!("these are not inline"),
         }
     }

@@ -2,9 +2,10 @@
 //!
 //! Rust cannot check code that is written while the program runs, so these are the reasons to trust it:
 //!
-//! - It touches memory only at an array's start plus an index that is masked to the array's own room, and
-//!   [`Native::run`] refuses memory that is too short for every array. No number from a scenario can get round that.
-//! - Arrays start after the reserved cells and indices are unsigned, so no store can reach the context's address.
+//! - It touches memory only at an array's start plus an index. The index is masked, unless the instructions that make
+//!   it already keep it among the program's arrays (`ranges.rs`). [`Native::run`] refuses memory that is too short
+//!   for any such index. No number from a scenario can get round that.
+//! - Arrays start after the reserved cells, so no store can reach the context's address.
 //! - A `switch` goes through a table that Cranelift checks, and every call is to a fixed function.
 #![allow(unsafe_code, reason = "running machine code cannot be done without it")]
 

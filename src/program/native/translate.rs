@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::predication::{PredicatedArm, PredicationPlan};
 use super::translator::{Linker, Translator};
-use super::{FAILED, HALTED, RESULTS, RETURNED, gives_status, layout, machine_type};
+use super::{FAILED, HALTED, RESULTS, RETURNED, gives_status, layout, machine_type, sort};
 use crate::program::optimize::Profiled;
 use crate::program::{CheckId, Instruction, Operator, Position, Register, Type};
 
@@ -18,10 +18,6 @@ pub(super) fn translate(builder: FunctionBuilder<'_>, linker: Linker<'_>, functi
     let Profiled { body, counts } = function;
     let plan = PredicationPlan::new(body, counts);
     let mut translator = Translator::new(builder, linker, (body, counts), &plan);
-    if body.code.iter().any(|it| matches!(it, Instruction::Roll(_, roll) if roll.is_inline())) {
-        translator.generator = Some(translator.builder.declare_var(types::I64));
-        translator.load_generator();
-    }
     translator.code();
     translator.finish();
 }
@@ -97,7 +93,10 @@ impl Translator<'_> {
             }
             Instruction::Load(to, array, index) => {
                 let at = self.address(array, index);
-                let value = self.load(machine_type(self.body.registers[to.index()].ty), at);
+                let mut value = self.load(machine_type(self.body.registers[to.index()].ty), at);
+                if let Some(&mask) = self.masks.of_loads.get(&to) {
+                    value = self.mask(value, mask);
+                }
                 self.set(to, value);
             }
             Instruction::Store(array, index, value) => {
@@ -109,9 +108,8 @@ impl Translator<'_> {
                 self.store(at, value);
             }
             Instruction::Increase(array, index, amount) => {
-                let (at, amount, nothing) =
-                    (self.address(array, index), self.get(amount), self.integer(0));
-                let (amount, old) = (self.if_active(amount, nothing), self.load(types::I64, at));
+                let (at, amount) = (self.address(array, index), self.if_active_or_zero(amount));
+                let old = self.load(types::I64, at);
                 let sum = self.builder.ins().iadd(old, amount);
                 self.store(at, sum);
             }
@@ -132,7 +130,6 @@ impl Translator<'_> {
                 self.set(to, value);
             }
             Instruction::Return(value) => {
-                self.save_generator();
                 let results = [self.integer(RETURNED), self.get(value)];
                 let first = usize::from(!gives_status(self.body, self.linker.safety));
                 self.builder.ins().return_(&results[first..]);
@@ -144,9 +141,13 @@ impl Translator<'_> {
                     if roll.is_inline() { self.roll(roll) } else { self.outline(instruction) };
                 self.set(to, value);
             }
-            Instruction::Move(..) | Instruction::Sort(_) | Instruction::Send(..) => {
-                _ = self.outline(instruction)
+            Instruction::Sort(ref how) if let Some(count) = sort::inline_count(how, self.body) => {
+                self.sort(instruction, how, count)
             }
+            Instruction::Move(..)
+            | Instruction::Sort(_)
+            | Instruction::Subset(..)
+            | Instruction::Send(..) => _ = self.outline(instruction),
         }
     }
 
@@ -156,7 +157,7 @@ impl Translator<'_> {
             (self.counts[self.position].usually_jumps(), self.builder.create_block());
         let (test, [likely, unlikely]) =
             (self.get_narrow(test), if jumps { [target, next] } else { [next, target] });
-        if self.predicate.is_some() || jumps {
+        if self.predicate.is_some() {
             let surprises = self.is_active_and(test, jumps);
             self.builder.ins().brif(surprises, unlikely, &[], likely, &[]);
         } else {

@@ -1,20 +1,23 @@
 //! What is needed all through the translation of one function: its registers, its blocks and the predicate in force.
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{Block, FuncRef, InstBuilder, MemFlagsData, StackSlot, Value, types};
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
+use cranelift_codegen::ir::{
+    Block, FuncRef, InstBuilder, InstructionData, MemFlagsData, StackSlot, Value, types,
+};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::FuncId;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
+use super::masks::Masks;
 use super::predication::PredicationPlan;
 use super::runtime::Outlined;
 use super::{Safety, machine_type};
-use crate::program::{Body, BranchCounts, FunctionId, Instruction, Register, Type};
+use crate::program::{Body, BranchCounts, FunctionId, Program, Register, Type};
 
 /// What the functions of one program share.
 pub(super) struct Linker<'a> {
+    pub(super) program: &'a Program,
     pub(super) module: &'a mut JITModule,
     /// Of each function that is compiled.
     pub(super) ids: &'a [Option<FuncId>],
@@ -31,9 +34,6 @@ enum Home {
     Variable(Variable),
 }
 
-/// The masks that a register is given as an index. If it is written once, each has its value from then on.
-type Masks = SmallVec<[(u32, Option<Value>); 2]>;
-
 pub(super) struct Translator<'a> {
     pub(super) builder: FunctionBuilder<'a>,
     pub(super) linker: Linker<'a>,
@@ -49,12 +49,16 @@ pub(super) struct Translator<'a> {
     pub(super) memory: Variable,
     /// Where that address waits during a call, if the function makes any.
     pub(super) saved_memory: Option<StackSlot>,
-    /// The state of the random generator, if the function draws from it.
-    pub(super) generator: Option<Variable>,
+    /// The state that the last draw left in memory, and the block that it was made in.
+    pub(super) generator: Option<(Option<Block>, Value)>,
     pub(super) callees: FxHashMap<FunctionId, FuncRef>,
     /// Returns the status that it is given.
     pub(super) exit: Option<Block>,
-    masked: FxHashMap<Register, Masks>,
+    pub(super) masks: Masks,
+    /// Each index that is written once, under its mask.
+    pub(super) masked: FxHashMap<Register, Value>,
+    /// What [`Self::if_active_or_zero`] has given, by block, predicate and value.
+    zeroed: FxHashMap<(Option<Block>, Value, Value), Value>,
     homes: Vec<Home>,
 }
 
@@ -77,13 +81,10 @@ impl<'a> Translator<'a> {
             true => Home::Variable(builder.declare_var(machine_type(it.ty))),
             false => Home::Unset,
         });
-        let mut masked = FxHashMap::<Register, Masks>::default();
-        for (array, index) in body.code.iter().filter_map(Instruction::cell) {
-            let (masks, mask) = (masked.entry(index).or_default(), (array.room() - 1, None));
-            masks.extend(Some(mask).filter(|_| !masks.contains(&mask)));
-        }
         let mut translator = Self {
-            masked,
+            masks: Masks::new(body, linker.program),
+            masked: FxHashMap::default(),
+            zeroed: FxHashMap::default(),
             homes: homes.collect(),
             builder,
             linker,
@@ -160,22 +161,13 @@ impl<'a> Translator<'a> {
             }
             _ => {
                 self.homes[register.index()] = Home::Value(value);
-                if let Some(mut masks) = self.masked.remove(&register) {
-                    masks.iter_mut().for_each(|(mask, it)| *it = Some(self.mask(register, *mask)));
-                    self.masked.insert(register, masks);
+                if let Some(&mask) = self.masks.of_indices.get(&register) {
+                    let index = self.widen(value);
+                    let index = self.mask(index, mask);
+                    self.masked.insert(register, index);
                 }
             }
         }
-    }
-
-    /// An index with only the bits of the mask. That is worked out where it is written, to serve all its uses.
-    pub(super) fn mask(&mut self, index: Register, mask: u32) -> Value {
-        let known =
-            self.masked.get(&index).and_then(|masks| masks.iter().find(|it| it.0 == mask)?.1);
-        known.unwrap_or_else(|| {
-            let (index, mask) = (self.get(index), self.integer(mask.into()));
-            self.builder.ins().band(index, mask)
-        })
     }
 
     /// The same bits as another type. Floats are chosen between as integers, because x86 has no conditional move for them.
@@ -203,12 +195,32 @@ impl<'a> Translator<'a> {
         self.with_type(bits, ty)
     }
 
-    /// Whether the instruction takes effect, and the test has this truth.
-    pub(super) fn is_active_and(&mut self, mut test: Value, holds: bool) -> Value {
-        if !holds || self.type_of(test) != types::I8 {
-            let comparison = if holds { IntCC::NotEqual } else { IntCC::Equal };
-            test = self.builder.ins().icmp_imm_u(comparison, test, 0);
+    /// The same with 0 as the second. Several counters often take the same amount, so it is worked out once.
+    pub(super) fn if_active_or_zero(&mut self, amount: Register) -> Value {
+        let value = self.get(amount);
+        let Some(predicate) = self.predicate else { return value };
+        let is_one = self.constant(amount) == Some(1);
+        let key = (self.builder.current_block(), predicate, if is_one { predicate } else { value });
+        if let Some(&known) = self.zeroed.get(&key) {
+            return known;
         }
+        let nothing = self.integer(0);
+        let result = if is_one { self.widen(predicate) } else { self.if_active(value, nothing) };
+        self.zeroed.insert(key, result);
+        result
+    }
+
+    /// Whether the instruction takes effect, and the test has this truth.
+    pub(super) fn is_active_and(&mut self, test: Value, holds: bool) -> Value {
+        let graph = &self.builder.func.dfg;
+        let test = match (graph.value_def(test).inst().map(|it| graph.insts[it]), holds) {
+            (_, true) if self.type_of(test) == types::I8 => test,
+            (_, true) => self.builder.ins().icmp_imm_u(IntCC::NotEqual, test, 0),
+            (Some(InstructionData::IntCompare { cond, args: [a, b], .. }), _) => {
+                self.builder.ins().icmp(cond.complement(), a, b)
+            }
+            _ => self.builder.ins().icmp_imm_u(IntCC::Equal, test, 0),
+        };
         self.predicate.map_or(test, |predicate| self.builder.ins().band(predicate, test))
     }
 
@@ -222,9 +234,14 @@ impl<'a> Translator<'a> {
     pub(super) fn unless(&mut self, test: Value, failure: impl FnOnce(&mut Self)) {
         let [next, failed] = [(); 2].map(|()| self.builder.create_block());
         self.builder.set_cold_block(failed);
-        let fails = self.is_active_and(test, false);
-        self.builder.ins().brif(fails, failed, &[], next, &[]);
+        self.builder.ins().brif(test, next, &[], failed, &[]);
         self.go_on_in(failed);
+        if let Some(predicate) = self.predicate {
+            let is_active = self.builder.create_block();
+            self.builder.set_cold_block(is_active);
+            self.builder.ins().brif(predicate, is_active, &[], next, &[]);
+            self.go_on_in(is_active);
+        }
         failure(self);
         self.go_on_in(next);
     }

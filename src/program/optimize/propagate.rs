@@ -111,8 +111,11 @@ impl Propagator<'_> {
         match instruction {
             Instruction::Store(array, ..)
             | Instruction::Increase(array, ..)
+            | Instruction::Subset(array, _)
             | Instruction::Move(array, _) => self.facts.forget_cells(*array, may_be_same),
-            Instruction::Sort(_) | Instruction::Call(..) => self.facts.forget_memory(),
+            Instruction::Sort(sort) => self.facts.forget_cells(sort.items, may_be_same),
+            Instruction::Call(..) => self.facts.forget_memory(),
+
             _ => {}
         }
     }

@@ -18,9 +18,17 @@ use crate::graph::{Budget, Explorer, Graph, Measure};
 use crate::model::{MOST_STEPS, Model};
 use path_dag::{DEEPEST_PATH, PathDag, SlotRange};
 
-/// About 20 ms of work.
-const BUDGET: Budget =
-    Budget { work: 80_000, paths: 20_000, paths_before_estimate: 1, bytes: 16 << 20, dice: 1e7 };
+const WORK_BEFORE_GUESS: u64 = 4_000;
+
+/// About 50 ms of work.
+const BUDGET: Budget = Budget {
+    work: 80_000,
+    paths: 20_000,
+    paths_before_estimate: 1,
+    work_before_guess: Some(WORK_BEFORE_GUESS),
+    bytes: 16 << 20,
+    dice: 1e7,
+};
 
 /// A longer round might pass the limit on actions in a turn, which only the engine counts.
 const MOST_EDGES_IN_A_ROUND: u64 = 1_000;

@@ -61,6 +61,8 @@ struct Link {
     edge: u32,
     /// The same path end's link before this one.
     earlier: u32,
+    /// The last link of the nearest path end, from the parent back, that has more than one.
+    next_choice: u32,
     /// Its share of the probability of itself and all earlier links.
     share: f64,
 }
@@ -171,7 +173,10 @@ impl PathDag {
         let latest = &mut self.path_ends[open_path.path_end as usize].link;
         let earlier = std::mem::replace(latest, self.links.len() as u32);
         let share = probability / open_path.probability;
-        self.links.push(Link { parent, edge: edge as u32, earlier, share });
+        let parents_link = self.path_ends[parent as usize].link;
+        let only_link = self.links.get(parents_link as usize).filter(|link| link.earlier == NONE);
+        let next_choice = only_link.map_or(parents_link, |link| link.next_choice);
+        self.links.push(Link { parent, edge: edge as u32, earlier, next_choice, share });
     }
 
     fn add_slots(&mut self, node: NodeId, leaves: &[OpenPath]) {
@@ -197,10 +202,47 @@ impl PathDag {
         path_end: usize,
         generator: &mut Pcg64Mcg,
     ) -> Option<(usize, usize)> {
-        let mut link = self.links.get(self.path_ends[path_end].link as usize)?;
-        while link.earlier != NONE && fraction(generator) >= link.share {
-            link = &self.links[link.earlier as usize];
-        }
+        let link = &self.links[self.draw_link(self.path_ends[path_end].link, generator)?];
         Some((link.parent as usize, link.edge as usize))
+    }
+
+    /// One of a path end's links, given its last. Where there is only one, nothing is drawn.
+    #[inline]
+    fn draw_link(&self, last: u32, generator: &mut Pcg64Mcg) -> Option<usize> {
+        let (mut number, mut link) = (last as usize, self.links.get(last as usize)?);
+        while link.earlier != NONE && fraction(generator) >= link.share {
+            (number, link) = (link.earlier as usize, &self.links[link.earlier as usize]);
+        }
+        Some(number)
+    }
+
+    pub(super) fn link_count(&self) -> usize {
+        self.links.len()
+    }
+
+    /// Draws the way back to the root as [`Self::way_to`] does. It gives only the first link, and each that was chosen.
+    #[inline]
+    pub(super) fn each_choice(
+        &self,
+        path_end: usize,
+        generator: &mut Pcg64Mcg,
+        mut visit: impl FnMut(usize),
+    ) {
+        let mut last = self.path_ends[path_end].link;
+        while let Some(link) = self.draw_link(last, generator) {
+            visit(link);
+            last = self.links[link].next_choice;
+        }
+    }
+
+    /// The parent and the edge of a link, and of those before it up to the next choice.
+    pub(super) fn ways_without_choice(&self, link: usize) -> impl Iterator<Item = (usize, usize)> {
+        let before = |link: &&Link| {
+            self.links
+                .get(self.path_ends[link.parent as usize].link as usize)
+                .filter(|it| it.earlier == NONE)
+        };
+        std::iter::successors(Some(&self.links[link]), before)
+            .map(|link| (link.parent as usize, link.edge as usize))
     }
 }

@@ -1,6 +1,7 @@
 //! Turns one battle of a table back into rolls, for the engine to play.
 
 use rand::Rng;
+use rand_pcg::Pcg64Mcg;
 use smallvec::SmallVec;
 
 use super::{BUDGET, Hops, add};
@@ -15,9 +16,9 @@ pub(super) fn script<const LANES: usize>(
 ) -> Scripted {
     let (graph, mut rolls) = (&table.graph, Vec::new());
     let mut stepper = Stepper::new(table.model, graph, BUDGET.dice);
-    let mut route = Vec::new();
-    let spare = retrace(table, stream, battle, &mut route);
-    let mut lots = Seeded::new(Stream::new(spare), battle);
+    let mut generator = stream.battle(battle);
+    let route = retrace(table, &mut generator);
+    let mut tie_breaks = Seeded::new(Stream::new(generator.next_u64()), battle);
     for (from, edge) in route {
         let Edge { to, marks, .. } = graph.edges[edge];
         // Many rolls can make the same edge, such as every d20 that hits, and narration may show which.
@@ -30,7 +31,7 @@ pub(super) fn script<const LANES: usize>(
             {
                 let probability = stepper.battle.chance.probability();
                 so_far += probability;
-                if probability >= so_far || lots.happens(probability / so_far) {
+                if probability >= so_far || tie_breaks.happens(probability / so_far) {
                     rolls.truncate(start);
                     rolls.extend(stepper.battle.chance.rolls());
                 }
@@ -43,29 +44,35 @@ pub(super) fn script<const LANES: usize>(
     Scripted::new(rolls)
 }
 
-/// Lists the edges that the battle takes, each with the node that it leaves. Gives a draw that it did not need.
-pub(super) fn retrace<const LANES: usize>(
+/// Where each of a battle's hops ends, and the rounds that had begun before it. Sampling draws just this much.
+#[inline]
+pub(super) fn hop_ends<const LANES: usize>(
     table: &Hops<'_, LANES>,
-    stream: Stream,
-    battle: u64,
-    route: &mut Vec<(NodeId, usize)>,
-) -> u64 {
-    let (dag, mut generator) = (&table.dag, stream.battle(battle));
-    let (mut ends, mut slot_range, mut gains) =
-        (SmallVec::<[usize; 8]>::new(), dag.slot_range(START), [0; LANES]);
+    generator: &mut Pcg64Mcg,
+) -> SmallVec<[(usize, u32); 8]> {
+    let (dag, mut ends) = (&table.dag, SmallVec::new());
+    let (mut slot_range, mut gains) = (dag.slot_range(START), [0; LANES]);
     while slot_range.width != 0 && gains[0] <= table.model.max_rounds {
-        let slot = slot_range.hop(&dag.slots, generator.next_u64()) as usize;
+        let (slot, rounds) = (slot_range.hop(&dag.slots, generator.next_u64()) as usize, gains[0]);
         (slot_range, gains) = (table.hops[slot].next, add(gains, table.hops[slot].gains));
-        ends.push(table.cut(slot, gains, &mut generator).0);
+        ends.push((table.cut(slot, gains, generator).0, rounds));
     }
-    // Sampling stops here. Which of each hop's merged paths was taken is left to the draws that follow.
-    route.clear();
-    for mut path_end in ends.into_iter().rev() {
-        while let Some((parent, edge)) = dag.way_to(path_end, &mut generator) {
+    ends
+}
+
+/// The edges that the battle takes, each with the node that it leaves. Which of each hop's merged paths was taken is
+/// left to the draws after those of the hops, from the last hop back.
+fn retrace<const LANES: usize>(
+    table: &Hops<'_, LANES>,
+    generator: &mut Pcg64Mcg,
+) -> Vec<(NodeId, usize)> {
+    let (dag, mut route) = (&table.dag, Vec::new());
+    for (mut path_end, _) in hop_ends(table, generator).into_iter().rev() {
+        while let Some((parent, edge)) = dag.way_to(path_end, generator) {
             route.push((dag.path_ends[parent].node, edge));
             path_end = parent;
         }
     }
     route.reverse();
-    generator.next_u64()
+    route
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Hops;
-use super::script::retrace;
+use super::script::hop_ends;
 use crate::chance::Stream;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Phase;
@@ -17,19 +17,19 @@ use crate::timeline::{TeamStatus, Timeline};
 
 pub(super) struct Tracer<'a, const LANES: usize> {
     table: &'a Hops<'a, LANES>,
-    /// How many battles began each round at each node.
-    starts: FxHashMap<(NodeId, u32), u64>,
-    /// For each edge.
-    passed: Vec<u64>,
+    /// How often each link was chosen in a hop that began before the first round.
+    first_hops: Vec<u32>,
+    /// The same for the other hops, by link and by the rounds that had begun before the hop.
+    later_hops: FxHashMap<(usize, u32), u32>,
     /// For each node.
     stopped: Vec<u64>,
 }
 
 impl<'a, const LANES: usize> Tracer<'a, LANES> {
     pub(super) fn new(table: &'a Hops<'a, LANES>) -> Self {
-        let (passed, stopped) =
-            (vec![0; table.graph.edges.len()], vec![0; table.graph.nodes.len()]);
-        Self { table, starts: FxHashMap::default(), passed, stopped }
+        let (first_hops, stopped) =
+            (vec![0; table.dag.link_count()], vec![0; table.graph.nodes.len()]);
+        Self { table, first_hops, later_hops: FxHashMap::default(), stopped }
     }
 }
 
@@ -40,34 +40,47 @@ impl<const LANES: usize> Worker for Tracer<'_, LANES> {
         battles: Range<u64>,
         _: Option<&mut Vec<bool>>,
     ) -> Result<(), (u64, Diagnostic)> {
-        let (graph, mut route) = (&self.table.graph, Vec::new());
+        let dag = &self.table.dag;
         for battle in battles {
-            retrace(self.table, stream, battle, &mut route);
-            let mut round = 0;
-            for &(node, edge) in &route {
-                self.passed[edge] += 1;
-                if graph.phase(node) == Phase::NewRound {
-                    round += 1;
-                    *self.starts.entry((node, round)).or_default() += 1;
-                }
+            let mut generator = stream.battle(battle);
+            let ends = hop_ends(self.table, &mut generator);
+            for &(path_end, rounds) in ends.iter().rev() {
+                dag.each_choice(path_end, &mut generator, |link| match rounds {
+                    0 => self.first_hops[link] += 1,
+                    _ => *self.later_hops.entry((link, rounds)).or_default() += 1,
+                });
             }
-            let &(_, last) = route.last().expect("a battle takes at least the edge of its setup");
-            self.stopped[graph.edges[last].to.index()] += 1;
+            let &(last, _) = ends.last().expect("a battle takes at least the hop of its setup");
+            self.stopped[dag.path_ends[last].node.index()] += 1;
         }
         Ok(())
     }
 
     fn finish(self: Box<Self>) -> Tally<u64> {
-        let Hops { model, graph, .. } = self.table;
+        let Hops { model, graph, dag, gains, .. } = self.table;
+        let (mut passed, mut starts) =
+            (vec![0; graph.edges.len()], FxHashMap::<(NodeId, u32), u64>::default());
+        let first_hops =
+            self.first_hops.iter().enumerate().map(|(link, &times)| ((link, 0), times));
+        for ((link, rounds), times) in first_hops.filter(|it| it.1 > 0).chain(self.later_hops) {
+            for (parent, edge) in dag.ways_without_choice(link) {
+                let node = dag.path_ends[parent].node;
+                passed[edge] += u64::from(times);
+                if graph.phase(node) == Phase::NewRound {
+                    *starts.entry((node, rounds + gains[parent][0] + 1)).or_default() +=
+                        u64::from(times);
+                }
+            }
+        }
         let (mut viewer, mut timeline) = (Viewer::new(model, graph), Timeline::new(model));
-        for (&(node, round), &battles) in &self.starts {
+        for (&(node, round), &battles) in &starts {
             timeline.record_round(
                 round,
                 TeamStatus::of_each_team(viewer.at(node).state()),
                 battles,
             );
         }
-        for (edge, &times) in graph.edges.iter().zip(&self.passed).filter(|it| *it.1 > 0) {
+        for (edge, &times) in graph.edges.iter().zip(&passed).filter(|it| *it.1 > 0) {
             graph.marks[edge.marks as usize].iter().for_each(|&mark| timeline.record(mark, times));
         }
         for (node, &battles) in graph.node_ids().zip(&self.stopped).filter(|it| *it.1 > 0) {
