@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 use crate::number;
 
 /// It goes up whenever battle N of a seed becomes another battle, so that shards of the two are not mixed.
-pub(crate) const DICE_VERSION: u32 = 1;
+pub(crate) const DICE_VERSION: u32 = 2;
 
 pub(crate) const MOST_DICE: u32 = 10_000;
 

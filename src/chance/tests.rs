@@ -170,3 +170,44 @@ fn a_drawn_path_comes_up_as_often_as_its_probability_says() {
         assert!(expected.iter().all(|(value, chance)| (shares[value] - chance).abs() < 0.02));
     }
 }
+
+/// The set as bits.
+fn subset_of_five(chance: &mut impl Chance) -> u64 {
+    let mut chosen = [0; 3];
+    chance.subset(5, &mut chosen);
+    assert!(chosen.is_sorted());
+    chosen.iter().map(|number| 1 << number).sum()
+}
+
+#[test]
+fn every_subset_is_equally_likely() {
+    let expected: BTreeMap<u64, f64> =
+        (0..32u64).filter(|set| set.count_ones() == 3).map(|set| (set, 0.1)).collect();
+    assert_same(&distribution(subset_of_five), &expected);
+    let mut counts = BTreeMap::new();
+    for battle in 0..100_000 {
+        *counts.entry(subset_of_five(&mut Seeded::new(Stream::new(1), battle))).or_insert(0) += 1;
+    }
+    // Each count has a standard deviation of 95.
+    assert!(counts.keys().eq(expected.keys()));
+    assert!(counts.values().all(|count| (9_500..10_500).contains(count)));
+}
+
+#[test]
+fn a_draw_by_totals_has_one_path_for_each_weight() {
+    // The weights are 0, 1, 0 and 3.
+    let found = distribution(|chance| chance.by_totals(&[0, 1, 1, 4]));
+    assert_same(&found, &BTreeMap::from([(0, 0.25), (1, 0.75)]));
+}
+
+#[test]
+fn many_equal_keys_are_shuffled() {
+    let mut firsts = [0; 20];
+    for battle in 0..20_000 {
+        let mut items: [u64; 20] = std::array::from_fn(|item| item as u64);
+        Seeded::new(Stream::new(1), battle).sort_by_integers(&mut items, &[7; 20], true);
+        firsts[items[0] as usize] += 1;
+    }
+    // Each count has a standard deviation of 31.
+    assert!(firsts.iter().all(|count| (850..1_150).contains(count)));
+}

@@ -75,6 +75,8 @@ impl DeferredChange {
             Op::AddCard(card, ref copies) => Self::AddCard(card, copies.site),
             Op::Summon(kind, ref copies) => Self::Summon(kind, copies.site),
             Op::Swap => Self::Swap,
+            // These never wait in the list, and a key that changes another unit does not belong here. `advance` needs
+            // a gauge, which strict rounds cannot have.
             Op::Let(..) | Op::Advance(_) | Op::Use { .. } | Op::Again | Op::End(_) => {
                 return Vec::new();
             }

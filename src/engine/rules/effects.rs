@@ -19,7 +19,7 @@ pub(super) struct Application<'b> {
 }
 
 impl<'b> Rules<'b> {
-    pub(super) fn kept(&self, effect: EffectId) -> &'b EffectStorage {
+    pub(super) fn effect_storage(&self, effect: EffectId) -> &'b EffectStorage {
         &self.storage.effects[effect.index()]
     }
 
@@ -42,7 +42,7 @@ impl<'b> Rules<'b> {
 
     /// The unit's position in the effect's arrays.
     pub(super) fn holder_position(&self, unit: UnitRef<'b>, effect: EffectId) -> Value<'b> {
-        let span = &self.kept(effect).span;
+        let span = &self.effect_storage(effect).span;
         let is_inside = unit.id.ge(span.start) & unit.id.lt(span.end);
         is_inside.select((unit.id - span.start).assume(0.0, span.len() as f64 - 1.0), span.len())
     }
@@ -52,7 +52,7 @@ impl<'b> Rules<'b> {
         if !self.could_hold(unit, effect) {
             return self.code.value(0);
         }
-        let (kept, holder) = (self.kept(effect), self.holder_position(unit, effect));
+        let (kept, holder) = (self.effect_storage(effect), self.holder_position(unit, effect));
         let stacks = self.code.load(kept.stacks, holder);
         if kept.is_held_while_timed {
             self.code.load(kept.timer, holder).gt(0).select(stacks, 0)
@@ -63,7 +63,7 @@ impl<'b> Rules<'b> {
 
     /// Whether the unit holds any stack or copy, working or not.
     pub(super) fn is_held(&self, unit: UnitRef<'b>, effect: EffectId) -> Value<'b> {
-        let kept = self.kept(effect);
+        let kept = self.effect_storage(effect);
         match kept.is_held_while_timed && self.could_hold(unit, effect) {
             true => self.code.load(kept.timer, self.holder_position(unit, effect)).gt(0),
             false => self.held_stacks(unit, effect).gt(0),
@@ -234,7 +234,7 @@ impl<'b> Rules<'b> {
         Application { timer, variables }: &Application<'b>,
     ) {
         let (code, schedule) = (self.code, &self.storage.schedule);
-        let (rules, kept) = (&self.model.effects[effect.index()], self.kept(effect));
+        let (rules, kept) = (&self.model.effects[effect.index()], self.effect_storage(effect));
         let (holder, held) = (self.holder_position(unit, effect), self.held_stacks(unit, effect));
         let (is_new, copy) = match rules.separate {
             true => (code.value(true), holder * kept.capacity + held),
@@ -262,6 +262,8 @@ impl<'b> Rules<'b> {
         }
     }
 
+    /// Gives twice the turns, plus 1 if the turn under way does not count.
+    ///
     /// The turn in which a unit gains an effect does not count, if it is the unit's own and the effect counts at its end.
     fn timer(&self, holding: &Holding, frame: &Frame<'b>) -> Value<'b> {
         let (code, schedule) = (self.code, &self.storage.schedule);
@@ -298,7 +300,7 @@ impl<'b> Rules<'b> {
     /// Leaves the unit with no more stacks than it has. Separate copies go from the newest.
     fn set_stacks(&self, unit: UnitRef<'b>, effect: EffectId, stacks: Value<'b>) {
         let (code, kept, holder) =
-            (self.code, self.kept(effect), self.holder_position(unit, effect));
+            (self.code, self.effect_storage(effect), self.holder_position(unit, effect));
         if kept.is_held_while_timed {
             code.store(kept.timer, holder, stacks.gt(0).select(code.load(kept.timer, holder), 0));
         }
@@ -315,7 +317,7 @@ impl<'b> Rules<'b> {
         first: Value<'b>,
         count: Value<'b>,
     ) {
-        let (code, kept) = (self.code, self.kept(effect));
+        let (code, kept) = (self.code, self.effect_storage(effect));
         let any = Bounds::up_to(kept.capacity);
         let callee = self.function(
             FunctionKind::Remove(effect),
@@ -352,15 +354,16 @@ impl<'b> Rules<'b> {
         }
     }
 
-    /// Those held from the start stay, and sleep.
+    /// Removes a fallen unit's effects. Its starting effects stay, but do nothing until it is revived.
     pub(super) fn lose_effects(&self, unit: UnitRef<'b>) {
         self.procedure(FunctionKind::LoseEffects, [unit], |[unit]| {
             for (effect, rules) in (0..).map(EffectId).zip(&self.model.effects) {
                 if self.usage.effect(effect).is_applied && self.could_hold(unit, effect) {
                     let held = self.held_stacks(unit, effect);
-                    let innate = self
-                        .code
-                        .load(self.kept(effect).innate, self.holder_position(unit, effect));
+                    let innate = self.code.load(
+                        self.effect_storage(effect).innate,
+                        self.holder_position(unit, effect),
+                    );
                     self.set_stacks(
                         unit,
                         effect,

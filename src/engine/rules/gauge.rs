@@ -15,6 +15,9 @@ use crate::program::{Label, Value};
 /// A gauge this close to full is full, and a round this close to its end is over, so that thirds add up as on paper.
 const TOLERANCE: f64 = 1e-11;
 
+/// Far more than any gauge or round can be.
+const NEVER: f64 = 1e30;
+
 impl<'b> Rules<'b> {
     /// Gives the unit the share that it enters with.
     pub(super) fn start_gauge(&self, unit: UnitRef<'b>) {
@@ -88,24 +91,26 @@ impl<'b> Rules<'b> {
             code.load(gauges.level, unit).ge(gauge.full) & self.can_take_turn(unit)
         };
         let filled_last: Scoring<'_, 'b> = (ANY_COUNT, &|unit| code.load(gauges.filled, unit));
-        code.repeat(|found| {
-            code.block(|nobody| {
-                // Most turns leave no gauge full, which this finds out sooner than a search would.
-                let highest = code.variable(gauges.level.bounds, 0);
-                self.each_present_unrolled(&self.everyone(), |unit| {
-                    highest.set(highest.get().max(code.load(gauges.level, unit)))
-                });
-                code.jump_unless(highest.get().ge(gauge.full), nobody);
+        code.block(|found| {
+            let time_passes = code.label();
+            // Most turns leave no gauge full, which this finds out sooner than a search would.
+            let highest = code.variable(gauges.level.bounds, 0);
+            self.each_present_unrolled(&self.everyone(), |unit| {
+                highest.set(highest.get().max(code.load(gauges.level, unit)))
+            });
+            code.jump_unless(highest.get().ge(gauge.full), time_passes);
+            code.repeat(|_| {
                 let scoring = (gauge.ties == Ties::Advanced).then_some(filled_last);
-                next.give(self.highest(is_full, scoring, gauge.ties == Ties::Random, nobody));
+                next.give(self.highest(is_full, scoring, gauge.ties == Ties::Random, time_passes));
                 code.jump(found);
+                code.place(time_passes);
+                code.when(code.get(gauges.remaining).le(0), || {
+                    code.when(is_idle, || self.mark_idle_round());
+                    self.tidy_gauges(gauge);
+                    code.jump(round_over);
+                });
+                self.pass_time(gauge);
             });
-            code.when(code.get(gauges.remaining).le(0), || {
-                code.when(is_idle, || self.mark_idle_round());
-                self.tidy_gauges(gauge);
-                code.jump(round_over);
-            });
-            self.pass_time(gauge);
         });
         let (next, turns) = (self.unit(next.take()), code.get(gauges.turns_at_once));
         self.check(turns.lt(MOST_TURNS_AT_ONCE), gauge.site, Cause::TooManyTurnsAtOnce, &[]);
@@ -125,8 +130,12 @@ impl<'b> Rules<'b> {
             let speed =
                 code.choose(self.can_take_turn(unit), || self.speed(unit), || code.value(0));
             code.store(gauges.speed, unit, speed);
-            let lacks = (-code.load(gauges.level, unit) + gauge.full).assume(0.0, f64::INFINITY);
-            wait.set(wait.get().min(speed.gt(0).select(lacks / speed, remaining)));
+            // A gauge that stands still is given a goal that it cannot reach in time.
+            let (goal, speed) =
+                (speed.gt(0).select(gauge.full, NEVER), speed.gt(0).select(speed, 1));
+            wait.set(
+                wait.get().min((goal - code.load(gauges.level, unit)).assume(0.0, NEVER) / speed),
+            );
         });
         let (wait, left) = (wait.get(), remaining - wait.get());
         code.set(gauges.remaining, left.gt(gauge.round * TOLERANCE).select(left, 0));
@@ -153,9 +162,7 @@ impl<'b> Rules<'b> {
         let (code, levels) = (self.code, self.storage.gauges.level);
         self.each_present_unrolled(&self.everyone(), |unit| {
             let level = code.load(levels, unit);
-            code.when(!level.is_whole(), || {
-                code.store(levels, unit, level.snap(level.abs().max(gauge.full)))
-            });
+            code.store(levels, unit, level.snap(level.abs().max(gauge.full)));
         });
     }
 }

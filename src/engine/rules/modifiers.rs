@@ -57,7 +57,7 @@ impl<'b> Rules<'b> {
     }
 
     fn change(&self, value: Value<'b>, unit: UnitRef<'b>, change: StatModifier) -> Value<'b> {
-        let (code, effect, kept) = (self.code, change.effect, self.kept(change.effect));
+        let (code, effect, kept) = (self.code, change.effect, self.effect_storage(change.effect));
         let modifiers =
             || self.holders(unit, effect).iter().filter_map(|&kind| self.modifier(kind, change));
         let Some(first) = modifiers().next() else { return value };
@@ -104,7 +104,7 @@ impl<'b> Rules<'b> {
     /// What one copy that the unit holds adds or multiplies by.
     fn work_out(&self, unit: UnitRef<'b>, copy: Value<'b>, change: StatModifier) -> Value<'b> {
         let (StatModifier { effect, stat, multiplies }, variables) =
-            (change, &self.kept(change.effect).variables);
+            (change, &self.effect_storage(change.effect).variables);
         let arguments: Vec<_> = [unit.id]
             .into_iter()
             .chain(variables.iter().map(|&it| self.code.load(it, copy)))

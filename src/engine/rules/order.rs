@@ -4,7 +4,7 @@ use super::functions::FunctionKind;
 use super::{Rules, UnitRef};
 use crate::engine::assumptions::AssumptionSlot;
 use crate::engine::message::Message;
-use crate::engine::storage::{Stack, Storage};
+use crate::engine::storage::{Stack, Storage, bounds_of};
 use crate::engine::usage::TurnOrder;
 use crate::model::{Initiative, InitiativePeriod};
 use crate::program::{Bounds, Label, Value};
@@ -161,6 +161,7 @@ impl<'b> Rules<'b> {
         // Where turns are found one at a time there is no order, so its room is free.
         let (code, tied) = (self.code, self.storage.schedule.order.items);
         let ties = code.variable(Bounds::up_to(self.model.units.len()), 0);
+        let last = code.variable(bounds_of(&self.everyone()), 0);
         let best = code.variable(scoring.map_or(Bounds::up_to(0), |(bounds, _)| bounds), 0);
         self.each_present_unrolled(&self.everyone(), |unit| {
             let (mut is_tied, mut place) = (is_candidate(unit), ties.get());
@@ -173,10 +174,12 @@ impl<'b> Rules<'b> {
             }
             code.store(tied, place, unit);
             ties.set(place + is_tied);
+            last.set(is_tied.select(unit, last.get()));
         });
         code.jump_unless(ties.get().gt(0), nobody);
-        self.unit(
-            code.load(tied, if random_ties { code.roll_below(ties.get()) } else { code.value(0) }),
-        )
+        let among_ties = || {
+            code.load(tied, if random_ties { code.roll_below(ties.get()) } else { code.value(0) })
+        };
+        self.unit(code.choose(ties.get().gt(1), among_ties, || last.get()))
     }
 }

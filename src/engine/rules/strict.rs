@@ -185,7 +185,7 @@ impl<'b> Rules<'b> {
         };
         let effects =
             (0..).map(EffectId).zip(&storage.strict.effects).flat_map(|(effect, aside)| {
-                let pairs = parts(self.kept(effect)).into_iter().zip(parts(aside));
+                let pairs = parts(self.effect_storage(effect)).into_iter().zip(parts(aside));
                 pairs.map(move |((own, cells), (aside, _))| Mirror {
                     arrays: [own, aside],
                     effect: Some((effect, cells)),
@@ -330,7 +330,7 @@ impl<'b> Rules<'b> {
             }
             DeferredChange::Remove(effect) => self.remove(unit, effect, Some(count(2))),
             DeferredChange::Apply(effect) => {
-                let kept = self.kept(effect);
+                let kept = self.effect_storage(effect);
                 let variables = kept
                     .variables
                     .iter()

@@ -116,7 +116,7 @@ impl<'b> Rules<'b> {
             {
                 continue;
             }
-            let kept = self.kept(effect);
+            let kept = self.effect_storage(effect);
             self.each_present(&usage.holder_span, |holder| {
                 let first = self.holder_position(holder, effect) * kept.capacity;
                 code.for_each(0, self.held_stacks(holder, effect).min(kept.capacity), |copy| {

@@ -229,7 +229,7 @@ impl<'b> Rules<'b> {
 
     /// Goes through the copies that the holder had when the event began, oldest first, while steps add and remove them.
     fn each_copy(&self, occasion: TriggerRun<'b>, effect: EffectId, body: impl FnOnce(Value<'b>)) {
-        let (code, kept, holder) = (self.code, self.kept(effect), occasion.holder);
+        let (code, kept, holder) = (self.code, self.effect_storage(effect), occasion.holder);
         let first = self.holder_position(holder, effect) * kept.capacity;
         if !self.model.effects[effect.index()].separate {
             let is_old = code.load(kept.serial, first).le(occasion.last_serial);
@@ -266,7 +266,7 @@ impl<'b> Rules<'b> {
         copy: Value<'b>,
         amount: Value<'b>,
     ) -> Vec<Value<'b>> {
-        let (code, kept) = (self.code, self.kept(effect));
+        let (code, kept) = (self.code, self.effect_storage(effect));
         let serial = if self.model.effects[effect.index()].separate {
             code.load(kept.serial, copy)
         } else {
@@ -385,7 +385,7 @@ impl<'b> Rules<'b> {
             code.jump_unless(self.takes_part(occasion) | !may_sleep, end);
             for &effect in &effects {
                 let (kept, is_separate) =
-                    (self.kept(effect), self.model.effects[effect.index()].separate);
+                    (self.effect_storage(effect), self.model.effects[effect.index()].separate);
                 if !(is_separate || expires_with_steps(effect) || kept.serial.is_used()) {
                     self.lose_turn(occasion, effect, self.holder_position(holder, effect));
                     continue;
@@ -399,14 +399,14 @@ impl<'b> Rules<'b> {
         // Whatever the holder has gained in this turn, even just now, counts from its next.
         let may_be_left_out = |effect: EffectId| {
             self.usage.effect(effect).innate_copies > 0
-                || self.kept(effect).serial.is_used()
+                || self.effect_storage(effect).serial.is_used()
                 || self.usage.has_swaps
         };
         for &effect in effects
             .iter()
             .filter(|&&it| occasion.event == Event::TurnEnd && (has_steps || may_be_left_out(it)))
         {
-            let kept = self.kept(effect);
+            let kept = self.effect_storage(effect);
             let first = self.holder_position(holder, effect) * kept.capacity;
             let copies = if kept.is_held_while_timed {
                 code.value(1)
@@ -420,7 +420,7 @@ impl<'b> Rules<'b> {
     }
 
     fn lose_turn(&self, occasion: TriggerRun<'b>, effect: EffectId, copy: Value<'b>) {
-        let (code, kept, holder) = (self.code, self.kept(effect), occasion.holder);
+        let (code, kept, holder) = (self.code, self.effect_storage(effect), occasion.holder);
         let timer = code.load(kept.timer, copy);
         code.store(kept.timer, copy, tick(timer));
         code.when(timer.eq(2), || {

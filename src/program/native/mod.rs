@@ -10,6 +10,8 @@ mod ranges;
 mod rolls;
 mod runtime;
 mod sort;
+#[cfg(test)]
+mod tests;
 mod translate;
 mod translator;
 

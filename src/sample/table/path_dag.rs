@@ -4,6 +4,7 @@
 //! a miss is a miss and then a hit. That lets one hop cover most of a duel.
 
 use std::collections::BTreeMap;
+use std::hint::select_unpredictable;
 
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
@@ -202,36 +203,44 @@ impl PathDag {
         path_end: usize,
         generator: &mut Pcg64Mcg,
     ) -> Option<(usize, usize)> {
-        let link = &self.links[self.draw_link(self.path_ends[path_end].link, generator)?];
-        Some((link.parent as usize, link.edge as usize))
-    }
-
-    /// One of a path end's links, given its last. Where there is only one, nothing is drawn.
-    #[inline]
-    fn draw_link(&self, last: u32, generator: &mut Pcg64Mcg) -> Option<usize> {
-        let (mut number, mut link) = (last as usize, self.links.get(last as usize)?);
+        let mut link = self.links.get(self.path_ends[path_end].link as usize)?;
         while link.earlier != NONE && fraction(generator) >= link.share {
-            (number, link) = (link.earlier as usize, &self.links[link.earlier as usize]);
+            link = &self.links[link.earlier as usize];
         }
-        Some(number)
+        Some((link.parent as usize, link.edge as usize))
     }
 
     pub(super) fn link_count(&self) -> usize {
         self.links.len()
     }
 
-    /// Draws the way back to the root as [`Self::way_to`] does. It gives only the first link, and each that was chosen.
-    #[inline]
-    pub(super) fn each_choice(
+    /// Draws each battle's way from a path end back to the root, just as [`Self::way_to`] would. The battles take their
+    /// steps in turn, so that no branch hangs on the dice.
+    ///
+    /// `count` is given a battle's place, a link, and whether that was chosen. It is not given the links that are
+    /// certain, except for the first.
+    pub(super) fn draw_ways(
         &self,
-        path_end: usize,
-        generator: &mut Pcg64Mcg,
-        mut visit: impl FnMut(usize),
+        ends: impl Iterator<Item = (usize, usize)>,
+        generators: &mut [Pcg64Mcg],
+        mut count: impl FnMut(usize, usize, bool),
     ) {
-        let mut last = self.path_ends[path_end].link;
-        while let Some(link) = self.draw_link(last, generator) {
-            visit(link);
-            last = self.links[link].next_choice;
+        let links = ends.map(|(battle, path_end)| (battle, self.path_ends[path_end].link));
+        let mut going: Vec<(usize, u32)> = links.filter(|&(_, link)| link != NONE).collect();
+        while !going.is_empty() {
+            let mut kept = 0;
+            for place in 0..going.len() {
+                let (battle, number) = going[place];
+                let (link, generator) = (&self.links[number as usize], &mut generators[battle]);
+                let (has_choice, undrawn) = (link.earlier != NONE, generator.clone());
+                let is_chosen = !has_choice | (fraction(generator) < link.share);
+                *generator = select_unpredictable(has_choice, generator.clone(), undrawn);
+                count(battle, number as usize, is_chosen);
+                going[kept] =
+                    (battle, select_unpredictable(is_chosen, link.next_choice, link.earlier));
+                kept += usize::from(going[kept].1 != NONE);
+            }
+            going.truncate(kept);
         }
     }
 

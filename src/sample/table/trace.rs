@@ -15,9 +15,12 @@ use crate::sample::Worker;
 use crate::tally::Tally;
 use crate::timeline::{TeamStatus, Timeline};
 
+/// How many battles are followed together.
+const BATCH: usize = 256;
+
 pub(super) struct Tracer<'a, const LANES: usize> {
     table: &'a Hops<'a, LANES>,
-    /// How often each link was chosen in a hop that began before the first round.
+    /// How often each link was chosen in a battle's first hop.
     first_hops: Vec<u32>,
     /// The same for the other hops, by link and by the rounds that had begun before the hop.
     later_hops: FxHashMap<(usize, u32), u32>,
@@ -41,17 +44,28 @@ impl<const LANES: usize> Worker for Tracer<'_, LANES> {
         _: Option<&mut Vec<bool>>,
     ) -> Result<(), (u64, Diagnostic)> {
         let dag = &self.table.dag;
-        for battle in battles {
-            let mut generator = stream.battle(battle);
-            let ends = hop_ends(self.table, &mut generator);
-            for &(path_end, rounds) in ends.iter().rev() {
-                dag.each_choice(path_end, &mut generator, |link| match rounds {
-                    0 => self.first_hops[link] += 1,
-                    _ => *self.later_hops.entry((link, rounds)).or_default() += 1,
+        for first in battles.clone().step_by(BATCH) {
+            let mut generators: Vec<_> =
+                (first..battles.end).take(BATCH).map(|battle| stream.battle(battle)).collect();
+            let hops: Vec<_> =
+                generators.iter_mut().map(|generator| hop_ends(self.table, generator)).collect();
+            for &(last, _) in hops.iter().filter_map(|ends| ends.last()) {
+                self.stopped[dag.path_ends[last].node.index()] += 1;
+            }
+            let ends = |hop: usize| {
+                hops.iter()
+                    .enumerate()
+                    .filter_map(move |(battle, ends)| Some((battle, ends.get(hop)?.0)))
+            };
+            for hop in (1..hops.iter().map(|ends| ends.len()).max().unwrap_or(0)).rev() {
+                dag.draw_ways(ends(hop), &mut generators, |battle, link, is_chosen| {
+                    *self.later_hops.entry((link, hops[battle][hop].1)).or_default() +=
+                        u32::from(is_chosen)
                 });
             }
-            let &(last, _) = ends.last().expect("a battle takes at least the hop of its setup");
-            self.stopped[dag.path_ends[last].node.index()] += 1;
+            dag.draw_ways(ends(0), &mut generators, |_, link, is_chosen| {
+                self.first_hops[link] += u32::from(is_chosen)
+            });
         }
         Ok(())
     }
@@ -62,7 +76,7 @@ impl<const LANES: usize> Worker for Tracer<'_, LANES> {
             (vec![0; graph.edges.len()], FxHashMap::<(NodeId, u32), u64>::default());
         let first_hops =
             self.first_hops.iter().enumerate().map(|(link, &times)| ((link, 0), times));
-        for ((link, rounds), times) in first_hops.filter(|it| it.1 > 0).chain(self.later_hops) {
+        for ((link, rounds), times) in first_hops.chain(self.later_hops).filter(|it| it.1 > 0) {
             for (parent, edge) in dag.ways_without_choice(link) {
                 let node = dag.path_ends[parent].node;
                 passed[edge] += u64::from(times);
