@@ -235,7 +235,7 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// The one of `known` that `wrong` is most likely a slip for.
+/// The one of `known` that `wrong` is most likely a typo for.
 pub(crate) fn nearest<'a>(
     wrong: &str,
     known: impl IntoIterator<Item = &'a str>,

@@ -7,7 +7,7 @@ use clap::Args;
 use super::bar;
 use super::messages::warn;
 use super::options::{self, CriterionArgs, MethodArgs, ScenarioArgs};
-use super::output::{Format, OutputArgs, Outputs};
+use super::output::{OutputArgs, OutputFormat, Outputs};
 use crate::analysis::{Case, Command, Report, Study, TableName};
 use crate::diagnostic::{Diagnostic, Error, Severity};
 
@@ -138,7 +138,7 @@ fn has_expert<A: Analysis>(analysis: &A, files: &[Case]) -> bool {
 
 pub(super) fn deliver(report: &Report, asked: &OutputArgs, outputs: &Outputs) -> Result<(), Error> {
     match (asked.format, &asked.table) {
-        (Format::Text, None) => warn(&report.warnings_beside_notes()),
+        (OutputFormat::Text, None) => warn(&report.warnings_beside_notes()),
         _ => warn(&report.warnings),
     }
     outputs.deliver(report)?;

@@ -20,7 +20,7 @@ pub(crate) fn showing<T>(work: impl FnOnce(&dyn ProgressListener) -> T) -> T {
     if !io::stderr().is_terminal() {
         return work(&());
     }
-    let (counts, (done, is_done)) = (&Counts::default(), mpsc::channel::<()>());
+    let (counts, (done, is_done)) = (&BarProgress::default(), mpsc::channel::<()>());
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let (start, mut wait) = (Instant::now(), DELAY);
@@ -43,7 +43,7 @@ pub(super) fn clear() {
 }
 
 #[derive(Default)]
-struct Counts {
+struct BarProgress {
     battles: Fraction,
     cases: Fraction,
     solver: Mutex<String>,
@@ -61,7 +61,7 @@ impl Fraction {
     }
 }
 
-impl Counts {
+impl BarProgress {
     fn draw(&self, bar: &ProgressBar, elapsed: Duration) {
         let (battles, cases) = (self.battles.read(), self.cases.read());
         let mut message = match battles.0 {
@@ -91,7 +91,7 @@ impl Counts {
     }
 }
 
-impl ProgressListener for Counts {
+impl ProgressListener for BarProgress {
     fn expect(&self, battles: u64) {
         self.battles.of.fetch_add(battles, Relaxed);
     }

@@ -6,7 +6,7 @@ use super::analyse::{self, Analysis, SharedArgs};
 use super::messages::warn;
 use super::options::CriterionArgs;
 use super::{output, watch};
-use crate::analysis::questions::{Part, Survey};
+use crate::analysis::questions::{ShardNumber, Survey};
 use crate::analysis::{Case, Command, Report, Study};
 use crate::diagnostic::{Diagnostic, Error};
 
@@ -18,14 +18,14 @@ pub(super) struct ShardArgs {
     /// Do only part I of N, and write it to --out FILE.json for `oddsmith merge`
     #[arg(long, value_name = "I/N", value_parser = part, help_heading = "Machine")]
     #[arg(conflicts_with_all = ["watch", "format", "table", "csv_style"])]
-    shard: Option<Part>,
+    shard: Option<ShardNumber>,
 }
 
-fn part(text: &str) -> Result<Part, String> {
+fn part(text: &str) -> Result<ShardNumber, String> {
     let numbers = text.split_once('/').and_then(|(i, n)| Some((i.parse().ok()?, n.parse().ok()?)));
     match numbers {
         Some((_, of)) if of > MOST_PARTS => Err("the limit is 1,000,000 parts".to_owned()),
-        Some((number, of)) if (1..=of).contains(&number) => Ok(Part { number, of }),
+        Some((number, of)) if (1..=of).contains(&number) => Ok(ShardNumber { number, of }),
         _ => Err("give a part and the number of parts, from 1/8 to 8/8 for example".to_owned()),
     }
 }

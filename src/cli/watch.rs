@@ -77,15 +77,15 @@ fn say(lines: Vec<String>) {
 }
 
 /// When each file was written and how long it is, if it is there.
-type Stamps = Vec<Option<(Option<SystemTime>, u64)>>;
+type FileVersions = Vec<Option<(Option<SystemTime>, u64)>>;
 
-fn stamps(files: &IndexSet<PathBuf>) -> Stamps {
+fn stamps(files: &IndexSet<PathBuf>) -> FileVersions {
     let found = files.iter().map(|file| file.metadata().ok());
     found.map(|found| found.map(|it| (it.modified().ok(), it.len()))).collect()
 }
 
 /// Waits until no file is in the middle of being saved.
-fn settled(files: &IndexSet<PathBuf>) -> Stamps {
+fn settled(files: &IndexSet<PathBuf>) -> FileVersions {
     loop {
         let before = stamps(files);
         sleep(PAUSE);

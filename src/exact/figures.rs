@@ -1,7 +1,7 @@
 //! The tables' sums, from following probability.
 
 use super::chain::Chain;
-use super::flow::{Flowed, Jam, Mass, Spread, Steering, Watcher, flow};
+use super::flow::{BranchPolicy, FlowError, FlowObserver, FlowResult, Mass, MassByTotal, flow};
 use super::{Limits, Unsolved, refusal};
 use crate::engine::{Cause, Fault, Mark, MaxHp, Phase};
 use crate::graph::{Edge, ExploreError, Graph, OverBudget, Viewer};
@@ -38,7 +38,7 @@ pub(super) struct Solver<'a> {
     pub(super) progress: &'a dyn ProgressListener,
 }
 
-struct Counter<'a> {
+struct TallyWatcher<'a> {
     solver: Solver<'a>,
     viewer: Viewer<'a>,
     tally: Tally<f64>,
@@ -50,7 +50,7 @@ struct Counter<'a> {
     fault: Option<Fault>,
 }
 
-impl Watcher<f64> for Counter<'_> {
+impl FlowObserver<f64> for TallyWatcher<'_> {
     #[inline(always)]
     fn passed(&mut self, place: usize, branch: usize, round: u32, probability: f64) {
         self.passed[branch] += probability;
@@ -69,9 +69,9 @@ impl Watcher<f64> for Counter<'_> {
         self.timeline.record_ending(self.viewer.state(), probability);
     }
 
-    fn round_over(&mut self, round: u32) -> Result<(), Jam> {
+    fn round_over(&mut self, round: u32) -> Result<(), FlowError> {
         self.solver.progress.solving("following rounds", round.into());
-        if self.solver.progress.is_cancelled() { Err(Jam::Cancelled) } else { Ok(()) }
+        if self.solver.progress.is_cancelled() { Err(FlowError::Cancelled) } else { Ok(()) }
     }
 }
 
@@ -82,8 +82,8 @@ struct Totals {
     histogram: Histogram<f64>,
 }
 
-impl Watcher<Spread> for Totals {
-    fn stopped(&mut self, _: usize, _: u32, spread: &Spread) {
+impl FlowObserver<MassByTotal> for Totals {
+    fn stopped(&mut self, _: usize, _: u32, spread: &MassByTotal) {
         spread.iter().for_each(|&(total, probability)| _ = self.histogram.add(total, probability));
     }
 
@@ -94,7 +94,7 @@ impl Watcher<Spread> for Totals {
 
 impl Solver<'_> {
     /// Everything but the histograms of damage in a battle.
-    pub(super) fn figures(self, steering: &impl Steering) -> Result<Exact, Unsolved> {
+    pub(super) fn figures(self, branch_policy: &impl BranchPolicy) -> Result<Exact, Unsolved> {
         let Self { model, graph, chain, .. } = self;
         let (mut viewer, passed) = (Viewer::new(model, graph), vec![0.0; chain.branch_count()]);
         let mut standings = Vec::new();
@@ -104,8 +104,9 @@ impl Solver<'_> {
         let (tally, mut timeline) = (Tally::new(model), Timeline::new(model));
         timeline.has_hp_shares &= MaxHp::hidden_column(model).is_none();
         let mut counter =
-            Counter { solver: self, viewer, tally, timeline, standings, passed, fault: None };
-        let Flowed { dropped, unexplored, rounds, work } = self.follow(steering, &mut counter)?;
+            TallyWatcher { solver: self, viewer, tally, timeline, standings, passed, fault: None };
+        let FlowResult { dropped, unexplored, rounds, work } =
+            self.follow(branch_policy, &mut counter)?;
         if let Some(fault) = counter.fault {
             return Err(self.refuse(fault.into()));
         }
@@ -122,7 +123,12 @@ impl Solver<'_> {
         Ok(Exact { tally: counter.tally, error, lacks_histograms: false, unexplored, work })
     }
 
-    pub(super) fn add_histograms(self, steering: &impl Steering, wanted: bool, exact: &mut Exact) {
+    pub(super) fn add_histograms(
+        self,
+        branch_policy: &impl BranchPolicy,
+        wanted: bool,
+        exact: &mut Exact,
+    ) {
         let measures = if wanted { self.graph.measures(self.model) } else { Vec::new() };
         let varying = measures.iter().filter(|measure| !measure.is_always_zero()).count() as u64;
         let most_work = (HISTOGRAM_WORK / varying.max(1)).min(self.limits.max_memory / 64);
@@ -132,7 +138,9 @@ impl Solver<'_> {
                 totals.histogram.add(0, 1.0);
             } else {
                 totals.gains = measure.gains(self.graph);
-                if exact.work > most_work || self.flow(steering, &mut totals, most_work).is_err() {
+                if exact.work > most_work
+                    || self.flow(branch_policy, &mut totals, most_work).is_err()
+                {
                     exact.lacks_histograms = true;
                     continue;
                 }
@@ -146,29 +154,29 @@ impl Solver<'_> {
 
     pub(super) fn follow(
         self,
-        steering: &impl Steering,
-        watcher: &mut impl Watcher<f64>,
-    ) -> Result<Flowed, Unsolved> {
-        self.flow(steering, watcher, self.limits.flow_work()).map_err(|jam| {
-            self.refuse(match jam {
-                Jam::TooMuchWork => ExploreError::TooLarge(OverBudget::Work),
-                Jam::Cancelled => ExploreError::Cancelled,
-                Jam::Endless(place) => self.endless(place).into(),
+        branch_policy: &impl BranchPolicy,
+        observer: &mut impl FlowObserver<f64>,
+    ) -> Result<FlowResult, Unsolved> {
+        self.flow(branch_policy, observer, self.limits.flow_work()).map_err(|error| {
+            self.refuse(match error {
+                FlowError::TooMuchWork => ExploreError::TooLarge(OverBudget::Work),
+                FlowError::Cancelled => ExploreError::Cancelled,
+                FlowError::Endless(place) => self.endless(place).into(),
             })
         })
     }
 
     fn flow<M: Mass>(
         self,
-        steering: &impl Steering,
-        watcher: &mut impl Watcher<M>,
+        branch_policy: &impl BranchPolicy,
+        observer: &mut impl FlowObserver<M>,
         most_work: u64,
-    ) -> Result<Flowed, Jam> {
+    ) -> Result<FlowResult, FlowError> {
         flow(
             self.chain,
             |place| self.graph.phase(self.chain.nodes[place]) == Phase::Over,
-            steering,
-            watcher,
+            branch_policy,
+            observer,
             most_work,
         )
     }

@@ -37,9 +37,9 @@ impl Mass for f64 {
 }
 
 /// Probability by running total.
-pub(super) type Spread = Vec<(u64, f64)>;
+pub(super) type MassByTotal = Vec<(u64, f64)>;
 
-impl Mass for Spread {
+impl Mass for MassByTotal {
     fn certain() -> Self {
         vec![(0, 1.0)]
     }
@@ -62,20 +62,20 @@ impl Mass for Spread {
 }
 
 /// Decides at states with several branches.
-pub(super) trait Steering {
+pub(super) trait BranchPolicy {
     /// Calls `take` with each option taken and its probability.
     fn steer(&self, place: usize, round: u32, take: impl FnMut(usize, f64));
 }
 
 pub(super) struct NoChoices;
 
-impl Steering for NoChoices {
+impl BranchPolicy for NoChoices {
     fn steer(&self, _: usize, _: u32, mut take: impl FnMut(usize, f64)) {
         take(0, 1.0);
     }
 }
 
-pub(super) trait Watcher<M> {
+pub(super) trait FlowObserver<M> {
     /// Probability passed along a branch.
     fn passed(&mut self, _place: usize, _branch: usize, _round: u32, _probability: f64) {}
 
@@ -87,13 +87,13 @@ pub(super) trait Watcher<M> {
         0
     }
 
-    fn round_over(&mut self, _round: u32) -> Result<(), Jam> {
+    fn round_over(&mut self, _round: u32) -> Result<(), FlowError> {
         Ok(())
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Jam {
+pub(super) enum FlowError {
     TooMuchWork,
     Cancelled,
     /// A turn or a rest goes on past the limit, through this place.
@@ -101,7 +101,7 @@ pub(super) enum Jam {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Flowed {
+pub(super) struct FlowResult {
     /// Probability that was not followed to the end, for being so small.
     pub(super) dropped: f64,
     /// Probability that reached states with no edges yet.
@@ -111,13 +111,13 @@ pub(super) struct Flowed {
 }
 
 /// The places in a range that hold probability. It hands them out from the highest down.
-struct Wet {
+struct ActiveSet {
     words: Vec<u64>,
     /// Outside these words, all are 0.
     span: Range<usize>,
 }
 
-impl Wet {
+impl ActiveSet {
     fn new(places: usize) -> Self {
         Self { words: vec![0; places.div_ceil(64)], span: 0..0 }
     }
@@ -149,38 +149,38 @@ impl Wet {
 
 struct Flow<'a, M, S, W> {
     chain: &'a Chain,
-    steering: &'a S,
-    watcher: &'a mut W,
+    branch_policy: &'a S,
+    observer: &'a mut W,
     masses: Vec<M>,
-    ends: Wet,
-    inside: Wet,
+    ends: ActiveSet,
+    inside: ActiveSet,
     /// Places inside the round that a loop led back to, for the next pass.
-    looped: Wet,
-    starts: Wet,
-    flowed: Flowed,
+    looped: ActiveSet,
+    starts: ActiveSet,
+    flowed: FlowResult,
     most_work: u64,
 }
 
 /// `is_end` tells a finished battle from an unexplored state.
-pub(super) fn flow<M: Mass, S: Steering, W: Watcher<M>>(
+pub(super) fn flow<M: Mass, S: BranchPolicy, W: FlowObserver<M>>(
     chain: &Chain,
     is_end: impl Fn(usize) -> bool,
-    steering: &S,
-    watcher: &mut W,
+    branch_policy: &S,
+    observer: &mut W,
     most_work: u64,
-) -> Result<Flowed, Jam> {
+) -> Result<FlowResult, FlowError> {
     let masses = chain.nodes.iter().map(|_| M::default()).collect();
-    let [ends, inside, looped, starts] = [(); 4].map(|()| Wet::new(chain.nodes.len()));
+    let [ends, inside, looped, starts] = [(); 4].map(|()| ActiveSet::new(chain.nodes.len()));
     let mut flow = Flow {
         chain,
-        steering,
-        watcher,
+        branch_policy,
+        observer,
         masses,
         ends,
         inside,
         looped,
         starts,
-        flowed: Flowed::default(),
+        flowed: FlowResult::default(),
         most_work,
     };
     flow.masses[chain.start()] = M::certain();
@@ -191,19 +191,19 @@ pub(super) fn flow<M: Mass, S: Steering, W: Watcher<M>>(
         while let Some(place) = flow.ends.pop() {
             let (mass, probability, _) = flow.take(place);
             if is_end(place) {
-                flow.watcher.stopped(place, round, &mass)
+                flow.observer.stopped(place, round, &mass)
             } else {
                 flow.flowed.unexplored += probability
             }
         }
-        flow.watcher.round_over(round)?;
+        flow.observer.round_over(round)?;
         going.extend(std::iter::from_fn(|| {
             flow.starts.pop().map(|place| (place, flow.take(place)))
         }));
         let still_going: f64 = going.iter().map(|(_, (_, probability, _))| probability).sum();
         flow.flowed.rounds = round;
         if round == chain.max_rounds {
-            going.iter().for_each(|(place, (mass, ..))| flow.watcher.stopped(*place, round, mass));
+            going.iter().for_each(|(place, (mass, ..))| flow.observer.stopped(*place, round, mass));
             break;
         }
         if still_going < LAST_DROP {
@@ -215,7 +215,7 @@ pub(super) fn flow<M: Mass, S: Steering, W: Watcher<M>>(
     Ok(flow.flowed)
 }
 
-impl<M: Mass, S: Steering, W: Watcher<M>> Flow<'_, M, S, W> {
+impl<M: Mass, S: BranchPolicy, W: FlowObserver<M>> Flow<'_, M, S, W> {
     #[inline(always)]
     fn take(&mut self, place: usize) -> (M, f64, u64) {
         let mut mass = std::mem::take(&mut self.masses[place]);
@@ -224,13 +224,13 @@ impl<M: Mass, S: Steering, W: Watcher<M>> Flow<'_, M, S, W> {
     }
 
     /// One pass does it, unless the round has loops.
-    fn finish_round(&mut self, round: u32) -> Result<(), Jam> {
+    fn finish_round(&mut self, round: u32) -> Result<(), FlowError> {
         for pass in 0.. {
             while let Some(place) = self.inside.pop() {
                 let taken = self.take(place);
                 match taken.1 {
                     probability if pass == MOST_REPEATS && probability > 1e-13 => {
-                        return Err(Jam::Endless(place));
+                        return Err(FlowError::Endless(place));
                     }
                     probability
                         if pass == MOST_REPEATS
@@ -255,8 +255,8 @@ impl<M: Mass, S: Steering, W: Watcher<M>> Flow<'_, M, S, W> {
         place: usize,
         round: u32,
         (mass, probability, size): (M, f64, u64),
-    ) -> Result<(), Jam> {
-        let (chain, steering) = (self.chain, self.steering);
+    ) -> Result<(), FlowError> {
+        let (chain, branch_policy) = (self.chain, self.branch_policy);
         let branches = chain.branches(place);
         if branches.is_empty() {
             self.flowed.unexplored += probability;
@@ -264,10 +264,10 @@ impl<M: Mass, S: Steering, W: Watcher<M>> Flow<'_, M, S, W> {
         }
         let mut take = |option: usize, share: f64| {
             let branch = branches.start + option;
-            self.watcher.passed(place, branch, round, probability * share);
+            self.observer.passed(place, branch, round, probability * share);
             for edge in chain.edges(branch) {
                 let to = edge.to.index();
-                self.masses[to].receive(&mass, share * edge.probability, self.watcher.gain(edge));
+                self.masses[to].receive(&mass, share * edge.probability, self.observer.gain(edge));
                 match to {
                     _ if to >= chain.inside.end => self.starts.insert(to),
                     _ if to < chain.inside.start => self.ends.insert(to),
@@ -280,8 +280,8 @@ impl<M: Mass, S: Steering, W: Watcher<M>> Flow<'_, M, S, W> {
         if branches.len() == 1 {
             take(0, 1.0)
         } else {
-            steering.steer(place, round, take)
+            branch_policy.steer(place, round, take)
         }
-        if self.flowed.work > self.most_work { Err(Jam::TooMuchWork) } else { Ok(()) }
+        if self.flowed.work > self.most_work { Err(FlowError::TooMuchWork) } else { Ok(()) }
     }
 }

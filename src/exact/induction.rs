@@ -13,15 +13,15 @@ const FOR_EVER: f64 = 1e7;
 const TIME_OF_A_LOOP: f64 = 1e-5;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Worth {
+pub(super) struct StateValue {
     pub(super) score: f64,
     /// How many more are played, on average.
     pub(super) rounds: f64,
 }
 
-pub(super) trait Judge {
+pub(super) trait BranchEvaluator {
     /// The worth of a place with several branches, given theirs.
-    fn judge(&mut self, place: usize, rounds_left: u32, options: &[Worth]) -> Worth;
+    fn judge(&mut self, place: usize, rounds_left: u32, options: &[StateValue]) -> StateValue;
 
     /// The worst score for whoever chooses in a loop. Starting there keeps the loop from propping itself up.
     fn worst(&self, _members: Range<usize>) -> f64 {
@@ -33,10 +33,10 @@ pub(super) struct Induction<'a> {
     chain: &'a Chain,
     /// Present if each state belongs to one round.
     clocked: Option<&'a Graph>,
-    worth: Vec<Worth>,
+    worth: Vec<StateValue>,
     /// For the states that begin a round: their worth for the next sweep.
-    ahead: Vec<Worth>,
-    options: Vec<Worth>,
+    ahead: Vec<StateValue>,
+    options: Vec<StateValue>,
     /// Of the next sweep.
     rounds_left: u32,
     /// How far scores could still move if more rounds were left, once that is too little to go on for.
@@ -50,7 +50,7 @@ impl<'a> Induction<'a> {
         clocked: Option<&'a Graph>,
         payoff: impl Fn(usize) -> f64,
     ) -> Self {
-        let mut worth = vec![Worth::default(); chain.nodes.len()];
+        let mut worth = vec![StateValue::default(); chain.nodes.len()];
         (0..chain.inside.start).for_each(|place| worth[place].score = payoff(place));
         Self {
             chain,
@@ -67,7 +67,7 @@ impl<'a> Induction<'a> {
     /// With `may_settle` it gives `None` as soon as further rounds change nothing.
     pub(super) fn sweep(
         &mut self,
-        judge: &mut impl Judge,
+        judge: &mut impl BranchEvaluator,
         may_settle: bool,
     ) -> Option<(u32, Range<usize>)> {
         let rounds_left = self.rounds_left;
@@ -110,32 +110,32 @@ impl<'a> Induction<'a> {
     }
 
     /// Updates the states that begin the round after `round`, and returns the largest change.
-    fn begin_round(&mut self, round: u32) -> Worth {
+    fn begin_round(&mut self, round: u32) -> StateValue {
         let places = self.of_round(self.chain.round_starts(), round);
         let mut ahead = std::mem::take(&mut self.ahead);
         ahead.extend(places.clone().map(|place| match self.chain.branches(place).next() {
             Some(branch) => {
-                Worth { rounds: self.of_branch(branch).rounds + 1.0, ..self.of_branch(branch) }
+                StateValue { rounds: self.of_branch(branch).rounds + 1.0, ..self.of_branch(branch) }
             }
-            None => Worth::default(),
+            None => StateValue::default(),
         }));
         let change = places
             .zip(ahead.drain(..))
-            .fold(Worth::default(), |change, (place, new)| self.store(place, new, change));
+            .fold(StateValue::default(), |change, (place, new)| self.store(place, new, change));
         self.ahead = ahead;
         change
     }
 
-    fn store(&mut self, place: usize, new: Worth, change: Worth) -> Worth {
+    fn store(&mut self, place: usize, new: StateValue, change: StateValue) -> StateValue {
         let old = std::mem::replace(&mut self.worth[place], new);
-        Worth {
+        StateValue {
             score: change.score.max((new.score - old.score).abs()),
             rounds: change.rounds.max((new.rounds - old.rounds).abs()),
         }
     }
 
     #[inline(always)]
-    fn work_out(&mut self, place: usize, judge: &mut impl Judge) -> Worth {
+    fn work_out(&mut self, place: usize, judge: &mut impl BranchEvaluator) -> StateValue {
         let branches = self.chain.branches(place);
         if branches.len() == 1 {
             return self.of_branch(branches.start);
@@ -149,17 +149,17 @@ impl<'a> Induction<'a> {
     }
 
     /// Scores are settled first, since they decide which options tie, and then times, each from its worst.
-    fn work_out_loop(&mut self, members: Range<usize>, judge: &mut impl Judge) {
+    fn work_out_loop(&mut self, members: Range<usize>, judge: &mut impl BranchEvaluator) {
         self.worth[members.clone()]
-            .fill(Worth { score: judge.worst(members.clone()), rounds: FOR_EVER });
+            .fill(StateValue { score: judge.worst(members.clone()), rounds: FOR_EVER });
         for timing in [false, true] {
             self.worth[members.clone()].iter_mut().for_each(|worth| worth.rounds = FOR_EVER);
             for _ in 0..MOST_REPEATS {
-                let change = members.clone().fold(Worth::default(), |change, place| {
+                let change = members.clone().fold(StateValue::default(), |change, place| {
                     let new = self.work_out(place, judge);
                     self.store(
                         place,
-                        Worth { rounds: FOR_EVER.min(new.rounds + TIME_OF_A_LOOP), ..new },
+                        StateValue { rounds: FOR_EVER.min(new.rounds + TIME_OF_A_LOOP), ..new },
                         change,
                     )
                 });
@@ -172,17 +172,17 @@ impl<'a> Induction<'a> {
 
     /// As of the last sweep.
     #[inline(always)]
-    pub(super) fn of_branch(&self, branch: usize) -> Worth {
-        self.chain.edges(branch).iter().fold(Worth::default(), |sum, edge| {
+    pub(super) fn of_branch(&self, branch: usize) -> StateValue {
+        self.chain.edges(branch).iter().fold(StateValue::default(), |sum, edge| {
             let next = self.worth[edge.to.index()];
-            Worth {
+            StateValue {
                 score: sum.score + edge.probability * next.score,
                 rounds: sum.rounds + edge.probability * next.rounds,
             }
         })
     }
 
-    pub(super) fn of_place(&self, place: usize) -> Worth {
+    pub(super) fn of_place(&self, place: usize) -> StateValue {
         self.worth[place]
     }
 }

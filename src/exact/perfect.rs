@@ -7,8 +7,8 @@ use fixedbitset::FixedBitSet;
 
 use super::chain::Chain;
 use super::figures::Solver;
-use super::flow::Steering;
-use super::induction::{Induction, Judge, Worth};
+use super::flow::BranchPolicy;
+use super::induction::{BranchEvaluator, Induction, StateValue};
 use super::{Exact, Limits, Unsolved, refusal};
 use crate::controllers::{self, OptimalPolicy};
 use crate::diagnostic::{Diagnostic, ErrorKind};
@@ -23,7 +23,7 @@ const TIE: f64 = 1e-13;
 
 /// From this many rounds left on, an option is taken.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Turning {
+pub(super) struct SwitchPoint {
     place: u32,
     pub(super) rounds_left: u32,
     pub(super) option: u32,
@@ -36,9 +36,9 @@ pub(crate) struct Perfect {
     /// The first plays for its win less the second's.
     pub(super) teams: Vec<TeamId>,
     /// By place and then rounds left. Until its first turning, a place takes its first option.
-    turnings: Vec<Turning>,
+    switch_points: Vec<SwitchPoint>,
     /// Where each place's turnings start, and then where the last one's end.
-    first_turning: Vec<u32>,
+    first_switch_point: Vec<u32>,
     /// With this many rounds left or more, no choice changes.
     horizon: u32,
     /// The best score that any play could reach, and how far off that may be.
@@ -58,7 +58,7 @@ struct Hints {
 }
 
 /// Takes the best option.
-struct Chooser {
+struct BestOptionSearch {
     /// The places where the second team chooses.
     opposed: FixedBitSet,
     /// The places whose last branch is only there to be studied.
@@ -69,9 +69,9 @@ struct Chooser {
     chosen: Vec<u32>,
 }
 
-impl Judge for Chooser {
+impl BranchEvaluator for BestOptionSearch {
     #[inline(always)]
-    fn judge(&mut self, place: usize, _: u32, options: &[Worth]) -> Worth {
+    fn judge(&mut self, place: usize, _: u32, options: &[StateValue]) -> StateValue {
         let options = &options[..options.len() - usize::from(self.idle.contains(place))];
         let sign = if self.opposed.contains(place) { -1.0 } else { 1.0 };
         let best = options
@@ -88,7 +88,7 @@ impl Judge for Chooser {
             }
         }
         self.chosen[place] = chosen;
-        Worth { score: sign * best, rounds: soonest }
+        StateValue { score: sign * best, rounds: soonest }
     }
 
     fn worst(&self, members: Range<usize>) -> f64 {
@@ -97,15 +97,15 @@ impl Judge for Chooser {
 }
 
 /// Takes the option that was found best.
-pub(super) struct Follower<'a>(&'a Perfect);
+pub(super) struct BestOptionPolicy<'a>(&'a Perfect);
 
-impl Judge for Follower<'_> {
-    fn judge(&mut self, place: usize, rounds_left: u32, options: &[Worth]) -> Worth {
+impl BranchEvaluator for BestOptionPolicy<'_> {
+    fn judge(&mut self, place: usize, rounds_left: u32, options: &[StateValue]) -> StateValue {
         options[self.0.option_at(place, rounds_left)]
     }
 }
 
-impl Steering for Perfect {
+impl BranchPolicy for Perfect {
     #[inline(always)]
     fn steer(&self, place: usize, round: u32, mut take: impl FnMut(usize, f64)) {
         let best = self.option_at(place, self.chain.max_rounds - round);
@@ -151,7 +151,7 @@ impl Perfect {
             .explore(0.0, progress)
             .map_err(|stop| refusal::explain(stop, model, &explorer.graph, limits))?;
         let (chain, graph) = (Chain::new(model, &explorer.graph), explorer.graph);
-        let (turnings, first_turning, hints) = Default::default();
+        let (switch_points, first_switch_point, hints) = Default::default();
         let blunders =
             blunders(model, &graph).map_err(|fault| Unsolved::Failed(fault.explain(model)))?;
         let mut perfect = Self {
@@ -159,8 +159,8 @@ impl Perfect {
             graph,
             chain,
             teams,
-            turnings,
-            first_turning,
+            switch_points,
+            first_switch_point,
             horizon: 0,
             best: (0.0, 0.0),
             hints,
@@ -172,7 +172,7 @@ impl Perfect {
         Ok(perfect)
     }
 
-    fn chooser(&self, model: &Model) -> Chooser {
+    fn chooser(&self, model: &Model) -> BestOptionSearch {
         let (count, mut viewer) = (self.chain.nodes.len(), Viewer::new(model, &self.graph));
         let [mut opposed, mut idle] = [(); 2].map(|()| FixedBitSet::with_capacity(count));
         for node in self.graph.node_ids().filter(|&node| self.graph.phase(node) == Phase::Ask) {
@@ -187,7 +187,7 @@ impl Perfect {
                 self.graph.branches(node).any(|branch| self.graph.idle.contains(branch)),
             );
         }
-        Chooser {
+        BestOptionSearch {
             opposed,
             idle,
             least_scale: (self.teams.len() - 1) as f64,
@@ -201,7 +201,7 @@ impl Perfect {
         limits: Limits,
         progress: &dyn ProgressListener,
     ) -> Result<(), OverBudget> {
-        let (mut chooser, mut turnings, mut horizon) = (self.chooser(model), Vec::new(), 0);
+        let (mut chooser, mut switch_points, mut horizon) = (self.chooser(model), Vec::new(), 0);
         let mut induction = self.induction(model, &self.teams);
         let (mut before, mut work) = (chooser.chosen.clone(), 0);
         while let Some((rounds_left, places)) = induction.sweep(&mut chooser, true) {
@@ -210,14 +210,14 @@ impl Perfect {
                 std::mem::replace(&mut before[place], chooser.chosen[place])
                     != chooser.chosen[place]
             }) {
-                turnings.push(Turning {
+                switch_points.push(SwitchPoint {
                     place: place as u32,
                     rounds_left,
                     option: chooser.chosen[place],
                 });
                 horizon = rounds_left;
             }
-            if (turnings.len() * size_of::<Turning>()) as u64 > limits.max_memory / 4 {
+            if (switch_points.len() * size_of::<SwitchPoint>()) as u64 > limits.max_memory / 4 {
                 return Err(OverBudget::Memory);
             }
             if work > limits.flow_work() || progress.is_cancelled() {
@@ -226,13 +226,17 @@ impl Perfect {
             progress.solving("looking rounds ahead", rounds_left.into());
         }
         self.best = (induction.of_place(self.chain.start()).score, induction.doubt.unwrap_or(0.0));
-        turnings.sort_by_key(|turning| turning.place);
+        switch_points.sort_by_key(|switch_point| switch_point.place);
         let mut next = 0;
         let starts = (0..=self.chain.nodes.len() as u32).map(|place| {
-            next += turnings[next..].iter().take_while(|turning| turning.place < place).count();
+            next += switch_points[next..]
+                .iter()
+                .take_while(|switch_point| switch_point.place < place)
+                .count();
             next as u32
         });
-        (self.first_turning, self.turnings, self.horizon) = (starts.collect(), turnings, horizon);
+        (self.first_switch_point, self.switch_points, self.horizon) =
+            (starts.collect(), switch_points, horizon);
         Ok(())
     }
 
@@ -254,16 +258,17 @@ impl Perfect {
         })
     }
 
-    pub(super) fn turnings(&self, place: usize) -> &[Turning] {
-        &self.turnings[self.first_turning[place] as usize..self.first_turning[place + 1] as usize]
+    pub(super) fn switch_points(&self, place: usize) -> &[SwitchPoint] {
+        &self.switch_points
+            [self.first_switch_point[place] as usize..self.first_switch_point[place + 1] as usize]
     }
 
     #[inline(always)]
     pub(super) fn option_at(&self, place: usize, rounds_left: u32) -> usize {
-        self.turnings(place)
+        self.switch_points(place)
             .iter()
-            .rfind(|turning| turning.rounds_left <= rounds_left)
-            .map_or(0, |turning| turning.option as usize)
+            .rfind(|switch_point| switch_point.rounds_left <= rounds_left)
+            .map_or(0, |switch_point| switch_point.option as usize)
     }
 
     pub(super) fn solver<'a>(
@@ -308,7 +313,9 @@ impl Perfect {
         mut look: impl FnMut(Range<u32>, &Induction<'_>),
     ) {
         let (mut induction, mut next) = (self.induction(model, &[team]), 0);
-        while next <= most && induction.sweep(&mut Follower(self), next > self.horizon).is_some() {
+        while next <= most
+            && induction.sweep(&mut BestOptionPolicy(self), next > self.horizon).is_some()
+        {
             look(next..next + 1, &induction);
             next += 1;
         }

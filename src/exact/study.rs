@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::flow::{Steering, Watcher};
+use super::flow::{BranchPolicy, FlowObserver};
 use super::induction::Induction;
 use super::{Limits, Perfect, Unsolved};
 use crate::engine::Phase;
@@ -19,7 +19,7 @@ const SLIGHT: f64 = 1e-10;
 
 /// Options are numbered as the engine lists them. One past the last is a pass that only a plan would take.
 #[derive(Clone, Debug)]
-pub(crate) struct Ruling {
+pub(crate) struct BestChoice {
     pub(crate) node: NodeId,
     pub(crate) rounds: RangeInclusive<u32>,
     /// An option, and its team's chance to win in the first of those rounds.
@@ -43,25 +43,27 @@ pub(crate) struct Mistake {
 }
 
 /// Some units follow their plans, and the others play perfectly.
-struct Habits<'a> {
+struct PlanPolicy<'a> {
     perfect: &'a Perfect,
     /// For each place.
     is_studied: Vec<bool>,
 }
 
-impl Steering for Habits<'_> {
+impl BranchPolicy for PlanPolicy<'_> {
     fn steer(&self, place: usize, round: u32, mut take: impl FnMut(usize, f64)) {
         let Perfect { graph, chain, .. } = self.perfect;
         if !self.is_studied[place] {
             return self.perfect.steer(place, round, take);
         }
-        let habits = graph.plan_chances[graph.branches(chain.nodes[place])].iter().enumerate();
-        habits.filter(|&(_, &share)| share > 0.0).for_each(|(option, &share)| take(option, share));
+        let plan_policy = graph.plan_chances[graph.branches(chain.nodes[place])].iter().enumerate();
+        plan_policy
+            .filter(|&(_, &share)| share > 0.0)
+            .for_each(|(option, &share)| take(option, share));
     }
 }
 
 /// A branch taken with this many rounds left, or more if that no longer matters.
-type Occasion = (u32, usize);
+type TakenBranch = (u32, usize);
 
 struct Visit {
     place: usize,
@@ -78,18 +80,18 @@ impl Visit {
 }
 
 /// Records the choices that the plans make.
-struct Diary<'a> {
-    habits: &'a Habits<'a>,
+struct ChoiceRecorder<'a> {
+    plan_policy: &'a PlanPolicy<'a>,
     /// With this many rounds left or more, no chance changes.
     settled: u32,
-    visits: FxHashMap<Occasion, Visit>,
+    visits: FxHashMap<TakenBranch, Visit>,
     room: usize,
 }
 
-impl Watcher<f64> for Diary<'_> {
+impl FlowObserver<f64> for ChoiceRecorder<'_> {
     fn passed(&mut self, place: usize, branch: usize, round: u32, probability: f64) {
-        if self.habits.is_studied[place] && self.visits.len() <= self.room {
-            let rounds_left = (self.habits.perfect.chain.max_rounds - round).min(self.settled);
+        if self.plan_policy.is_studied[place] && self.visits.len() <= self.room {
+            let rounds_left = (self.plan_policy.perfect.chain.max_rounds - round).min(self.settled);
             let visit = Visit { place, rounds: round..=round, probability };
             self.visits
                 .entry((rounds_left, branch))
@@ -101,18 +103,21 @@ impl Watcher<f64> for Diary<'_> {
     fn stopped(&mut self, _: usize, _: u32, _: &f64) {}
 }
 
-/// Adds up the visits to each ruling.
-struct Traffic {
+/// Adds up the visits to each best choice.
+struct VisitCounter {
     /// For each place.
-    first_ruling: Vec<usize>,
-    rulings: Vec<Ruling>,
+    first_best_choice: Vec<usize>,
+    best_choices: Vec<BestChoice>,
 }
 
-impl Watcher<f64> for Traffic {
+impl FlowObserver<f64> for VisitCounter {
     fn passed(&mut self, place: usize, _: usize, round: u32, probability: f64) {
-        let rulings = &mut self.rulings[self.first_ruling[place]..self.first_ruling[place + 1]];
-        if let Some(ruling) = rulings.iter_mut().find(|ruling| ruling.rounds.contains(&round)) {
-            ruling.visits += probability;
+        let best_choices = &mut self.best_choices
+            [self.first_best_choice[place]..self.first_best_choice[place + 1]];
+        if let Some(best_choice) =
+            best_choices.iter_mut().find(|best_choice| best_choice.rounds.contains(&round))
+        {
+            best_choice.visits += probability;
         }
     }
 
@@ -148,24 +153,34 @@ impl Perfect {
         };
         let choosers = self.choosers(model).into_iter();
         let is_studied = choosers.map(|unit| unit.is_some_and(|it| units.contains(&it))).collect();
-        let (habits, mut settled) = (Habits { perfect: self, is_studied }, 0);
+        let (plan_policy, mut settled) = (PlanPolicy { perfect: self, is_studied }, 0);
         self.look_ahead(model, team, model.max_rounds, |span, _| settled = span.start);
         let room = (limits.max_memory / 256) as usize;
-        let mut diary = Diary { habits: &habits, settled, visits: FxHashMap::default(), room };
+        let mut recorder = ChoiceRecorder {
+            plan_policy: &plan_policy,
+            settled,
+            visits: FxHashMap::default(),
+            room,
+        };
         let solver = self.solver(model, limits, progress);
-        solver.follow(&habits, &mut diary)?;
-        if diary.visits.len() > room {
+        solver.follow(&plan_policy, &mut recorder)?;
+        if recorder.visits.len() > room {
             return Err(solver.refuse(ExploreError::TooLarge(OverBudget::Memory)));
         }
-        let mut visits: Vec<(Occasion, Visit)> = diary.visits.into_iter().collect();
+        let mut visits: Vec<(TakenBranch, Visit)> = recorder.visits.into_iter().collect();
         visits.sort_unstable_by_key(|&(occasion, _)| occasion);
         Ok(self.judge(model, team, visits))
     }
 
     /// `visits` are in order of rounds left.
-    fn judge(&self, model: &Model, team: TeamId, visits: Vec<(Occasion, Visit)>) -> Vec<Mistake> {
+    fn judge(
+        &self,
+        model: &Model,
+        team: TeamId,
+        visits: Vec<(TakenBranch, Visit)>,
+    ) -> Vec<Mistake> {
         let mut taken = vec![0.0; self.chain.branch_count()];
-        let mut slips = IndexMap::<(usize, usize), (Visit, f64)>::new();
+        let mut mistakes = IndexMap::<(usize, usize), (Visit, f64)>::new();
         let mut visits = visits.into_iter().peekable();
         self.look_ahead(model, team, model.max_rounds, |span, induction| {
             while let Some(((left, branch), visit)) = visits.next_if(|it| span.contains(&it.0.0)) {
@@ -175,12 +190,13 @@ impl Perfect {
                 let cost = visit.probability * loss;
                 taken[branch] += visit.probability;
                 if loss > SLIGHT {
-                    let slip = slips.entry((branch, better)).and_modify(|it| it.0.add(&visit));
-                    slip.or_insert((visit, 0.0)).1 += cost;
+                    let mistake =
+                        mistakes.entry((branch, better)).and_modify(|it| it.0.add(&visit));
+                    mistake.or_insert((visit, 0.0)).1 += cost;
                 }
             }
         });
-        let mistakes = slips.into_iter().map(|((branch, better), (visit, cost))| {
+        let mistakes = mistakes.into_iter().map(|((branch, better), (visit, cost))| {
             let hangs_on_round = model.reads_round || visit.probability < 0.999 * taken[branch];
             Mistake {
                 node: self.chain.nodes[visit.place],
@@ -197,54 +213,58 @@ impl Perfect {
     }
 
     /// The choice in every situation that any play can reach, in the order in which they were found.
-    pub(crate) fn rulings(
+    pub(crate) fn best_choices(
         &self,
         model: &Model,
         limits: Limits,
         progress: &dyn ProgressListener,
-    ) -> Result<Vec<Ruling>, Unsolved> {
+    ) -> Result<Vec<BestChoice>, Unsolved> {
         let (solver, choosers) = (self.solver(model, limits, progress), self.choosers(model));
-        let mut traffic = Traffic { first_ruling: vec![0], rulings: Vec::new() };
+        let mut traffic = VisitCounter { first_best_choice: vec![0], best_choices: Vec::new() };
         for (place, chooser) in choosers.iter().enumerate() {
             if chooser.is_some() {
-                self.list_rulings(model, place, &mut traffic.rulings);
+                self.list_best_choices(model, place, &mut traffic.best_choices);
             }
-            traffic.first_ruling.push(traffic.rulings.len());
-            if (traffic.rulings.len() * 512) as u64 > limits.max_memory {
+            traffic.first_best_choice.push(traffic.best_choices.len());
+            if (traffic.best_choices.len() * 512) as u64 > limits.max_memory {
                 return Err(solver.refuse(ExploreError::TooLarge(OverBudget::Memory)));
             }
         }
         solver.follow(self, &mut traffic)?;
-        let mut rulings = traffic.rulings;
-        rulings.sort_by_key(|ruling| std::cmp::Reverse(*ruling.rounds.start()));
+        let mut best_choices = traffic.best_choices;
+        best_choices.sort_by_key(|best_choice| std::cmp::Reverse(*best_choice.rounds.start()));
         for &team in &self.teams {
-            let is_its = |ruling: &&mut Ruling| -> bool {
-                choosers[self.chain.place(ruling.node)]
+            let is_its = |best_choice: &&mut BestChoice| -> bool {
+                choosers[self.chain.place(best_choice.node)]
                     .is_some_and(|it| model.unit(it).team == team)
             };
-            let mut waiting = rulings.iter_mut().filter(is_its).peekable();
+            let mut waiting = best_choices.iter_mut().filter(is_its).peekable();
             self.look_ahead(model, team, model.max_rounds, |span, induction| {
-                let is_due = |ruling: &&mut Ruling| -> bool {
-                    span.contains(&(model.max_rounds - ruling.rounds.start()))
+                let is_due = |best_choice: &&mut BestChoice| -> bool {
+                    span.contains(&(model.max_rounds - best_choice.rounds.start()))
                 };
-                while let Some(ruling) = waiting.next_if(is_due) {
-                    self.weigh_options(ruling, induction);
+                while let Some(best_choice) = waiting.next_if(is_due) {
+                    self.weigh_options(best_choice, induction);
                 }
             });
         }
-        rulings.sort_by_key(|ruling| (ruling.node, *ruling.rounds.start()));
-        Ok(rulings)
+        best_choices.sort_by_key(|best_choice| (best_choice.node, *best_choice.rounds.start()));
+        Ok(best_choices)
     }
 
-    fn list_rulings(&self, model: &Model, place: usize, rulings: &mut Vec<Ruling>) {
+    fn list_best_choices(&self, model: &Model, place: usize, best_choices: &mut Vec<BestChoice>) {
         let (node, cap) = (self.chain.nodes[place], model.max_rounds);
         let first = self.graph.nodes[node.index()].round;
         let end = if model.reads_round { first } else { cap };
-        let changes = self.turnings(place).iter().rev().map(|turning| cap - turning.rounds_left);
+        let changes = self
+            .switch_points(place)
+            .iter()
+            .rev()
+            .map(|switch_point| cap - switch_point.rounds_left);
         let mut start = first;
         for until in changes.filter(|&until| (first..end).contains(&until)).chain([end]) {
             let best = (self.option_at(place, cap - start), 0.0);
-            rulings.push(Ruling {
+            best_choices.push(BestChoice {
                 node,
                 rounds: start..=until,
                 best,
@@ -255,15 +275,15 @@ impl Perfect {
         }
     }
 
-    fn weigh_options(&self, ruling: &mut Ruling, induction: &Induction<'_>) {
-        let branches = self.chain.branches(self.chain.place(ruling.node));
+    fn weigh_options(&self, best_choice: &mut BestChoice, induction: &Induction<'_>) {
+        let branches = self.chain.branches(self.chain.place(best_choice.node));
         let chances = branches.map(|branch| induction.of_branch(branch).score).enumerate();
-        ruling.runner_up.1 = -1.0;
+        best_choice.runner_up.1 = -1.0;
         for (option, chance) in chances {
-            if option == ruling.best.0 {
-                ruling.best.1 = chance;
-            } else if chance > ruling.runner_up.1 + SLIGHT {
-                ruling.runner_up = (option, chance);
+            if option == best_choice.best.0 {
+                best_choice.best.1 = chance;
+            } else if chance > best_choice.runner_up.1 + SLIGHT {
+                best_choice.runner_up = (option, chance);
             }
         }
     }

@@ -22,14 +22,14 @@ const PROFILED_BATTLES: u64 = 30;
 const MOST_REMEMBERED: usize = 32 << 20;
 
 /// A state's key, and its round.
-type Situation = (Box<[u8]>, u32);
+type CacheKey = (Box<[u8]>, u32);
 
 pub(crate) struct Expert {
     may_compile: bool,
     compiled: OnceLock<Arc<Compiled>>,
     native: OnceLock<Option<Native>>,
     /// Small fights meet the same states again and again.
-    choices: Mutex<FxHashMap<Situation, Option<Choice>>>,
+    choices: Mutex<FxHashMap<CacheKey, Option<Choice>>>,
 }
 
 impl Expert {

@@ -18,13 +18,13 @@ pub(crate) const SELECTOR_WORDS: &str = "only a count, `random`, `first`, `other
 
 /// A mistake in a stretch of a formula's text.
 #[derive(Clone, Debug)]
-pub(crate) struct Slip {
+pub(crate) struct SyntaxError {
     pub(crate) span: Range<usize>,
     pub(crate) message: String,
     pub(crate) help: Option<&'static str>,
 }
 
-impl Slip {
+impl SyntaxError {
     pub(super) fn new(span: Range<usize>, message: impl Into<String>) -> Self {
         Self { span, message: message.into(), help: None }
     }

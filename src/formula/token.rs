@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::number::LARGEST;
-use super::syntax::Slip;
+use super::syntax::SyntaxError;
 use crate::chance::{DicePool, Keep, MOST_DICE, Reroll};
 
 const KEYWORDS: &[&str] = &[
@@ -49,7 +49,10 @@ fn word_length(text: &str) -> usize {
 }
 
 /// The tokens of `text` from byte `start` on, ending with [`Token::End`].
-pub(super) fn tokens(text: &str, mut start: usize) -> Result<Vec<(Token<'_>, Range<usize>)>, Slip> {
+pub(super) fn tokens(
+    text: &str,
+    mut start: usize,
+) -> Result<Vec<(Token<'_>, Range<usize>)>, SyntaxError> {
     let mut found = Vec::new();
     loop {
         let rest = text[start..].trim_start();
@@ -62,21 +65,25 @@ pub(super) fn tokens(text: &str, mut start: usize) -> Result<Vec<(Token<'_>, Ran
         let is_mark = rest.starts_with('!') && (!rest.starts_with("!=") || rest.starts_with("!=="));
         let (token, length) = match may_explode && is_mark {
             true => (Token::Symbol("!"), 1),
-            false => token(rest).map_err(|slip| slip.moved_by(start))?,
+            false => token(rest).map_err(|error| error.moved_by(start))?,
         };
         found.push((token, start..start + length));
         start += length;
     }
 }
 
-fn token(text: &str) -> Result<(Token<'_>, usize), Slip> {
+fn token(text: &str) -> Result<(Token<'_>, usize), SyntaxError> {
     let word = &text[..word_length(text)];
     let is_digit = |letter: char| -> bool { letter.is_ascii_digit() };
     if let Some((count, sides, keep)) = dice(word) {
-        let pool = pool(count, sides, keep).map_err(|message| Slip::new(0..word.len(), message))?;
+        let pool =
+            pool(count, sides, keep).map_err(|message| SyntaxError::new(0..word.len(), message))?;
         Ok((Token::Dice(pool), word.len()))
     } else if let Some(pool) = rerolled_dice(word).filter(|_| word.starts_with(is_digit)) {
-        Ok((Token::Dice(pool.map_err(|message| Slip::new(0..word.len(), message))?), word.len()))
+        Ok((
+            Token::Dice(pool.map_err(|message| SyntaxError::new(0..word.len(), message))?),
+            word.len(),
+        ))
     } else if let Some((quoted, _)) = text.strip_prefix('\'').and_then(|rest| rest.split_once('\''))
     {
         Ok((Token::Quoted(quoted), quoted.len() + 2))
@@ -91,9 +98,10 @@ fn token(text: &str) -> Result<(Token<'_>, usize), Slip> {
     }
 }
 
-fn stray(letter: char) -> Slip {
-    let slip = Slip::new(0..letter.len_utf8(), format!("`{letter}` means nothing in a formula"));
-    slip.help(match letter {
+fn stray(letter: char) -> SyntaxError {
+    let error =
+        SyntaxError::new(0..letter.len_utf8(), format!("`{letter}` means nothing in a formula"));
+    error.help(match letter {
         '=' => "compare with `==`, `<=` or `>=`",
         '&' => "write `and`",
         '|' => "write `or`",
@@ -109,7 +117,7 @@ fn stray(letter: char) -> Slip {
     })
 }
 
-fn number(text: &str) -> Result<(Token<'_>, usize), Slip> {
+fn number(text: &str) -> Result<(Token<'_>, usize), SyntaxError> {
     let digits_end = |from: usize| -> usize {
         from + text[from..].bytes().take_while(u8::is_ascii_digit).count()
     };
@@ -125,11 +133,11 @@ fn number(text: &str) -> Result<(Token<'_>, usize), Slip> {
     }
     let trailing = end + word_length(&text[end..]);
     let value: f64 = text[..end].parse().ok().filter(|_| trailing == end).ok_or_else(|| {
-        Slip::new(0..trailing, format!("`{}` is neither a number nor dice", &text[..trailing]))
+        SyntaxError::new(0..trailing, format!("`{}` is neither a number nor dice", &text[..trailing]))
             .help("numbers look like `1.5` or `25%`, dice like `2d6`, `4d6kh3` or `dice(2, sides)`, and a product like `2 * x`")
     })?;
     if value > LARGEST {
-        return Err(Slip::new(0..end, "this number is past the limit of 10^12"));
+        return Err(SyntaxError::new(0..end, "this number is past the limit of 10^12"));
     }
     Ok(match text[end..].trim_start().strip_prefix('%') {
         Some(rest) => (Token::Percent(super::number::tidy(value / 100.0)), text.len() - rest.len()),
@@ -138,20 +146,21 @@ fn number(text: &str) -> Result<(Token<'_>, usize), Slip> {
 }
 
 /// Which end of a pool is kept, and how many dice.
-type Kept = (fn(u32) -> Keep, f64);
+type KeptDice = (fn(u32) -> Keep, f64);
 
 /// The count, sides and kept dice of a word shaped like `4d6kh3`.
-fn dice(word: &str) -> Option<(f64, f64, Option<Kept>)> {
+fn dice(word: &str) -> Option<(f64, f64, Option<KeptDice>)> {
     let whole = |digits: &str| -> Option<f64> {
         digits.parse().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))
     };
     let (count, rest) = word.split_once(['d', 'D'])?;
     let count = if count.is_empty() { 1.0 } else { whole(count)? };
-    let (sides, keep): (&str, Option<Kept>) = match (rest.split_once("kh"), rest.split_once("kl")) {
-        (Some((sides, kept)), _) => (sides, Some((Keep::Highest, whole(kept)?))),
-        (_, Some((sides, kept))) => (sides, Some((Keep::Lowest, whole(kept)?))),
-        _ => (rest, None),
-    };
+    let (sides, keep): (&str, Option<KeptDice>) =
+        match (rest.split_once("kh"), rest.split_once("kl")) {
+            (Some((sides, kept)), _) => (sides, Some((Keep::Highest, whole(kept)?))),
+            (_, Some((sides, kept))) => (sides, Some((Keep::Lowest, whole(kept)?))),
+            _ => (rest, None),
+        };
     Some((count, whole(sides)?, keep))
 }
 
@@ -179,7 +188,7 @@ pub(super) fn exploding(pool: DicePool) -> Result<DicePool, &'static str> {
     Ok(DicePool { reroll: Reroll::Explode, ..pool })
 }
 
-fn pool(count: f64, sides: f64, keep: Option<Kept>) -> Result<DicePool, &'static str> {
+fn pool(count: f64, sides: f64, keep: Option<KeptDice>) -> Result<DicePool, &'static str> {
     if count > f64::from(MOST_DICE) {
         return Err("too many dice: the limit is 10,000 in one roll");
     }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::fmt;
 
 use super::on_a_deep_stack;
-use crate::analysis::story::{self, Chronicle, Narrator};
+use crate::analysis::story::{self, EventLog, Narrator};
 use crate::chance::{Seeded, Stream};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 use crate::engine::{self, Choice, Phase};
@@ -52,7 +52,7 @@ impl Encounter {
 
     fn start(&self, rolls: Rolls) -> Result<Battle<'_>, Error> {
         let (fight, model) = (&self.fight, self.fight.model());
-        let mut battle = on_a_deep_stack(|| Ok(fight.narrated(rolls, Chronicle::new(model))))?;
+        let mut battle = on_a_deep_stack(|| Ok(fight.narrated(rolls, EventLog::new(model))))?;
         story::advance(fight, &mut battle)?;
         Ok(Battle {
             fight,
@@ -73,7 +73,7 @@ pub struct Battle<'a> {
     fight: &'a Fight,
     players: &'a [UnitId],
     /// Reading a stat uses the engine's working memory.
-    battle: RefCell<engine::BattleRunner<'a, Rolls, Chronicle<'a>>>,
+    battle: RefCell<engine::BattleRunner<'a, Rolls, EventLog<'a>>>,
     narrator: Narrator<'a>,
     /// Those of the last player to be asked.
     options: Vec<Choice>,

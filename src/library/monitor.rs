@@ -22,7 +22,7 @@ use crate::progress;
 /// # Ok::<(), oddsmith::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct Monitor(Arc<Counters>);
+pub struct Monitor(Arc<SharedProgress>);
 
 /// How far some work has come. What is expected may grow as it goes on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub struct Progress {
 }
 
 #[derive(Debug, Default)]
-struct Counters {
+struct SharedProgress {
     battles: AtomicU64,
     expected_battles: AtomicU64,
     cases: AtomicU64,
@@ -81,7 +81,7 @@ impl Monitor {
     }
 }
 
-impl progress::ProgressListener for Counters {
+impl progress::ProgressListener for SharedProgress {
     fn expect(&self, battles: u64) {
         self.expected_battles.fetch_add(battles, Relaxed);
     }

@@ -14,11 +14,11 @@ pub(super) struct Section {
     pub(super) captions: Vec<String>,
     /// Whether the tables have more than the figure shows.
     pub(super) is_partial: bool,
-    pub(super) figure: Figure,
+    pub(super) figure: Visual,
 }
 
 impl Section {
-    pub(super) fn new(title: impl Into<String>, figure: Figure) -> Self {
+    pub(super) fn new(title: impl Into<String>, figure: Visual) -> Self {
         Self { title: title.into(), captions: Vec::new(), is_partial: false, figure }
     }
 
@@ -33,29 +33,33 @@ impl Section {
     }
 }
 
-pub(super) enum Figure {
+pub(super) enum Visual {
     Notes(Vec<String>),
-    Grid(Grid),
+    Grid(FigureTable),
     /// Each on an axis of its own.
-    Histograms(Vec<Histogram>),
+    Histograms(Vec<HistogramChart>),
     Spreads(Spreads),
     Curve(Curve),
     HeatMap(HeatMap),
 }
 
 /// A table, perhaps with a small drawing in each row between its labels and its values.
-pub(super) struct Grid {
-    pub(super) labels: Vec<Field>,
+pub(super) struct FigureTable {
+    pub(super) labels: Vec<FigureColumn>,
     pub(super) plot: Option<Plot>,
-    pub(super) values: Vec<Field>,
+    pub(super) values: Vec<FigureColumn>,
     /// What the plot's marks are.
     pub(super) quantity: Quantity,
 }
 
-impl Grid {
+impl FigureTable {
     /// Leaves out the columns that have nothing in them.
-    pub(super) fn new(labels: Vec<Field>, plot: Option<Plot>, mut values: Vec<Field>) -> Self {
-        values.retain(Field::has_content);
+    pub(super) fn new(
+        labels: Vec<FigureColumn>,
+        plot: Option<Plot>,
+        mut values: Vec<FigureColumn>,
+    ) -> Self {
+        values.retain(FigureColumn::has_content);
         Self { labels, plot, values, quantity: Quantity::Rate }
     }
 
@@ -70,30 +74,30 @@ impl Grid {
     }
 }
 
-/// A column of a [`Grid`].
+/// A column of a [`FigureTable`].
 #[derive(Clone)]
-pub(super) struct Field {
+pub(super) struct FigureColumn {
     pub(super) heading: String,
-    pub(super) kind: FieldKind,
+    pub(super) kind: FigureColumnKind,
     pub(super) cells: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum FieldKind {
+pub(super) enum FigureColumnKind {
     Words,
     Numbers,
     /// `pass`, or a word for something else.
     Verdicts,
 }
 
-impl Field {
+impl FigureColumn {
     pub(super) fn words(heading: &str, cells: impl IntoIterator<Item = String>) -> Self {
         let cells = cells.into_iter().collect();
-        Self { heading: heading.to_owned(), kind: FieldKind::Words, cells }
+        Self { heading: heading.to_owned(), kind: FigureColumnKind::Words, cells }
     }
 
     pub(super) fn numbers(heading: &str, cells: impl IntoIterator<Item = String>) -> Self {
-        Self { kind: FieldKind::Numbers, ..Self::words(heading, cells) }
+        Self { kind: FigureColumnKind::Numbers, ..Self::words(heading, cells) }
     }
 
     pub(super) fn has_content(&self) -> bool {
@@ -101,7 +105,7 @@ impl Field {
     }
 }
 
-/// A mark for each row of a [`Grid`].
+/// A mark for each row of a [`FigureTable`].
 pub(super) enum Plot {
     /// Bars from 0 towards 100%.
     Rates(Vec<Interval>),
@@ -125,31 +129,31 @@ impl Plot {
         }
     }
 
-    pub(super) fn scale(&self) -> Scale {
+    pub(super) fn scale(&self) -> AxisScale {
         match self {
-            Self::Rates(_) => Scale { least: 0.0, most: 1.0 },
+            Self::Rates(_) => AxisScale { least: 0.0, most: 1.0 },
             Self::Amounts(estimates) => {
-                Scale::around(estimates.iter().map(|it| it.high).chain([0.0]))
+                AxisScale::around(estimates.iter().map(|it| it.high).chain([0.0]))
             }
             Self::Differences(estimates) => {
                 let ends = estimates.iter().flat_map(|estimate| [estimate.low, estimate.high]);
                 let reach = ends.fold(0.0, |most, end| end.abs().max(most));
-                Scale { least: -reach, most: reach }
+                AxisScale { least: -reach, most: reach }
             }
             Self::Tornado { now, ends } => {
-                Scale::around(ends.iter().flatten().chain([now]).flatten().copied())
+                AxisScale::around(ends.iter().flatten().chain([now]).flatten().copied())
             }
         }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Scale {
+pub(super) struct AxisScale {
     pub(super) least: f64,
     pub(super) most: f64,
 }
 
-impl Scale {
+impl AxisScale {
     pub(super) fn around(values: impl Iterator<Item = f64>) -> Self {
         let ends = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (least, most) = ends.unwrap_or_default();
@@ -163,16 +167,16 @@ impl Scale {
     }
 }
 
-pub(super) struct Histogram {
+pub(super) struct HistogramChart {
     pub(super) title: String,
     /// The names of the stacked parts, at most [`SERIES`]; empty if there is only one.
     pub(super) series: Vec<String>,
-    pub(super) bins: Vec<Bin>,
+    pub(super) bins: Vec<ChartBin>,
 }
 
-impl Histogram {
+impl HistogramChart {
     pub(super) fn tallest(&self) -> f64 {
-        self.bins.iter().map(Bin::total).fold(0.0, f64::max)
+        self.bins.iter().map(ChartBin::total).fold(0.0, f64::max)
     }
 
     /// The named series that have anything in them, each with its place among all.
@@ -183,7 +187,7 @@ impl Histogram {
 }
 
 #[derive(Clone)]
-pub(super) struct Bin {
+pub(super) struct ChartBin {
     /// Every value in it: "10–19".
     pub(super) label: String,
     /// Its mark on an axis: "10".
@@ -191,7 +195,7 @@ pub(super) struct Bin {
     pub(super) shares: [f64; SERIES],
 }
 
-impl Bin {
+impl ChartBin {
     pub(super) fn total(&self) -> f64 {
         self.shares.iter().sum()
     }
@@ -199,19 +203,19 @@ impl Bin {
 
 /// A histogram for each case, all with the same bins, and figures that go with each.
 pub(super) struct Spreads {
-    pub(super) histograms: Vec<Histogram>,
-    pub(super) values: Vec<Field>,
+    pub(super) histograms: Vec<HistogramChart>,
+    pub(super) values: Vec<FigureColumn>,
 }
 
 pub(super) struct Curve {
     pub(super) across: String,
     pub(super) is_rate: bool,
-    pub(super) horizontal: Scale,
+    pub(super) horizontal: AxisScale,
     /// At most [`SERIES`], whose points are at the same places.
-    pub(super) lines: Vec<Line>,
+    pub(super) lines: Vec<CurveLine>,
 }
 
-pub(super) struct Line {
+pub(super) struct CurveLine {
     /// A line that is alone needs none.
     pub(super) name: String,
     /// From left to right.
@@ -239,7 +243,7 @@ impl Curve {
 
     /// Round values along the bottom, about `most` of them.
     pub(super) fn horizontal_marks(&self, most: usize) -> Vec<f64> {
-        let Scale { least: first, most: last } = self.horizontal;
+        let AxisScale { least: first, most: last } = self.horizontal;
         let mut marks = ticks(first, last, most);
         let all_whole = self.points().iter().all(|point| point.at.fract() == 0.0);
         marks.retain(|at| (first..=last).contains(at) && (at.fract() == 0.0 || !all_whole));
@@ -247,10 +251,10 @@ impl Curve {
     }
 
     /// The upright axis and its labelled marks, lowest first.
-    pub(super) fn vertical(&self) -> (Scale, Vec<(f64, String)>) {
+    pub(super) fn vertical(&self) -> (AxisScale, Vec<(f64, String)>) {
         let points = self.lines.iter().flat_map(|line| &line.points);
         let ends = points.flat_map(|point| [point.estimate.low, point.estimate.high]);
-        let Scale { mut least, mut most } = Scale::around(ends);
+        let AxisScale { mut least, mut most } = AxisScale::around(ends);
         // A closer look would make noise look like a trend.
         let narrowest = if self.is_rate { 0.1 } else { most.abs().max(1.0) * 0.1 };
         if most - least < narrowest {
@@ -265,15 +269,15 @@ impl Curve {
             true => format!("{}%", tidy(mark * 100.0)),
             false => in_full(mark),
         };
-        let scale = Scale::around(marks.iter().copied());
+        let scale = AxisScale::around(marks.iter().copied());
         (scale, marks.into_iter().map(|mark| (mark, label(mark))).collect())
     }
 }
 
 /// A figure over two axes.
 pub(super) struct HeatMap {
-    pub(super) down: Axis,
-    pub(super) across: Axis,
+    pub(super) down: ChartAxis,
+    pub(super) across: ChartAxis,
     pub(super) rows: Vec<Vec<Option<Interval>>>,
     pub(super) quantity: Quantity,
     /// The values at the two ends of the colours, the worst first.
@@ -282,13 +286,13 @@ pub(super) struct HeatMap {
 
 impl HeatMap {
     pub(super) fn new(
-        [down, across]: [Axis; 2],
+        [down, across]: [ChartAxis; 2],
         rows: Vec<Vec<Option<Interval>>>,
         quantity: Quantity,
         is_lowest_best: bool,
     ) -> Self {
-        let Scale { least, most } =
-            Scale::around(rows.iter().flatten().flatten().map(|it| it.value));
+        let AxisScale { least, most } =
+            AxisScale::around(rows.iter().flatten().flatten().map(|it| it.value));
         let mut ends = match quantity {
             Quantity::Rate => [0.0, 1.0],
             Quantity::Amount => [least, most],
@@ -336,7 +340,7 @@ impl HeatMap {
     }
 }
 
-pub(super) struct Axis {
+pub(super) struct ChartAxis {
     pub(super) name: String,
     pub(super) labels: Vec<String>,
     /// A reader can fill in the numbers between two labels, but not the names.

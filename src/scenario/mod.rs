@@ -14,17 +14,17 @@ use std::path::{Path, PathBuf};
 pub(crate) use overrides::{CaseSpec, Change};
 pub(crate) use patch::Patch;
 pub(crate) use schema::json_schema;
-pub(crate) use tree::{Node, Value};
+pub(crate) use tree::{Node, NodeValue};
 
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::Model;
-use overrides::Draft;
+use overrides::EditedTree;
 use tree::Rows;
 
 /// A scenario as it was read, with any changes made to it since. Copies are cheap.
 #[derive(Clone, Debug)]
 pub(crate) struct ScenarioDefinition {
-    draft: Draft,
+    edited: EditedTree,
     /// What reading its files had to remark on.
     pub(crate) notices: Vec<Diagnostic>,
     /// Every file that was read, the main one first.
@@ -33,7 +33,7 @@ pub(crate) struct ScenarioDefinition {
 
 impl From<source::Loaded> for ScenarioDefinition {
     fn from(loaded: source::Loaded) -> Self {
-        Self { draft: Draft::new(loaded.tree), notices: loaded.notices, files: loaded.files }
+        Self { edited: EditedTree::new(loaded.tree), notices: loaded.notices, files: loaded.files }
     }
 }
 
@@ -53,22 +53,22 @@ impl ScenarioDefinition {
     ) -> Result<Self, Error> {
         let mut changed = self.clone();
         let errors: Vec<Diagnostic> =
-            changes.into_iter().filter_map(|change| changed.draft.apply(change).err()).collect();
+            changes.into_iter().filter_map(|change| changed.edited.apply(change).err()).collect();
         if errors.is_empty() { Ok(changed) } else { Err(errors.into()) }
     }
 
     pub(crate) fn tree(&self) -> &Node {
-        &self.draft.tree
+        &self.edited.tree
     }
 
     /// The key that a PATH stands for.
     pub(crate) fn full_key(&self, path: &str) -> Result<Vec<String>, Diagnostic> {
-        self.draft.full_key(path)
+        self.edited.full_key(path)
     }
 
     /// The value in force at a PATH, unless it is left to one of the format's defaults.
     pub(crate) fn current(&self, path: &str) -> Option<Node> {
-        self.draft.current(path)
+        self.edited.current(path)
     }
 
     /// The names of a policy's params.
@@ -85,7 +85,7 @@ impl ScenarioDefinition {
     }
 
     fn spec(&self) -> (spec::Spec, Vec<Diagnostic>) {
-        let named = self.draft.assignments.iter().filter_map(|given| given.who.as_deref());
+        let named = self.edited.assignments.iter().filter_map(|given| given.who.as_deref());
         spec::read(self.tree(), named)
     }
 
@@ -98,7 +98,7 @@ impl ScenarioDefinition {
     pub(crate) fn build(&self, custom: &[&str]) -> Result<Model, Error> {
         let (spec, mut errors) = self.spec();
         errors.extend(self.cases().err().into_iter().flat_map(|error| error.diagnostics));
-        lower::lower(&spec, &self.draft, custom, errors).map_err(|mut error| {
+        lower::lower(&spec, &self.edited, custom, errors).map_err(|mut error| {
             // How a whole file was read, such as in which encoding, may be why a name is not found.
             error.diagnostics.extend(self.notices.iter().filter(|it| it.place.is_none()).cloned());
             error
@@ -112,26 +112,26 @@ impl ScenarioDefinition {
 
     /// The units that are meant to be fielded.
     pub(crate) fn fighters(&self) -> impl Iterator<Item = &str> {
-        self.draft.fighters()
+        self.edited.fighters()
     }
 
     /// Whether a unit has `hp`, or a roster's row that should give it some.
     pub(crate) fn is_fighter(&self, unit: &str) -> bool {
-        self.draft.has_hp(unit) || self.draft.is_from_roster(unit)
+        self.edited.has_hp(unit) || self.edited.is_from_roster(unit)
     }
 
     /// The same for any two units that have the same actions, effects and policy.
     pub(crate) fn rules_of(&self, unit: &str) -> [Option<u64>; 4] {
-        self.draft.rules_of(unit)
+        self.edited.rules_of(unit)
     }
 
     /// Makes the policies that were handed to a team or to the first unit stay with those units.
     /// False if there were none.
     pub(crate) fn pin_policies(&mut self, custom: &[&str]) -> Result<bool, Error> {
-        let is_needed = self.draft.gives_policies_by_seat();
+        let is_needed = self.edited.gives_policies_by_seat();
         if is_needed {
             let model = self.build(custom)?;
-            self.draft.pin_policies(&model);
+            self.edited.pin_policies(&model);
         }
         Ok(is_needed)
     }
@@ -139,7 +139,7 @@ impl ScenarioDefinition {
     /// The same rules, with one unit against another.
     pub(crate) fn duel(&self, units: [&str; 2]) -> Self {
         let mut duel = self.clone();
-        duel.draft.stage_duel(units);
+        duel.edited.stage_duel(units);
         duel
     }
 

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::source::holds_steps;
 use super::tree::Map;
-use super::{Change, Node, ScenarioDefinition, Value};
+use super::{Change, Node, NodeValue, ScenarioDefinition};
 
 /// The tables whose entries are tables, which get a header each.
 const OF_TABLES: [&str; 5] = ["units", "actions", "effects", "policies", "cases"];
@@ -127,11 +127,11 @@ fn is_same(key: &[&str], one: &Node, other: &Node) -> bool {
 fn inline(node: &Node) -> String {
     let joined = |items: Vec<String>| items.join(", ");
     match &node.value {
-        Value::Number(number) => number.to_string(),
-        Value::Flag(flag) => flag.to_string(),
-        Value::Text(text) => quoted(text),
-        Value::List(items) => format!("[{}]", joined(items.iter().map(inline).collect())),
-        Value::Table(table) => {
+        NodeValue::Number(number) => number.to_string(),
+        NodeValue::Flag(flag) => flag.to_string(),
+        NodeValue::Text(text) => quoted(text),
+        NodeValue::List(items) => format!("[{}]", joined(items.iter().map(inline).collect())),
+        NodeValue::Table(table) => {
             let entry = |(name, node): (&String, _)| format!("{} = {}", bare(name), inline(node));
             format!("{{ {} }}", joined(table.iter().map(entry).collect()))
         }

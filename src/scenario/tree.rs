@@ -12,7 +12,7 @@ pub(crate) type Map = IndexMap<String, Node>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
-    pub(crate) value: Value,
+    pub(crate) value: NodeValue,
     pub(crate) place: Place,
     /// Where its key stands; for a list item, the item itself.
     pub(crate) key_place: Place,
@@ -71,7 +71,7 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Value {
+pub(crate) enum NodeValue {
     /// Not always finite: TOML has `nan`.
     Number(f64),
     Flag(bool),
@@ -82,11 +82,11 @@ pub(crate) enum Value {
 }
 
 impl Node {
-    pub(crate) fn new(value: Value, place: &Place) -> Self {
+    pub(crate) fn new(value: NodeValue, place: &Place) -> Self {
         Self { value, place: place.clone(), key_place: place.clone(), origin: None }
     }
 
-    pub(crate) fn cell(value: Value, place: &Place, messages: Vec<Diagnostic>) -> Self {
+    pub(crate) fn cell(value: NodeValue, place: &Place, messages: Vec<Diagnostic>) -> Self {
         Self { origin: Some(Arc::new(Origin::Cell(messages))), ..Self::new(value, place) }
     }
 
@@ -114,21 +114,21 @@ impl Node {
 
     pub(crate) fn table_mut(&mut self) -> Option<&mut Map> {
         match &mut self.value {
-            Value::Table(map) => Some(Arc::make_mut(map)),
+            NodeValue::Table(map) => Some(Arc::make_mut(map)),
             _ => None,
         }
     }
 
     pub(crate) fn table(&self) -> Option<&Map> {
         match &self.value {
-            Value::Table(map) => Some(map),
+            NodeValue::Table(map) => Some(map),
             _ => None,
         }
     }
 
     pub(crate) fn text(&self) -> Option<&str> {
         match &self.value {
-            Value::Text(text) => Some(text),
+            NodeValue::Text(text) => Some(text),
             _ => None,
         }
     }
@@ -140,7 +140,7 @@ impl Node {
     /// Wherever a list is expected, one item alone is accepted.
     pub(crate) fn items(&self) -> &[Node] {
         match &self.value {
-            Value::List(items) => items,
+            NodeValue::List(items) => items,
             _ => std::slice::from_ref(self),
         }
     }
@@ -160,14 +160,14 @@ impl Node {
 
     fn digest(&self, eat: &mut impl FnMut(&[u8])) {
         match &self.value {
-            Value::Number(number) => eat(format!("n{number}").as_bytes()),
-            Value::Flag(flag) => eat(format!("f{flag}").as_bytes()),
-            Value::Text(text) => eat(format!("t{text}").as_bytes()),
-            Value::List(items) => {
+            NodeValue::Number(number) => eat(format!("n{number}").as_bytes()),
+            NodeValue::Flag(flag) => eat(format!("f{flag}").as_bytes()),
+            NodeValue::Text(text) => eat(format!("t{text}").as_bytes()),
+            NodeValue::List(items) => {
                 eat(format!("l{}", items.len()).as_bytes());
                 items.iter().for_each(|item| item.digest(eat));
             }
-            Value::Table(map) if let Some(rows) = self.rows() => {
+            NodeValue::Table(map) if let Some(rows) = self.rows() => {
                 eat(format!("m{}", rows.names().count()).as_bytes());
                 for name in rows.names() {
                     eat(name.as_bytes());
@@ -175,7 +175,7 @@ impl Node {
                     unit.inspect(|unit| unit.digest(eat));
                 }
             }
-            Value::Table(map) => {
+            NodeValue::Table(map) => {
                 // No result can come from a bad cell.
                 let sound = || map.iter().filter(|(_, node)| node.fault().is_none());
                 eat(format!("m{}", sound().count()).as_bytes());

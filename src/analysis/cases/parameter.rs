@@ -8,7 +8,7 @@ use crate::diagnostic::Error;
 use crate::formula::number::show;
 use crate::ids::UnitId;
 use crate::model::{Model, StatValue};
-use crate::scenario::{Node, ScenarioDefinition, Value};
+use crate::scenario::{Node, NodeValue, ScenarioDefinition};
 
 /// A stat or a param. It moves in increments: 1 for a whole number, and else its last decimal place.
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ impl Parameter {
         };
         let tree = definition.tree();
         for (name, param) in tree.get("params").and_then(Node::table).into_iter().flatten() {
-            let Value::List(items) = &param.value else {
+            let NodeValue::List(items) = &param.value else {
                 add(name.clone(), &["params", name], true);
                 continue;
             };
@@ -83,9 +83,9 @@ impl Parameter {
 
     pub(crate) fn at(path: &str, definition: &ScenarioDefinition, model: &Model) -> Option<Self> {
         let written = match definition.current(path)?.value {
-            Value::Number(number) => show(number),
-            Value::Flag(flag) => u8::from(flag).to_string(),
-            Value::Text(text) => text.trim().to_owned(),
+            NodeValue::Number(number) => show(number),
+            NodeValue::Flag(flag) => u8::from(flag).to_string(),
+            NodeValue::Text(text) => text.trim().to_owned(),
             _ => return None,
         };
         let key = definition.full_key(path).ok()?;
@@ -200,8 +200,8 @@ fn is_ever_percent(tree: &Node, stat: &str) -> bool {
     let rows = tree.get("units").and_then(Node::rows);
     rows.is_some_and(|rows| rows.has_shares(stat))
         || values.any(|node| match &node.value {
-            Value::Number(number) => *number != 0.0 && number.abs() < 1.0,
-            Value::Text(text) => Decimal::read(text).is_some_and(|value| value.is_percent),
+            NodeValue::Number(number) => *number != 0.0 && number.abs() < 1.0,
+            NodeValue::Text(text) => Decimal::read(text).is_some_and(|value| value.is_percent),
             _ => false,
         })
 }

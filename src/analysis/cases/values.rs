@@ -169,7 +169,7 @@ mod tests {
     }
 
     #[test]
-    fn slips_are_named() {
+    fn mistakes_are_named() {
         for (text, words) in [
             ("1..5:0", "above 0"),
             ("5..1:-1", "above 0"),

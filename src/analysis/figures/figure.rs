@@ -55,7 +55,7 @@ impl Sum {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scale {
+pub(crate) enum FigureScale {
     Rate,
     Amount,
     /// A metric, which may be either.
@@ -146,13 +146,13 @@ impl Figure {
         })
     }
 
-    pub(crate) fn scale(self, legend: &Legend) -> Scale {
+    pub(crate) fn scale(self, legend: &Legend) -> FigureScale {
         match self {
             Self::MeanRounds | Self::MeanWinRounds | Self::Quantile(_) | Self::UnitMean(..) => {
-                Scale::Amount
+                FigureScale::Amount
             }
-            Self::Metric(metric) if !legend.metrics[metric].is_condition => Scale::Unknown,
-            _ => Scale::Rate,
+            Self::Metric(metric) if !legend.metrics[metric].is_condition => FigureScale::Unknown,
+            _ => FigureScale::Rate,
         }
     }
 
@@ -163,8 +163,13 @@ impl Figure {
     }
 
     /// Nothing if it is a mean over no battles.
-    pub(crate) fn read(self, case: &Measured, parts: &Parts, sure: Confidence) -> Option<Reading> {
-        let rate = |interval: Interval| Reading {
+    pub(crate) fn read(
+        self,
+        case: &Measured,
+        parts: &RunningSums,
+        sure: Confidence,
+    ) -> Option<Estimate> {
+        let rate = |interval: Interval| Estimate {
             interval,
             unseen: 0.0,
             is_unanimous: interval.value == 0.0 || interval.value == 1.0,
@@ -172,12 +177,12 @@ impl Figure {
         // The ends of the win rate's interval close in on it as battles go on.
         let win_end = |value: f64| {
             let Interval { low, high, .. } = case.rate(case.ending_weight(Ending::Win), sure);
-            Reading::plain(Interval { value, low, high })
+            Estimate::plain(Interval { value, low, high })
         };
         let mean_of = |lengths: Lengths| {
             let (mean, longest) =
                 (case.mean(lengths.spread(), sure)?, case.legend.max_rounds.into());
-            Some(Reading::of_mean(mean, longest, case, lengths.total, sure))
+            Some(Estimate::of_mean(mean, longest, case, lengths.total, sure))
         };
         Some(match self {
             Self::Ending(ending) => rate(case.rate(case.ending_weight(ending), sure)),
@@ -193,7 +198,7 @@ impl Figure {
             }
             Self::Metric(metric) => {
                 let battles = case.tally.metrics[metric].count;
-                Reading::of_mean(case.metric(metric, sure)?, f64::INFINITY, case, battles, sure)
+                Estimate::of_mean(case.metric(metric, sure)?, f64::INFINITY, case, battles, sure)
             }
             Self::UnitMean(..) => {
                 let mean = case.per_battle(self.sum_in_parts(case)?);
@@ -203,15 +208,15 @@ impl Figure {
                     Basis::Exact { .. } => case.mean(spread, sure)?,
                     Basis::Sampled { .. } => parts.interval(mean, battles, sure),
                 };
-                let reading = Reading::of_mean(interval, f64::INFINITY, case, battles, sure);
-                Reading { interval: reading.interval.within(0.0, f64::INFINITY), ..reading }
+                let reading = Estimate::of_mean(interval, f64::INFINITY, case, battles, sure);
+                Estimate { interval: reading.interval.within(0.0, f64::INFINITY), ..reading }
             }
         })
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reading {
+pub(crate) struct Estimate {
     pub(crate) interval: Interval,
     /// Every battle gave the same value.
     pub(crate) is_unanimous: bool,
@@ -220,7 +225,7 @@ pub(crate) struct Reading {
     pub(crate) unseen: f64,
 }
 
-impl Reading {
+impl Estimate {
     fn plain(interval: Interval) -> Self {
         Self { interval, is_unanimous: false, unseen: 0.0 }
     }
@@ -249,7 +254,7 @@ impl Reading {
 }
 
 /// The ends are the rounds at the ranks where the true quantile may lie.
-fn quantile(case: &Measured, share: f64, sure: Confidence) -> Option<Reading> {
+fn quantile(case: &Measured, share: f64, sure: Confidence) -> Option<Estimate> {
     let lengths = case.lengths(|_| true);
     let value = lengths.quantile(share)? as f64;
     let mut interval = Interval::around(value, 0.0);
@@ -259,14 +264,14 @@ fn quantile(case: &Measured, share: f64, sure: Confidence) -> Option<Reading> {
         interval.low = at(share - reach).unwrap_or(0) as f64;
         interval.high = at(share + reach).unwrap_or(case.legend.max_rounds.into()) as f64;
     }
-    Some(Reading::plain(interval))
+    Some(Estimate::plain(interval))
 }
 
 /// A sum as it stood after each part of a run, with the battles played by then.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Parts(pub(crate) Vec<(f64, f64)>);
+pub(crate) struct RunningSums(pub(crate) Vec<(f64, f64)>);
 
-impl Parts {
+impl RunningSums {
     fn interval(&self, mean: f64, battles: f64, sure: Confidence) -> Interval {
         let starts = [&(0.0, 0.0)].into_iter().chain(&self.0);
         let squares = starts.zip(&self.0).map(|(start, end)| {

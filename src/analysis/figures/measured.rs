@@ -35,7 +35,7 @@ pub(crate) enum Basis {
 
 /// The battles that a case won and the first case did not, and the other way round.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Discord {
+pub(crate) struct DiscordantPairs {
     pub(crate) won_alone: u64,
     pub(crate) lost_alone: u64,
 }
@@ -49,7 +49,8 @@ pub(crate) struct Measured<W: Weight = f64> {
     pub(crate) legend: Legend,
     pub(crate) tally: Tally<W>,
     pub(crate) basis: Basis,
-    pub(crate) discord: Discord,
+    #[serde(rename = "discord")]
+    pub(crate) discordant: DiscordantPairs,
     /// The sums of the criterion's figure, in order, where its error needs them.
     #[serde(default)]
     pub(crate) batches: Vec<Batch>,
@@ -69,7 +70,7 @@ impl<W: Weight> Measured<W> {
             legend: Legend::of(model),
             tally,
             basis,
-            discord: Discord::default(),
+            discordant: DiscordantPairs::default(),
             batches: Vec::new(),
             remarks: model.warnings.clone(),
             lacks_histograms: false,
@@ -90,7 +91,7 @@ impl Measured<u64> {
             legend,
             tally,
             basis,
-            discord,
+            discordant,
             batches,
             remarks,
             lacks_histograms,
@@ -102,7 +103,7 @@ impl Measured<u64> {
             legend,
             tally: tally.floats(),
             basis,
-            discord,
+            discordant,
             batches,
             remarks,
             lacks_histograms,
@@ -114,8 +115,8 @@ impl Measured<u64> {
     pub(crate) fn merge(&mut self, other: &Self) {
         self.tally.merge(&other.tally);
         self.batches.extend_from_slice(&other.batches);
-        self.discord.won_alone += other.discord.won_alone;
-        self.discord.lost_alone += other.discord.lost_alone;
+        self.discordant.won_alone += other.discordant.won_alone;
+        self.discordant.lost_alone += other.discordant.lost_alone;
         if let (Basis::Sampled { battles }, Basis::Sampled { battles: more }) =
             (&mut self.basis, other.basis)
         {

@@ -9,7 +9,7 @@ use crate::analysis::results::{ColumnKind, Row, Table, TableName, row};
 use crate::model::AbilityOrigin;
 use crate::stats::{Confidence, Histogram};
 
-pub(crate) struct Layout {
+pub(crate) struct TableLayout {
     pub(crate) name: TableName,
     /// Those after `case` and the varied PATHs.
     pub(crate) columns: &'static [(&'static str, ColumnKind)],
@@ -17,53 +17,53 @@ pub(crate) struct Layout {
 }
 
 #[rustfmt::skip]
-pub(crate) const LAYOUTS: [Layout; 12] = [
-    Layout { name: TableName::Summary, rows: summary, columns: &[
+pub(crate) const LAYOUTS: [TableLayout; 12] = [
+    TableLayout { name: TableName::Summary, rows: summary, columns: &[
         ("method", Text), ("battles", Count), ("win_rate", Rate), ("win_low", Rate), ("win_high", Rate),
         ("loss_rate", Rate), ("draw_rate", Rate), ("timeout_rate", Rate), ("other_rate", Rate),
         ("mean_rounds", Number), ("median_rounds", Count), ("p95_rounds", Count), ("mean_win_rounds", Number),
     ] },
-    Layout { name: TableName::Outcomes, rows: outcomes, columns: &[
+    TableLayout { name: TableName::Outcomes, rows: outcomes, columns: &[
         ("outcome", Text), ("count", Count), ("share", Rate), ("low", Rate), ("high", Rate), ("example_battle", Count),
     ] },
-    Layout { name: TableName::Rounds, rows: rounds, columns: &[
+    TableLayout { name: TableName::Rounds, rows: rounds, columns: &[
         ("outcome", Text), ("rounds", Count), ("count", Count), ("share", Rate),
     ] },
-    Layout { name: TableName::Damage, rows: damage, columns: &[
+    TableLayout { name: TableName::Damage, rows: damage, columns: &[
         ("unit", Text), ("measure", Text), ("low", Count), ("high", Count), ("count", Count), ("share", Rate),
     ] },
-    Layout { name: TableName::Health, rows: health, columns: &[
+    TableLayout { name: TableName::Health, rows: health, columns: &[
         ("unit", Text), ("low", Count), ("high", Count), ("count", Count), ("share", Rate),
     ] },
-    Layout { name: TableName::Units, rows: units, columns: &[
+    TableLayout { name: TableName::Units, rows: units, columns: &[
         ("unit", Text), ("team", Text), ("survival_rate", Rate), ("mean_hp_left", Number), ("mean_dealt", Number),
         ("mean_taken", Number), ("mean_healed", Number), ("mean_overkill", Number), ("name", Text),
         ("mean_overheal", Number),
     ] },
-    Layout { name: TableName::Actions, rows: actions, columns: &[
+    TableLayout { name: TableName::Actions, rows: actions, columns: &[
         ("unit", Text), ("action", Text), ("uses_per_battle", Number), ("hit_rate", Rate),
         ("damage_per_battle", Number), ("healing_per_battle", Number), ("success_rate", Rate),
     ] },
-    Layout { name: TableName::Rules, rows: rules, columns: &[
+    TableLayout { name: TableName::Rules, rows: rules, columns: &[
         ("unit", Text), ("policy", Text), ("rule", Text), ("uses_per_battle", Number),
     ] },
-    Layout { name: TableName::Metrics, rows: metrics, columns: &[
+    TableLayout { name: TableName::Metrics, rows: metrics, columns: &[
         ("metric", Text), ("mean", Number), ("low", Number), ("high", Number), ("count", Count), ("when", Text),
     ] },
-    Layout { name: TableName::Progress, rows: timeline::progress, columns: &[
+    TableLayout { name: TableName::Progress, rows: timeline::progress, columns: &[
         ("round", Count), ("team", Text), ("share", Rate), ("mean_hp_share", Rate), ("mean_alive", Number),
         ("battles", Count),
     ] },
-    Layout { name: TableName::Waves, rows: timeline::waves, columns: &[
+    TableLayout { name: TableName::Waves, rows: timeline::waves, columns: &[
         ("wave", Count), ("reached", Rate), ("cleared", Rate), ("mean_rounds", Number), ("mean_hp_share", Rate),
         ("battles", Count), ("team", Text),
     ] },
-    Layout { name: TableName::Effects, rows: timeline::effects, columns: &[
+    TableLayout { name: TableName::Effects, rows: timeline::effects, columns: &[
         ("unit", Text), ("effect", Text), ("applied_per_battle", Number), ("uptime", Rate), ("battles", Count),
     ] },
 ];
 
-impl Layout {
+impl TableLayout {
     /// The table without rows. `varied` is from [`varied_columns`].
     pub(crate) fn table(&self, varied: &[String]) -> Table {
         // Only a param has a PATH without a dot.

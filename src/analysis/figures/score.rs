@@ -8,7 +8,7 @@ use ethnum::I256;
 
 use super::Measured;
 use super::batch::{Batch, batch_of};
-use super::figure::{Figure, Parts, Scale, Sum};
+use super::figure::{Figure, FigureScale, RunningSums, Sum};
 use super::legend::{Ending, Legend};
 use super::measured::total;
 use crate::analysis::results::Criterion;
@@ -80,9 +80,9 @@ impl Score {
                 let mean = case.per_battle(figure.sum_in_parts(case)?);
                 Some(Interval::around(mean, margin(&residuals, sure)).within(0.0, f64::INFINITY))
             }
-            _ => Some(figure.read(case, &Parts::default(), sure)?.interval),
+            _ => Some(figure.read(case, &RunningSums::default(), sure)?.interval),
         });
-        let is_rate = figure.is_some_and(|figure| figure.scale(&case.legend) == Scale::Rate);
+        let is_rate = figure.is_some_and(|figure| figure.scale(&case.legend) == FigureScale::Rate);
         Self {
             estimate: estimate.unwrap_or(Interval::around(f64::NAN, f64::NAN)),
             quantity: if is_rate { Quantity::Rate } else { Quantity::Amount },

@@ -7,7 +7,7 @@ use crate::analysis::results::Cell;
 /// The value of a varied PATH. `Cell` is public, and need not promise a stored form.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-enum Setting {
+enum StoredValue {
     Number(f64),
     Text(String),
 }
@@ -17,8 +17,8 @@ pub(crate) fn write_settings<S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(cells.iter().map(|cell| match cell.number() {
-        Some(number) => Setting::Number(number),
-        None => Setting::Text(cell.text().unwrap_or_default().to_owned()),
+        Some(number) => StoredValue::Number(number),
+        None => StoredValue::Text(cell.text().unwrap_or_default().to_owned()),
     }))
 }
 
@@ -26,8 +26,8 @@ pub(crate) fn read_settings<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Vec<Cell>, D::Error> {
     let cells = Vec::deserialize(deserializer)?.into_iter().map(|setting| match setting {
-        Setting::Number(number) => Cell::Number(number),
-        Setting::Text(text) => Cell::Text(text),
+        StoredValue::Number(number) => Cell::Number(number),
+        StoredValue::Text(text) => Cell::Text(text),
     });
     Ok(cells.collect())
 }

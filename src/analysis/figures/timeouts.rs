@@ -50,9 +50,9 @@ fn cause(case: &Measured, share: f64) -> String {
         format!(
             "`{unit}` is still doing damage when the rounds run out, so raise `rules.max_rounds`"
         )
-    } else if let Some(habit) = idle_habit(case, turns_spent) {
+    } else if let Some(action) = idle_action(case, turns_spent) {
         let end = if has_stopped { ", and then nobody can hurt anybody" } else { "" };
-        format!("a stalemate: {habit}{end}")
+        format!("a stalemate: {action}{end}")
     } else if last_decided.is_some() {
         "a stalemate: those left standing cannot finish each other off".to_owned()
     } else {
@@ -79,7 +79,7 @@ fn steady_hitter(case: &Measured, turns_spent: f64) -> Option<&str> {
 }
 
 /// The harmless action that fills most of the turns spent in battles that time out, if there is one.
-fn idle_habit(case: &Measured, turns_spent: f64) -> Option<String> {
+fn idle_action(case: &Measured, turns_spent: f64) -> Option<String> {
     let idle =
         case.legend.abilities.iter().zip(&case.tally.abilities).filter(|(ability, tally)| {
             ability.origin != AbilityOrigin::Effect

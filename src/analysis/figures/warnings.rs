@@ -1,4 +1,4 @@
-//! Likely slips that only show in battle, each said once however many cases have it.
+//! Likely mistakes that only show in battle, each said once however many cases have it.
 
 use indexmap::IndexMap;
 

@@ -5,8 +5,10 @@ use indexmap::{IndexMap, IndexSet};
 use crate::analysis::cases::{Case, blame};
 use crate::analysis::results::words::{count, counted, list};
 use crate::analysis::results::{Cell, Command, Report, row};
-use crate::analysis::study::expect::{Expect, Finding, Schedule, Target, Verdict, checks_table};
-use crate::analysis::study::gather::{Digest, Gatherer, Outline, Wanted};
+use crate::analysis::study::expect::{
+    BalanceTarget, Expect, Finding, SamplingPlan, Verdict, checks_table,
+};
+use crate::analysis::study::gather::{CaseOutput, Gatherer, Outline, Wanted};
 use crate::analysis::study::{Method, Study};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Effort;
@@ -18,23 +20,23 @@ const FEWEST_BATTLES: u64 = 10_000;
 /// A file to check: its cases, or why they could not be had.
 pub(crate) struct Subject {
     pub(crate) file: String,
-    pub(crate) cases: Result<Vec<Case>, Setback>,
+    pub(crate) cases: Result<Vec<Case>, CheckFailure>,
 }
 
 /// Why a file has no verdicts.
-pub(crate) enum Setback {
+pub(crate) enum CheckFailure {
     Unsound(Error),
     /// It may well be sound, but the options ask for what cannot be done with it.
     Unchecked(Error),
 }
 
-impl From<Error> for Setback {
+impl From<Error> for CheckFailure {
     fn from(error: Error) -> Self {
         Self::Unsound(error)
     }
 }
 
-type Judged = (Digest, Vec<Finding>);
+type CheckedFile = (CaseOutput, Vec<Finding>);
 
 /// The errors of unsound files are among the report's warnings.
 pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Error> {
@@ -66,10 +68,10 @@ pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Err
                 let warnings = warnings.chain(rows.into_iter().flat_map(|rows| rows.passed_over()));
                 gatherer.report.warnings.extend(warnings.map(|it| naming(&file, it)));
             }
-            Err(setback) => {
-                let (error, verdict, files) = match setback {
-                    Setback::Unsound(error) => (error, Verdict::Fail, &mut unsound),
-                    Setback::Unchecked(error) => (error, Verdict::Undecided, &mut unchecked),
+            Err(failure) => {
+                let (error, verdict, files) = match failure {
+                    CheckFailure::Unsound(error) => (error, Verdict::Fail, &mut unsound),
+                    CheckFailure::Unchecked(error) => (error, Verdict::Undecided, &mut unchecked),
                 };
                 let errors = error.diagnostics.into_iter();
                 gatherer.report.warnings.extend(errors.map(|it| naming(&file, it)));
@@ -105,12 +107,12 @@ fn naming(file: &str, message: Diagnostic) -> Diagnostic {
 }
 
 /// One file's cases. Every one is found sound before any battle is played.
-fn judge_all(cases: &[Case], study: &Study) -> Result<Vec<Judged>, Setback> {
+fn judge_all(cases: &[Case], study: &Study) -> Result<Vec<CheckedFile>, CheckFailure> {
     let mut errors = IndexMap::new();
     let mut prepare = |case: &Case| {
         let built = (study.build(case), Expect::written(&case.expect));
         let faults = match built {
-            (Ok(model), Ok(expects)) => match Target::all(&expects, &model) {
+            (Ok(model), Ok(expects)) => match BalanceTarget::all(&expects, &model) {
                 Ok(targets) => return Some(targets),
                 Err(error) => vec![error],
             },
@@ -124,9 +126,9 @@ fn judge_all(cases: &[Case], study: &Study) -> Result<Vec<Judged>, Setback> {
         }
         None
     };
-    let targets: Vec<Vec<Target>> = cases.iter().filter_map(&mut prepare).collect();
+    let targets: Vec<Vec<BalanceTarget>> = cases.iter().filter_map(&mut prepare).collect();
     if !errors.is_empty() {
-        return Err(Setback::Unsound(errors.into_values().collect::<Vec<_>>().into()));
+        return Err(CheckFailure::Unsound(errors.into_values().collect::<Vec<_>>().into()));
     }
     let mut judged = Vec::new();
     let work = |study: &Study, index: usize| {
@@ -134,7 +136,7 @@ fn judge_all(cases: &[Case], study: &Study) -> Result<Vec<Judged>, Setback> {
         match judge(case, &targets[index], study).map_err(|it| in_case(case, it))? {
             // It is then tried again with all of the memory.
             Err(too_large) if study.is_sharing => Err(too_large.into()),
-            judged => Ok(judged.map_err(|it| Setback::Unchecked(in_case(case, it.into())))),
+            judged => Ok(judged.map_err(|it| CheckFailure::Unchecked(in_case(case, it.into())))),
         }
     };
     study.in_order(cases.len(), work, |case| judged.push(case))?;
@@ -149,9 +151,9 @@ fn in_case(case: &Case, error: Error) -> Error {
 /// The inner error says that it is too large for `--exact`.
 fn judge(
     case: &Case,
-    targets: &[Target],
+    targets: &[BalanceTarget],
     study: &Study,
-) -> Result<Result<Judged, Diagnostic>, Error> {
+) -> Result<Result<CheckedFile, Diagnostic>, Error> {
     let must_solve = study.method == Method::Exact && !targets.is_empty();
     let method = match study.method {
         Method::Exact if !must_solve => Method::Sample { battles: FEWEST_BATTLES },
@@ -166,7 +168,9 @@ fn judge(
             (solved, findings)
         }
         Err(too_large) if must_solve => return Ok(Err(too_large)),
-        Err(_) => study.judge((case, &fight), targets, Schedule::up_to(method, FEWEST_BATTLES))?,
+        Err(_) => {
+            study.judge((case, &fight), targets, SamplingPlan::up_to(method, FEWEST_BATTLES))?
+        }
     };
     measured.remarks.extend(case.definition.unchosen_actions(fight.model()));
     study.progress.finished_case();

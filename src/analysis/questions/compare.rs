@@ -11,7 +11,7 @@ use crate::analysis::results::{Command, Report, Table, TableName, row};
 use crate::analysis::study::Study;
 use crate::analysis::study::case_list::CaseList;
 use crate::analysis::study::difference::Difference;
-use crate::analysis::study::gather::{Brief, Gatherer};
+use crate::analysis::study::gather::{CaseSummary, Gatherer};
 use crate::diagnostic::Error;
 use crate::flag::Flag;
 use crate::ids::UnitId;
@@ -150,13 +150,13 @@ pub(super) fn conclude(mut gathered: Gatherer) -> Report {
 fn headline(gathered: &Gatherer, differences: &[Difference]) -> String {
     let Gatherer { briefs: cases, report: Report { criterion, quantity, team, .. }, .. } = gathered;
     let (baseline, figure) = (&cases[0], &criterion.figure);
-    let value = |case: &Brief| case.score.estimate.value;
-    let merit = |case: &Brief| criterion.merit(value(case));
+    let value = |case: &CaseSummary| case.score.estimate.value;
+    let merit = |case: &CaseSummary| criterion.merit(value(case));
     let rivals = || cases[1..].iter().zip(differences);
     let Some((best, lead)) = rivals().min_by(|a, b| merit(b.0).total_cmp(&merit(a.0))) else {
         return run::headline(gathered);
     };
-    let shown = |case: &Brief| measure(value(case), *quantity);
+    let shown = |case: &CaseSummary| measure(value(case), *quantity);
     let gap = |difference: f64| measure(difference, quantity.difference());
     let [ahead, behind] = if criterion.is_lowest { ["less", "more"] } else { ["more", "less"] };
     let (by, [has, have], figure) = match criterion.is_usual() {

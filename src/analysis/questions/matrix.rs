@@ -10,7 +10,7 @@ use crate::analysis::results::words::{count, list, percent, points};
 use crate::analysis::results::{ColumnKind, Command, Report, Table, TableName, row};
 use crate::analysis::study::Study;
 use crate::analysis::study::case_list::CaseList;
-use crate::analysis::study::gather::{Brief, Gatherer, Outline};
+use crate::analysis::study::gather::{CaseSummary, Gatherer, Outline};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::flag::Flag;
 use crate::stats::{EPSILON, Interval};
@@ -22,7 +22,7 @@ const LISTED_ORDER: [&str; 3] =
 /// The duels of a matrix: for each case, unit and opponent, the one by the file's rules and then, if
 /// there is initiative, one in listed order, since a seat is then not the first move.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct League {
+pub(super) struct RoundRobin {
     cases: Vec<String>,
     units: Vec<String>,
     has_initiative: bool,
@@ -34,28 +34,28 @@ pub(super) fn duels(
     mut cases: Vec<Case>,
     units: &[String],
     study: &Study,
-) -> Result<(League, CaseList), Error> {
+) -> Result<(RoundRobin, CaseList), Error> {
     label_apart(&mut cases);
     let mut outline = Outline::new(Command::Matrix, &cases, study);
     let pinned = cases.iter_mut().map(|case| case.definition.pin_policies(study.custom_names));
     let pinned = pinned.collect::<Result<Vec<bool>, _>>()?.contains(&true);
-    let league = League {
+    let round_robin = RoundRobin {
         cases: cases.iter().map(|case| case.label.clone()).collect(),
         units: entrants::choose(&cases, units, study, &mut outline.notices)?,
         has_initiative: cases.iter().any(|it| it.definition.current("rules.initiative").is_some()),
     };
-    let duels = league.duels_in_a_case().saturating_mul(cases.len());
+    let duels = round_robin.duels_in_a_case().saturating_mul(cases.len());
     if duels > MOST_POINTS {
         let [duels, most] = [duels, MOST_POINTS].map(|number| count(number as u64));
         let error = Diagnostic::error(format!("{duels} duels are past the limit of {most}"));
         return Err(error.help("name the units to match, after the file").into());
     }
-    let copy = league.clone();
+    let copy = round_robin.clone();
     let make = Box::new(move |index| copy.duel(&cases, index, pinned));
-    Ok((league, CaseList { outline, cases: duels, make }))
+    Ok((round_robin, CaseList { outline, cases: duels, make }))
 }
 
-impl League {
+impl RoundRobin {
     fn orders(&self) -> usize {
         1 + usize::from(self.has_initiative)
     }
@@ -98,7 +98,7 @@ impl League {
     }
 
     /// How `unit` fares against `opponent`, from the duels of one case.
-    fn pairing(&self, duels: &[Brief], unit: usize, opponent: usize) -> Pairing {
+    fn pairing(&self, duels: &[CaseSummary], unit: usize, opponent: usize) -> Pairing {
         let seated = |first: usize, second: usize| {
             let pair = first * (self.units.len() - 1) + second - usize::from(second > first);
             (&duels[pair * self.orders()], &duels[(pair + 1) * self.orders() - 1])
@@ -115,7 +115,7 @@ impl League {
     }
 
     /// Each unit's record, best first.
-    fn standings(&self, duels: &[Brief]) -> Vec<Standing<'_>> {
+    fn standings(&self, duels: &[CaseSummary]) -> Vec<Standing<'_>> {
         let standings = self.units.iter().enumerate().map(|(unit, name)| {
             let opponents = (0..self.units.len()).filter(|&opponent| opponent != unit);
             let pairings: Vec<_> =

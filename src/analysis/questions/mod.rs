@@ -14,10 +14,10 @@ mod sweep;
 mod tune;
 mod weigh;
 
-pub(crate) use check::{Setback, Subject, check};
+pub(crate) use check::{CheckFailure, Subject, check};
 pub(crate) use draft::Drafting;
 pub(crate) use replay::replay;
-pub(crate) use shard::{Part, Shards};
+pub(crate) use shard::{ShardNumber, Shards};
 pub(crate) use solve::solve;
 pub(crate) use survey::Survey;
 pub(crate) use tune::Tuning;

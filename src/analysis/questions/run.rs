@@ -4,7 +4,7 @@ use crate::analysis::figures::measured::is_same;
 use crate::analysis::results::Report;
 use crate::analysis::results::number::Quantity;
 use crate::analysis::results::words::{amount, count, measure, percent, with_interval};
-use crate::analysis::study::gather::{Brief, Gatherer};
+use crate::analysis::study::gather::{CaseSummary, Gatherer};
 use crate::flag::Flag;
 
 /// A win rate this near to 0% or 100% tells no cases apart.
@@ -27,7 +27,7 @@ pub(super) fn headline(gathered: &Gatherer) -> String {
     }
 }
 
-fn one_case(team: &str, case: &Brief) -> String {
+fn one_case(team: &str, case: &CaseSummary) -> String {
     let (rate, rounds) = (with_interval(case.win, Quantity::Rate), amount(case.mean_rounds));
     let unit = if case.mean_rounds == 1.0 { "round" } else { "rounds" };
     let mut text =
@@ -43,10 +43,11 @@ fn one_case(team: &str, case: &Brief) -> String {
 /// The lowest and the highest figure, and where they are. The best comes last.
 fn range(gathered: &Gatherer) -> String {
     let Report { team, criterion, quantity, .. } = &gathered.report;
-    let value = |case: &Brief| case.score.estimate.value;
+    let value = |case: &CaseSummary| case.score.estimate.value;
     let cases = || gathered.briefs.iter().filter(|case| !value(case).is_nan());
-    let order =
-        |a: &&Brief, b: &&Brief| criterion.merit(value(a)).total_cmp(&criterion.merit(value(b)));
+    let order = |a: &&CaseSummary, b: &&CaseSummary| {
+        criterion.merit(value(a)).total_cmp(&criterion.merit(value(b)))
+    };
     let title = match criterion.is_win_rate() {
         true => format!("Win rate for {team}"),
         false => criterion.figure.clone(),

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::draft::{Drafting, Plan};
-use super::matrix::{self, League};
+use super::draft::{DraftPlan, Drafting};
+use super::matrix::{self, RoundRobin};
 use super::{compare, run, sweep};
 use crate::analysis::cases::{Case, Grid, sides};
 use crate::analysis::results::{Command, Report, TableName};
@@ -19,8 +19,8 @@ pub(super) enum Question {
     Run,
     Compare,
     Sweep { sides: Vec<usize> },
-    Matrix(League),
-    Draft(Plan),
+    Matrix(RoundRobin),
+    Draft(DraftPlan),
 }
 
 impl Question {
@@ -29,7 +29,7 @@ impl Question {
             Self::Run => run::conclude(gathered),
             Self::Compare => compare::conclude(gathered),
             Self::Sweep { sides } => sweep::conclude(sides, gathered),
-            Self::Matrix(league) => league.conclude(gathered),
+            Self::Matrix(round_robin) => round_robin.conclude(gathered),
             Self::Draft(plan) => plan.conclude(gathered),
         }
     }
@@ -65,8 +65,8 @@ impl Survey {
     }
 
     pub(crate) fn matrix(cases: Vec<Case>, units: &[String], study: &Study) -> Result<Self, Error> {
-        let (league, list) = matrix::duels(cases, units, study)?;
-        Ok(Self { question: Question::Matrix(league), list })
+        let (round_robin, list) = matrix::duels(cases, units, study)?;
+        Ok(Self { question: Question::Matrix(round_robin), list })
     }
 
     pub(crate) fn draft(cases: Vec<Case>, asked: &Drafting, study: &Study) -> Result<Self, Error> {

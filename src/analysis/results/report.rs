@@ -101,7 +101,7 @@ impl Report {
         self.warnings.iter().filter(|warning| !is_told(warning)).cloned().collect()
     }
 
-    /// Things that are legal but are usually slips, a line each.
+    /// Things that are legal but are usually mistakes, a line each.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.warnings.iter().map(Diagnostic::to_string)
     }

@@ -186,12 +186,12 @@ pub(crate) fn ending(model: &Model, state: State<'_>, outcome: OutcomeId) -> Vec
     };
     let is_known = |&unit: &UnitId| !model.kind_of(unit).is_summoned || state.is_alive(unit);
     let units = model.unit_ids().filter(is_known).map(|unit| {
-        let fate = match state.is_alive(unit) {
+        let status = match state.is_alive(unit) {
             false => "has fallen".into(),
             true if !state.is_present(unit) => "never entered".into(),
             true => format!("has {} hp left", show(state.hp(unit))),
         };
-        format!("  {} {fate}", model.unit(unit).name)
+        format!("  {} {status}", model.unit(unit).name)
     });
     [String::new(), heading].into_iter().chain(units).collect()
 }

@@ -1,6 +1,6 @@
 //! A battle's events as the `events` table, from which all the other tables could be added up.
 
-use super::chronicle::{Entry, Happening};
+use super::event_log::{LogEntry, LogEvent};
 use super::names::{card_name, effect_name, event_name, is_word, stat_name};
 use crate::analysis::results::{Cell, ColumnKind, Table, TableName};
 use crate::formula::number;
@@ -22,7 +22,7 @@ const COLUMNS: [(&str, ColumnKind); 10] = [
 
 /// `unit` and `action` are the cause, and `target` is who it happened to.
 #[derive(Clone, Default)]
-pub(super) struct Row<'a> {
+pub(super) struct EventRow<'a> {
     pub(super) round: u32,
     pub(super) unit: Option<UnitId>,
     pub(super) event: &'static str,
@@ -34,7 +34,11 @@ pub(super) struct Row<'a> {
     pub(super) detail: Option<&'a str>,
 }
 
-pub(super) fn table<'a>(model: &Model, case: &str, rows: impl Iterator<Item = Row<'a>>) -> Table {
+pub(super) fn table<'a>(
+    model: &Model,
+    case: &str,
+    rows: impl Iterator<Item = EventRow<'a>>,
+) -> Table {
     let label = |unit: Option<UnitId>| Cell::from(unit.map(|unit| model.row_names(unit)[0]));
     let mut table = Table::new(TableName::Events, COLUMNS);
     table.rows.extend(rows.map(|row| {
@@ -54,99 +58,104 @@ pub(super) fn table<'a>(model: &Model, case: &str, rows: impl Iterator<Item = Ro
     table
 }
 
-pub(super) fn rows<'a>(model: &'a Model, entry: &'a Entry) -> Vec<Row<'a>> {
+pub(super) fn rows<'a>(model: &'a Model, entry: &'a LogEntry) -> Vec<EventRow<'a>> {
     let ability = entry.ability.map(|ability| &model.abilities[ability.index()]);
-    let row = |event: &'static str, target: Option<UnitId>| Row {
+    let row = |event: &'static str, target: Option<UnitId>| EventRow {
         round: entry.round,
         unit: ability.map(|ability| ability.unit),
         event,
         action: ability.map(|ability| ability.name.as_str()),
         target,
-        ..Row::default()
+        ..EventRow::default()
     };
     let named =
-        |event, unit, detail: &'a str| Row { detail: Some(detail), ..row(event, Some(unit)) };
+        |event, unit, detail: &'a str| EventRow { detail: Some(detail), ..row(event, Some(unit)) };
     let rule_text = |rule: RuleId| model.rules[rule.index()].text.as_str();
-    vec![match entry.happening {
-        Happening::Round
-        | Happening::Formation(_)
-        | Happening::Aimed(_)
-        | Happening::Modified { .. }
-        | Happening::Landing => return Vec::new(),
-        Happening::Initiative(ref order) => {
-            let place = |(place, &unit): (u32, &UnitId)| Row {
+    vec![match entry.event {
+        LogEvent::Round
+        | LogEvent::Formation(_)
+        | LogEvent::Aimed(_)
+        | LogEvent::Modified { .. }
+        | LogEvent::Landing => return Vec::new(),
+        LogEvent::Initiative(ref order) => {
+            let place = |(place, &unit): (u32, &UnitId)| EventRow {
                 unit: Some(unit),
                 amount: Some(place.into()),
                 ..row("initiative", None)
             };
             return (1..).zip(order).map(place).collect();
         }
-        Happening::Wave(team, wave) => Row {
+        LogEvent::Wave(team, wave) => EventRow {
             amount: Some(wave as f64 + 1.0),
             detail: Some(&model.teams[team.index()].name),
             ..row("wave", None)
         },
-        Happening::Rested(rule) => Row {
+        LogEvent::Rested(rule) => EventRow {
             unit: Some(model.rules[rule.index()].unit),
             detail: Some(rule_text(rule)),
             ..row("ready", None)
         },
-        Happening::Used { rule, time, .. } => {
-            Row { amount: time, detail: rule.map(rule_text), ..row("use", None) }
+        LogEvent::Used { rule, time, .. } => {
+            EventRow { amount: time, detail: rule.map(rule_text), ..row("use", None) }
         }
-        Happening::Triggered { holder, event } => named("trigger", holder, event_name(event)),
-        Happening::Fizzled => row("fail", None),
-        Happening::Tried { target, hit } => row(if hit { "hit" } else { "miss" }, Some(target)),
-        Happening::Said { target, ref text } => named("say", target, text),
-        Happening::Adjusted { amount, .. } => Row { amount: Some(amount), ..row("adjust", None) },
-        Happening::Blow { victim, amount, taken, hp, .. } => Row {
+        LogEvent::Triggered { holder, event } => named("trigger", holder, event_name(event)),
+        LogEvent::Fizzled => row("fail", None),
+        LogEvent::Tried { target, hit } => row(if hit { "hit" } else { "miss" }, Some(target)),
+        LogEvent::Said { target, ref text } => named("say", target, text),
+        LogEvent::Adjusted { amount, .. } => {
+            EventRow { amount: Some(amount), ..row("adjust", None) }
+        }
+        LogEvent::Blow { victim, amount, taken, hp, .. } => EventRow {
             amount: Some(taken as f64),
             hp_after: Some(hp),
             overkill: Some(amount - taken),
             ..row(if amount == 0 { "blocked" } else { "damage" }, Some(victim))
         },
-        Happening::Healed { unit, amount, hp } => {
-            Row { amount: Some(amount as f64), hp_after: Some(hp), ..row("heal", Some(unit)) }
+        LogEvent::Healed { unit, amount, hp } => {
+            EventRow { amount: Some(amount as f64), hp_after: Some(hp), ..row("heal", Some(unit)) }
         }
-        Happening::Stored { unit, column, now, .. } if is_word(model, unit, column) => {
+        LogEvent::Stored { unit, column, now, .. } if is_word(model, unit, column) => {
             named("set", unit, model.vocabulary.word(now))
         }
-        Happening::Stored { unit, column, was, now, paid } => Row {
+        LogEvent::Stored { unit, column, was, now, paid } => EventRow {
             amount: Some(if paid { number::sum(was, -now) } else { number::sum(now, -was) }),
             hp_after: (column == HP).then_some(now),
             ..named(if paid { "pay" } else { "change" }, unit, stat_name(model, unit, column))
         },
-        Happening::Applied { unit, effect, stacks, .. } => {
-            Row { amount: Some(stacks.into()), ..named("apply", unit, effect_name(model, effect)) }
-        }
-        Happening::Resisted { unit, effect } => named("resist", unit, effect_name(model, effect)),
-        Happening::Removed { unit, effect, stacks_left } => Row {
+        LogEvent::Applied { unit, effect, stacks, .. } => EventRow {
+            amount: Some(stacks.into()),
+            ..named("apply", unit, effect_name(model, effect))
+        },
+        LogEvent::Resisted { unit, effect } => named("resist", unit, effect_name(model, effect)),
+        LogEvent::Removed { unit, effect, stacks_left } => EventRow {
             amount: Some(stacks_left.into()),
             ..named("remove", unit, effect_name(model, effect))
         },
-        Happening::Expired { unit, effect } => named("expire", unit, effect_name(model, effect)),
-        Happening::Fell(unit) => row("fall", Some(unit)),
-        Happening::Revived(unit) => row("revive", Some(unit)),
-        Happening::Advanced { unit, was, now } => {
-            Row { amount: Some(number::sum(now, -was)), ..row("advance", Some(unit)) }
+        LogEvent::Expired { unit, effect } => named("expire", unit, effect_name(model, effect)),
+        LogEvent::Fell(unit) => row("fall", Some(unit)),
+        LogEvent::Revived(unit) => row("revive", Some(unit)),
+        LogEvent::Advanced { unit, was, now } => {
+            EventRow { amount: Some(number::sum(now, -was)), ..row("advance", Some(unit)) }
         }
-        Happening::Moved { unit, place } => {
-            Row { amount: Some(place.into()), ..row("move", Some(unit)) }
+        LogEvent::Moved { unit, place } => {
+            EventRow { amount: Some(place.into()), ..row("move", Some(unit)) }
         }
-        Happening::Summoned { unit, hp, .. } => {
-            Row { hp_after: Some(hp), ..row("summon", Some(unit)) }
+        LogEvent::Summoned { unit, hp, .. } => {
+            EventRow { hp_after: Some(hp), ..row("summon", Some(unit)) }
         }
-        Happening::NoRoom(unit) => row("no_room", Some(unit)),
-        Happening::Replaced { unit, newcomer, .. } => {
+        LogEvent::NoRoom(unit) => row("no_room", Some(unit)),
+        LogEvent::Replaced { unit, newcomer, .. } => {
             named("enter", newcomer, model.row_names(unit)[0])
         }
-        Happening::Drew { unit, card } => named("draw", unit, card_name(model, unit, card)),
-        Happening::Discarded { unit, card } => named("discard", unit, card_name(model, unit, card)),
-        Happening::Shuffled(unit) => row("shuffle", Some(unit)),
-        Happening::AddedCards { unit, card, copies } => Row {
+        LogEvent::Drew { unit, card } => named("draw", unit, card_name(model, unit, card)),
+        LogEvent::Discarded { unit, card } => named("discard", unit, card_name(model, unit, card)),
+        LogEvent::Shuffled(unit) => row("shuffle", Some(unit)),
+        LogEvent::AddedCards { unit, card, copies } => EventRow {
             amount: Some(copies.into()),
             ..named("add_card", unit, card_name(model, unit, card))
         },
-        Happening::LeftOut(count) => Row { amount: Some(count as f64), ..row("left_out", None) },
+        LogEvent::LeftOut(count) => {
+            EventRow { amount: Some(count as f64), ..row("left_out", None) }
+        }
     }]
 }

@@ -1,13 +1,13 @@
 //! One battle, told in words and as a table of events.
 
 pub(crate) mod cast;
-mod chronicle;
+mod event_log;
 mod events;
 pub(crate) mod names;
 mod prose;
 pub(crate) mod situation;
 
-pub(crate) use chronicle::Chronicle;
+pub(crate) use event_log::EventLog;
 pub(crate) use prose::Narrator;
 
 use crate::analysis::results::Table;
@@ -19,8 +19,8 @@ use crate::flag::Flag;
 use crate::formula::number::show;
 use crate::ids::{OutcomeId, UnitId};
 use crate::model::Model;
-use chronicle::{Entry, Happening};
-use events::Row;
+use event_log::{LogEntry, LogEvent};
+use events::EventRow;
 
 pub(crate) struct Story<'m> {
     /// Indented lines belong to the heading above them.
@@ -28,16 +28,16 @@ pub(crate) struct Story<'m> {
     /// What stopped the battle, which is told up to there.
     pub(crate) failure: Option<Diagnostic>,
     model: &'m Model,
-    entries: Vec<Entry>,
+    entries: Vec<LogEntry>,
     /// The rows before and after those of the entries.
-    opening: Vec<Row<'m>>,
-    closing: Vec<Row<'m>>,
+    opening: Vec<EventRow<'m>>,
+    closing: Vec<EventRow<'m>>,
 }
 
 /// Tells the very battle that sampling plays under this seed and number.
 pub(crate) fn tell(fight: &Fight, seed: u64, number: u64) -> Story<'_> {
     let model = fight.model();
-    let mut battle = fight.narrated(fight.sampler().rolls(seed, number), Chronicle::new(model));
+    let mut battle = fight.narrated(fight.sampler().rolls(seed, number), EventLog::new(model));
     let mut story = Story {
         lines: Vec::new(),
         failure: None,
@@ -50,7 +50,7 @@ pub(crate) fn tell(fight: &Fight, seed: u64, number: u64) -> Story<'_> {
     if story.failure.is_some() {
         let (round, lines) = (battle.state().round(), &mut story.lines);
         lines.extend([String::new(), "The battle stops here, on a mistake in the scenario".into()]);
-        story.closing.push(Row { round, event: "error", ..Row::default() });
+        story.closing.push(EventRow { round, event: "error", ..EventRow::default() });
     }
     story
 }
@@ -67,7 +67,7 @@ pub(crate) fn heading(number: u64, seed: u64) -> String {
 /// Plays one phase, in which `optimal` or a policy written in Rust may decide.
 pub(crate) fn advance<C: Chance>(
     fight: &Fight,
-    battle: &mut BattleRunner<'_, C, Chronicle<'_>>,
+    battle: &mut BattleRunner<'_, C, EventLog<'_>>,
 ) -> Result<(), Diagnostic> {
     match battle.state().phase {
         Phase::Ask => fight.answer(battle)?,
@@ -78,23 +78,23 @@ pub(crate) fn advance<C: Chance>(
 }
 
 /// An observer cannot work out formulas, so what new effects do to stats is noted between phases.
-pub(crate) fn note_modified_stats<C: Chance>(battle: &mut BattleRunner<'_, C, Chronicle<'_>>) {
+pub(crate) fn note_modified_stats<C: Chance>(battle: &mut BattleRunner<'_, C, EventLog<'_>>) {
     let model = battle.model;
     for unit in std::mem::take(&mut battle.observer.modified) {
         let mut moved: Vec<_> = model.kind_of(unit).stat_entries.iter().collect();
         moved.retain(|stat| cast::is_modified(battle, unit, stat));
         let stats: Vec<String> = moved.iter().map(|stat| cast::stat(battle, unit, stat)).collect();
         if !stats.is_empty() {
-            let (round, happening) =
-                (battle.state().round(), Happening::Modified { unit, stats: stats.join(", ") });
-            battle.observer.keep(Entry { round, depth: 1, ability: None, happening });
+            let (round, event) =
+                (battle.state().round(), LogEvent::Modified { unit, stats: stats.join(", ") });
+            battle.observer.keep(LogEntry { round, depth: 1, ability: None, event });
         }
     }
 }
 
 fn play_out<C: Chance>(
     fight: &Fight,
-    battle: &mut BattleRunner<'_, C, Chronicle<'_>>,
+    battle: &mut BattleRunner<'_, C, EventLog<'_>>,
 ) -> Result<OutcomeId, Diagnostic> {
     loop {
         match battle.state().outcome() {
@@ -108,7 +108,7 @@ impl<'m> Story<'m> {
     fn follow<C: Chance>(
         &mut self,
         fight: &Fight,
-        battle: &mut BattleRunner<'m, C, Chronicle<'m>>,
+        battle: &mut BattleRunner<'m, C, EventLog<'m>>,
     ) -> Result<(), Diagnostic> {
         let model = self.model;
         let explain = |fault: Fault| fault.explain(model);
@@ -123,12 +123,16 @@ impl<'m> Story<'m> {
         self.lines.extend(cast::ending(model, battle.state(), outcome));
         self.closing = health(battle, "finish");
 
-        let about =
-            |event, detail: &'m str| Row { round, event, detail: Some(detail), ..Row::default() };
+        let about = |event, detail: &'m str| EventRow {
+            round,
+            event,
+            detail: Some(detail),
+            ..EventRow::default()
+        };
         let measured = battle.measure(|metric, value| {
             let name = &model.metrics[metric].name;
             self.lines.push(format!("  Metric {name} is {}", show(value)));
-            self.closing.push(Row { amount: Some(value), ..about("metric", name) });
+            self.closing.push(EventRow { amount: Some(value), ..about("metric", name) });
         });
         measured.map_err(explain)?;
         self.closing.push(about("end", &model.outcomes[outcome.index()]));
@@ -144,7 +148,7 @@ impl<'m> Story<'m> {
     /// Says so if the battle was too long to keep whole.
     pub(crate) fn warning(&self) -> Option<Diagnostic> {
         self.entries.iter().find_map(|entry| {
-            let Happening::LeftOut(count) = entry.happening else { return None };
+            let LogEvent::LeftOut(count) = entry.event else { return None };
             let warning = Diagnostic::warning(format!(
                 "this battle is past the limit of 200,000 events, so {count} before its last \
                  ones are left out"
@@ -156,15 +160,15 @@ impl<'m> Story<'m> {
 
 /// A row for each unit with its `hp`.
 fn health<'m, C: Chance>(
-    battle: &BattleRunner<'_, C, Chronicle<'_>>,
+    battle: &BattleRunner<'_, C, EventLog<'_>>,
     event: &'static str,
-) -> Vec<Row<'m>> {
-    let row = |unit| Row {
+) -> Vec<EventRow<'m>> {
+    let row = |unit| EventRow {
         round: battle.state().round(),
         unit: Some(unit),
         event,
         hp_after: Some(battle.state().hp(unit)),
-        ..Row::default()
+        ..EventRow::default()
     };
     let is_known =
         |&unit: &UnitId| !battle.model.kind_of(unit).is_summoned || battle.state().is_alive(unit);

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::cast;
-use super::chronicle::{Chronicle, Entry, Happening};
+use super::event_log::{EventLog, LogEntry, LogEvent};
 use super::names::{card_name, effect_name, event_name, is_word, listed, stat_name, stat_owner};
 use crate::analysis::results::words::counted;
 use crate::formula::number::{self, show};
@@ -12,7 +12,7 @@ use crate::model::{Event, Model};
 
 /// The sort of the latest heading.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Section {
+enum HeadingKind {
     Cast,
     Rest,
     Opening,
@@ -23,27 +23,27 @@ enum Section {
 #[derive(Clone)]
 pub(crate) struct Narrator<'m> {
     model: &'m Model,
-    section: Section,
+    section: HeadingKind,
     lines: Vec<String>,
 }
 
 impl<'m> Narrator<'m> {
     pub(crate) fn new(model: &'m Model) -> Self {
-        Self { model, section: Section::Cast, lines: Vec::new() }
+        Self { model, section: HeadingKind::Cast, lines: Vec::new() }
     }
 
     /// Tells what has happened since it last did.
-    pub(crate) fn catch_up(&mut self, chronicle: &mut Chronicle<'_>) -> Vec<String> {
-        self.tell(&chronicle.take())
+    pub(crate) fn catch_up(&mut self, log: &mut EventLog<'_>) -> Vec<String> {
+        self.tell(&log.take())
     }
 
-    pub(super) fn tell(&mut self, entries: &[Entry]) -> Vec<String> {
-        let is_one_draw = |a: &Entry, b: &Entry| {
-            matches!((&a.happening, &b.happening), (Happening::Drew { unit, .. }, Happening::Drew { unit: next, .. }) if unit == next)
+    pub(super) fn tell(&mut self, entries: &[LogEntry]) -> Vec<String> {
+        let is_one_draw = |a: &LogEntry, b: &LogEntry| {
+            matches!((&a.event, &b.event), (LogEvent::Drew { unit, .. }, LogEvent::Drew { unit: next, .. }) if unit == next)
                 && a.depth == b.depth
         };
         for (place, entry) in entries.iter().enumerate() {
-            if let Happening::Drew { unit, .. } = entry.happening {
+            if let LogEvent::Drew { unit, .. } = entry.event {
                 if place == 0 || !is_one_draw(&entries[place - 1], entry) {
                     let drawn =
                         entries[place..].iter().take_while(|later| is_one_draw(entry, later));
@@ -61,50 +61,52 @@ impl<'m> Narrator<'m> {
         std::mem::take(&mut self.lines)
     }
 
-    fn say(&mut self, entry: &Entry, sentence: &str) {
+    fn say(&mut self, entry: &LogEntry, sentence: &str) {
         self.open_section_for(entry);
         self.lines.push(format!("{}{sentence}", "  ".repeat(entry.depth + 1)));
     }
 
-    fn draw<'a>(&self, unit: UnitId, entries: impl Iterator<Item = &'a Entry>) -> String {
+    fn draw<'a>(&self, unit: UnitId, entries: impl Iterator<Item = &'a LogEntry>) -> String {
         let mut cards: IndexMap<MoveId, u32> = IndexMap::new();
         for entry in entries {
-            if let Happening::Drew { card, .. } = entry.happening {
+            if let LogEvent::Drew { card, .. } = entry.event {
                 *cards.entry(card).or_default() += 1;
             }
         }
         format!("{} draws {}", self.name(unit), cast::cards(self.model.kind_of(unit), cards))
     }
 
-    fn heading(&mut self, section: Section, text: String) {
+    fn heading(&mut self, section: HeadingKind, text: String) {
         self.section = section;
         self.lines.extend([String::new(), text]);
     }
 
-    fn announce(&mut self, entry: &Entry) {
-        match entry.happening {
-            Happening::Round => self.heading(Section::Round, format!("Round {}", entry.round)),
-            Happening::Wave(team, wave) => {
+    fn announce(&mut self, entry: &LogEntry) {
+        match entry.event {
+            LogEvent::Round => self.heading(HeadingKind::Round, format!("Round {}", entry.round)),
+            LogEvent::Wave(team, wave) => {
                 let team = &self.model.teams[team.index()];
                 let units = listed(self.model, team.waves[wave].clone().map(UnitId));
                 let text = format!("Wave {} of {} enters: {units}", wave + 1, team.name);
-                self.heading(Section::Opening, text);
+                self.heading(HeadingKind::Opening, text);
             }
-            Happening::LeftOut(count) => {
+            LogEvent::LeftOut(count) => {
                 let text = format!("Too long to tell whole: {count} events are left out here");
-                self.heading(Section::Round, text);
-                self.heading(Section::Round, format!("Round {}, in part", entry.round));
+                self.heading(HeadingKind::Round, text);
+                self.heading(HeadingKind::Round, format!("Round {}, in part", entry.round));
             }
             _ => {}
         }
     }
 
     /// Rest and `battle_start` get a heading only if something happens in them.
-    fn open_section_for(&mut self, entry: &Entry) {
-        let (section, text) = match entry.happening {
-            Happening::Used { at_rest: true, .. } | Happening::Rested(_) => (Section::Rest, "Rest"),
-            Happening::Triggered { event: Event::BattleStart, .. } => {
-                (Section::Opening, "The battle begins")
+    fn open_section_for(&mut self, entry: &LogEntry) {
+        let (section, text) = match entry.event {
+            LogEvent::Used { at_rest: true, .. } | LogEvent::Rested(_) => {
+                (HeadingKind::Rest, "Rest")
+            }
+            LogEvent::Triggered { event: Event::BattleStart, .. } => {
+                (HeadingKind::Opening, "The battle begins")
             }
             _ => return,
         };
@@ -120,28 +122,28 @@ impl<'m> Narrator<'m> {
     /// `inside` is what an action or a trigger went on to do.
     fn sentence<'a>(
         &self,
-        entry: &Entry,
-        mut inside: impl Iterator<Item = &'a Entry>,
+        entry: &LogEntry,
+        mut inside: impl Iterator<Item = &'a LogEntry>,
     ) -> Option<String> {
         let model = self.model;
-        Some(match entry.happening {
-            Happening::Round
-            | Happening::Wave(..)
-            | Happening::LeftOut(_)
-            | Happening::Aimed(_)
-            | Happening::Drew { .. }
-            | Happening::Tried { hit: true, .. } => return None,
-            Happening::Initiative(ref order) => {
+        Some(match entry.event {
+            LogEvent::Round
+            | LogEvent::Wave(..)
+            | LogEvent::LeftOut(_)
+            | LogEvent::Aimed(_)
+            | LogEvent::Drew { .. }
+            | LogEvent::Tried { hit: true, .. } => return None,
+            LogEvent::Initiative(ref order) => {
                 let names: Vec<&str> = order.iter().map(|&unit| self.name(unit)).collect();
                 format!("Order of turns: {}", names.join(", "))
             }
-            Happening::Rested(rule) => {
+            LogEvent::Rested(rule) => {
                 let unit = self.name(model.rules[rule.index()].unit);
                 format!("{unit} is ready{}", self.because(Some(rule)))
             }
-            Happening::Used { user, time, rule, stopped_by, .. } => {
-                let targets = inside.filter_map(|inner| match inner.happening {
-                    Happening::Aimed(target) if inner.depth == entry.depth + 1 => Some(target),
+            LogEvent::Used { user, time, rule, stopped_by, .. } => {
+                let targets = inside.filter_map(|inner| match inner.event {
+                    LogEvent::Aimed(target) if inner.depth == entry.depth + 1 => Some(target),
                     _ => None,
                 });
                 let time =
@@ -150,19 +152,19 @@ impl<'m> Narrator<'m> {
                     + &self.action(user, entry.ability?, targets.collect(), stopped_by)
                     + &self.because(rule)
             }
-            Happening::Triggered { holder, event } => {
+            LogEvent::Triggered { holder, event } => {
                 // A trigger whose `when` was false would only be noise.
                 inside.find(|inner| is_told(inner))?;
                 let effect = &model.abilities[entry.ability?.index()].name;
                 format!("{effect} fires on {} [on.{}]", self.name(holder), event_name(event))
             }
-            Happening::Fizzled => "The attempt fails".into(),
-            Happening::Tried { target, hit: false } => format!("It misses {}", self.name(target)),
-            Happening::Said { ref text, .. } => format!("\"{text}\""),
-            Happening::Adjusted { was, amount } => {
+            LogEvent::Fizzled => "The attempt fails".into(),
+            LogEvent::Tried { target, hit: false } => format!("It misses {}", self.name(target)),
+            LogEvent::Said { ref text, .. } => format!("\"{text}\""),
+            LogEvent::Adjusted { was, amount } => {
                 format!("The blow of {} becomes {}", show(was), show(amount))
             }
-            Happening::Blow { is_late: true, victim, amount, taken, hp } => {
+            LogEvent::Blow { is_late: true, victim, amount, taken, hp } => {
                 let ability = &model.abilities[entry.ability?.index()];
                 format!(
                     "{}'s {}: {}",
@@ -171,13 +173,13 @@ impl<'m> Narrator<'m> {
                     self.blow(victim, amount, taken, hp)
                 )
             }
-            Happening::Blow { victim, amount, taken, hp, .. } => {
+            LogEvent::Blow { victim, amount, taken, hp, .. } => {
                 self.blow(victim, amount, taken, hp)
             }
-            Happening::Healed { unit, amount, hp } => {
+            LogEvent::Healed { unit, amount, hp } => {
                 format!("{} heals {amount} and has {} hp", self.name(unit), show(hp))
             }
-            Happening::Stored { unit, column, was, now, paid } => {
+            LogEvent::Stored { unit, column, was, now, paid } => {
                 let (name, stat) =
                     (stat_owner(model, unit, column), stat_name(model, unit, column));
                 let price = show(number::sum(was, -now));
@@ -188,7 +190,7 @@ impl<'m> Narrator<'m> {
                     false => format!("{name}'s {stat} goes from {} to {}", show(was), show(now)),
                 }
             }
-            Happening::Applied { unit, effect, stacks, turns } => {
+            LogEvent::Applied { unit, effect, stacks, turns } => {
                 let (name, effect) = (self.name(unit), effect_name(model, effect));
                 let time = (turns > 0).then(|| format!(" for {}", counted(turns.into(), "turn")));
                 let pile = (stacks > 1).then(|| format!(", and has {stacks} stacks"));
@@ -198,10 +200,10 @@ impl<'m> Narrator<'m> {
                     pile.unwrap_or_default()
                 )
             }
-            Happening::Resisted { unit, effect } => {
+            LogEvent::Resisted { unit, effect } => {
                 format!("{} does not take hold on {}", effect_name(model, effect), self.name(unit))
             }
-            Happening::Removed { unit, effect, stacks_left } => {
+            LogEvent::Removed { unit, effect, stacks_left } => {
                 let (name, effect) = (self.name(unit), effect_name(model, effect));
                 match stacks_left {
                     0 => format!("{name} loses {effect}"),
@@ -210,24 +212,24 @@ impl<'m> Narrator<'m> {
                     }
                 }
             }
-            Happening::Expired { unit, effect } => {
+            LogEvent::Expired { unit, effect } => {
                 format!("{} runs out on {}", effect_name(model, effect), self.name(unit))
             }
-            Happening::Modified { unit, ref stats } => {
+            LogEvent::Modified { unit, ref stats } => {
                 format!("{} now has {stats}", self.name(unit))
             }
-            Happening::Fell(unit) => format!("{} falls", self.name(unit)),
-            Happening::Revived(unit) => format!("{} gets back up", self.name(unit)),
-            Happening::Formation(ref text) => text.clone(),
-            Happening::Landing => "What the turns did to others takes effect".into(),
-            Happening::Advanced { unit, was, now } => {
+            LogEvent::Fell(unit) => format!("{} falls", self.name(unit)),
+            LogEvent::Revived(unit) => format!("{} gets back up", self.name(unit)),
+            LogEvent::Formation(ref text) => text.clone(),
+            LogEvent::Landing => "What the turns did to others takes effect".into(),
+            LogEvent::Advanced { unit, was, now } => {
                 let [was, now] = [was, now].map(cast::whole_percent);
                 format!("{}'s gauge goes from {was} to {now}", self.name(unit))
             }
-            Happening::Moved { unit, place } => {
+            LogEvent::Moved { unit, place } => {
                 format!("{} moves to place {place}", self.name(unit))
             }
-            Happening::Summoned { unit, place, hp } => {
+            LogEvent::Summoned { unit, place, hp } => {
                 let place = (place > 0).then(|| format!(", in place {place}"));
                 format!(
                     "{} appears with {} hp{}",
@@ -236,20 +238,20 @@ impl<'m> Narrator<'m> {
                     place.unwrap_or_default()
                 )
             }
-            Happening::NoRoom(unit) => {
+            LogEvent::NoRoom(unit) => {
                 format!("The team has no room for another {}", model.kind_of(unit).template)
             }
-            Happening::Replaced { unit, newcomer, has_fallen } => {
-                let fate = if has_fallen { "" } else { ", who goes to the bench" };
-                format!("{} comes in for {}{fate}", self.name(newcomer), self.name(unit))
+            LogEvent::Replaced { unit, newcomer, has_fallen } => {
+                let status = if has_fallen { "" } else { ", who goes to the bench" };
+                format!("{} comes in for {}{status}", self.name(newcomer), self.name(unit))
             }
-            Happening::Discarded { unit, card } => {
+            LogEvent::Discarded { unit, card } => {
                 format!("{} discards {}", self.name(unit), card_name(model, unit, card))
             }
-            Happening::Shuffled(unit) => {
+            LogEvent::Shuffled(unit) => {
                 format!("{} shuffles the discards into the pile", self.name(unit))
             }
-            Happening::AddedCards { unit, card, copies } => {
+            LogEvent::AddedCards { unit, card, copies } => {
                 format!(
                     "{}'s discards gain {}",
                     self.name(unit),
@@ -295,6 +297,6 @@ impl<'m> Narrator<'m> {
 }
 
 /// Whether an event inside a trigger is worth a line.
-fn is_told(entry: &Entry) -> bool {
-    !matches!(entry.happening, Happening::Tried { hit: true, .. } | Happening::Triggered { .. })
+fn is_told(entry: &LogEntry) -> bool {
+    !matches!(entry.event, LogEvent::Tried { hit: true, .. } | LogEvent::Triggered { .. })
 }

@@ -1,7 +1,7 @@
 //! How far one case is from another, and whether that is more than noise.
 
-use super::gather::Brief;
-use crate::analysis::figures::measured::{Basis, Discord};
+use super::gather::CaseSummary;
+use crate::analysis::figures::measured::{Basis, DiscordantPairs};
 use crate::analysis::figures::score::margin;
 use crate::analysis::results::Criterion;
 use crate::stats::{Confidence, EPSILON, Interval};
@@ -22,7 +22,7 @@ pub(crate) struct Difference {
 impl Difference {
     /// If sampled, `case` must have played beside `baseline`. `sure` is the confidence of the verdict.
     pub(crate) fn between(
-        [case, baseline]: [&Brief; 2],
+        [case, baseline]: [&CaseSummary; 2],
         criterion: &Criterion,
         sure: Confidence,
     ) -> Self {
@@ -30,7 +30,7 @@ impl Difference {
         let value = this.value - that.value;
         let Basis::Sampled { battles } = case.basis else { return Self::solved(this, that) };
         if criterion.is_win_rate() {
-            let Discord { won_alone, lost_alone } = case.discord;
+            let DiscordantPairs { won_alone, lost_alone } = case.discordant;
             return Self {
                 interval: Confidence::USUAL.difference(won_alone, lost_alone, battles),
                 is_real: sure.tells_apart(won_alone, lost_alone),
@@ -61,7 +61,7 @@ impl Difference {
     }
 
     /// Of the win rate, whatever the criterion.
-    pub(crate) fn of_wins([case, baseline]: [&Brief; 2]) -> Interval {
+    pub(crate) fn of_wins([case, baseline]: [&CaseSummary; 2]) -> Interval {
         match case.basis {
             Basis::Exact { .. } => Self::solved(case.win, baseline.win).interval,
             _ => Self::between([case, baseline], &Criterion::default(), Confidence::USUAL).interval,

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::Study;
 use crate::analysis::cases::{Case, sides};
 use crate::analysis::figures::legend::Ending;
-use crate::analysis::figures::measured::{Basis, Discord};
-use crate::analysis::figures::rows::{LAYOUTS, Layout};
+use crate::analysis::figures::measured::{Basis, DiscordantPairs};
+use crate::analysis::figures::rows::{LAYOUTS, TableLayout};
 use crate::analysis::figures::score::Score;
 use crate::analysis::figures::timeouts::Timeouts;
 use crate::analysis::figures::warnings::Warnings;
@@ -58,7 +58,7 @@ impl Outline {
 
 /// The few figures of a case that sentences are made of.
 #[derive(Clone, Debug)]
-pub(crate) struct Brief {
+pub(crate) struct CaseSummary {
     pub(crate) label: String,
     pub(crate) basis: Basis,
     pub(crate) win: Interval,
@@ -66,13 +66,13 @@ pub(crate) struct Brief {
     pub(crate) draw: f64,
     pub(crate) timeout: f64,
     pub(crate) mean_rounds: f64,
-    pub(crate) discord: Discord,
+    pub(crate) discordant: DiscordantPairs,
     pub(crate) score: Score,
 }
 
 /// What is kept of a measured case. It is made in parallel, and gathered in order.
-pub(crate) struct Digest {
-    pub(crate) brief: Brief,
+pub(crate) struct CaseOutput {
+    pub(crate) brief: CaseSummary,
     rows: Vec<Vec<Row>>,
     warnings: Vec<Diagnostic>,
     timeouts: Option<Timeouts>,
@@ -85,7 +85,7 @@ pub(crate) struct Digest {
 
 /// What is to be made of each case.
 pub(crate) struct Wanted {
-    layouts: Vec<&'static Layout>,
+    layouts: Vec<&'static TableLayout>,
     criterion: Criterion,
 }
 
@@ -103,7 +103,7 @@ impl Wanted {
         Self::among(&study.tables).judged_by(&study.criterion)
     }
 
-    pub(crate) fn digest(&self, case: Measured) -> Digest {
+    pub(crate) fn digest(&self, case: Measured) -> CaseOutput {
         let start = [&[Cell::from(&*case.label)], &case.settings[..]].concat();
         let score = Score::of(&case, &self.criterion);
         let rows = self.layouts.iter().map(|layout| {
@@ -122,20 +122,20 @@ impl Wanted {
             );
             warnings.push(notice.help("everything else is exact; sample to get them"));
         }
-        Digest {
+        CaseOutput {
             rows: rows.collect(),
             warnings,
             timeouts: Timeouts::of(&case),
             foe: (case.legend.units.iter().find(|unit| unit.team != case.legend.outcomes[0]))
                 .map(|unit| unit.label.clone()),
-            brief: Brief {
+            brief: CaseSummary {
                 basis: case.basis,
                 win: case.win_rate(),
                 loss: case.rate(case.ending_weight(Ending::Loss), Confidence::USUAL),
                 draw: case.ending_share(Ending::Draw),
                 timeout: case.ending_share(Ending::Timeout),
                 mean_rounds: case.lengths(|_| true).mean(),
-                discord: case.discord,
+                discordant: case.discordant,
                 label: case.label,
                 score,
             },
@@ -154,7 +154,7 @@ fn has_figure(table: TableName, criterion: &Criterion) -> bool {
 pub(crate) struct Gatherer {
     /// It lacks its headline and its warnings until it is finished.
     pub(crate) report: Report,
-    pub(crate) briefs: Vec<Brief>,
+    pub(crate) briefs: Vec<CaseSummary>,
     /// That of the first case.
     first_team: String,
     pub(crate) foe: Option<String>,
@@ -184,8 +184,8 @@ impl Gatherer {
         Self { report, briefs, first_team, foe: None, warnings, battles: None }
     }
 
-    pub(crate) fn add(&mut self, digest: Digest) {
-        let Digest { brief, rows, mut warnings, timeouts, title, team, foe, story } = digest;
+    pub(crate) fn add(&mut self, digest: CaseOutput) {
+        let CaseOutput { brief, rows, mut warnings, timeouts, title, team, foe, story } = digest;
         if self.briefs.is_empty() {
             let file = self.report.run.files.first().cloned().unwrap_or_default();
             self.report.title = if title.is_empty() { file } else { title };

@@ -10,7 +10,7 @@ use crate::analysis::figures::Measured;
 use crate::analysis::figures::batch::{BATCHES, Batch, batch_of};
 use crate::analysis::figures::figure::Figure;
 use crate::analysis::figures::legend::Legend;
-use crate::analysis::figures::measured::Discord;
+use crate::analysis::figures::measured::DiscordantPairs;
 use crate::diagnostic::Error;
 use crate::fight::Fight;
 use crate::model::Model;
@@ -113,7 +113,7 @@ impl<'a> Series<'a> {
     pub(crate) fn measured(&self) -> Vec<Measured<u64>> {
         let cases = self.cases.iter().zip(&self.sums);
         let measured = cases.map(|((case, fight), (sum, batches))| Measured {
-            discord: Discord { won_alone: sum.won_alone, lost_alone: sum.lost_alone },
+            discordant: DiscordantPairs { won_alone: sum.won_alone, lost_alone: sum.lost_alone },
             batches: batches.clone(),
             ..Measured::sampled(case, fight.model(), sum.tally.clone(), self.played())
         });

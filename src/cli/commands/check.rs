@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::analysis::questions::{self, Setback, Subject};
+use crate::analysis::questions::{self, CheckFailure, Subject};
 use crate::analysis::{Case, Command, Report, Study};
 use crate::cli::analyse::{Analysis, SharedArgs};
 use crate::cli::options;
@@ -35,13 +35,13 @@ pub(crate) struct CheckArgs {
 
 impl CheckArgs {
     /// Those that `--case` names, or else the file as it stands and each of its cases.
-    fn cases(&self, file: &Case) -> Result<Vec<Case>, Setback> {
+    fn cases(&self, file: &Case) -> Result<Vec<Case>, CheckFailure> {
         let (scenario, named) = (&self.shared.scenario, file.all_named()?);
         let is_all_there_is = named.is_empty() && scenario.case == ["all"];
         if !scenario.case.is_empty() && !is_all_there_is {
-            return scenario.cases_of(file).map_err(Setback::Unchecked);
+            return scenario.cases_of(file).map_err(CheckFailure::Unchecked);
         }
-        scenario.edited(file.beside(named)).map_err(Setback::Unchecked)
+        scenario.edited(file.beside(named)).map_err(CheckFailure::Unchecked)
     }
 }
 
@@ -68,7 +68,7 @@ impl Analysis for CheckArgs {
             let loaded = files.iter().find(|case| case.file == file).cloned();
             let loaded = loaded.map_or_else(|| options::load(&path), Ok);
             Subject {
-                cases: loaded.map_err(Setback::Unsound).and_then(|case| self.cases(&case)),
+                cases: loaded.map_err(CheckFailure::Unsound).and_then(|case| self.cases(&case)),
                 file,
             }
         });

@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::fight::Effort;
 use crate::sample::Backend;
 use crate::scenario::ScenarioDefinition;
-use numbers::{Precision, Seed};
+use numbers::{PrecisionArg, Seed};
 
 /// The options that decide which battles are fought.
 #[derive(Clone, Debug, Args)]
@@ -157,7 +157,7 @@ pub(crate) struct MethodArgs {
     battles: Option<u64>,
     /// Play until the win rate is known this closely, such as 0.1%; -n is then a ceiling
     #[arg(long, value_name = "SHARE", value_parser = numbers::precision)]
-    precision: Option<Precision>,
+    precision: Option<PrecisionArg>,
     /// Solve instead of sampling
     #[arg(long, conflicts_with = "precision")]
     exact: bool,
@@ -167,7 +167,7 @@ impl MethodArgs {
     pub(crate) fn method(&self) -> Method {
         match self.precision {
             _ if self.exact => Method::Exact,
-            Some(Precision { margin, .. }) => {
+            Some(PrecisionArg { margin, .. }) => {
                 Method::Precision { margin, ceiling: self.battles.unwrap_or(MOST_BATTLES) }
             }
             None => Method::Sample { battles: self.battles.unwrap_or(DEFAULT_BATTLES) },

@@ -39,17 +39,17 @@ pub(crate) fn share(text: &str) -> Result<f64, String> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Precision {
+pub(crate) struct PrecisionArg {
     pub(crate) margin: f64,
     /// It was typed without `%`, which other simulators would take for granted.
     pub(crate) is_bare: bool,
 }
 
-pub(crate) fn precision(text: &str) -> Result<Precision, String> {
+pub(crate) fn precision(text: &str) -> Result<PrecisionArg, String> {
     match share(text)? {
         ..1e-7 => Err("no number of battles allowed is that precise; try --exact".to_owned()),
         0.1.. if !text.contains('%') => Err(format!("for a percentage, write {text}%")),
-        margin => Ok(Precision { margin, is_bare: !text.contains('%') }),
+        margin => Ok(PrecisionArg { margin, is_bare: !text.contains('%') }),
     }
 }
 
@@ -89,8 +89,8 @@ mod tests {
     #[test]
     fn sizes_and_shares_need_sense() {
         assert_eq!((bytes("2GB"), bytes("1.5 MiB")), (Ok(2 << 30), Ok(3 << 19)));
-        assert_eq!(precision("0.1%"), Ok(Precision { margin: 0.001, is_bare: false }));
-        assert_eq!(precision("0.001"), Ok(Precision { margin: 0.001, is_bare: true }));
+        assert_eq!(precision("0.1%"), Ok(PrecisionArg { margin: 0.001, is_bare: false }));
+        assert_eq!(precision("0.001"), Ok(PrecisionArg { margin: 0.001, is_bare: true }));
         assert!(bytes("2").is_err());
         for text in ["0", "0%", "-1%", "100%", "0.5", "1", "1e-9"] {
             assert!(precision(text).is_err(), "{text}");

@@ -4,14 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{self, Path, PathBuf};
 
-use super::staging::{Batch, STAGE, cannot_write, real_path};
+use super::staging::{STAGE, Transaction, cannot_write, real_path};
 use crate::analysis::TableName;
 use crate::diagnostic::{Diagnostic, Error};
 
 pub(super) const RUN_RECORD: &str = "run.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum DestinationKind {
     Folder,
     Csv,
     Json,
@@ -19,13 +19,17 @@ pub(super) enum Kind {
     Html,
 }
 
-const EXTENSIONS: &[(&str, Kind)] =
-    &[("csv", Kind::Csv), ("json", Kind::Json), ("xlsx", Kind::Xlsx), ("html", Kind::Html)];
+const EXTENSIONS: &[(&str, DestinationKind)] = &[
+    ("csv", DestinationKind::Csv),
+    ("json", DestinationKind::Json),
+    ("xlsx", DestinationKind::Xlsx),
+    ("html", DestinationKind::Html),
+];
 
 #[derive(Debug)]
 pub(super) struct Destination {
     pub(super) path: PathBuf,
-    pub(super) kind: Kind,
+    pub(super) kind: DestinationKind,
 }
 
 impl Destination {
@@ -41,7 +45,7 @@ impl Destination {
             path.extension().is_none() || name.ends_with(path::is_separator) || path.is_dir();
         let kind = match known {
             Some(&(_, kind)) => kind,
-            None if is_folder => Kind::Folder,
+            None if is_folder => DestinationKind::Folder,
             None => {
                 let extension = path.extension().unwrap_or_default().to_string_lossy();
                 return Err(refusal(path, &format!("`.{extension}` is not a format of results"))
@@ -68,8 +72,8 @@ pub(super) fn check_all(
         }
     }
     // Folders come first, since a file may be meant to go into one that does not exist yet.
-    destinations.sort_by_key(|destination| destination.kind != Kind::Folder);
-    let mut rehearsal = Batch::on(&STAGE);
+    destinations.sort_by_key(|destination| destination.kind != DestinationKind::Folder);
+    let mut rehearsal = Transaction::on(&STAGE);
     let (mut seen, mut taken) = (Vec::new(), Vec::new());
     destinations.retain(|Destination { path, kind }| {
         let real = real_path(path);
@@ -77,12 +81,12 @@ pub(super) fn check_all(
             return false;
         }
         let checked = match kind {
-            Kind::Folder => check_folder(&mut rehearsal, path, tables, inputs),
+            DestinationKind::Folder => check_folder(&mut rehearsal, path, tables, inputs),
             _ if taken.contains(&real) => Err(refusal(path, "another --out writes there too")),
             _ => check_file(&mut rehearsal, path, inputs),
         };
         match kind {
-            Kind::Folder => taken.extend(folder_files(&real, TableName::ALL)),
+            DestinationKind::Folder => taken.extend(folder_files(&real, TableName::ALL)),
             _ => taken.push(real.clone()),
         }
         seen.push((real, *kind));
@@ -94,10 +98,14 @@ pub(super) fn check_all(
 
 /// Refuses a path where no file can be written, or which is one of `inputs`.
 pub(crate) fn check_destination(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
-    Ok(check_file(&mut Batch::on(&STAGE), path, inputs)?)
+    Ok(check_file(&mut Transaction::on(&STAGE), path, inputs)?)
 }
 
-fn check_file(rehearsal: &mut Batch, path: &Path, inputs: &[PathBuf]) -> Result<(), Diagnostic> {
+fn check_file(
+    rehearsal: &mut Transaction,
+    path: &Path,
+    inputs: &[PathBuf],
+) -> Result<(), Diagnostic> {
     check_not_input(path, inputs)?;
     match fs::metadata(path) {
         Ok(found) if found.is_dir() => return Err(refusal(path, "it is a folder")),
@@ -115,7 +123,7 @@ fn check_file(rehearsal: &mut Batch, path: &Path, inputs: &[PathBuf]) -> Result<
 }
 
 fn check_folder(
-    rehearsal: &mut Batch,
+    rehearsal: &mut Transaction,
     folder: &Path,
     tables: &[TableName],
     inputs: &[PathBuf],
@@ -145,7 +153,8 @@ fn check_not_input(path: &Path, inputs: &[PathBuf]) -> Result<(), Diagnostic> {
 
 /// Whether a path is that of a sheet which is already there, and is not known to be a result.
 pub(crate) fn may_be_roster(path: &Path) -> bool {
-    let is_sheet = Destination::of(path).is_ok_and(|it| matches!(it.kind, Kind::Csv | Kind::Xlsx));
+    let is_sheet = Destination::of(path)
+        .is_ok_and(|it| matches!(it.kind, DestinationKind::Csv | DestinationKind::Xlsx));
     is_sheet && path.is_file() && !is_result(path)
 }
 

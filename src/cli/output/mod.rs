@@ -12,12 +12,12 @@ use std::path::{Path, PathBuf};
 use crate::analysis::{Command, Report, Table, TableName};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::report::{self, CsvStyle};
-use destination::{Destination, Kind, RUN_RECORD};
+use destination::{Destination, DestinationKind, RUN_RECORD};
 pub(crate) use destination::{check_destination, may_be_roster};
-use staging::{Batch, STAGE};
+use staging::{STAGE, Transaction};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Format {
+pub(crate) enum OutputFormat {
     /// A report to read
     #[default]
     Text,
@@ -32,7 +32,7 @@ pub(crate) enum Format {
 pub(crate) struct OutputArgs {
     /// What to print
     #[arg(long, value_enum, default_value_t)]
-    pub(crate) format: Format,
+    pub(crate) format: OutputFormat,
     /// The one table to print, and to write to a .csv file
     #[arg(long, value_name = "NAME")]
     pub(crate) table: Option<String>,
@@ -48,7 +48,7 @@ pub(crate) struct OutputArgs {
 #[derive(Debug)]
 pub(crate) struct Outputs {
     command: Command,
-    format: Format,
+    format: OutputFormat,
     table: Option<TableName>,
     csv_style: CsvStyle,
     destinations: Vec<Destination>,
@@ -72,22 +72,22 @@ impl Outputs {
         let is_shown = report::shows(self.command, table);
         let printed = match self.format {
             _ if self.table.is_some() => self.table == Some(table),
-            Format::Text => is_shown,
-            Format::Csv => is_main,
-            Format::Json => is_ordinary,
+            OutputFormat::Text => is_shown,
+            OutputFormat::Csv => is_main,
+            OutputFormat::Json => is_ordinary,
         };
         printed
             || self.destinations.iter().any(|destination| match destination.kind {
-                Kind::Folder => true,
-                Kind::Csv => is_main,
-                Kind::Json | Kind::Xlsx => is_ordinary,
-                Kind::Html => is_shown,
+                DestinationKind::Folder => true,
+                DestinationKind::Csv => is_main,
+                DestinationKind::Json | DestinationKind::Xlsx => is_ordinary,
+                DestinationKind::Html => is_shown,
             })
     }
 
     /// Whether anything that will be written shows an example battle.
     pub(crate) fn wants_story(&self) -> bool {
-        self.destinations.iter().any(|destination| destination.kind == Kind::Html)
+        self.destinations.iter().any(|destination| destination.kind == DestinationKind::Html)
     }
 
     /// Writes the files, all or none, and then standard output.
@@ -95,13 +95,15 @@ impl Outputs {
         self.write_files(report)?;
         let colour = wants_colour(&io::stdout());
         match (self.format, self.table) {
-            (Format::Text, None) => print(&report::text(report, colour)),
-            (Format::Text, Some(_)) => print(&report::text_table(self.chosen(report)?, colour)),
-            (Format::Csv, _) => {
+            (OutputFormat::Text, None) => print(&report::text(report, colour)),
+            (OutputFormat::Text, Some(_)) => {
+                print(&report::text_table(self.chosen(report)?, colour))
+            }
+            (OutputFormat::Csv, _) => {
                 let table = self.chosen(report)?;
                 to_standard_output(|out| report::csv(table, self.csv_style, out))
             }
-            (Format::Json, only) => {
+            (OutputFormat::Json, only) => {
                 only.map(|_| self.chosen(report)).transpose()?;
                 to_standard_output(|out| report::json(report, only, out))
             }
@@ -118,26 +120,28 @@ impl Outputs {
     }
 
     fn write_files(&self, report: &Report) -> Result<(), Diagnostic> {
-        let mut batch = Batch::on(&STAGE);
+        let mut batch = Transaction::on(&STAGE);
         let of_kind = |folders| {
-            self.destinations.iter().filter(move |it| folders == (it.kind == Kind::Folder))
+            self.destinations
+                .iter()
+                .filter(move |it| folders == (it.kind == DestinationKind::Folder))
         };
         of_kind(true).try_for_each(|folder| batch.make_folder(&folder.path))?;
         for Destination { path, kind } in of_kind(false).chain(of_kind(true)) {
             match kind {
-                Kind::Csv => {
+                DestinationKind::Csv => {
                     let table = self.chosen(report)?;
                     batch.write(path, |out| report::csv(table, self.csv_style, out))
                 }
-                Kind::Json => batch.write(path, |out| report::json(report, None, out)),
-                Kind::Xlsx => {
+                DestinationKind::Json => batch.write(path, |out| report::json(report, None, out)),
+                DestinationKind::Xlsx => {
                     let bytes = report::xlsx(report)?;
                     batch.write(path, |out| out.write_all(&bytes))
                 }
-                Kind::Html => {
+                DestinationKind::Html => {
                     batch.write(path, |out| out.write_all(report::html(report).as_bytes()))
                 }
-                Kind::Folder => self.fill_folder(&mut batch, path, report),
+                DestinationKind::Folder => self.fill_folder(&mut batch, path, report),
             }?;
         }
         batch.commit()
@@ -145,7 +149,7 @@ impl Outputs {
 
     fn fill_folder(
         &self,
-        batch: &mut Batch,
+        batch: &mut Transaction,
         folder: &Path,
         report: &Report,
     ) -> Result<(), Diagnostic> {
@@ -194,7 +198,7 @@ fn table_named(name: &str, command: Command) -> Result<TableName, Diagnostic> {
 
 /// Writes a file whole or not at all.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let mut batch = Batch::on(&STAGE);
+    let mut batch = Transaction::on(&STAGE);
     batch.write(path, |out| out.write_all(bytes))?;
     Ok(batch.commit()?)
 }

@@ -12,10 +12,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::diagnostic::Diagnostic;
 
-pub(super) static STAGE: Stage = Stage::new();
+pub(super) static STAGE: StagingState = StagingState::new();
 
 /// What an interrupt must know. A commit holds the lock.
-pub(super) struct Stage(Mutex<Files>);
+pub(super) struct StagingState(Mutex<Files>);
 
 struct Files {
     /// Files and new folders that an interrupt removes.
@@ -23,7 +23,7 @@ struct Files {
     committed: BTreeSet<PathBuf>,
 }
 
-impl Stage {
+impl StagingState {
     pub(super) const fn new() -> Self {
         Self(Mutex::new(Files { unfinished: Vec::new(), committed: BTreeSet::new() }))
     }
@@ -49,9 +49,9 @@ fn discard(paths: &[PathBuf]) {
     }
 }
 
-/// Changes that happen together on [`Batch::commit`], and otherwise leave no trace.
-pub(super) struct Batch<'a> {
-    stage: &'a Stage,
+/// Changes that happen together on [`Transaction::commit`], and otherwise leave no trace.
+pub(super) struct Transaction<'a> {
+    stage: &'a StagingState,
     made: Vec<PathBuf>,
     moves: Vec<Move>,
     stale: Vec<PathBuf>,
@@ -62,8 +62,8 @@ struct Move {
     to: PathBuf,
 }
 
-impl<'a> Batch<'a> {
-    pub(super) fn on(stage: &'a Stage) -> Self {
+impl<'a> Transaction<'a> {
+    pub(super) fn on(stage: &'a StagingState) -> Self {
         Self { stage, made: Vec::new(), moves: Vec::new(), stale: Vec::new() }
     }
 
@@ -178,7 +178,7 @@ impl<'a> Batch<'a> {
     }
 }
 
-impl Drop for Batch<'_> {
+impl Drop for Transaction<'_> {
     fn drop(&mut self) {
         let mut files = self.stage.lock();
         discard(&self.made);

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::tempdir;
 
-use super::staging::{Batch, Stage};
-use super::{Format, OutputArgs, Outputs, write_whole};
+use super::staging::{StagingState, Transaction};
+use super::{OutputArgs, OutputFormat, Outputs, write_whole};
 use crate::analysis::{Command, TableName};
 use crate::report::tests::fixtures::{COMMANDS, Sample};
 
@@ -132,12 +132,15 @@ fn only_tables_that_go_somewhere_are_wanted() {
         let outputs = Outputs::prepare(&args, command, &[]).unwrap();
         [Summary, Damage, Decisions].into_iter().filter(|&it| outputs.wants(it)).collect::<Vec<_>>()
     };
-    assert_eq!(wanted(Command::Sweep, Format::Text, None, &["a.html", "a.csv"]), [Summary]);
-    assert_eq!(wanted(Command::Sweep, Format::Csv, Some("damage"), &["a.csv"]), [Damage]);
-    assert_eq!(wanted(Command::Sweep, Format::Csv, None, &["a.xlsx"]), [Summary, Damage]);
-    assert_eq!(wanted(Command::Solve, Format::Json, None, &["a.html"]), [Summary, Damage]);
-    assert_eq!(wanted(Command::Solve, Format::Json, Some("decisions"), &[]), [Decisions]);
-    assert_eq!(wanted(Command::Solve, Format::Csv, None, &["all"]), [Summary, Damage, Decisions]);
+    assert_eq!(wanted(Command::Sweep, OutputFormat::Text, None, &["a.html", "a.csv"]), [Summary]);
+    assert_eq!(wanted(Command::Sweep, OutputFormat::Csv, Some("damage"), &["a.csv"]), [Damage]);
+    assert_eq!(wanted(Command::Sweep, OutputFormat::Csv, None, &["a.xlsx"]), [Summary, Damage]);
+    assert_eq!(wanted(Command::Solve, OutputFormat::Json, None, &["a.html"]), [Summary, Damage]);
+    assert_eq!(wanted(Command::Solve, OutputFormat::Json, Some("decisions"), &[]), [Decisions]);
+    assert_eq!(
+        wanted(Command::Solve, OutputFormat::Csv, None, &["all"]),
+        [Summary, Damage, Decisions]
+    );
 }
 
 #[cfg(unix)]
@@ -158,11 +161,11 @@ fn files_get_the_usual_permissions_or_keep_their_own_and_links_stay_links() {
 }
 
 /// Stages a new run over an old one, which has a table that the new one lacks.
-fn second_run<'a>(stage: &'a Stage, folder: &Path) -> Batch<'a> {
+fn second_run<'a>(stage: &'a StagingState, folder: &Path) -> Transaction<'a> {
     for name in ["a.csv", "stale.csv", "run.json"] {
         fs::write(folder.join(name), "old").unwrap();
     }
-    let mut batch = Batch::on(stage);
+    let mut batch = Transaction::on(stage);
     batch.remove(folder.join("stale.csv"));
     for name in ["a.csv", "b.csv", "run.json"] {
         batch.write(&folder.join(name), |out| out.write_all(b"new")).unwrap();
@@ -177,7 +180,7 @@ fn assert_untouched(folder: &Path) {
 
 #[test]
 fn a_full_disk_leaves_the_earlier_run() {
-    let (home, stage) = (tempdir().unwrap(), Stage::new());
+    let (home, stage) = (tempdir().unwrap(), StagingState::new());
     let mut batch = second_run(&stage, home.path());
     batch.make_folder(&home.path().join("more")).unwrap();
     let fault = batch.write(&home.path().join("more/c.csv"), |out| {
@@ -192,7 +195,7 @@ fn a_full_disk_leaves_the_earlier_run() {
 #[test]
 fn a_fault_at_any_step_of_a_commit_puts_the_earlier_run_back() {
     for failing in 1..=6 {
-        let (home, stage, mut step) = (tempdir().unwrap(), Stage::new(), 0);
+        let (home, stage, mut step) = (tempdir().unwrap(), StagingState::new(), 0);
         let committed = second_run(&stage, home.path()).commit_by(&mut |from, to| {
             step += 1;
             if step == failing {
@@ -208,7 +211,7 @@ fn a_fault_at_any_step_of_a_commit_puts_the_earlier_run_back() {
 
 #[test]
 fn a_kill_at_any_step_of_a_commit_loses_nothing_and_mixes_nothing() {
-    let (home, stage, mut moments) = (tempdir().unwrap(), Stage::new(), Vec::new());
+    let (home, stage, mut moments) = (tempdir().unwrap(), StagingState::new(), Vec::new());
     let committed = second_run(&stage, home.path()).commit_by(&mut |from, to| {
         moments.push(contents(home.path()));
         fs::rename(from, to)
@@ -226,7 +229,7 @@ fn a_kill_at_any_step_of_a_commit_loses_nothing_and_mixes_nothing() {
 
 #[test]
 fn an_interrupt_removes_what_was_staged() {
-    let (home, stage) = (tempdir().unwrap(), Stage::new());
+    let (home, stage) = (tempdir().unwrap(), StagingState::new());
     let mut batch = second_run(&stage, home.path());
     batch.make_folder(&home.path().join("more")).unwrap();
     assert!(stage.abandon().is_empty());

@@ -10,19 +10,19 @@ use crate::report::text_story;
 const LONGEST_LINE: u64 = 1024;
 
 /// Why a game ends before its battle does.
-pub(super) enum Stop {
+pub(super) enum Quit {
     /// The player quit, the input ended, or nobody reads the output any more.
     Left,
     Failed(Diagnostic),
 }
 
-impl From<Diagnostic> for Stop {
+impl From<Diagnostic> for Quit {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::Failed(diagnostic)
     }
 }
 
-impl From<io::Error> for Stop {
+impl From<io::Error> for Quit {
     fn from(cause: io::Error) -> Self {
         match cause.kind() {
             io::ErrorKind::BrokenPipe => Self::Left,
@@ -42,22 +42,22 @@ impl Console {
         Self { colour: wants_colour(&io::stdout()), echoes: !io::stdin().is_terminal() }
     }
 
-    fn write(&mut self, text: &str) -> Result<(), Stop> {
+    fn write(&mut self, text: &str) -> Result<(), Quit> {
         let mut out = anstream::stdout().lock();
         out.write_all(text.as_bytes())?;
         Ok(out.flush()?)
     }
 
     /// Lines that are not indented are headings.
-    pub(super) fn show(&mut self, lines: &[String]) -> Result<(), Stop> {
+    pub(super) fn show(&mut self, lines: &[String]) -> Result<(), Quit> {
         self.write(&text_story(lines, self.colour))
     }
 
-    pub(super) fn remark(&mut self, text: &str) -> Result<(), Stop> {
+    pub(super) fn remark(&mut self, text: &str) -> Result<(), Quit> {
         self.show(&[format!("  {text}")])
     }
 
-    pub(super) fn read(&mut self, prompt: &str) -> Result<String, Stop> {
+    pub(super) fn read(&mut self, prompt: &str) -> Result<String, Quit> {
         self.write(&format!("{}> ", printable(prompt)))?;
         let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
         if input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes)? == 0 {
@@ -74,9 +74,9 @@ impl Console {
         Ok(line)
     }
 
-    pub(super) fn leave(&mut self, why: &str) -> Stop {
+    pub(super) fn leave(&mut self, why: &str) -> Quit {
         self.write(&format!("{why}, so the battle is left unfinished.\n"))
             .err()
-            .unwrap_or(Stop::Left)
+            .unwrap_or(Quit::Left)
     }
 }

@@ -1,8 +1,8 @@
 //! What the player can do now, and the questions that settle on one thing.
 
 use super::Game;
-use super::console::{Console, Stop};
-use super::spelling::{Meant, meant, plainly_meant};
+use super::console::{Console, Quit};
+use super::spelling::{Match, meant, plainly_meant};
 use crate::analysis::story::names::{effect_name, stat_name};
 use crate::analysis::words::{counted, list, percent};
 use crate::engine::{Choice, Fault, Obstacle};
@@ -78,7 +78,7 @@ impl<'m> Menu<'m> {
     }
 
     /// Asks until it has an action that can be taken.
-    pub(super) fn ask(&self, board: &[String], console: &mut Console) -> Result<Choice, Stop> {
+    pub(super) fn ask(&self, board: &[String], console: &mut Console) -> Result<Choice, Quit> {
         let screen = [board, &self.lines()].concat();
         console.show(&screen)?;
         loop {
@@ -119,7 +119,7 @@ impl<'m> Menu<'m> {
     fn action<'a>(&self, line: &'a str) -> Result<(&[Offer], Option<&'a str>), String> {
         let names: Vec<Vec<&str>> = self.items.iter().map(|it| vec![&*it.action.name]).collect();
         let (word, target) = match line.split_once(char::is_whitespace) {
-            Some((word, rest)) if plainly_meant(line, &names) == Meant::Nothing => {
+            Some((word, rest)) if plainly_meant(line, &names) == Match::Nothing => {
                 (word, Some(rest.trim_start().trim_start_matches("on ")))
             }
             _ => (line, None),
@@ -140,7 +140,7 @@ impl<'m> Menu<'m> {
         offers: &[Offer],
         typed: Option<&str>,
         console: &mut Console,
-    ) -> Result<Option<Choice>, Stop> {
+    ) -> Result<Option<Choice>, Quit> {
         let units = offers.iter().filter_map(|offer| Some(self.model.unit(offer.choice.target?)));
         let names: Vec<Vec<&str>> = units.map(|unit| vec![&*unit.name, &*unit.label]).collect();
         match typed.map(|word| pick(word, &names, "target")) {
@@ -172,12 +172,12 @@ impl<'m> Menu<'m> {
 
 fn pick(word: &str, names: &[Vec<&str>], noun: &str) -> Result<usize, String> {
     match meant(word, names) {
-        Meant::One(place) => Ok(place),
-        Meant::Several(places) => {
+        Match::One(place) => Ok(place),
+        Match::Several(places) => {
             let fits = list(places.into_iter().map(|place| names[place][0]));
             Err(format!("`{word}` fits more than one {noun}: {fits}."))
         }
-        Meant::Nothing => {
+        Match::Nothing => {
             let all = list(names.iter().map(|names| names[0]));
             Err(format!("There is no {noun} `{word}`. The choices are {all}."))
         }

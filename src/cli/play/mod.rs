@@ -9,17 +9,17 @@ use std::path::PathBuf;
 
 use super::options::ScenarioArgs;
 use super::{bar, warn};
-use crate::analysis::story::{self, Chronicle, Narrator, cast};
+use crate::analysis::story::{self, EventLog, Narrator, cast};
 use crate::chance::{Seeded, Stream};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::engine::{BattleRunner, Phase};
 use crate::fight::Fight;
 use crate::ids::UnitId;
 use crate::model::Model;
-use console::{Console, Stop};
+use console::{Console, Quit};
 use menu::Menu;
 
-type Game<'m> = BattleRunner<'m, Seeded, Chronicle<'m>>;
+type Game<'m> = BattleRunner<'m, Seeded, EventLog<'m>>;
 
 /// How does it feel?
 ///
@@ -58,8 +58,8 @@ impl PlayArgs {
             bar::showing(|progress| Fight::new(model, &[], self.scenario.effort(), progress))
                 .map_err(|error| self.advise(error))?;
 
-        let mut table = Table {
-            game: fight.narrated(Seeded::new(Stream::new(seed), 1), Chronicle::new(fight.model())),
+        let mut table = PlaySession {
+            game: fight.narrated(Seeded::new(Stream::new(seed), 1), EventLog::new(fight.model())),
             narrator: Narrator::new(fight.model()),
             console: Console::new(),
             fight: &fight,
@@ -68,8 +68,8 @@ impl PlayArgs {
             is_solved,
         };
         match table.play(title) {
-            Ok(()) | Err(Stop::Left) => Ok(()),
-            Err(Stop::Failed(error)) => {
+            Ok(()) | Err(Quit::Left) => Ok(()),
+            Err(Quit::Failed(error)) => {
                 // The error matters more than whether the story that led to it can be shown.
                 let _ = table.narrate();
                 Err(error.into())
@@ -97,7 +97,7 @@ impl PlayArgs {
 }
 
 /// A game in progress, and who sits at it.
-struct Table<'m> {
+struct PlaySession<'m> {
     fight: &'m Fight,
     game: Game<'m>,
     narrator: Narrator<'m>,
@@ -108,8 +108,8 @@ struct Table<'m> {
     is_solved: bool,
 }
 
-impl Table<'_> {
-    fn play(&mut self, title: String) -> Result<(), Stop> {
+impl PlaySession<'_> {
+    fn play(&mut self, title: String) -> Result<(), Quit> {
         story::advance(self.fight, &mut self.game)?;
         self.console.show(&[title])?;
         self.console.show(&cast::introduce(&mut self.game, &self.players))?;
@@ -130,11 +130,11 @@ impl Table<'_> {
         }
     }
 
-    fn narrate(&mut self) -> Result<(), Stop> {
+    fn narrate(&mut self) -> Result<(), Quit> {
         self.console.show(&self.narrator.catch_up(&mut self.game.observer))
     }
 
-    fn take_turn(&mut self) -> Result<(), Stop> {
+    fn take_turn(&mut self) -> Result<(), Quit> {
         let model = self.fight.model();
         let chances = if self.hints { self.fight.chances(&mut self.game) } else { None };
         let menu =

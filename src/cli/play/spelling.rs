@@ -2,22 +2,22 @@
 
 /// What a word matched, by position in the list.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Meant {
+pub(super) enum Match {
     One(usize),
     Several(Vec<usize>),
     Nothing,
 }
 
 /// An entry's number, else one of its names, else the start of one, else the nearest misspelling.
-pub(super) fn meant(word: &str, entries: &[Vec<&str>]) -> Meant {
+pub(super) fn meant(word: &str, entries: &[Vec<&str>]) -> Match {
     match plainly_meant(word, entries) {
-        Meant::Nothing if word.parse::<i64>().is_err() => nearly_meant(&plain(word), entries),
+        Match::Nothing if word.parse::<i64>().is_err() => nearly_meant(&plain(word), entries),
         found => found,
     }
 }
 
 /// The same, without misspellings.
-pub(super) fn plainly_meant(word: &str, entries: &[Vec<&str>]) -> Meant {
+pub(super) fn plainly_meant(word: &str, entries: &[Vec<&str>]) -> Match {
     if let Ok(number) = word.parse::<usize>() {
         return among(
             (1..=entries.len()).contains(&number).then(|| number - 1).into_iter().collect(),
@@ -32,7 +32,7 @@ pub(super) fn plainly_meant(word: &str, entries: &[Vec<&str>]) -> Meant {
     among(found.find(|places| !places.is_empty()).unwrap_or_default())
 }
 
-fn nearly_meant(typed: &str, entries: &[Vec<&str>]) -> Meant {
+fn nearly_meant(typed: &str, entries: &[Vec<&str>]) -> Match {
     let within =
         |edits| fitting(entries, &|name| strsim::osa_distance(typed, &plain(name)) <= edits);
     let mut found = (1..=(typed.chars().count() / 3).min(3)).map(within);
@@ -43,11 +43,11 @@ fn fitting(entries: &[Vec<&str>], test: &dyn Fn(&str) -> bool) -> Vec<usize> {
     (0..entries.len()).filter(|&place| entries[place].iter().any(|name| test(name))).collect()
 }
 
-fn among(places: Vec<usize>) -> Meant {
+fn among(places: Vec<usize>) -> Match {
     match places[..] {
-        [] => Meant::Nothing,
-        [only] => Meant::One(only),
-        _ => Meant::Several(places),
+        [] => Match::Nothing,
+        [only] => Match::One(only),
+        _ => Match::Several(places),
     }
 }
 
@@ -65,21 +65,21 @@ mod tests {
         let names = ["attack", "attack-all", "defend", "potion", "pass", "heal", "heat"];
         let entries = names.map(|name| vec![name]);
         for (word, expected) in [
-            ("3", Meant::One(2)),
-            ("0", Meant::Nothing),
-            ("8", Meant::Nothing),
-            ("ATTACK", Meant::One(0)),
-            ("attack all", Meant::One(1)),
-            ("att", Meant::Several(vec![0, 1])),
-            ("d", Meant::One(2)),
-            ("p", Meant::Several(vec![3, 4])),
-            ("defence", Meant::One(2)),
-            ("defense", Meant::One(2)),
-            ("potoin", Meant::One(3)),
-            ("heax", Meant::Several(vec![5, 6])),
-            ("dance", Meant::Nothing),
-            ("-", Meant::Nothing),
-            ("", Meant::Nothing),
+            ("3", Match::One(2)),
+            ("0", Match::Nothing),
+            ("8", Match::Nothing),
+            ("ATTACK", Match::One(0)),
+            ("attack all", Match::One(1)),
+            ("att", Match::Several(vec![0, 1])),
+            ("d", Match::One(2)),
+            ("p", Match::Several(vec![3, 4])),
+            ("defence", Match::One(2)),
+            ("defense", Match::One(2)),
+            ("potoin", Match::One(3)),
+            ("heax", Match::Several(vec![5, 6])),
+            ("dance", Match::Nothing),
+            ("-", Match::Nothing),
+            ("", Match::Nothing),
         ] {
             assert_eq!(meant(word, &entries), expected, "{word}");
         }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::Parser;
-use crate::formula::syntax::{Form, Slip, Syntax};
+use crate::formula::syntax::{Form, Syntax, SyntaxError};
 use crate::formula::token::{Token, exploding, is_keyword};
 use crate::formula::{Binary, Comparison, Fold, Unary};
 
-type Parsed = Result<Syntax, Slip>;
+type Parsed = Result<Syntax, SyntaxError>;
 
 const COMPARISONS: &[(&str, Comparison)] = &[
     ("==", Comparison::Equal),
@@ -82,7 +82,8 @@ impl Parser<'_> {
             Token::Percent(value) => Form::Percent(value),
             Token::Dice(pool) if self.ahead(1) == Token::Symbol("!") => {
                 self.next += 2;
-                let pool = exploding(pool).map_err(|message| Slip::new(span.clone(), message))?;
+                let pool =
+                    exploding(pool).map_err(|message| SyntaxError::new(span.clone(), message))?;
                 return Ok(self.since(span.start, Form::Dice(pool)));
             }
             Token::Dice(pool) => Form::Dice(pool),
@@ -124,9 +125,9 @@ impl Parser<'_> {
         } else if self.take_symbol("[") {
             self.subscript(word, opened)?
         } else if is_keyword(word) && !matches!(word, "round" | "wave") {
-            let slip = Slip::new(span, format!("`{word}` is a keyword, not a number"));
+            let error = SyntaxError::new(span, format!("`{word}` is a keyword, not a number"));
             return Err(
-                slip.help("read a stat as in `target.hp`, or count units as in `count(enemies)`")
+                error.help("read a stat as in `target.hp`, or count units as in `count(enemies)`")
             );
         } else {
             Form::Name(word.to_owned())
@@ -135,7 +136,7 @@ impl Parser<'_> {
     }
 
     /// What follows the opening bracket of `list[index]`, `table[row, column]` or `table[row].column`.
-    fn subscript(&mut self, name: &str, opened: Range<usize>) -> Result<Form, Slip> {
+    fn subscript(&mut self, name: &str, opened: Range<usize>) -> Result<Form, SyntaxError> {
         let row = self.nested(Self::formula)?;
         let mut column = self.take_symbol(",").then(|| self.nested(Self::formula)).transpose()?;
         self.close("]", opened)?;
@@ -151,7 +152,7 @@ impl Parser<'_> {
     }
 
     /// What stands between a call's brackets.
-    fn call(&mut self, function: &str) -> Result<Form, Slip> {
+    fn call(&mut self, function: &str) -> Result<Form, SyntaxError> {
         if let Some(fold) = Fold::named(function) {
             let selector = self.selector()?.into();
             if fold == Fold::Count {

@@ -5,24 +5,24 @@ mod selection;
 
 use std::ops::Range;
 
-use super::syntax::{DEEPEST, DICE_CALL, RuleSyntax, SelectorSyntax, Slip, Syntax};
+use super::syntax::{DEEPEST, DICE_CALL, RuleSyntax, SelectorSyntax, Syntax, SyntaxError};
 use super::token::{Token, tokens};
 
-pub(crate) fn parse_formula(text: &str) -> Result<Syntax, Slip> {
+pub(crate) fn parse_formula(text: &str) -> Result<Syntax, SyntaxError> {
     Parser::whole(text, 0, Parser::formula)
 }
 
-pub(crate) fn parse_selector(text: &str) -> Result<SelectorSyntax, Slip> {
+pub(crate) fn parse_selector(text: &str) -> Result<SelectorSyntax, SyntaxError> {
     Parser::whole(text, 0, Parser::selector)
 }
 
-pub(crate) fn parse_rule(text: &str) -> Result<RuleSyntax, Slip> {
+pub(crate) fn parse_rule(text: &str) -> Result<RuleSyntax, SyntaxError> {
     // An action's name may hold hyphens, so it is cut off before the rest is split into tokens.
     let start = text.len() - text.trim_start().len();
     let end = text[start..].find(char::is_whitespace).map_or(text.len(), |length| start + length);
     let shape = "a rule is `ACTION [on SELECTOR] [if CONDITION]`";
     if start == end {
-        return Err(Slip::new(0..end, "this rule is empty").help(shape));
+        return Err(SyntaxError::new(0..end, "this rule is empty").help(shape));
     }
     Parser::whole(text, end, |parser| {
         let on = parser.take_word("on").then(|| parser.selector()).transpose()?;
@@ -50,19 +50,19 @@ impl<'a> Parser<'a> {
     fn whole<T>(
         text: &'a str,
         start: usize,
-        parse: impl FnOnce(&mut Self) -> Result<T, Slip>,
-    ) -> Result<T, Slip> {
+        parse: impl FnOnce(&mut Self) -> Result<T, SyntaxError>,
+    ) -> Result<T, SyntaxError> {
         let mut parser = Self { text, tokens: tokens(text, start)?, next: 0, depth: 0 };
         let parsed = parse(&mut parser)?;
-        let slip = || -> Slip { parser.expected("an operator or the end") };
+        let error = || -> SyntaxError { parser.expected("an operator or the end") };
         match parser.peek() {
             Token::End => Ok(parsed),
-            Token::Symbol(",") => Err(slip().help("write decimals with a point, as in `1.5`")),
+            Token::Symbol(",") => Err(error().help("write decimals with a point, as in `1.5`")),
             Token::Symbol("!") => {
-                Err(slip().help("only dice explode, as in `d6!` or `dice(n, 6)!`"))
+                Err(error().help("only dice explode, as in `d6!` or `dice(n, 6)!`"))
             }
-            Token::Symbol(")") => Err(slip().help("this bracket was never opened")),
-            _ => Err(slip()),
+            Token::Symbol(")") => Err(error().help("this bracket was never opened")),
+            _ => Err(error()),
         }
     }
 
@@ -98,7 +98,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes the next token, which must be a name.
-    fn word(&mut self, what: &str) -> Result<&'a str, Slip> {
+    fn word(&mut self, what: &str) -> Result<&'a str, SyntaxError> {
         let Token::Word(word) = self.peek() else { return Err(self.expected(what)) };
         self.next += 1;
         Ok(word)
@@ -112,23 +112,24 @@ impl<'a> Parser<'a> {
         Some(meaning)
     }
 
-    fn close(&mut self, bracket: &'static str, opened: Range<usize>) -> Result<(), Slip> {
+    fn close(&mut self, bracket: &'static str, opened: Range<usize>) -> Result<(), SyntaxError> {
         match self.peek() {
             _ if self.take_symbol(bracket) => Ok(()),
-            Token::End => {
-                Err(Slip::new(opened, format!("this bracket is never closed: add `{bracket}`")))
-            }
+            Token::End => Err(SyntaxError::new(
+                opened,
+                format!("this bracket is never closed: add `{bracket}`"),
+            )),
             _ => Err(self.expected(&format!("`{bracket}`"))),
         }
     }
 
-    fn expected(&self, what: &str) -> Slip {
+    fn expected(&self, what: &str) -> SyntaxError {
         let message = match self.peek() {
             Token::End => format!("expected {what}, but the text ends here"),
             _ => format!("expected {what}, but found `{}`", &self.text[self.span()]),
         };
-        let slip = Slip::new(self.span(), message);
-        if self.is_at_die_after_count() { slip.help(DICE_CALL) } else { slip }
+        let error = SyntaxError::new(self.span(), message);
+        if self.is_at_die_after_count() { error.help(DICE_CALL) } else { error }
     }
 
     /// True at the `d` of `(level)d6`, `level d6` and `(n)d(sides)`.
@@ -146,10 +147,14 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T, Slip>) -> Result<T, Slip> {
+    fn nested<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Result<T, SyntaxError>,
+    ) -> Result<T, SyntaxError> {
         if self.depth == DEEPEST {
-            let slip = Slip::new(self.span(), "this formula nests past the limit of 200 levels");
-            return Err(slip.help("split it up with `let`"));
+            let error =
+                SyntaxError::new(self.span(), "this formula nests past the limit of 200 levels");
+            return Err(error.help("split it up with `let`"));
         }
         self.depth += 1;
         let parsed = parse(self);

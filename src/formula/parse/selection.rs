@@ -1,7 +1,9 @@
 //! The grammar of selectors.
 
 use super::Parser;
-use crate::formula::syntax::{Draw, Form, GroupWord, SELECTOR_WORDS, SelectorSyntax, Slip, Syntax};
+use crate::formula::syntax::{
+    Draw, Form, GroupWord, SELECTOR_WORDS, SelectorSyntax, Syntax, SyntaxError,
+};
 use crate::formula::token::{Token, is_keyword};
 use crate::formula::{Extreme, Life};
 
@@ -9,7 +11,7 @@ const SHAPE: &str = "a selector is `self`, `target`, `source`, or `[COUNT] [rand
     [where CONDITION] [by lowest|highest FORMULA | weighted FORMULA]`, with a GROUP such as `enemy`, `allies` or a unit's name";
 
 impl Parser<'_> {
-    pub(super) fn selector(&mut self) -> Result<SelectorSyntax, Slip> {
+    pub(super) fn selector(&mut self) -> Result<SelectorSyntax, SyntaxError> {
         let span = self.span();
         let single = [
             ("self", &GroupWord::Myself),
@@ -37,11 +39,11 @@ impl Parser<'_> {
                 let message = format!(
                     "`{word}` is not a selector's word, and as a count it needs the plural"
                 );
-                return Err(Slip::new(span, message).help(SELECTOR_WORDS));
+                return Err(SyntaxError::new(span, message).help(SELECTOR_WORDS));
             }
             if count.as_ref().is_some_and(|count| !matches!(count.form, Form::Number(1.0))) {
-                let slip = Slip::new(group_span, "a count needs the plural");
-                return Err(slip.help("write `enemies`, `allies` or `units`"));
+                let error = SyntaxError::new(group_span, "a count needs the plural");
+                return Err(error.help("write `enemies`, `allies` or `units`"));
             }
             count = Some(Syntax { form: Form::Number(1.0), span: group_span.clone() });
         }
@@ -50,9 +52,11 @@ impl Parser<'_> {
         let keyword = self.span();
         let weight = self.take_word("weighted").then(|| self.formula()).transpose()?;
         if weight.is_some() && (by.is_some() || draw == Some(Draw::First)) {
-            let slip =
-                Slip::new(keyword, "`weighted` draws at random, so it excludes `by` and `first`");
-            return Err(slip.help("write it as in `random enemy weighted it.aggro`"));
+            let error = SyntaxError::new(
+                keyword,
+                "`weighted` draws at random, so it excludes `by` and `first`",
+            );
+            return Err(error.help("write it as in `random enemy weighted it.aggro`"));
         }
         Ok(SelectorSyntax { count, draw, other, life, group, group_span, filter, by, weight })
     }
@@ -102,7 +106,7 @@ impl Parser<'_> {
         })
     }
 
-    fn group(&mut self) -> Result<(GroupWord, bool), Slip> {
+    fn group(&mut self) -> Result<(GroupWord, bool), SyntaxError> {
         let group = match self.peek() {
             Token::Word(word @ ("enemy" | "enemies")) => (GroupWord::Enemies, word == "enemy"),
             Token::Word(word @ ("ally" | "allies")) => (GroupWord::Allies, word == "ally"),
@@ -114,7 +118,7 @@ impl Parser<'_> {
         Ok(group)
     }
 
-    fn ranking(&mut self) -> Result<(Extreme, Syntax), Slip> {
+    fn ranking(&mut self) -> Result<(Extreme, Syntax), SyntaxError> {
         match self.take_one_of(&[("lowest", Extreme::Lowest), ("highest", Extreme::Highest)]) {
             Some(extreme) => Ok((extreme, self.formula()?)),
             None => Err(self.expected("`lowest` or `highest`")),

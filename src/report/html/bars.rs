@@ -4,13 +4,16 @@ use std::fmt::{self, Write};
 
 use super::{Share, Text, Tip};
 use crate::analysis::results::number::{percent, tidy};
-use crate::report::figure::{Bin, Field, FieldKind, Grid, Histogram, Plot, Scale, Spreads, ticks};
+use crate::report::figure::{
+    AxisScale, ChartBin, FigureColumn, FigureColumnKind, FigureTable, HistogramChart, Plot,
+    Spreads, ticks,
+};
 use crate::stats::Interval;
 
-pub(super) fn grid(out: &mut String, grid: &Grid) -> fmt::Result {
+pub(super) fn grid(out: &mut String, grid: &FigureTable) -> fmt::Result {
     let class = if grid.plot.is_some() { "plotted" } else { "plain" };
     write!(out, r#"<div class="{class}"><table><thead><tr>"#)?;
-    let heading = |out: &mut String, field: &Field| {
+    let heading = |out: &mut String, field: &FigureColumn| {
         write!(
             out,
             r#"<th scope="col" class="{}">{}</th>"#,
@@ -29,7 +32,7 @@ pub(super) fn grid(out: &mut String, grid: &Grid) -> fmt::Result {
         write!(out, "<tr>")?;
         for (index, field) in grid.labels.iter().enumerate() {
             // A phone hides the headings, and a bare number would say nothing.
-            let is_named = field.kind == FieldKind::Numbers || index > 0;
+            let is_named = field.kind == FigureColumnKind::Numbers || index > 0;
             let name = if is_named {
                 format!(r#" data-name="{}""#, Text(&field.heading))
             } else {
@@ -57,23 +60,23 @@ pub(super) fn grid(out: &mut String, grid: &Grid) -> fmt::Result {
     writeln!(out, "</tbody></table></div>")
 }
 
-fn class_of(field: &Field, row: Option<usize>) -> &'static str {
+fn class_of(field: &FigureColumn, row: Option<usize>) -> &'static str {
     match (field.kind, row) {
-        (FieldKind::Numbers, _) => "number",
-        (FieldKind::Verdicts, Some(row)) if field.cells[row] == "pass" => "passed",
-        (FieldKind::Verdicts, Some(_)) => "failed",
+        (FigureColumnKind::Numbers, _) => "number",
+        (FigureColumnKind::Verdicts, Some(row)) if field.cells[row] == "pass" => "passed",
+        (FigureColumnKind::Verdicts, Some(_)) => "failed",
         _ => "words",
     }
 }
 
 /// "mean 9.47, median 9".
-fn facts(fields: &[Field], row: usize) -> String {
+fn facts(fields: &[FigureColumn], row: usize) -> String {
     let given = fields.iter().filter(|field| !field.cells[row].is_empty());
     let facts = given.map(|field| format!("{} {}", field.heading, field.cells[row]));
     facts.collect::<Vec<_>>().join(", ")
 }
 
-fn mark(out: &mut String, plot: &Plot, scale: Scale, row: usize) -> fmt::Result {
+fn mark(out: &mut String, plot: &Plot, scale: AxisScale, row: usize) -> fmt::Result {
     let mut stretch = |class: &str, from: f64, to: f64, sign: &str| {
         let (from, to) = (scale.place(from), scale.place(to));
         let (left, width) = (Share(from.min(to)), Share((from - to).abs()));
@@ -104,7 +107,7 @@ fn mark(out: &mut String, plot: &Plot, scale: Scale, row: usize) -> fmt::Result 
     Ok(())
 }
 
-pub(super) fn histograms(out: &mut String, histograms: &[Histogram]) -> fmt::Result {
+pub(super) fn histograms(out: &mut String, histograms: &[HistogramChart]) -> fmt::Result {
     writeln!(out, r#"<div class="panels">"#)?;
     histograms.iter().try_for_each(|one| histogram(out, one, ""))?;
     writeln!(out, "</div>")
@@ -112,8 +115,8 @@ pub(super) fn histograms(out: &mut String, histograms: &[Histogram]) -> fmt::Res
 
 pub(super) fn spreads(out: &mut String, Spreads { histograms, values }: &Spreads) -> fmt::Result {
     if histograms.iter().all(|histogram| histogram.bins.is_empty()) {
-        let cases = Field::words("case", histograms.iter().map(|one| one.title.clone()));
-        return grid(out, &Grid::new(vec![cases], None, values.clone()));
+        let cases = FigureColumn::words("case", histograms.iter().map(|one| one.title.clone()));
+        return grid(out, &FigureTable::new(vec![cases], None, values.clone()));
     }
     let class = if matches!(histograms.len(), 2 | 4) { " pairs" } else { "" };
     writeln!(out, r#"<div class="panels{class}">"#)?;
@@ -123,9 +126,9 @@ pub(super) fn spreads(out: &mut String, Spreads { histograms, values }: &Spreads
     writeln!(out, "</div>")
 }
 
-fn histogram(out: &mut String, histogram: &Histogram, facts: &str) -> fmt::Result {
+fn histogram(out: &mut String, histogram: &HistogramChart, facts: &str) -> fmt::Result {
     let marks = ticks(0.0, histogram.tallest().clamp(0.001, 1.0), 3);
-    let scale = Scale::around(marks.iter().copied());
+    let scale = AxisScale::around(marks.iter().copied());
     let (title, facts) = (Text(&histogram.title), Text(facts));
     writeln!(out, r#"<figure><figcaption>{title} <small>{facts}</small></figcaption>"#)?;
     write!(out, r#"<div class="chart">"#)?;
@@ -158,7 +161,7 @@ fn histogram(out: &mut String, histogram: &Histogram, facts: &str) -> fmt::Resul
 }
 
 /// "9: 20.10% (heroes 15.00%, monsters 5.10%)".
-fn reading(histogram: &Histogram, bin: &Bin) -> String {
+fn reading(histogram: &HistogramChart, bin: &ChartBin) -> String {
     let parts = histogram.series.iter().zip(bin.shares).filter(|(_, share)| *share > 0.0);
     let parts: Vec<String> =
         parts.map(|(name, share)| format!("{name} {}", percent(share))).collect();

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Share, Text, Tip};
 use crate::analysis::results::number::in_full;
-use crate::report::figure::{Curve, HeatMap, Line, Point};
+use crate::report::figure::{Curve, CurveLine, HeatMap, Point};
 
 /// A labelled line across a chart.
 pub(super) fn rule(out: &mut String, height: f64, label: &str) -> fmt::Result {
@@ -29,7 +29,7 @@ pub(super) fn curve(out: &mut String, curve: &Curve) -> fmt::Result {
         format!("{:.2},{:.2} ", across(point.at) * 100.0, 100.0 - vertical.place(value) * 100.0)
     };
     write!(out, r#"<svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">"#)?;
-    for (series, Line { points, .. }) in curve.lines.iter().enumerate().rev() {
+    for (series, CurveLine { points, .. }) in curve.lines.iter().enumerate().rev() {
         let line: String = points.iter().map(|point| spot(point, point.estimate.value)).collect();
         let highs = points.iter().map(|point| spot(point, point.estimate.high));
         let lows = points.iter().rev().map(|point| spot(point, point.estimate.low));
@@ -48,12 +48,12 @@ pub(super) fn curve(out: &mut String, curve: &Curve) -> fmt::Result {
         let left = halfway(points[..index].last());
         let width = halfway(points.get(index + 1)) - left;
         let inside = if width > 0.0 { (across(point.at) - left) / width } else { 0.0 };
-        let readings = curve.lines.iter().map(|Line { name, points }| {
+        let readings = curve.lines.iter().map(|CurveLine { name, points }| {
             format!("{name} {}", points[index].reading).trim_start().to_owned()
         });
         let readings = readings.collect::<Vec<_>>().join(", ");
         let tip = format!("{} = {}: {readings}", curve.across, in_full(point.at));
-        let height = |line: &Line| vertical.place(line.points[index].estimate.value);
+        let height = |line: &CurveLine| vertical.place(line.points[index].estimate.value);
         write!(
             out,
             r#"<div class="{class}" style="left:{};width:{};--at:{};--y:{}" {}>"#,

@@ -5,13 +5,20 @@ mod charts;
 
 use std::fmt::{self, Display, Write};
 
-use super::figure::{Figure, Section};
-use super::view::{self, Room};
+use super::figure::{Section, Visual};
+use super::view::{self, DisplayLimits};
 use crate::analysis::results::{Command, Report};
 use crate::diagnostic::{Diagnostic, printable};
 
-const ROOM: Room =
-    Room { rows: 200, bins: 40, shared_bins: 40, cases: 12, hitters: 4, cells: 60, details: true };
+const LIMITS: DisplayLimits = DisplayLimits {
+    rows: 200,
+    bins: 40,
+    shared_bins: 40,
+    cases: 12,
+    hitters: 4,
+    cells: 60,
+    details: true,
+};
 const MOST_WARNINGS: usize = 200;
 const MOST_STORY_LINES: usize = 2000;
 
@@ -80,7 +87,7 @@ fn page(out: &mut String, report: &Report) -> fmt::Result {
         headline = sentence(&report.headline),
         method = Text(&method),
     )?;
-    view::sections(report, &ROOM).iter().try_for_each(|one| section(out, one))?;
+    view::sections(report, &LIMITS).iter().try_for_each(|one| section(out, one))?;
     warnings(out, &report.warnings_beside_notes())?;
     story(out, report)?;
     writeln!(
@@ -104,12 +111,12 @@ fn section(out: &mut String, Section { title, captions, figure, .. }: &Section) 
         writeln!(out, "<h2>{}</h2>", Text(title))?;
     }
     match figure {
-        Figure::Notes(notes) => list(out, "notes", notes),
-        Figure::Grid(grid) => bars::grid(out, grid),
-        Figure::Histograms(histograms) => bars::histograms(out, histograms),
-        Figure::Spreads(spreads) => bars::spreads(out, spreads),
-        Figure::Curve(curve) => charts::curve(out, curve),
-        Figure::HeatMap(map) => charts::heat_map(out, map),
+        Visual::Notes(notes) => list(out, "notes", notes),
+        Visual::Grid(grid) => bars::grid(out, grid),
+        Visual::Histograms(histograms) => bars::histograms(out, histograms),
+        Visual::Spreads(spreads) => bars::spreads(out, spreads),
+        Visual::Curve(curve) => charts::curve(out, curve),
+        Visual::HeatMap(map) => charts::heat_map(out, map),
     }?;
     captions.iter().try_for_each(|words| caption(out, words))?;
     writeln!(out, "</section>")

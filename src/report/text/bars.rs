@@ -2,10 +2,12 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::grid::{self, Drawing};
+use super::grid::{self, DrawnColumn};
 use super::page::{self, INDENT, INNER, Page, Style, clip, left, padding, right, widest};
 use crate::analysis::results::number::percent_to;
-use crate::report::figure::{Bin, Field, Grid, Histogram, Plot, SERIES, Scale, Spreads};
+use crate::report::figure::{
+    AxisScale, ChartBin, FigureColumn, FigureTable, HistogramChart, Plot, SERIES, Spreads,
+};
 
 const PATTERNS: [&str; SERIES] = ["█", "▒", "░", "▓", "#"];
 
@@ -17,7 +19,7 @@ fn bar(share: f64, width: usize) -> String {
     "█".repeat(eighths / 8) + PARTS[eighths % 8]
 }
 
-pub(super) fn plotted(page: &mut Page, grid: &Grid) {
+pub(super) fn plotted(page: &mut Page, grid: &FigureTable) {
     let Some(plot) = &grid.plot else { return grid::plain(page, grid) };
     let scale = plot.scale();
     let row = |page: &Page, row: usize, width: usize| match plot {
@@ -28,14 +30,19 @@ pub(super) fn plotted(page: &mut Page, grid: &Grid) {
             page.paint(&bar, Style::Series(0)) + &page.paint(&track, Style::Faint)
         }
         Plot::Differences(differences) => difference(page, differences[row].value, scale, width),
-        Plot::Tornado { now, ends } => swing(page, *now, ends[row], scale, width),
+        Plot::Tornado { now, ends } => tornado_bar(page, *now, ends[row], scale, width),
     };
-    let drawing =
-        Drawing { least: 9, most: 31, is_optional: true, heading: &|_| String::new(), row: &row };
+    let drawing = DrawnColumn {
+        least: 9,
+        most: 31,
+        is_optional: true,
+        heading: &|_| String::new(),
+        row: &row,
+    };
     grid::draw(page, &grid.labels, Some(&drawing), &grid.values);
 }
 
-fn difference(page: &Page, value: f64, scale: Scale, width: usize) -> String {
+fn difference(page: &Page, value: f64, scale: AxisScale, width: usize) -> String {
     let side = (width - 1) / 2;
     let halves = ((scale.place(value) - 0.5).abs() * 4.0 * side as f64).round() as usize;
     let (whole, half) = ("█".repeat(halves / 2), halves % 2);
@@ -53,11 +60,11 @@ fn difference(page: &Page, value: f64, scale: Scale, width: usize) -> String {
     .concat()
 }
 
-fn swing(
+fn tornado_bar(
     page: &Page,
     now: Option<f64>,
     ends: [Option<f64>; 2],
-    scale: Scale,
+    scale: AxisScale,
     width: usize,
 ) -> String {
     let column = |rate: f64| (scale.place(rate) * (width - 1) as f64).round() as usize;
@@ -75,7 +82,7 @@ fn swing(
 }
 
 /// Two abreast, where their labels leave room for bars.
-pub(super) fn histograms(page: &mut Page, histograms: &[Histogram]) {
+pub(super) fn histograms(page: &mut Page, histograms: &[HistogramChart]) {
     const GUTTER: usize = 4;
     let labels = histograms.iter().flat_map(|histogram| &histogram.bins).map(|bin| &bin.label);
     let abreast = if histograms.len() > 1 && widest(labels) <= 15 { 2 } else { 1 };
@@ -96,7 +103,7 @@ pub(super) fn histograms(page: &mut Page, histograms: &[Histogram]) {
 }
 
 /// Lines that each fill `width`.
-fn panel(page: &Page, histogram: &Histogram, width: usize) -> Vec<String> {
+fn panel(page: &Page, histogram: &HistogramChart, width: usize) -> Vec<String> {
     let shares: Vec<String> = histogram.bins.iter().map(|bin| share(bin.total())).collect();
     let label_width = widest(histogram.bins.iter().map(|bin| &bin.label));
     let share_width = widest(&shares);
@@ -126,7 +133,7 @@ fn share(share: f64) -> String {
     percent_to(share.min(1.0), 1)
 }
 
-fn stack(bin: &Bin, columns_per_share: f64) -> Vec<String> {
+fn stack(bin: &ChartBin, columns_per_share: f64) -> Vec<String> {
     let (mut sum, mut drawn) = (0.0, 0);
     let parts = bin.shares.iter().zip(PATTERNS).map(|(share, pattern)| {
         sum += share;
@@ -137,7 +144,7 @@ fn stack(bin: &Bin, columns_per_share: f64) -> Vec<String> {
     parts.collect()
 }
 
-fn legend(page: &mut Page, histogram: &Histogram) {
+fn legend(page: &mut Page, histogram: &HistogramChart) {
     let count = histogram.legend().count().max(1);
     let entries = histogram.legend().map(|(index, name)| {
         let pattern = page.paint(PATTERNS[index], Style::Series(index));
@@ -151,7 +158,7 @@ fn legend(page: &mut Page, histogram: &Histogram) {
 
 /// A one-line histogram for each case, under one axis.
 pub(super) fn spreads(page: &mut Page, Spreads { histograms, values }: &Spreads) {
-    let labels = [Field::words("case", histograms.iter().map(|one| one.title.clone()))];
+    let labels = [FigureColumn::words("case", histograms.iter().map(|one| one.title.clone()))];
     let bins = histograms.first().map_or(&[][..], |histogram| &histogram.bins);
     if bins.is_empty() {
         return grid::draw(page, &labels, None, values);
@@ -168,7 +175,7 @@ pub(super) fn spreads(page: &mut Page, Spreads { histograms, values }: &Spreads)
         let (histogram, each) = (&histograms[row], width / bins.len());
         let tallest = histogram.tallest();
         // The lowest block would make too much of under a hundredth of the tallest bar.
-        let level = |bin: &Bin| ((bin.total() / tallest * 8.0 - 0.08).ceil() as usize).min(8);
+        let level = |bin: &ChartBin| ((bin.total() / tallest * 8.0 - 0.08).ceil() as usize).min(8);
         let line: String =
             histogram.bins.iter().map(|bin| LEVELS[level(bin)].repeat(each)).collect();
         page.paint(&line, Style::Series(0)) + &padding(&line, width)
@@ -178,7 +185,7 @@ pub(super) fn spreads(page: &mut Page, Spreads { histograms, values }: &Spreads)
     grid::draw(
         page,
         &labels,
-        Some(&Drawing { least, most, is_optional: false, heading: &heading, row: &row }),
+        Some(&DrawnColumn { least, most, is_optional: false, heading: &heading, row: &row }),
         values,
     );
 }

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{INNER, Page, Style, clip, padding, widest, wrap};
-use crate::report::figure::{Field, FieldKind, Grid};
+use crate::report::figure::{FigureColumn, FigureColumnKind, FigureTable};
 
 const GAP: usize = 2;
 /// A cell longer than this loses its middle.
@@ -14,7 +14,7 @@ const NARROWEST: usize = 16;
 const WIDEST_LABELS: usize = 46;
 
 /// A column of drawings that takes whatever width is left, within its limits.
-pub(super) struct Drawing<'a> {
+pub(super) struct DrawnColumn<'a> {
     pub(super) least: usize,
     pub(super) most: usize,
     /// Whether the columns beside it say all that it shows.
@@ -25,44 +25,44 @@ pub(super) struct Drawing<'a> {
     pub(super) row: &'a dyn Fn(&Page, usize, usize) -> String,
 }
 
-struct Slot<'a> {
-    content: Content<'a>,
+struct ColumnSlot<'a> {
+    content: SlotContent<'a>,
     width: usize,
 }
 
-enum Content<'a> {
+enum SlotContent<'a> {
     /// The heading, then the cells.
-    Text(Vec<String>, FieldKind),
-    Drawn(&'a Drawing<'a>),
+    Text(Vec<String>, FigureColumnKind),
+    Drawn(&'a DrawnColumn<'a>),
 }
 
-impl Slot<'_> {
-    fn of(field: &Field) -> Self {
+impl ColumnSlot<'_> {
+    fn of(field: &FigureColumn) -> Self {
         let texts = [&field.heading].into_iter().chain(&field.cells);
         let texts: Vec<String> = texts.map(|text| clip(text, LONGEST)).collect();
-        Self { width: widest(&texts).max(1), content: Content::Text(texts, field.kind) }
+        Self { width: widest(&texts).max(1), content: SlotContent::Text(texts, field.kind) }
     }
 
     /// Line 0 is the heading.
     fn lines(&self, page: &Page, line: usize) -> Vec<String> {
         let (text, kind) = match &self.content {
-            Content::Text(texts, kind) => (&texts[line], *kind),
-            Content::Drawn(drawing) if line == 0 => {
+            SlotContent::Text(texts, kind) => (&texts[line], *kind),
+            SlotContent::Drawn(drawing) if line == 0 => {
                 let heading = (drawing.heading)(self.width);
                 return vec![page.paint(&heading, Style::Faint) + &padding(&heading, self.width)];
             }
-            Content::Drawn(drawing) => return vec![(drawing.row)(page, line - 1, self.width)],
+            SlotContent::Drawn(drawing) => return vec![(drawing.row)(page, line - 1, self.width)],
         };
         let style = match kind {
             _ if line == 0 => Style::Faint,
-            FieldKind::Verdicts if text == "pass" => Style::Good,
-            FieldKind::Verdicts => Style::Bad,
+            FigureColumnKind::Verdicts if text == "pass" => Style::Good,
+            FigureColumnKind::Verdicts => Style::Bad,
             _ => Style::Plain,
         };
         let parts =
             if text.width() <= self.width { vec![text.clone()] } else { wrap(text, self.width) };
         let align = |part: &String| match kind {
-            FieldKind::Numbers => padding(part, self.width) + &page.paint(part, style),
+            FigureColumnKind::Numbers => padding(part, self.width) + &page.paint(part, style),
             _ => page.paint(part, style) + &padding(part, self.width),
         };
         parts.iter().map(align).collect()
@@ -71,27 +71,37 @@ impl Slot<'_> {
     /// Numbers are never broken, short of absurd lengths, but their heading may be.
     fn narrowest(&self) -> usize {
         let floor = match &self.content {
-            Content::Text(texts, FieldKind::Numbers) => widest(&texts[1..]).clamp(NARROWEST, 30),
-            Content::Text(..) => NARROWEST,
-            Content::Drawn(drawing) => drawing.least,
+            SlotContent::Text(texts, FigureColumnKind::Numbers) => {
+                widest(&texts[1..]).clamp(NARROWEST, 30)
+            }
+            SlotContent::Text(..) => NARROWEST,
+            SlotContent::Drawn(drawing) => drawing.least,
         };
         floor.min(self.width)
     }
 }
 
-pub(super) fn plain(page: &mut Page, grid: &Grid) {
+pub(super) fn plain(page: &mut Page, grid: &FigureTable) {
     draw(page, &grid.labels, None, &grid.values);
 }
 
-pub(super) fn draw(page: &mut Page, labels: &[Field], drawing: Option<&Drawing>, values: &[Field]) {
+pub(super) fn draw(
+    page: &mut Page,
+    labels: &[FigureColumn],
+    drawing: Option<&DrawnColumn>,
+    values: &[FigureColumn],
+) {
     let height = labels.iter().chain(values).next().map_or(0, |field| field.cells.len());
-    let mut slots: Vec<Slot> = labels.iter().map(Slot::of).collect();
+    let mut slots: Vec<ColumnSlot> = labels.iter().map(ColumnSlot::of).collect();
     slots.extend(
-        drawing.map(|drawing| Slot { content: Content::Drawn(drawing), width: drawing.least }),
+        drawing.map(|drawing| ColumnSlot {
+            content: SlotContent::Drawn(drawing),
+            width: drawing.least,
+        }),
     );
-    slots.extend(values.iter().map(Slot::of));
+    slots.extend(values.iter().map(ColumnSlot::of));
 
-    if span(slots.iter().map(Slot::narrowest)) <= INNER {
+    if span(slots.iter().map(ColumnSlot::narrowest)) <= INNER {
         squeeze(&mut slots, INNER);
         let spare = INNER - span(slots.iter().map(|slot| slot.width));
         if let Some(drawing) = drawing {
@@ -101,12 +111,13 @@ pub(super) fn draw(page: &mut Page, labels: &[Field], drawing: Option<&Drawing>,
     }
 
     // One table without its bars reads better than two halves.
-    let texts = slots.iter().filter(|slot| matches!(slot.content, Content::Text(..)));
-    if drawing.is_some_and(|it| it.is_optional) && span(texts.map(Slot::narrowest)) <= INNER {
+    let texts = slots.iter().filter(|slot| matches!(slot.content, SlotContent::Text(..)));
+    if drawing.is_some_and(|it| it.is_optional) && span(texts.map(ColumnSlot::narrowest)) <= INNER {
         return draw(page, labels, None, values);
     }
 
-    let fit = |&count: &usize| span(slots[..count].iter().map(Slot::narrowest)) <= WIDEST_LABELS;
+    let fit =
+        |&count: &usize| span(slots[..count].iter().map(ColumnSlot::narrowest)) <= WIDEST_LABELS;
     let repeated = (0..=labels.len()).rev().find(fit).unwrap_or(0);
     let (keys, others) = slots.split_at_mut(repeated);
     squeeze(keys, WIDEST_LABELS);
@@ -129,8 +140,8 @@ fn span(widths: impl Iterator<Item = usize>) -> usize {
 }
 
 /// Narrows the widest columns first.
-fn squeeze(slots: &mut [Slot], room: usize) {
-    let floors: Vec<usize> = slots.iter().map(Slot::narrowest).collect();
+fn squeeze(slots: &mut [ColumnSlot], room: usize) {
+    let floors: Vec<usize> = slots.iter().map(ColumnSlot::narrowest).collect();
     for _ in room..span(slots.iter().map(|slot| slot.width)) {
         let loose = slots.iter_mut().zip(&floors).filter(|(slot, floor)| slot.width > **floor);
         if let Some((slot, _)) = loose.max_by_key(|(slot, _)| slot.width) {
@@ -139,7 +150,7 @@ fn squeeze(slots: &mut [Slot], room: usize) {
     }
 }
 
-fn block(page: &mut Page, slots: &[&Slot], height: usize) {
+fn block(page: &mut Page, slots: &[&ColumnSlot], height: usize) {
     for line in 0..=height {
         let cells: Vec<Vec<String>> = slots.iter().map(|slot| slot.lines(page, line)).collect();
         for part in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {

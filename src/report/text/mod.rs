@@ -5,13 +5,20 @@ mod charts;
 mod grid;
 mod page;
 
-use super::figure::{Figure, Section};
-use super::view::{self, Room};
+use super::figure::{Section, Visual};
+use super::view::{self, DisplayLimits};
 use crate::analysis::results::{Command, Report, Table};
 use page::{Page, Style};
 
-const ROOM: Room =
-    Room { rows: 40, bins: 12, shared_bins: 26, cases: 12, hitters: 2, cells: 60, details: false };
+const LIMITS: DisplayLimits = DisplayLimits {
+    rows: 40,
+    bins: 12,
+    shared_bins: 26,
+    cases: 12,
+    hitters: 2,
+    cells: 60,
+    details: false,
+};
 
 pub(crate) fn text(report: &Report, colour: bool) -> String {
     let mut page = Page::new(colour);
@@ -24,7 +31,7 @@ pub(crate) fn text(report: &Report, colour: bool) -> String {
     page.paragraph("", &view::method(report), Style::Faint);
     page.gap();
     page.paragraph("", &report.headline, if report.passed { Style::Bold } else { Style::Bad });
-    for section in view::sections(report, &ROOM) {
+    for section in view::sections(report, &LIMITS) {
         draw(&mut page, &section);
     }
     page.finish()
@@ -41,14 +48,14 @@ fn draw(page: &mut Page, section: &Section) {
     page.gap();
     page.paragraph("", &section.title, Style::Bold);
     match &section.figure {
-        Figure::Notes(notes) => {
+        Visual::Notes(notes) => {
             notes.iter().for_each(|note| page.paragraph("• ", note, Style::Plain))
         }
-        Figure::Grid(grid) => bars::plotted(page, grid),
-        Figure::Histograms(histograms) => bars::histograms(page, histograms),
-        Figure::Spreads(spreads) => bars::spreads(page, spreads),
-        Figure::Curve(curve) => charts::curve(page, curve),
-        Figure::HeatMap(map) => charts::heat_map(page, map),
+        Visual::Grid(grid) => bars::plotted(page, grid),
+        Visual::Histograms(histograms) => bars::histograms(page, histograms),
+        Visual::Spreads(spreads) => bars::spreads(page, spreads),
+        Visual::Curve(curve) => charts::curve(page, curve),
+        Visual::HeatMap(map) => charts::heat_map(page, map),
     }
     for caption in &section.captions {
         page.paragraph(page::INDENT, caption, Style::Faint);

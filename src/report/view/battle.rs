@@ -2,13 +2,15 @@
 
 use indexmap::IndexSet;
 
-use super::bins::{self, Bars, Tally};
-use super::rows::{self, Row, fields, fields_in_use, grouped};
+use super::bins::{self, Bars, HistogramRow};
+use super::rows::{self, RowView, fields, fields_in_use, grouped};
 use super::{View, cut};
 use crate::analysis::results::TableName;
 use crate::analysis::results::number::{self, Quantity};
 use crate::flag::Flag;
-use crate::report::figure::{Bin, Field, Figure, Grid, Histogram, Plot, SERIES, Section};
+use crate::report::figure::{
+    ChartBin, FigureColumn, FigureTable, HistogramChart, Plot, SERIES, Section, Visual,
+};
 
 const TIMEOUT: &str = "timeout";
 const MOST_TEAMS: usize = 4;
@@ -31,35 +33,35 @@ impl<'a> View<'a> {
     pub(super) fn win_rates(&self) -> Option<Section> {
         let (rows, more) = self.first_rows(TableName::Summary)?;
         let grid = self.judged_grid(&rows, fields(&rows, &[("case", "case")]));
-        Some(Section::new(self.figure(), Figure::Grid(grid)).omitting(more))
+        Some(Section::new(self.figure(), Visual::Grid(grid)).omitting(more))
     }
 
     pub(super) fn rate_grid(
         &self,
-        rows: &[Row],
-        labels: Vec<Field>,
+        rows: &[RowView],
+        labels: Vec<FigureColumn>,
         heading: &str,
-        columns: rows::Columns,
-    ) -> Grid {
+        columns: rows::EstimateColumns,
+    ) -> FigureTable {
         self.bar_grid(rows, labels, heading, columns, Quantity::Rate)
     }
 
     /// A bar for each row, with its value and its interval.
     pub(super) fn bar_grid(
         &self,
-        rows: &[Row],
-        labels: Vec<Field>,
+        rows: &[RowView],
+        labels: Vec<FigureColumn>,
         heading: &str,
-        columns: rows::Columns,
+        columns: rows::EstimateColumns,
         quantity: Quantity,
-    ) -> Grid {
+    ) -> FigureTable {
         let values = rows::with_intervals(self.report, rows, heading, columns, |_| quantity);
         let plot = Plot::bars(rows::estimates(rows, columns), quantity);
-        Grid { quantity, ..Grid::new(labels, Some(plot), values) }
+        FigureTable { quantity, ..FigureTable::new(labels, Some(plot), values) }
     }
 
     /// Bars of the figure that cases are judged by. Any other has the win rate beside it.
-    pub(super) fn judged_grid(&self, rows: &[Row], labels: Vec<Field>) -> Grid {
+    pub(super) fn judged_grid(&self, rows: &[RowView], labels: Vec<FigureColumn>) -> FigureTable {
         let (columns, is_win_rate) =
             (rows::judged(self.report), self.report.criterion.is_win_rate());
         let heading = if is_win_rate { "wins" } else { "value" };
@@ -80,14 +82,14 @@ impl<'a> View<'a> {
                 Flag::Battle
             )
         });
-        Some(Section::new("Who wins", Figure::Grid(grid)).omitting(more).caption(hint))
+        Some(Section::new("Who wins", Visual::Grid(grid)).omitting(more).caption(hint))
     }
 
     /// A histogram of rounds for each of `cases`, stacked by outcome, all with the same bars.
-    pub(super) fn rounds(&self, cases: &[Row], most: usize) -> Vec<Histogram> {
+    pub(super) fn rounds(&self, cases: &[RowView], most: usize) -> Vec<HistogramChart> {
         let rows = self.rows(TableName::Rounds);
-        let by_case = grouped(&rows, Row::case);
-        let shown: Vec<&[Row]> = cases
+        let by_case = grouped(&rows, RowView::case);
+        let shown: Vec<&[RowView]> = cases
             .iter()
             .map(|row| by_case.get(row.case()).map_or(&[][..], Vec::as_slice))
             .collect();
@@ -100,24 +102,24 @@ impl<'a> View<'a> {
             series.splice(SERIES - 1.., ["others".to_owned()]);
         }
         let place = |outcome| outcomes.get_index_of(outcome).unwrap_or(0).min(SERIES - 1);
-        let is_timeout = |row: &&Row| row.text("outcome") == TIMEOUT;
-        let tallies = |rows: &&[Row<'a>]| {
+        let is_timeout = |row: &&RowView| row.text("outcome") == TIMEOUT;
+        let tallies = |rows: &&[RowView<'a>]| {
             let ended = rows.iter().filter(|row| !is_timeout(row));
-            ended.filter_map(|&row| Tally::of(row, place(row.text("outcome")))).collect()
+            ended.filter_map(|&row| HistogramRow::of(row, place(row.text("outcome")))).collect()
         };
-        let tallies: Vec<Vec<Tally>> = shown.iter().map(tallies).collect();
+        let tallies: Vec<Vec<HistogramRow>> = shown.iter().map(tallies).collect();
         // Timeouts all fall in the last round allowed, far from the rest, so they stand apart.
         let any_timeout = shown.iter().copied().flatten().any(|row| is_timeout(&row));
         let bars = Bars::fitting(&tallies, most - usize::from(any_timeout));
-        let histogram = |((case, rows), tallies): ((&Row, &&[Row]), &Vec<Tally>)| {
+        let histogram = |((case, rows), tallies): ((&RowView, &&[RowView]), &Vec<HistogramRow>)| {
             let mut bins = bars.as_ref().map(|bars| bars.fill(tallies)).unwrap_or_default();
             if any_timeout {
                 let mut shares = [0.0; SERIES];
                 let timeouts = rows.iter().filter(is_timeout).filter_map(|row| row.number("share"));
                 shares[place(TIMEOUT)] += timeouts.sum::<f64>();
-                bins.push(Bin { label: TIMEOUT.to_owned(), tick: "∞".to_owned(), shares });
+                bins.push(ChartBin { label: TIMEOUT.to_owned(), tick: "∞".to_owned(), shares });
             }
-            Histogram { title: case.case().to_owned(), series: series.clone(), bins }
+            HistogramChart { title: case.case().to_owned(), series: series.clone(), bins }
         };
         cases.iter().zip(&shown).zip(&tallies).map(histogram).collect()
     }
@@ -137,21 +139,21 @@ impl<'a> View<'a> {
             Some(format!("{words} {}", number::fixed(value, if has_fraction { 2 } else { 0 })))
         });
         histogram.title = facts.collect::<Vec<_>>().join(", ");
-        Some(Section::new("Rounds per battle", Figure::Histograms(vec![histogram])))
+        Some(Section::new("Rounds per battle", Visual::Histograms(vec![histogram])))
     }
 
     /// Those who deal most on each side, and a caption if that is not everyone.
-    pub(super) fn hitters(&self, a_team: usize) -> (Vec<Row<'a>>, Option<String>) {
+    pub(super) fn hitters(&self, a_team: usize) -> (Vec<RowView<'a>>, Option<String>) {
         let rows = self.rows(TableName::Units);
-        let units: Vec<Row> =
+        let units: Vec<RowView> =
             grouped(&rows, |row| row.text("unit")).values().map(|rows| rows[0]).collect();
-        let dealt = |row: &Row| row.number("mean_dealt").unwrap_or(0.0);
+        let dealt = |row: &RowView| row.number("mean_dealt").unwrap_or(0.0);
         let teams = grouped(&units, |row| row.text("team")).into_values().take(MOST_TEAMS);
         let hardest = teams.flat_map(|mut team| {
             team.sort_by(|a, b| dealt(b).total_cmp(&dealt(a)));
             team.into_iter().take(a_team)
         });
-        let hardest: Vec<Row> = hardest.collect();
+        let hardest: Vec<RowView> = hardest.collect();
         let caption =
             format!("These hit hardest on their sides; {} damage has every unit.", Flag::Table);
         let caption = (hardest.len() < units.len()).then(|| caption.to_owned());
@@ -185,9 +187,9 @@ impl<'a> View<'a> {
         histograms_section("Health at the end", histograms.collect())
     }
 
-    fn histogram(&self, title: String, rows: &[Row]) -> Histogram {
-        let bins = bins::bins_or_values(Tally::all(rows), self.room.bins);
-        Histogram { title, series: Vec::new(), bins }
+    fn histogram(&self, title: String, rows: &[RowView]) -> HistogramChart {
+        let bins = bins::bins_or_values(HistogramRow::all(rows), self.room.bins);
+        HistogramChart { title, series: Vec::new(), bins }
     }
 
     fn units(&self) -> Option<Section> {
@@ -217,16 +219,16 @@ impl<'a> View<'a> {
         if self.room.details {
             values.extend(fields_in_use(&rows, &[("overkill", "mean_overkill")]));
         }
-        let grid = Grid::new(labels, None, values);
-        Some(Section::new("Units, in an average battle", Figure::Grid(grid)).omitting(more))
+        let grid = FigureTable::new(labels, None, values);
+        Some(Section::new("Units, in an average battle", Visual::Grid(grid)).omitting(more))
     }
 
     /// The `unit` column under the names that the other figures use.
-    pub(super) fn unit_names(&self, rows: &[Row]) -> Field {
+    pub(super) fn unit_names(&self, rows: &[RowView]) -> FigureColumn {
         let units = grouped(&self.rows(TableName::Units), |row| row.text("unit"));
         let name =
-            |row: &Row| display_name(units.get(row.text("unit")).map_or(*row, |unit| unit[0]));
-        Field::words("unit", rows.iter().map(name))
+            |row: &RowView| display_name(units.get(row.text("unit")).map_or(*row, |unit| unit[0]));
+        FigureColumn::words("unit", rows.iter().map(name))
     }
 
     fn actions(&self) -> Option<Section> {
@@ -240,16 +242,16 @@ impl<'a> View<'a> {
         used.retain(|row| columns.iter().any(|(_, name)| row.number(name).unwrap_or(0.0) != 0.0));
         let (rows, more) = cut(used, self.room.rows, TableName::Actions)?;
         let labels = vec![self.unit_names(&rows), rows::field(&rows, "action", "action")];
-        let grid = Grid::new(labels, None, fields_in_use(&rows, &columns));
-        Some(Section::new("Actions, in an average battle", Figure::Grid(grid)).omitting(more))
+        let grid = FigureTable::new(labels, None, fields_in_use(&rows, &columns));
+        Some(Section::new("Actions, in an average battle", Visual::Grid(grid)).omitting(more))
     }
 
     fn rules(&self) -> Option<Section> {
         let (rows, more) = self.first_rows(TableName::Rules)?;
         let mut labels = fields(&rows, &[("policy", "policy"), ("rule", "rule")]);
         labels.insert(0, self.unit_names(&rows));
-        let grid = Grid::new(labels, None, fields(&rows, &[("uses", "uses_per_battle")]));
-        Some(Section::new("Policy rules, in an average battle", Figure::Grid(grid)).omitting(more))
+        let grid = FigureTable::new(labels, None, fields(&rows, &[("uses", "uses_per_battle")]));
+        Some(Section::new("Policy rules, in an average battle", Visual::Grid(grid)).omitting(more))
     }
 
     pub(super) fn metrics(&self) -> Option<Section> {
@@ -263,17 +265,17 @@ impl<'a> View<'a> {
         let columns = ["mean", "low", "high"];
         let values =
             rows::with_intervals(self.report, &rows, "mean", columns, |_| Quantity::Amount);
-        let figure = Figure::Grid(Grid::new(labels, None, values));
+        let figure = Visual::Grid(FigureTable::new(labels, None, values));
         Some(Section::new("Metrics", figure).caption(rows::conditions(&rows)).omitting(more))
     }
 }
 
-fn histograms_section(title: &str, histograms: Vec<Histogram>) -> Option<Section> {
-    (!histograms.is_empty()).then(|| Section::new(title, Figure::Histograms(histograms)))
+fn histograms_section(title: &str, histograms: Vec<HistogramChart>) -> Option<Section> {
+    (!histograms.is_empty()).then(|| Section::new(title, Visual::Histograms(histograms)))
 }
 
 /// A unit's display name, with the number of the copy if the name lacks it.
-pub(super) fn display_name(unit: Row) -> String {
+pub(super) fn display_name(unit: RowView) -> String {
     let (id, name) = (unit.text("unit"), unit.text("name"));
     match id.rsplit_once('#') {
         _ if name.trim().is_empty() => id.to_owned(),

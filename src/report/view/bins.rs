@@ -1,22 +1,22 @@
 //! Gathers the rows of a histogram table into as many bars as there is room for.
 
-use super::rows::Row;
-use crate::report::figure::{Bin, SERIES};
+use super::rows::RowView;
+use crate::report::figure::{ChartBin, SERIES};
 
 /// A tail of less than this share goes into the bar at that end, so as not to squeeze the rest.
 const THIN_TAIL: f64 = 0.001;
 
 /// One row of a histogram table.
 #[derive(Clone, Copy)]
-pub(super) struct Tally {
+pub(super) struct HistogramRow {
     low: i64,
     high: i64,
     share: f64,
     series: usize,
 }
 
-impl Tally {
-    pub(super) fn of(row: Row, series: usize) -> Option<Self> {
+impl HistogramRow {
+    pub(super) fn of(row: RowView, series: usize) -> Option<Self> {
         let low = row.number("low").or(row.number("rounds"))?;
         let high = row.number("high").unwrap_or(low);
         let share = row.number("share").filter(|&share| share > 0.0)?;
@@ -25,7 +25,7 @@ impl Tally {
         Some(Self { low: whole(low), high: whole(high), share, series })
     }
 
-    pub(super) fn all(rows: &[Row]) -> Vec<Self> {
+    pub(super) fn all(rows: &[RowView]) -> Vec<Self> {
         rows.iter().filter_map(|&row| Self::of(row, 0)).collect()
     }
 }
@@ -44,7 +44,7 @@ pub(super) struct Bars {
 }
 
 impl Bars {
-    pub(super) fn fitting(histograms: &[Vec<Tally>], most: usize) -> Option<Self> {
+    pub(super) fn fitting(histograms: &[Vec<HistogramRow>], most: usize) -> Option<Self> {
         let all = || histograms.iter().flatten();
         let (lowest, highest) = ends(all().map(|tally| tally.low))?;
         let widest = all().map(|tally| tally.high - tally.low + 1).max()?;
@@ -75,8 +75,8 @@ impl Bars {
         })
     }
 
-    pub(super) fn fill(&self, tallies: &[Tally]) -> Vec<Bin> {
-        let mut bins: Vec<Bin> = (0..self.count).map(|index| self.bin(index)).collect();
+    pub(super) fn fill(&self, tallies: &[HistogramRow]) -> Vec<ChartBin> {
+        let mut bins: Vec<ChartBin> = (0..self.count).map(|index| self.bin(index)).collect();
         for tally in tallies {
             let index = ((tally.low - self.start) / self.width).clamp(0, self.count - 1);
             bins[index as usize].shares[tally.series] += tally.share;
@@ -84,7 +84,7 @@ impl Bars {
         bins
     }
 
-    fn bin(&self, index: i64) -> Bin {
+    fn bin(&self, index: i64) -> ChartBin {
         let low = self.start + index * self.width;
         let high = low + self.reach;
         let (label, tick) =
@@ -96,32 +96,32 @@ impl Bars {
                     (span(low.max(self.ends.0), high.min(self.ends.1)), low.to_string())
                 }
             };
-        Bin { label, tick, shares: [0.0; SERIES] }
+        ChartBin { label, tick, shares: [0.0; SERIES] }
     }
 }
 
 /// At most `most` bars for one histogram.
-pub(super) fn bins(tallies: Vec<Tally>, most: usize) -> Vec<Bin> {
+pub(super) fn bins(tallies: Vec<HistogramRow>, most: usize) -> Vec<ChartBin> {
     let tallies = [tallies];
     Bars::fitting(&tallies, most).map(|bars| bars.fill(&tallies[0])).unwrap_or_default()
 }
 
 /// Like [`bins`], but a few far-apart values, such as the sizes of blows, get a bar each.
-pub(super) fn bins_or_values(tallies: Vec<Tally>, most: usize) -> Vec<Bin> {
+pub(super) fn bins_or_values(tallies: Vec<HistogramRow>, most: usize) -> Vec<ChartBin> {
     const FEW: usize = 6;
     if tallies.len() > FEW {
         return bins(tallies, most);
     }
-    let bin = |tally: &Tally| {
+    let bin = |tally: &HistogramRow| {
         let mut shares = [0.0; SERIES];
         shares[tally.series] = tally.share;
-        Bin { label: span(tally.low, tally.high), tick: tally.low.to_string(), shares }
+        ChartBin { label: span(tally.low, tally.high), tick: tally.low.to_string(), shares }
     };
     tallies.iter().map(bin).collect()
 }
 
 /// From the least value to the greatest: "50–300".
-pub(super) fn range(tallies: &[Tally]) -> String {
+pub(super) fn range(tallies: &[HistogramRow]) -> String {
     let ends = ends(tallies.iter().flat_map(|tally| [tally.low, tally.high]));
     ends.map(|(low, high)| span(low, high)).unwrap_or_default()
 }
@@ -135,11 +135,11 @@ fn ends(values: impl Iterator<Item = i64>) -> Option<(i64, i64)> {
 }
 
 /// The first and last values that are not in a thin tail.
-fn body(tallies: &[Tally]) -> Option<[i64; 2]> {
+fn body(tallies: &[HistogramRow]) -> Option<[i64; 2]> {
     let mut sorted = tallies.to_vec();
     sorted.sort_by_key(|tally| tally.low);
     let tail = THIN_TAIL * sorted.iter().map(|tally| tally.share).sum::<f64>();
-    let past_tail = |tallies: &mut dyn Iterator<Item = &Tally>| {
+    let past_tail = |tallies: &mut dyn Iterator<Item = &HistogramRow>| {
         let mut passed = 0.0;
         let reached = tallies.map(|tally| {
             passed += tally.share;

@@ -1,12 +1,12 @@
 //! A few cases side by side: policies, patches, or perfect play and what falls short of it.
 
 use super::battle::display_name;
-use super::bins::{self, Bars, Tally};
-use super::rows::{Row, field, fields, fields_in_use, grouped};
+use super::bins::{self, Bars, HistogramRow};
+use super::rows::{RowView, field, fields, fields_in_use, grouped};
 use super::{View, cut};
 use crate::analysis::results::TableName;
 use crate::analysis::results::number;
-use crate::report::figure::{Field, Figure, Grid, Histogram, Section, Spreads};
+use crate::report::figure::{FigureColumn, FigureTable, HistogramChart, Section, Spreads, Visual};
 
 impl View<'_> {
     pub(super) fn standings(&self) -> Vec<Section> {
@@ -39,7 +39,7 @@ impl View<'_> {
         let heading = if quantity.is_rate() { "points" } else { "difference" };
         let grid = self.bar_grid(&rows, labels, heading, columns, quantity.difference());
         let title = format!("{}, against {}", self.figure(), rows[0].text("baseline"));
-        Some(Section::new(title, Figure::Grid(grid)).omitting(more))
+        Some(Section::new(title, Visual::Grid(grid)).omitting(more))
     }
 
     /// Only worth its room when not winning can mean something other than losing.
@@ -48,8 +48,8 @@ impl View<'_> {
         let rare = [("draw", "draw_rate"), ("timeout", "timeout_rate"), ("other", "other_rate")];
         let rare = Some(fields_in_use(&rows, &rare)).filter(|fields| !fields.is_empty())?;
         let values = [fields(&rows, &[("win", "win_rate"), ("loss", "loss_rate")]), rare].concat();
-        let grid = Grid::new(fields(&rows, &[("case", "case")]), None, values);
-        Some(Section::new("How the battles end", Figure::Grid(grid)).omitting(more))
+        let grid = FigureTable::new(fields(&rows, &[("case", "case")]), None, values);
+        Some(Section::new("How the battles end", Visual::Grid(grid)).omitting(more))
     }
 
     fn lengths(&self) -> Option<Section> {
@@ -59,7 +59,7 @@ impl View<'_> {
         let key = timeouts.map(|bin| format!("{} is a timeout.", bin.tick));
         let columns =
             [("mean", "mean_rounds"), ("median", "median_rounds"), ("95% by", "p95_rounds")];
-        let figure = Figure::Spreads(Spreads { histograms, values: fields(&rows, &columns) });
+        let figure = Visual::Spreads(Spreads { histograms, values: fields(&rows, &columns) });
         Some(Section::new("Rounds per battle", figure).caption(key).omitting(more))
     }
 
@@ -67,26 +67,26 @@ impl View<'_> {
         let (units, damage) = (self.rows(TableName::Units), self.rows(TableName::Damage));
         let units = grouped(&units, |row| row.text("unit"));
         let damage = grouped(&damage, |row| (row.case(), row.text("unit"), row.text("measure")));
-        let tallies = |unit: &Row, measure| {
+        let tallies = |unit: &RowView, measure| {
             let rows = damage.get(&(unit.case(), unit.text("unit"), measure));
-            rows.map(|rows| Tally::all(rows)).unwrap_or_default()
+            rows.map(|rows| HistogramRow::all(rows)).unwrap_or_default()
         };
         let (hitters, others) = self.hitters(self.room.hitters.div_ceil(2));
-        let section = |hitter: &Row| {
+        let section = |hitter: &RowView| {
             let cases = units.get(hitter.text("unit"))?.clone();
             let (rows, more) = cut(cases, self.room.cases, TableName::Units)?;
             let dealt: Vec<_> = rows.iter().map(|row| tallies(row, "dealt")).collect();
             let bars = Bars::fitting(&dealt, self.room.shared_bins);
-            let histograms = rows.iter().zip(&dealt).map(|(row, dealt)| Histogram {
+            let histograms = rows.iter().zip(&dealt).map(|(row, dealt)| HistogramChart {
                 title: row.case().to_owned(),
                 series: Vec::new(),
                 bins: bars.as_ref().map(|bars| bars.fill(dealt)).unwrap_or_default(),
             });
             let blows = rows.iter().map(|row| bins::range(&tallies(row, "blow")));
             let mut values =
-                vec![field(&rows, "mean", "mean_dealt"), Field::numbers("a blow", blows)];
-            values.retain(Field::has_content);
-            let figure = Figure::Spreads(Spreads { histograms: histograms.collect(), values });
+                vec![field(&rows, "mean", "mean_dealt"), FigureColumn::numbers("a blow", blows)];
+            values.retain(FigureColumn::has_content);
+            let figure = Visual::Spreads(Spreads { histograms: histograms.collect(), values });
             let title = format!("Damage dealt by {} per battle", display_name(*hitter));
             Some(Section::new(title, figure).omitting(more))
         };
@@ -113,10 +113,10 @@ impl View<'_> {
             points.trim_end_matches('%').to_owned()
         });
         let mut values = fields(&rows, &[("chosen", "chosen"), ("better", "better")]);
-        values.push(Field::numbers("points", lost));
+        values.push(FigureColumn::numbers("points", lost));
         values.push(field(&rows, "visits", "visits_per_battle"));
         let key = "Points: the chance to win that the better choice adds. Visits: per battle.";
-        let figure = Figure::Grid(Grid::new(labels, None, values));
+        let figure = Visual::Grid(FigureTable::new(labels, None, values));
         Some(Section::new("Costliest decisions", figure).omitting(more).caption(key.to_owned()))
     }
 }

@@ -2,12 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::rows::{Row, field, fields};
+use super::rows::{RowView, field, fields};
 use super::{View, cut};
 use crate::analysis::results::TableName;
 use crate::analysis::results::number::count;
 use crate::flag::Flag;
-use crate::report::figure::{Axis, Field, Figure, Grid, HeatMap, Section};
+use crate::report::figure::{ChartAxis, FigureColumn, FigureTable, HeatMap, Section, Visual};
 
 impl View<'_> {
     /// The main figures, and the rest.
@@ -23,16 +23,16 @@ impl View<'_> {
     /// Bars to either side of 0, of a difference in a column that `low` and `high` follow.
     pub(super) fn worth_grid(
         &self,
-        rows: &[Row],
-        labels: Vec<Field>,
+        rows: &[RowView],
+        labels: Vec<FigureColumn>,
         column: &'static str,
-    ) -> Grid {
+    ) -> FigureTable {
         let quantity = self.report.quantity.difference();
         let heading = if quantity.is_rate() { "points" } else { column };
         self.bar_grid(rows, labels, heading, [column, "low", "high"], quantity)
     }
 
-    fn parties(&self, rows: Vec<Row>) -> Option<Section> {
+    fn parties(&self, rows: Vec<RowView>) -> Option<Section> {
         let (rows, more) = cut(rows, (self.room.rows / 4).min(20), TableName::Parties)?;
         let mut labels = fields(&rows, &[("rank", "rank"), ("party", "party")]);
         // With spaces, a long party wraps between its units.
@@ -42,11 +42,11 @@ impl View<'_> {
             grid.values.push(field(&rows, "rounds", "mean_rounds"));
         }
         Some(
-            Section::new(format!("{}, by party", self.figure()), Figure::Grid(grid)).omitting(more),
+            Section::new(format!("{}, by party", self.figure()), Visual::Grid(grid)).omitting(more),
         )
     }
 
-    fn picks(&self, mut rows: Vec<Row>) -> Option<Section> {
+    fn picks(&self, mut rows: Vec<RowView>) -> Option<Section> {
         rows.retain(|row| row.number("worth").is_some());
         let (rows, more) = cut(rows, self.room.rows, TableName::Picks)?;
         let mut grid = self.worth_grid(&rows, fields(&rows, &[("unit", "unit")]), "worth");
@@ -57,12 +57,12 @@ impl View<'_> {
             self.report.criterion.noun()
         );
         Some(
-            Section::new("What each pick is worth", Figure::Grid(grid)).caption(key).omitting(more),
+            Section::new("What each pick is worth", Visual::Grid(grid)).caption(key).omitting(more),
         )
     }
 
     /// The rows are in order, so these are the first few and the last few.
-    fn strongest_pairs(&self, mut rows: Vec<Row>) -> Option<Section> {
+    fn strongest_pairs(&self, mut rows: Vec<RowView>) -> Option<Section> {
         const EACH_END: usize = 4;
         let all = rows.len();
         if all > 2 * EACH_END {
@@ -77,13 +77,13 @@ impl View<'_> {
             "Synergy: what a unit is worth beside the partner, less what it is worth without.";
         let more = (rows.len() < all)
             .then(|| format!("{} pairs has all {}.", Flag::Table, count(all as u64)));
-        let section = Section::new("The best and the worst pairs", Figure::Grid(grid));
+        let section = Section::new("The best and the worst pairs", Visual::Grid(grid));
         Some(section.caption(key.to_owned()).omitting(more))
     }
 
     /// A heat map, with the best picks first.
-    fn synergies(&self, rows: &[Row]) -> Option<Section> {
-        let names = |row: &Row<'_>| ["unit", "partner"].map(|name| row.text(name).to_owned());
+    fn synergies(&self, rows: &[RowView]) -> Option<Section> {
+        let names = |row: &RowView<'_>| ["unit", "partner"].map(|name| row.text(name).to_owned());
         let paired: IndexSet<String> = rows.iter().flat_map(names).collect();
         let picks = self.rows(TableName::Picks);
         let picks =
@@ -97,7 +97,7 @@ impl View<'_> {
                 (cells[unit][partner], cells[partner][unit]) = (synergy, synergy);
             }
         }
-        let axes = ["unit", "partner"].map(|name| Axis {
+        let axes = ["unit", "partner"].map(|name| ChartAxis {
             name: name.to_owned(),
             labels: units.iter().map(|&unit| unit.to_owned()).collect(),
             is_numeric: false,
@@ -109,7 +109,7 @@ impl View<'_> {
             if quantity.is_rate() { ", in points" } else { "" }
         );
         let more = format!("These are the best picks; {} pairs has them all.", Flag::Table);
-        let section = Section::new(title, Figure::HeatMap(map));
+        let section = Section::new(title, Visual::HeatMap(map));
         (units.len() > 1).then(|| section.omitting((units.len() < paired.len()).then_some(more)))
     }
 }

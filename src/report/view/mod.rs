@@ -5,22 +5,22 @@ mod battle;
 mod bins;
 mod cases;
 mod draft;
-mod league;
+mod round_robin;
 mod rows;
 mod settings;
 mod timeline;
 mod verdicts;
 
-use super::figure::{Figure, Section};
+use super::figure::{Section, Visual};
 use crate::analysis::results::number::count;
 use crate::analysis::results::{Command, Report, TableName};
 use crate::flag::Flag;
 pub(super) use about::{command_line, method, provenance, warnings};
 pub(super) use rows::whole_table;
-use rows::{Row, rows_of};
+use rows::{RowView, rows_of};
 
 /// How much a medium can show and still be read. The tables have the rest.
-pub(super) struct Room {
+pub(super) struct DisplayLimits {
     pub(super) rows: usize,
     /// Bars in a histogram.
     pub(super) bins: usize,
@@ -51,7 +51,7 @@ pub(crate) fn shows(command: Command, table: TableName) -> bool {
 }
 
 /// The main figures, then the analysis's notes on them, then the rest.
-pub(super) fn sections(report: &Report, room: &Room) -> Vec<Section> {
+pub(super) fn sections(report: &Report, room: &DisplayLimits) -> Vec<Section> {
     let view = View { report, room };
     let one_case = view.rows(TableName::Summary).len() <= 1;
     let (mut sections, rest) = match report.run.command {
@@ -67,7 +67,7 @@ pub(super) fn sections(report: &Report, room: &Room) -> Vec<Section> {
         Command::Replay => (Vec::new(), Vec::new()),
     };
     if !report.notes.is_empty() {
-        sections.push(Section::new("", Figure::Notes(report.notes.clone())));
+        sections.push(Section::new("", Visual::Notes(report.notes.clone())));
     }
     sections.extend(rest);
     sections
@@ -75,11 +75,11 @@ pub(super) fn sections(report: &Report, room: &Room) -> Vec<Section> {
 
 struct View<'a> {
     report: &'a Report,
-    room: &'a Room,
+    room: &'a DisplayLimits,
 }
 
 impl<'a> View<'a> {
-    fn rows(&self, table: TableName) -> Vec<Row<'a>> {
+    fn rows(&self, table: TableName) -> Vec<RowView<'a>> {
         rows_of(self.report, table)
     }
 
@@ -97,9 +97,9 @@ impl<'a> View<'a> {
     fn of_each_case(
         &self,
         table: TableName,
-        make: impl Fn(Vec<Row<'a>>) -> Option<Section>,
+        make: impl Fn(Vec<RowView<'a>>) -> Option<Section>,
     ) -> Vec<Section> {
-        let cases = rows::grouped(&self.rows(table), Row::case);
+        let cases = rows::grouped(&self.rows(table), RowView::case);
         let is_alone = cases.len() == 1;
         let sections = cases.into_iter().filter_map(|(case, rows)| {
             let section = make(rows)?;
@@ -111,7 +111,7 @@ impl<'a> View<'a> {
     }
 
     /// The rows that there is room for, and a caption that owns up to the rest.
-    fn first_rows(&self, table: TableName) -> Option<(Vec<Row<'a>>, Option<String>)> {
+    fn first_rows(&self, table: TableName) -> Option<(Vec<RowView<'a>>, Option<String>)> {
         cut(self.rows(table), self.room.rows, table)
     }
 }

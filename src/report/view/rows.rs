@@ -6,26 +6,26 @@ use indexmap::IndexMap;
 
 use crate::analysis::results::number::{self, Quantity};
 use crate::analysis::results::{Cell, Column, ColumnKind, Report, Table, TableName};
-use crate::report::figure::{Field, FieldKind, Grid};
+use crate::report::figure::{FigureColumn, FigureColumnKind, FigureTable};
 use crate::stats::Interval;
 
 /// The columns of a figure and of its interval's ends.
-pub(super) type Columns = [&'static str; 3];
-pub(super) const WIN_RATE: Columns = ["win_rate", "win_low", "win_high"];
-const FIGURE: Columns = ["figure_value", "figure_low", "figure_high"];
+pub(super) type EstimateColumns = [&'static str; 3];
+pub(super) const WIN_RATE: EstimateColumns = ["win_rate", "win_low", "win_high"];
+const FIGURE: EstimateColumns = ["figure_value", "figure_low", "figure_high"];
 
 /// The columns of the figure that cases are judged by.
-pub(super) fn judged(report: &Report) -> Columns {
+pub(super) fn judged(report: &Report) -> EstimateColumns {
     if report.criterion.is_usual() { WIN_RATE } else { FIGURE }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Row<'a> {
+pub(super) struct RowView<'a> {
     columns: &'a [Column],
     cells: &'a [Cell],
 }
 
-impl<'a> Row<'a> {
+impl<'a> RowView<'a> {
     fn find(self, name: &str) -> Option<(&'a Column, &'a Cell)> {
         self.columns.iter().zip(self.cells).find(|(column, _)| column.name == name)
     }
@@ -53,27 +53,27 @@ impl<'a> Row<'a> {
         percent.map_or_else(|| as_typed(self.cell(path)), str::to_owned)
     }
 
-    pub(super) fn estimate(self, [value, low, high]: Columns) -> Option<Interval> {
+    pub(super) fn estimate(self, [value, low, high]: EstimateColumns) -> Option<Interval> {
         let value = self.number(value)?;
         let end = |name| self.number(name).unwrap_or(value);
         Some(Interval { value, low: end(low), high: end(high) })
     }
 }
 
-fn rows_in(table: &Table) -> Vec<Row<'_>> {
-    table.rows().map(|cells| Row { columns: &table.columns, cells }).collect()
+fn rows_in(table: &Table) -> Vec<RowView<'_>> {
+    table.rows().map(|cells| RowView { columns: &table.columns, cells }).collect()
 }
 
-pub(super) fn rows_of(report: &Report, table: TableName) -> Vec<Row<'_>> {
+pub(super) fn rows_of(report: &Report, table: TableName) -> Vec<RowView<'_>> {
     report.table(table).map(rows_in).unwrap_or_default()
 }
 
 /// In order of first appearance.
 pub(super) fn grouped<'a, Key: Hash + Eq>(
-    rows: &[Row<'a>],
-    key: impl Fn(Row<'a>) -> Key,
-) -> IndexMap<Key, Vec<Row<'a>>> {
-    let mut groups = IndexMap::<Key, Vec<Row>>::new();
+    rows: &[RowView<'a>],
+    key: impl Fn(RowView<'a>) -> Key,
+) -> IndexMap<Key, Vec<RowView<'a>>> {
+    let mut groups = IndexMap::<Key, Vec<RowView>>::new();
     for &row in rows {
         groups.entry(key(row)).or_default().push(row);
     }
@@ -91,7 +91,7 @@ pub(super) fn as_typed(cell: &Cell) -> String {
 }
 
 /// A column as its kind is shown.
-pub(super) fn field(rows: &[Row], heading: &str, name: &str) -> Field {
+pub(super) fn field(rows: &[RowView], heading: &str, name: &str) -> FigureColumn {
     let kind = rows.iter().find_map(|row| row.find(name)).map(|(column, _)| column.kind);
     let values = rows.iter().filter_map(|row| row.number(name));
     let decimals = number::decimals_for(values.clone());
@@ -103,29 +103,29 @@ pub(super) fn field(rows: &[Row], heading: &str, name: &str) -> Field {
         (_, cell) => as_typed(cell),
     });
     match values.count() {
-        0 => Field::words(heading, cells),
-        _ => Field::numbers(heading, cells),
+        0 => FigureColumn::words(heading, cells),
+        _ => FigureColumn::numbers(heading, cells),
     }
 }
 
 /// A column of values that the user may type into a file or an option.
-pub(super) fn typed(rows: &[Row], heading: &str, name: &str) -> Field {
-    Field::numbers(heading, rows.iter().map(|row| as_typed(row.cell(name))))
+pub(super) fn typed(rows: &[RowView], heading: &str, name: &str) -> FigureColumn {
+    FigureColumn::numbers(heading, rows.iter().map(|row| as_typed(row.cell(name))))
 }
 
 /// Fields from pairs of a heading and a column's name.
-pub(super) fn fields(rows: &[Row], columns: &[(&str, &str)]) -> Vec<Field> {
+pub(super) fn fields(rows: &[RowView], columns: &[(&str, &str)]) -> Vec<FigureColumn> {
     columns.iter().map(|(heading, name)| field(rows, heading, name)).collect()
 }
 
 /// Like [`fields`], without those that are 0 throughout.
-pub(super) fn fields_in_use(rows: &[Row], columns: &[(&str, &str)]) -> Vec<Field> {
+pub(super) fn fields_in_use(rows: &[RowView], columns: &[(&str, &str)]) -> Vec<FigureColumn> {
     let in_use = |name| rows.iter().any(|row| row.number(name).is_some_and(|value| value != 0.0));
     let used = columns.iter().filter(|(_, name)| in_use(name));
     used.map(|(heading, name)| field(rows, heading, name)).collect()
 }
 
-pub(super) fn estimates(rows: &[Row], columns: Columns) -> Vec<Interval> {
+pub(super) fn estimates(rows: &[RowView], columns: EstimateColumns) -> Vec<Interval> {
     let none = Interval { value: 0.0, low: 0.0, high: 0.0 };
     rows.iter().map(|row| row.estimate(columns).unwrap_or(none)).collect()
 }
@@ -133,20 +133,20 @@ pub(super) fn estimates(rows: &[Row], columns: Columns) -> Vec<Interval> {
 /// A field of figures and a field of their intervals.
 pub(super) fn with_intervals(
     report: &Report,
-    rows: &[Row],
+    rows: &[RowView],
     heading: &str,
-    columns: Columns,
-    quantity: impl Fn(Row) -> Quantity,
-) -> Vec<Field> {
-    let show = |&row: &Row| row.estimate(columns).map(|estimate| quantity(row).show(estimate));
+    columns: EstimateColumns,
+    quantity: impl Fn(RowView) -> Quantity,
+) -> Vec<FigureColumn> {
+    let show = |&row: &RowView| row.estimate(columns).map(|estimate| quantity(row).show(estimate));
     let (values, intervals): (Vec<_>, Vec<_>) =
         rows.iter().map(|row| show(row).unwrap_or_default()).unzip();
     let sort = if report.run.seed.is_some() { "95% interval" } else { "error bound" };
-    vec![Field::numbers(heading, values), Field::numbers(sort, intervals)]
+    vec![FigureColumn::numbers(heading, values), FigureColumn::numbers(sort, intervals)]
 }
 
 /// A caption for those of these metrics that leave some battles out.
-pub(super) fn conditions(metrics: &[Row]) -> Option<String> {
+pub(super) fn conditions(metrics: &[RowView]) -> Option<String> {
     let mut kinds = grouped(metrics, |row| (row.text("metric"), row.text("when")));
     kinds.retain(|(_, when), _| !when.is_empty());
     let sentences = kinds
@@ -156,13 +156,14 @@ pub(super) fn conditions(metrics: &[Row]) -> Option<String> {
 }
 
 /// Every row and column of a table under its own name.
-pub(in crate::report) fn whole_table(table: &Table) -> Grid {
+pub(in crate::report) fn whole_table(table: &Table) -> FigureTable {
     let rows = rows_in(table);
-    let mut labels: Vec<Field> =
+    let mut labels: Vec<FigureColumn> =
         table.columns.iter().map(|column| field(&rows, &column.name, &column.name)).collect();
-    let is_label = |(column, field): &(&Column, &Field)| {
-        column.kind == ColumnKind::Setting || field.kind == FieldKind::Words && field.has_content()
+    let is_label = |(column, field): &(&Column, &FigureColumn)| {
+        column.kind == ColumnKind::Setting
+            || field.kind == FigureColumnKind::Words && field.has_content()
     };
     let values = labels.split_off(table.columns.iter().zip(&labels).take_while(is_label).count());
-    Grid { labels, plot: None, values, quantity: Quantity::Rate }
+    FigureTable { labels, plot: None, values, quantity: Quantity::Rate }
 }

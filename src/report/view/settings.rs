@@ -3,11 +3,13 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::View;
-use super::rows::{self, Columns, Row, field, grouped};
+use super::rows::{self, EstimateColumns, RowView, field, grouped};
 use crate::analysis::results::TableName;
 use crate::analysis::results::number::{self, Quantity, count};
 use crate::flag::Flag;
-use crate::report::figure::{Axis, Curve, Field, Figure, HeatMap, Line, Point, Scale, Section};
+use crate::report::figure::{
+    AxisScale, ChartAxis, Curve, CurveLine, FigureColumn, HeatMap, Point, Section, Visual,
+};
 
 const MOST_METRICS: usize = 8;
 const MOST_POINTS: usize = 600;
@@ -18,7 +20,7 @@ impl View<'_> {
         let summary = self.rows(TableName::Summary);
         let sweeps = self.sweeps(&summary);
         let (columns, quantity) = (rows::judged(self.report), self.report.quantity);
-        let picture = |rows: &&[Row]| {
+        let picture = |rows: &&[RowView]| {
             let mut section = match self.report.varied.as_slice() {
                 [path] => curve(rows, path, &self.figure(), columns, quantity),
                 [down, across] => {
@@ -63,9 +65,9 @@ impl View<'_> {
     }
 
     /// The rows split where the grid starts again, as it does for each of several `--case`.
-    fn sweeps<'r, 'a>(&self, rows: &'r [Row<'a>]) -> Vec<&'r [Row<'a>]> {
+    fn sweeps<'r, 'a>(&self, rows: &'r [RowView<'a>]) -> Vec<&'r [RowView<'a>]> {
         let mut seen = IndexSet::new();
-        let is_new = |row: &&Row| {
+        let is_new = |row: &&RowView| {
             let setting = self.report.varied.iter().map(|path| row.setting(path));
             seen.insert(setting.collect::<Vec<_>>())
         };
@@ -91,12 +93,14 @@ impl View<'_> {
                 means.iter().filter_map(|row| Some((row.case(), row.number("mean")?))).collect();
             let decimals = number::decimals_for(by_case.values().copied());
             let mean =
-                |row: &Row| by_case.get(row.case()).map(|&mean| number::fixed(mean, decimals));
-            grid.values
-                .push(Field::numbers(name, rows.iter().map(|row| mean(row).unwrap_or_default())));
+                |row: &RowView| by_case.get(row.case()).map(|&mean| number::fixed(mean, decimals));
+            grid.values.push(FigureColumn::numbers(
+                name,
+                rows.iter().map(|row| mean(row).unwrap_or_default()),
+            ));
         }
         Some(
-            Section::new(title, Figure::Grid(grid))
+            Section::new(title, Visual::Grid(grid))
                 .caption(rows::conditions(&metrics))
                 .omitting(more),
         )
@@ -106,10 +110,10 @@ impl View<'_> {
     pub(super) fn heat_map(
         &self,
         title: String,
-        rows: &[Row],
+        rows: &[RowView],
         names: [&str; 2],
         square: bool,
-        (columns, quantity): (Columns, Quantity),
+        (columns, quantity): (EstimateColumns, Quantity),
     ) -> Option<Section> {
         let labels = |name: &str| -> IndexSet<String> {
             let names = if square { &names[..] } else { &[name][..] };
@@ -121,7 +125,7 @@ impl View<'_> {
             let stride =
                 if is_numeric { all[side].len().div_ceil(self.room.cells).max(1) } else { 1 };
             let labels = all[side].iter().step_by(stride).take(self.room.cells).cloned().collect();
-            Axis { name: names[side].to_owned(), labels, is_numeric }
+            ChartAxis { name: names[side].to_owned(), labels, is_numeric }
         });
         let places = [&down, &across].map(|axis| axis.labels.iter().collect::<IndexSet<_>>());
         let mut cells = vec![vec![None; across.labels.len()]; down.labels.len()];
@@ -136,7 +140,7 @@ impl View<'_> {
         let whole = size([all[0].len(), all[1].len()]);
         let table = self.report.run.command.main_table();
         let more = format!("This is {shown} of {whole}; {} {table} has them all.", Flag::Table);
-        let figure = Figure::HeatMap(HeatMap::new(
+        let figure = Visual::HeatMap(HeatMap::new(
             [down, across],
             cells,
             quantity,
@@ -149,13 +153,13 @@ impl View<'_> {
 
 /// Nothing unless `path` takes two or more values, all of them numbers.
 fn curve(
-    rows: &[Row],
+    rows: &[RowView],
     path: &str,
     of: &str,
-    columns: Columns,
+    columns: EstimateColumns,
     quantity: Quantity,
 ) -> Option<Section> {
-    let in_percent = |row: &Row| row.setting(path).strip_suffix('%')?.parse::<f64>().ok();
+    let in_percent = |row: &RowView| row.setting(path).strip_suffix('%')?.parse::<f64>().ok();
     let is_percent = rows.iter().all(|row| in_percent(row).is_some());
     let mut points = Vec::new();
     for row in rows {
@@ -164,7 +168,7 @@ fn curve(
         points.extend(row.estimate(columns).map(point));
     }
     points.sort_by(|a, b| a.at.total_cmp(&b.at));
-    let horizontal = Scale::around(points.iter().map(|point| point.at));
+    let horizontal = AxisScale::around(points.iter().map(|point| point.at));
     if points.len() > MOST_POINTS {
         points = extremes(&points);
     }
@@ -174,9 +178,9 @@ fn curve(
         across: path.clone(),
         is_rate,
         horizontal,
-        lines: vec![Line { name: String::new(), points }],
+        lines: vec![CurveLine { name: String::new(), points }],
     })?;
-    Some(Section::new(format!("{of} by {path}"), Figure::Curve(curve)))
+    Some(Section::new(format!("{of} by {path}"), Visual::Curve(curve)))
 }
 
 /// Fewer points, but with every spike and dip that a chart could show.

@@ -1,12 +1,12 @@
 //! How a fight unfolds: health over the rounds, where a run of waves ends, and who has which effect.
 
-use super::rows::{Row, field, fields, grouped};
+use super::rows::{RowView, field, fields, grouped};
 use super::{View, cut};
 use crate::analysis::results::TableName;
 use crate::analysis::results::number::{count, percent};
 use crate::flag::Flag;
 use crate::report::figure::{
-    Curve, Field, Figure, Grid, Line, Plot, Point, SERIES, Scale, Section,
+    AxisScale, Curve, CurveLine, FigureColumn, FigureTable, Plot, Point, SERIES, Section, Visual,
 };
 use crate::stats::Interval;
 
@@ -23,32 +23,32 @@ impl View<'_> {
         charts
     }
 
-    fn health_chart(&self, mut rows: Vec<Row>) -> Option<Section> {
+    fn health_chart(&self, mut rows: Vec<RowView>) -> Option<Section> {
         rows.retain(|row| row.number("share") >= Some(LEAST_SHARE));
         let teams = grouped(&rows, |row| row.text("team"));
-        let line = |name: &str, rows: &[Row], column: &str| {
+        let line = |name: &str, rows: &[RowView], column: &str| {
             let points = rows.iter().step_by(rows.len().div_ceil(MOST_POINTS)).map(|row| {
                 let (at, value) = (row.number("round")?, row.number(column)?);
                 Some(Point { at, estimate: Interval::around(value, 0.0), reading: percent(value) })
             });
-            Some(Line { name: name.to_owned(), points: points.collect::<Option<_>>()? })
+            Some(CurveLine { name: name.to_owned(), points: points.collect::<Option<_>>()? })
         };
         let shown = teams.iter().take(SERIES - 1);
         let lines = shown.map(|(team, rows)| line(team, rows, "mean_hp_share"));
         let going = line("still going", teams.first()?.1, "share");
-        let lines: Vec<Line> = lines.chain([going]).collect::<Option<_>>()?;
-        let horizontal = Scale::around(lines[0].points.iter().map(|point| point.at));
+        let lines: Vec<CurveLine> = lines.chain([going]).collect::<Option<_>>()?;
+        let horizontal = AxisScale::around(lines[0].points.iter().map(|point| point.at));
         let curve = Curve { across: "round".to_owned(), is_rate: true, horizontal, lines };
         let key = "Each team's hp as a share of its max_hp, in the battles that are still going.";
         let more =
             (teams.len() >= SERIES).then(|| format!("{} progress has every team.", Flag::Table));
         let has_length = curve.points().len() > 1;
-        let section = Section::new("Health as each round begins", Figure::Curve(curve));
+        let section = Section::new("Health as each round begins", Visual::Curve(curve));
         has_length.then(|| section.caption(key.to_owned() + &self.traced(rows[0])).omitting(more))
     }
 
     /// A sentence to end a caption with, if the row comes from only some of its case's battles.
-    fn traced(&self, row: Row) -> String {
+    fn traced(&self, row: RowView) -> String {
         let summary = self.rows(TableName::Summary);
         let all =
             summary.iter().find(|it| it.case() == row.case()).and_then(|it| it.number("battles"));
@@ -67,7 +67,8 @@ impl View<'_> {
             Interval::around(share.unwrap_or_default().max(0.0), 0.0)
         });
         let ends: Vec<Interval> = ends.collect();
-        let mut values = vec![Field::numbers("ends here", ends.iter().map(|it| percent(it.value)))];
+        let mut values =
+            vec![FigureColumn::numbers("ends here", ends.iter().map(|it| percent(it.value)))];
         let columns =
             [("cleared", "cleared"), ("rounds", "mean_rounds"), ("hp at start", "mean_hp_share")];
         values.extend(fields(&rows, &columns));
@@ -76,9 +77,9 @@ impl View<'_> {
             self.report.team,
             self.traced(rows[0])
         );
-        let grid = Grid::new(labels, Some(Plot::Rates(ends)), values);
+        let grid = FigureTable::new(labels, Some(Plot::Rates(ends)), values);
         Some(
-            Section::new("Where the run of waves ends", Figure::Grid(grid))
+            Section::new("Where the run of waves ends", Visual::Grid(grid))
                 .caption(key)
                 .omitting(more),
         )
@@ -97,7 +98,7 @@ impl View<'_> {
         let key = "Uptime: the share of the unit's turns that it begins with the effect.";
         let section = Section::new(
             "Effects, in an average battle",
-            Figure::Grid(Grid::new(labels, None, values)),
+            Visual::Grid(FigureTable::new(labels, None, values)),
         );
         Some(section.caption(key.to_owned() + &self.traced(rows[0])).omitting(more))
     }

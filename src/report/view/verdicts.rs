@@ -1,11 +1,11 @@
 //! The views of `weigh` and `check`, which each have a table of their own.
 
-use super::rows::{self, Row, field, fields, grouped};
-use super::{Room, View, cut};
+use super::rows::{self, RowView, field, fields, grouped};
+use super::{DisplayLimits, View, cut};
 use crate::analysis::results::TableName;
 use crate::analysis::results::number::{self, Quantity};
 use crate::analysis::results::words::measure;
-use crate::report::figure::{Field, FieldKind, Figure, Grid, Plot, Section};
+use crate::report::figure::{FigureColumn, FigureColumnKind, FigureTable, Plot, Section, Visual};
 
 impl View<'_> {
     /// A section for each case.
@@ -23,27 +23,27 @@ impl View<'_> {
         (now, shown.unwrap_or_default())
     }
 
-    fn abilities(&self, rows: Vec<Row>) -> Option<Section> {
+    fn abilities(&self, rows: Vec<RowView>) -> Option<Section> {
         let (rows, more) = cut(rows, self.room.rows, TableName::Abilities)?;
         let labels = fields(&rows, &[("unit", "unit"), ("action", "action")]);
         let mut grid = self.worth_grid(&rows, labels, "worth");
         grid.values.push(field(&rows, "without", "figure_without"));
         let title =
             format!("{}: what each action adds{}", self.figure(), self.now(rows[0].case()).1);
-        Some(Section::new(title, Figure::Grid(grid)).omitting(more))
+        Some(Section::new(title, Visual::Grid(grid)).omitting(more))
     }
 
-    fn weights_of(&self, mut rows: Vec<Row>) -> Option<Section> {
+    fn weights_of(&self, mut rows: Vec<RowView>) -> Option<Section> {
         rows.retain(|&row| matters(row));
         let (rows, more) = cut(rows, self.room.rows / 2, TableName::Weights)?;
         let (now, from_now) = self.now(rows[0].case());
         let figure = if self.report.criterion.is_win_rate() { "win_rate" } else { "figure" };
-        let ends = |row: &Row| ["down", "up"].map(|way| row.number(&format!("{figure}_{way}")));
+        let ends = |row: &RowView| ["down", "up"].map(|way| row.number(&format!("{figure}_{way}")));
         let plot = Plot::Tornado { now, ends: rows.iter().map(ends).collect() };
         let labels = fields(&rows, &[("stat", "path")]);
         let value =
-            |&row: &Row| format!("{} ±{}", as_written(row, "value"), as_written(row, "step"));
-        let mut values = vec![Field::numbers("value", rows.iter().map(value))];
+            |&row: &RowView| format!("{} ±{}", as_written(row, "value"), as_written(row, "step"));
+        let mut values = vec![FigureColumn::numbers("value", rows.iter().map(value))];
         let mut key = Vec::new();
         for way in ["down", "up"] {
             let mut rates = field(&rows, way, &format!("{figure}_{way}"));
@@ -54,13 +54,13 @@ impl View<'_> {
                     _ => {}
                 }
             }
-            values.push(Field { kind: FieldKind::Numbers, ..rates });
+            values.push(FigureColumn { kind: FigureColumnKind::Numbers, ..rates });
         }
         for side in ["below", "above"] {
-            let jump = |&row: &Row| as_written(row, &format!("breakpoint_{side}"));
-            values.push(Field::numbers(side, rows.iter().map(jump)));
+            let jump = |&row: &RowView| as_written(row, &format!("breakpoint_{side}"));
+            values.push(FigureColumn::numbers(side, rows.iter().map(jump)));
         }
-        if values[3..].iter().any(Field::has_content) {
+        if values[3..].iter().any(FigureColumn::has_content) {
             let noun = self.report.criterion.noun();
             key.push(format!("Below and above: the nearest values at which {noun} jumps."));
         }
@@ -69,9 +69,9 @@ impl View<'_> {
         }
         let jumps = (!key.is_empty()).then(|| key.join(" "));
         let title = format!("{} a step down (-) and up (+){from_now}", self.figure());
-        let figure = Figure::Grid(Grid {
+        let figure = Visual::Grid(FigureTable {
             quantity: self.report.quantity,
-            ..Grid::new(labels, Some(plot), values)
+            ..FigureTable::new(labels, Some(plot), values)
         });
         Some(Section::new(title, figure).caption(jumps).omitting(more))
     }
@@ -86,7 +86,7 @@ impl View<'_> {
     /// The settings, and what was found of each target at the best of them or at the nearest misses.
     pub(super) fn tuning(&self) -> Vec<Section> {
         let mut checks = self.rows(TableName::Checks);
-        let setting = |row: &Row| -> Vec<_> {
+        let setting = |row: &RowView| -> Vec<_> {
             self.report.varied.iter().map(|path| row.cell(path).clone()).collect()
         };
         let (title, details) = if self.report.passed {
@@ -97,7 +97,7 @@ impl View<'_> {
             ("Nearest misses", "Against the targets")
         };
         let title = format!("{title}, with the win rate for {}", self.report.team);
-        let room = Room { rows: self.room.rows / 4, ..*self.room };
+        let room = DisplayLimits { rows: self.room.rows / 4, ..*self.room };
         let mut sections = Vec::from_iter(View { room: &room, ..*self }.settings(&title));
         // The headline has the figure of a lone target.
         if grouped(&checks, |row| setting(&row).iter().map(rows::as_typed).collect::<Vec<_>>())
@@ -109,11 +109,13 @@ impl View<'_> {
         sections
     }
 
-    fn verdicts(&self, title: &str, rows: &[Row]) -> Section {
-        let verdicts = Field { kind: FieldKind::Verdicts, ..field(rows, "verdict", "verdict") };
+    fn verdicts(&self, title: &str, rows: &[RowView]) -> Section {
+        let verdicts =
+            FigureColumn { kind: FigureColumnKind::Verdicts, ..field(rows, "verdict", "verdict") };
         let mut labels = vec![verdicts];
         labels.extend(fields(rows, &[("case", "case"), ("wanted", "expect")]));
-        let is_one_setting = !self.report.varied.is_empty() && grouped(rows, Row::case).len() == 1;
+        let is_one_setting =
+            !self.report.varied.is_empty() && grouped(rows, RowView::case).len() == 1;
         if is_one_setting || !labels[1].has_content() {
             labels.remove(1);
         }
@@ -121,7 +123,7 @@ impl View<'_> {
         let mut values = rows::with_intervals(self.report, rows, "found", columns, quantity);
         // `check` splits the error rate over its looks, so these are not 95% intervals.
         values[1].heading = "interval".to_owned();
-        let method = |row: &Row| row.text("method") == "exact" && row.number("value").is_some();
+        let method = |row: &RowView| row.text("method") == "exact" && row.number("value").is_some();
         let solved = values[1]
             .cells
             .iter_mut()
@@ -135,12 +137,12 @@ impl View<'_> {
                 format!("Sampled in {} to {} battles.", number::count(least), number::count(most))
             }
         });
-        Section::new(title, Figure::Grid(Grid::new(labels, None, values))).caption(played)
+        Section::new(title, Visual::Grid(FigureTable::new(labels, None, values))).caption(played)
     }
 }
 
 /// A figure is shown the way its expectation speaks of it.
-fn quantity(check: Row) -> Quantity {
+fn quantity(check: RowView) -> Quantity {
     let expect = check.text("expect");
     let is_share = check.number("value").is_some_and(|value| (0.0..=1.0).contains(&value));
     let speaks_of_rates = ["%", "_rate", ".share"].iter().any(|sign| expect.contains(sign));
@@ -148,14 +150,14 @@ fn quantity(check: Row) -> Quantity {
 }
 
 /// The notes name the stats that have nothing to show.
-fn matters(weight: Row) -> bool {
+fn matters(weight: RowView) -> bool {
     let is_still = |effect| ["same", "unclear", "refused"].contains(&weight.text(effect));
     let jumps = ["breakpoint_below", "breakpoint_above"].map(|name| weight.number(name));
     !(is_still("effect_down") && is_still("effect_up")) || jumps != [None, None]
 }
 
 /// A value of a stat, in percent if the scenario has it so, or its dice.
-fn as_written(weight: Row, column: &str) -> String {
+fn as_written(weight: RowView, column: &str) -> String {
     let written = weight.text("written");
     match weight.number(column) {
         Some(value) if written.ends_with('%') && weight.number("value").is_some() => {

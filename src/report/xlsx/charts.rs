@@ -8,7 +8,7 @@ use rust_xlsxwriter::{
 
 use super::sheets::{Formats, storable};
 use crate::analysis::results::{Cell, ColumnKind};
-use crate::report::figure::{Curve, Figure, Grid, HeatMap, Histogram, Plot, Section};
+use crate::report::figure::{Curve, FigureTable, HeatMap, HistogramChart, Plot, Section, Visual};
 use crate::stats::Interval;
 
 pub(super) const WIDTH: u32 = 600;
@@ -19,25 +19,25 @@ const COLOURS: [&str; 8] =
     ["#0072B2", "#E69F00", "#868E98", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000"];
 
 /// What one chart shows.
-struct Drawing {
+struct ChartSpec {
     title: String,
     shape: ChartType,
     kind: ColumnKind,
     /// The name of the axis of categories, if it needs one.
     axis: Option<String>,
     categories: Vec<Cell>,
-    series: Vec<Series>,
+    series: Vec<ChartSeries>,
     /// How far the first series' intervals reach above and below it.
-    margins: Option<[Series; 2]>,
+    margins: Option<[ChartSeries; 2]>,
 }
 
-struct Series {
+struct ChartSeries {
     name: String,
     colour: usize,
     values: Vec<Option<f64>>,
 }
 
-impl Series {
+impl ChartSeries {
     fn new(
         name: &str,
         colour: usize,
@@ -47,8 +47,8 @@ impl Series {
     }
 }
 
-impl Drawing {
-    fn new(title: &str, shape: ChartType, categories: Vec<Cell>, series: Vec<Series>) -> Self {
+impl ChartSpec {
+    fn new(title: &str, shape: ChartType, categories: Vec<Cell>, series: Vec<ChartSeries>) -> Self {
         let (title, kind) = (title.to_owned(), ColumnKind::Rate);
         Self { title, shape, kind, axis: None, categories, series, margins: None }
     }
@@ -59,8 +59,9 @@ impl Drawing {
         categories: Vec<Cell>,
         estimates: &[Interval],
     ) -> Self {
-        let series =
-            |name, part: fn(&Interval) -> f64| Series::new(name, 0, estimates.iter().map(part));
+        let series = |name, part: fn(&Interval) -> f64| {
+            ChartSeries::new(name, 0, estimates.iter().map(part))
+        };
         let margins =
             [series("above", |it| it.high - it.value), series("below", |it| it.value - it.low)];
         let margins = estimates.iter().any(|it| it.high > it.low).then_some(margins);
@@ -70,7 +71,7 @@ impl Drawing {
         }
     }
 
-    fn of_grid(title: &str, grid: &Grid) -> Option<Self> {
+    fn of_grid(title: &str, grid: &FigureTable) -> Option<Self> {
         let labels = (0..grid.height()).map(|row| grid.label(row).into()).collect();
         let drawing = match grid.plot.as_ref()? {
             Plot::Rates(estimates) | Plot::Amounts(estimates) | Plot::Differences(estimates) => {
@@ -78,7 +79,7 @@ impl Drawing {
             }
             Plot::Tornado { ends, .. } => {
                 let side = |name, side: usize| {
-                    Series::new(name, 1 - side, ends.iter().map(|ends| ends[side]))
+                    ChartSeries::new(name, 1 - side, ends.iter().map(|ends| ends[side]))
                 };
                 Self::new(
                     title,
@@ -91,11 +92,11 @@ impl Drawing {
         Some(Self { kind: grid.quantity.column(), ..drawing })
     }
 
-    fn of_histogram(title: &str, histogram: &Histogram) -> Self {
+    fn of_histogram(title: &str, histogram: &HistogramChart) -> Self {
         let part = |name, index: usize| {
-            Series::new(name, index, histogram.bins.iter().map(|bin| bin.shares[index]))
+            ChartSeries::new(name, index, histogram.bins.iter().map(|bin| bin.shares[index]))
         };
-        let mut series: Vec<Series> =
+        let mut series: Vec<ChartSeries> =
             histogram.legend().map(|(index, name)| part(name, index)).collect();
         if series.is_empty() {
             series.push(part("share", 0));
@@ -104,9 +105,9 @@ impl Drawing {
         Self::new(&title, ChartType::ColumnStacked, bin_labels(histogram), series)
     }
 
-    fn of_spreads(title: &str, histograms: &[Histogram]) -> Option<Self> {
+    fn of_spreads(title: &str, histograms: &[HistogramChart]) -> Option<Self> {
         let series = histograms.iter().enumerate().map(|(index, histogram)| {
-            Series::new(&histogram.title, index, histogram.bins.iter().map(|bin| bin.total()))
+            ChartSeries::new(&histogram.title, index, histogram.bins.iter().map(|bin| bin.total()))
         });
         Some(Self::new(title, ChartType::Column, bin_labels(histograms.first()?), series.collect()))
     }
@@ -117,7 +118,11 @@ impl Drawing {
         let kind = if curve.is_rate { ColumnKind::Rate } else { ColumnKind::Number };
         let shape = ChartType::ScatterStraightWithMarkers;
         let series = curve.lines.iter().enumerate().map(|(index, line)| {
-            Series::new(&line.name, index, line.points.iter().map(|point| point.estimate.value))
+            ChartSeries::new(
+                &line.name,
+                index,
+                line.points.iter().map(|point| point.estimate.value),
+            )
         });
         let drawing = match curve.lines.len() {
             1 => Self::of_estimates(title, shape, places, &estimates),
@@ -136,7 +141,7 @@ impl Drawing {
             .step_by(map.rows.len().div_ceil(COLOURS.len()).max(1));
         let series = rows.enumerate().map(|(index, (label, rates))| {
             let name = format!("{} {label}", map.down.name);
-            Series::new(&name, index, rates.iter().map(|rate| rate.map(|rate| rate.value)))
+            ChartSeries::new(&name, index, rates.iter().map(|rate| rate.map(|rate| rate.value)))
         });
         let shape = if map.across.is_numeric { ChartType::Line } else { ChartType::Column };
         let labels = map.across.labels.iter().map(|label| label.as_str().into()).collect();
@@ -148,7 +153,7 @@ impl Drawing {
     }
 }
 
-fn bin_labels(histogram: &Histogram) -> Vec<Cell> {
+fn bin_labels(histogram: &HistogramChart) -> Vec<Cell> {
     histogram.bins.iter().map(|bin| bin.label.as_str().into()).collect()
 }
 
@@ -173,23 +178,23 @@ impl<'a> ChartData<'a> {
     pub(super) fn charts(&mut self, section: &Section) -> Result<Vec<(Chart, u32)>, XlsxError> {
         let title = &(section.title.clone() + if section.is_partial { " (in part)" } else { "" });
         let drawings = match &section.figure {
-            Figure::Notes(_) => Vec::new(),
-            Figure::Grid(grid) => Vec::from_iter(Drawing::of_grid(title, grid)),
-            Figure::Histograms(all) => {
-                all.iter().map(|one| Drawing::of_histogram(title, one)).collect()
+            Visual::Notes(_) => Vec::new(),
+            Visual::Grid(grid) => Vec::from_iter(ChartSpec::of_grid(title, grid)),
+            Visual::Histograms(all) => {
+                all.iter().map(|one| ChartSpec::of_histogram(title, one)).collect()
             }
-            Figure::Spreads(spreads) => {
-                Vec::from_iter(Drawing::of_spreads(title, &spreads.histograms))
+            Visual::Spreads(spreads) => {
+                Vec::from_iter(ChartSpec::of_spreads(title, &spreads.histograms))
             }
-            Figure::Curve(curve) => vec![Drawing::of_curve(title, curve)],
-            Figure::HeatMap(map) => vec![Drawing::of_heat_map(title, map)],
+            Visual::Curve(curve) => vec![ChartSpec::of_curve(title, curve)],
+            Visual::HeatMap(map) => vec![ChartSpec::of_heat_map(title, map)],
         };
         let drawings = drawings.iter().filter(|drawing| !drawing.categories.is_empty());
         drawings.map(|drawing| Ok(chart(drawing, self.write(drawing)?))).collect()
     }
 
     /// Writes the title, a row of names and a row for each category. Gives the title's row.
-    fn write(&mut self, drawing: &Drawing) -> Result<u32, XlsxError> {
+    fn write(&mut self, drawing: &ChartSpec) -> Result<u32, XlsxError> {
         let (top, sheet, formats) = (self.row, &mut self.sheet, self.formats);
         sheet.write_string(top, 0, storable(&drawing.title))?;
         let axis = drawing.axis.as_deref().unwrap_or_default();
@@ -226,12 +231,12 @@ impl<'a> ChartData<'a> {
 }
 
 /// Every name is a reference to a cell, because the library would read some texts as references.
-fn chart(drawing: &Drawing, top: u32) -> (Chart, u32) {
+fn chart(drawing: &ChartSpec, top: u32) -> (Chart, u32) {
     let bottom = top + 1 + drawing.categories.len() as u32;
     let range = |column: u16| ChartRange::new_from_range(SHEET, top + 2, column, bottom, column);
     let mut chart = Chart::new(drawing.shape);
     chart.title().set_name((SHEET, top, 0)).set_font(ChartFont::new().set_size(11).set_bold());
-    for (column, Series { colour, .. }) in (1..).zip(&drawing.series) {
+    for (column, ChartSeries { colour, .. }) in (1..).zip(&drawing.series) {
         let colour = COLOURS[colour % COLOURS.len()];
         let series = chart.add_series();
         series
@@ -270,7 +275,7 @@ fn chart(drawing: &Drawing, top: u32) -> (Chart, u32) {
     (chart, height)
 }
 
-fn style_axes(chart: &mut Chart, drawing: &Drawing, top: u32) {
+fn style_axes(chart: &mut Chart, drawing: &ChartSpec, top: u32) {
     let values =
         || drawing.series.iter().flat_map(|series| series.values.iter().flatten().copied());
     let lies_down = drawing.shape == ChartType::Bar;

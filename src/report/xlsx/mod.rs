@@ -8,8 +8,8 @@ use rust_xlsxwriter::{
 };
 use unicode_width::UnicodeWidthStr;
 
-use super::figure::{Figure, Section};
-use super::view::{self, Room};
+use super::figure::{Section, Visual};
+use super::view::{self, DisplayLimits};
 use crate::analysis::results::number::count;
 use crate::analysis::results::{Report, Table};
 use crate::diagnostic::Diagnostic;
@@ -17,8 +17,15 @@ use crate::flag::Flag;
 use charts::ChartData;
 use sheets::Formats;
 
-const ROOM: Room =
-    Room { rows: 40, bins: 40, shared_bins: 40, cases: 8, hitters: 2, cells: 60, details: true };
+const LIMITS: DisplayLimits = DisplayLimits {
+    rows: 40,
+    bins: 40,
+    shared_bins: 40,
+    cases: 8,
+    hitters: 2,
+    cells: 60,
+    details: true,
+};
 /// Excel's limit, less the heading.
 const ROWS_A_SHEET: usize = 1_048_575;
 const MOST_WARNINGS: usize = 50;
@@ -38,11 +45,11 @@ pub(super) fn workbook(report: &Report, rows_a_sheet: usize) -> Result<Vec<u8>, 
     let created = ExcelDateTime::from_ymd(2000, 1, 1)?;
     book.set_properties(&DocProperties::new().set_creation_datetime(&created));
     let formats = Formats::new();
-    let sections = view::sections(report, &ROOM);
+    let sections = view::sections(report, &LIMITS);
 
-    let mut overview = Overview { sheet: Worksheet::new(), row: 0 };
+    let mut overview = OverviewSheet { sheet: Worksheet::new(), row: 0 };
     overview.sheet.set_name("overview")?.set_screen_gridlines(false);
-    overview.sheet.set_column_range_width(0, Overview::COLUMNS - 1, 13)?;
+    overview.sheet.set_column_range_width(0, OverviewSheet::COLUMNS - 1, 13)?;
     overview.sheet.set_landscape().set_print_fit_to_pages(1, 0);
     overview.words(report, rows_a_sheet)?;
     overview.main_figures(report, &sections, &formats)?;
@@ -71,12 +78,12 @@ fn sheet_name(table: &Table, part: usize) -> String {
 }
 
 /// The first sheet, filled from the top down.
-struct Overview {
+struct OverviewSheet {
     sheet: Worksheet,
     row: u32,
 }
 
-impl Overview {
+impl OverviewSheet {
     /// How far a paragraph reaches.
     const COLUMNS: u16 = 10;
 
@@ -128,7 +135,7 @@ impl Overview {
     ) -> Result<(), XlsxError> {
         let top = self.row;
         for section in sections {
-            if let Figure::HeatMap(map) = &section.figure {
+            if let Visual::HeatMap(map) = &section.figure {
                 self.paragraph(&section.title, &Format::new().set_bold())?;
                 self.row += sheets::heat_map(&mut self.sheet, self.row, map, formats)?;
                 section
@@ -141,7 +148,7 @@ impl Overview {
         let Some(table) = report.table(report.main_table()).filter(|_| self.row == top) else {
             return Ok(());
         };
-        let rows = &table.rows[..table.rows.len().min(ROOM.rows)];
+        let rows = &table.rows[..table.rows.len().min(LIMITS.rows)];
         sheets::rows(&mut self.sheet, self.row, table, rows, formats)?;
         self.row += rows.len() as u32 + 1;
         if rows.len() < table.rows.len() {

@@ -2,13 +2,13 @@
 
 use super::Lowerer;
 use super::scope::Scope;
-use super::stats::Kept;
-use super::steps::{Run, is_off_bench};
+use super::stats::ColumnKey;
+use super::steps::{StepList, is_off_bench};
 use crate::formula::syntax::Form;
 use crate::formula::{Expr, Formula, Problem, Selector, Take, Unary, Who};
 use crate::ids::{ActionId, KindId, MoveId};
 use crate::model::{Action, Cost, DEEPEST_CHAIN, Site};
-use crate::scenario::spec::{ActionSpec, Entry, Expression, Name};
+use crate::scenario::spec::{ActionSpec, Expression, Name, NamedValue};
 
 impl<'s> Lowerer<'s> {
     /// The inner `None` is `pass`.
@@ -77,16 +77,16 @@ impl<'s> Lowerer<'s> {
             self.reach.actions[kind.index()][position.index()].clone()
         });
 
-        let mut opening = Run::new(kind, scope.aimed_at((*me.kinds).clone()));
+        let mut opening = StepList::new(kind, scope.aimed_at((*me.kinds).clone()));
         let before = self.run(&spec.before, &mut opening, true);
-        let mut main = Run::new(kind, opening.scope.aimed_at(targets));
+        let mut main = StepList::new(kind, opening.scope.aimed_at(targets));
         let is_listed =
             |kind: KindId| position.index() < self.field.kinds[kind.index()].unit.actions.len();
         main.is_off_bench = kind.is_some_and(is_listed) && is_off_bench(&target);
         let steps = self.run(&spec.steps, &mut main, false);
         self.check_exhaust(name, spec);
         self.reads_dealt = false;
-        let after = self.run(&spec.after, &mut Run::new(kind, opening.scope), false);
+        let after = self.run(&spec.after, &mut StepList::new(kind, opening.scope), false);
         let after_reads_dealt = self.reads_dealt;
         let repeat = spec.repeat.as_ref().map(|repeat| self.count(repeat, &scope));
 
@@ -102,7 +102,7 @@ impl<'s> Lowerer<'s> {
             cooldown: spec
                 .cooldown
                 .as_ref()
-                .map(|turns| (self.column(Kept::Cooldown(id)), self.count(turns, &scope))),
+                .map(|turns| (self.column(ColumnKey::Cooldown(id)), self.count(turns, &scope))),
             success: spec.success.as_ref().map(|success| self.check(success, &scope)),
             before,
             repeat: repeat.filter(|repeat| repeat.constant() != Some(1.0)),
@@ -120,7 +120,7 @@ impl<'s> Lowerer<'s> {
         }
     }
 
-    fn cost(&mut self, Entry { name, value }: &'s Entry, scope: &Scope) -> Cost {
+    fn cost(&mut self, NamedValue { name, value }: &'s NamedValue, scope: &Scope) -> Cost {
         let me = scope.me.clone().unwrap_or_else(|| self.field.party(None));
         let (team_cell, column) = self.cell_to_alter(&me, name, scope);
         self.require_number(&me, name);

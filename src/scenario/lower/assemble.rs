@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::Lowerer;
-use super::attributes::Tags;
+use super::attributes::TagIndex;
 use super::names::ParamValue;
-use super::policies::Follower;
+use super::policies::PolicyUser;
 use super::policy_names::Behaviour;
 use super::reach::Reach;
-use super::scope::{Realm, Scope};
-use super::stats::Stats;
+use super::scope::{Scope, ScopeKind};
+use super::stats::StatColumns;
 use super::words::Words;
 use crate::diagnostic::{Diagnostic, Error, Severity};
 use crate::formula::{Expr, Global, Leaf, Role};
@@ -18,7 +18,7 @@ use crate::model::{
     Ability, AbilityOrigin, Action, Controller, Effect, Events, Kind, MOST_TURNS, Metric, Model,
     RuleRow, Site,
 };
-use crate::scenario::overrides::Draft;
+use crate::scenario::overrides::EditedTree;
 use crate::scenario::spec::{Name, Spec, StepSpec, all_steps};
 
 type RuleRows = Vec<(String, Option<SiteId>)>;
@@ -26,19 +26,19 @@ type RuleRows = Vec<(String, Option<SiteId>)>;
 /// `errors` are those found in reading the spec, which are reported along with any found here.
 pub(in crate::scenario) fn lower(
     spec: &Spec,
-    draft: &Draft,
+    edited: &EditedTree,
     custom: &[&str],
     errors: Vec<Diagnostic>,
 ) -> Result<Model, Error> {
     let lowerer = Lowerer {
         spec,
-        draft,
+        edited,
         custom,
         field: Default::default(),
         reach: Reach::default(),
-        stats: Stats::new(spec),
+        stats: StatColumns::new(spec),
         words: Words::new(spec),
-        tags: Tags::new(spec),
+        tags: TagIndex::new(spec),
         grids: Default::default(),
         team_stats: Vec::new(),
         params: Default::default(),
@@ -187,8 +187,8 @@ impl Lowerer<'_> {
         let actions = self.actions_of(kind);
         let held: Vec<EffectId> = self.reach.holdings[kind.index()].keys().copied().collect();
         let listed = unit.actions.len().min(actions.len());
-        let mut follower =
-            Follower { kind: Some(kind), actions: &actions, listed, rows: Vec::new() };
+        let mut policy_user =
+            PolicyUser { kind: Some(kind), actions: &actions, listed, rows: Vec::new() };
         let chosen = self.policy_named(policy);
         let controller = chosen.as_ref().and_then(|chosen| {
             if let Behaviour::Open(controller) = chosen.behaviour { Some(controller) } else { None }
@@ -198,10 +198,10 @@ impl Lowerer<'_> {
             _ => (chosen.clone(), &policy.site),
         };
         let plan = self.guarded_if(true, |lowerer| {
-            planned.as_ref().map(|planned| lowerer.plan(planned, site, &mut follower))
+            planned.as_ref().map(|planned| lowerer.plan(planned, site, &mut policy_user))
         });
-        let blunder = self.blunder(unit.blunder, controller, &mut follower);
-        let rows = follower.rows;
+        let blunder = self.blunder(unit.blunder, controller, &mut policy_user);
+        let rows = policy_user.rows;
         let compiled = Kind {
             template: unit.key.to_owned(),
             setup: Vec::new(),
@@ -239,7 +239,7 @@ impl Lowerer<'_> {
     }
 
     fn metrics(&mut self) -> Vec<Metric> {
-        let mut scope = Scope::new(Realm::Battle).without_dice();
+        let mut scope = Scope::new(ScopeKind::Battle).without_dice();
         scope.define("won", Expr::Leaf(Leaf::Global(Global::Won)));
         let metrics = self.spec.metrics.iter().map(|(name, spec)| {
             let value = self.expression(&spec.value, &scope);
@@ -278,13 +278,13 @@ impl Lowerer<'_> {
             if let Some(chosen) = self.policy_named(&mention)
                 && let Behaviour::Written(policy) = chosen.behaviour
             {
-                let mut follower = Follower {
+                let mut policy_user = PolicyUser {
                     kind: None,
                     actions: &actions,
                     listed: actions.len(),
                     rows: Vec::new(),
                 };
-                self.written_plan(policy, &chosen.params, &mut follower);
+                self.written_plan(policy, &chosen.params, &mut policy_user);
             }
         }
         self.stats.forget_columns_from(columns);
@@ -301,7 +301,7 @@ impl Lowerer<'_> {
     }
 
     fn top_site(&self) -> Site {
-        Site { key: "teams".into(), place: self.draft.tree.place.clone() }
+        Site { key: "teams".into(), place: self.edited.tree.place.clone() }
     }
 
     /// The rows of the `units`, `actions` and `rules` tables, unit by unit. The slots of a kind share theirs.

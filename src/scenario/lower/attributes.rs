@@ -6,9 +6,9 @@ use indexmap::IndexSet;
 
 use super::Lowerer;
 use super::names::ATTRIBUTES;
-use super::resolve::Part;
-use super::scope::{Party, Scope};
-use super::stats::Kept;
+use super::resolve::Subformula;
+use super::scope::{NamedUnit, Scope};
+use super::stats::ColumnKey;
 use crate::formula::{Attribute, Binary, Comparison, Expr, Global, Leaf, Role, Who};
 use crate::ids::{EffectId, TagId};
 use crate::model::Site;
@@ -17,7 +17,7 @@ use crate::scenario::spec::{Name, Spec};
 /// Each is a bit of one number in a battle.
 const MOST_TAGS_READ: usize = 50;
 
-pub(super) struct Tags<'s> {
+pub(super) struct TagIndex<'s> {
     /// Those of units and effects.
     pub(super) of_units: IndexSet<&'s str>,
     /// Those of actions, and the damage types.
@@ -25,7 +25,7 @@ pub(super) struct Tags<'s> {
     pub(super) read: IndexSet<TagId>,
 }
 
-impl<'s> Tags<'s> {
+impl<'s> TagIndex<'s> {
     pub(super) fn new(spec: &'s Spec) -> Self {
         let text = |tag: &'s Name| -> &'s str { &tag.text };
         let units = spec.units.values().flat_map(|unit| unit.tags.iter().flatten());
@@ -52,9 +52,9 @@ impl<'s> Lowerer<'s> {
     /// `party.name`, for a name that [`Self::is_attribute`].
     pub(super) fn attribute(
         &mut self,
-        party: &Party,
+        party: &NamedUnit,
         name: &str,
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Expr {
         let read = |attribute: Attribute| Expr::Leaf(Leaf::Attribute(party.who, attribute));
@@ -77,13 +77,13 @@ impl<'s> Lowerer<'s> {
     }
 
     /// 1 for the unit's own tag, and 1 for each different effect on it that has the tag.
-    fn tag_count(&mut self, party: &Party, tag: &'s str) -> Expr {
+    fn tag_count(&mut self, party: &NamedUnit, tag: &'s str) -> Expr {
         let has_tag: Vec<bool> = party
             .each_kind()
             .map(|kind| self.field.kinds[kind.index()].unit.has_tag(tag))
             .collect();
         let own = match has_tag.contains(&true) && has_tag.contains(&false) {
-            true => Expr::Leaf(Leaf::Stat(party.who, self.column(Kept::Tag(tag)))),
+            true => Expr::Leaf(Leaf::Stat(party.who, self.column(ColumnKey::Tag(tag)))),
             false => Expr::Constant(has_tag.contains(&true).into()),
         };
         let effects = self.spec.effects.values().enumerate();
@@ -98,7 +98,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// `X.ally` or `X.enemy`.
-    fn side(&mut self, party: &Party, name: &str, part: Part<'_>, scope: &Scope) -> Expr {
+    fn side(&mut self, party: &NamedUnit, name: &str, part: Subformula<'_>, scope: &Scope) -> Expr {
         let Some(me) = self.party("self", &part.site(), scope) else { return Expr::Constant(1.0) };
         if scope.target_is_self && party.who == Who::Role(Role::Target) {
             let warning = part.site().warning(format!(
@@ -111,7 +111,7 @@ impl<'s> Lowerer<'s> {
         if name == "ally" { is_ally } else { Expr::unary(crate::formula::Unary::Not, is_ally) }
     }
 
-    pub(super) fn time(&mut self, part: Part<'_>, scope: &Scope) -> Expr {
+    pub(super) fn time(&mut self, part: Subformula<'_>, scope: &Scope) -> Expr {
         self.require_gauge("time", &part.site());
         self.confined("time", part, scope).unwrap_or(Expr::Leaf(Leaf::Global(Global::Time)))
     }
@@ -125,7 +125,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// `action.name`. An underscore also matches the hyphen of a damage type.
-    pub(super) fn action_tag(&mut self, name: &str, part: Part<'_>, scope: &Scope) -> Expr {
+    pub(super) fn action_tag(&mut self, name: &str, part: Subformula<'_>, scope: &Scope) -> Expr {
         if !scope.has_action {
             let error = part.site().error("there is no `action` here");
             return self.refuse(error.help(

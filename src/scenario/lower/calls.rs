@@ -2,15 +2,15 @@
 
 use super::Lowerer;
 use super::names::Definition;
-use super::resolve::{Part, bound};
-use super::scope::{Realm, Scope};
+use super::resolve::{Subformula, bound};
+use super::scope::{Scope, ScopeKind};
 use crate::chance::MOST_DICE;
 use crate::formula::number::Rounding;
 use crate::formula::syntax::{DICE_CALL, Syntax};
 use crate::formula::{Binary, Expr, Problem, Random, Unary};
 
 #[derive(Clone, Copy)]
-enum Function {
+enum BuiltIn {
     Unary(Unary),
     Mod,
     Fold(Binary),
@@ -26,25 +26,25 @@ enum Function {
 }
 
 /// Each with the way that it is called; `…` stands for any more arguments.
-const FUNCTIONS: &[(&str, &str, Function)] = &[
-    ("if", "condition, a, b", Function::If),
-    ("min", "a, …", Function::Fold(Binary::Min)),
-    ("max", "a, …", Function::Fold(Binary::Max)),
-    ("clamp", "x, low, high", Function::Clamp),
-    ("floor", "x", Function::Unary(Unary::Whole(Rounding::Down))),
-    ("ceil", "x", Function::Unary(Unary::Whole(Rounding::Up))),
-    ("round", "x", Function::Unary(Unary::Whole(Rounding::Nearest))),
-    ("abs", "x", Function::Unary(Unary::Abs)),
-    ("sqrt", "x", Function::Unary(Unary::Sqrt)),
-    ("mod", "a, b", Function::Mod),
-    ("choose", "index, a, …", Function::Choose),
-    ("large", "k, a, …", Function::Large),
-    ("dice", "count, sides", Function::Dice(Random::Dice)),
-    ("dice!", "count, sides", Function::Dice(Random::ExplodingDice)),
-    ("between", "low, high", Function::Between),
-    ("chance", "probability", Function::Chance),
-    ("successes", "tries, probability", Function::Successes),
-    ("once", "roll", Function::Once),
+const FUNCTIONS: &[(&str, &str, BuiltIn)] = &[
+    ("if", "condition, a, b", BuiltIn::If),
+    ("min", "a, …", BuiltIn::Fold(Binary::Min)),
+    ("max", "a, …", BuiltIn::Fold(Binary::Max)),
+    ("clamp", "x, low, high", BuiltIn::Clamp),
+    ("floor", "x", BuiltIn::Unary(Unary::Whole(Rounding::Down))),
+    ("ceil", "x", BuiltIn::Unary(Unary::Whole(Rounding::Up))),
+    ("round", "x", BuiltIn::Unary(Unary::Whole(Rounding::Nearest))),
+    ("abs", "x", BuiltIn::Unary(Unary::Abs)),
+    ("sqrt", "x", BuiltIn::Unary(Unary::Sqrt)),
+    ("mod", "a, b", BuiltIn::Mod),
+    ("choose", "index, a, …", BuiltIn::Choose),
+    ("large", "k, a, …", BuiltIn::Large),
+    ("dice", "count, sides", BuiltIn::Dice(Random::Dice)),
+    ("dice!", "count, sides", BuiltIn::Dice(Random::ExplodingDice)),
+    ("between", "low, high", BuiltIn::Between),
+    ("chance", "probability", BuiltIn::Chance),
+    ("successes", "tries, probability", BuiltIn::Successes),
+    ("once", "roll", BuiltIn::Once),
 ];
 
 impl Lowerer<'_> {
@@ -52,7 +52,7 @@ impl Lowerer<'_> {
         &mut self,
         name: &str,
         arguments: &[Syntax],
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Expr {
         let built_in = FUNCTIONS.iter().find(|(known, ..)| *known == name);
@@ -105,7 +105,7 @@ impl Lowerer<'_> {
         &mut self,
         name: &str,
         arguments: &[Syntax],
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Expr {
         let Some((name, formula)) = self.spec.formulas.get_key_value(name) else {
@@ -128,26 +128,26 @@ impl Lowerer<'_> {
 
     fn built_in(
         &mut self,
-        function: Function,
+        function: BuiltIn,
         arguments: &[Syntax],
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Expr {
         // These give one of their arguments, which may be words.
         let (arguments, branches) = arguments.split_at(match function {
-            Function::If | Function::Choose => 1,
-            Function::Once => 0,
+            BuiltIn::If | BuiltIn::Choose => 1,
+            BuiltIn::Once => 0,
             _ => arguments.len(),
         });
         let (mut watch, mut values) = (None, Vec::new());
         for (place, argument) in arguments.iter().enumerate() {
-            if matches!(function, Function::Chance | Function::Successes)
+            if matches!(function, BuiltIn::Chance | BuiltIn::Successes)
                 && place + 1 == arguments.len()
             {
                 let (probability, odds) = self.probability(part.inner(argument), scope);
                 values.push(probability);
                 watch = odds;
-            } else if matches!(function, Function::If) && place == 0 {
+            } else if matches!(function, BuiltIn::If) && place == 0 {
                 values.push(self.condition(part.inner(argument), scope));
             } else {
                 values.push(self.resolve(part.inner(argument), scope));
@@ -158,30 +158,30 @@ impl Lowerer<'_> {
         let mut next = || -> Expr { values.next().expect("the arguments have been counted") };
         let first = next();
         let value = match function {
-            Function::Unary(operator) => Expr::unary(operator, first),
-            Function::Mod => first.binary(Binary::Mod, next()),
-            Function::Fold(operator) => {
+            BuiltIn::Unary(operator) => Expr::unary(operator, first),
+            BuiltIn::Mod => first.binary(Binary::Mod, next()),
+            BuiltIn::Fold(operator) => {
                 values.fold(first, |so_far, value| so_far.binary(operator, value))
             }
-            Function::If => Expr::either(first, next(), next()),
-            Function::Clamp => {
+            BuiltIn::If => Expr::either(first, next(), next()),
+            BuiltIn::Clamp => {
                 let mut bindings = Vec::new();
                 let low = self.bind(next(), &mut bindings);
                 let high = low.clone().binary(Binary::UpTo, next());
                 bound(bindings, first.binary(Binary::Max, low).binary(Binary::Min, high))
             }
-            Function::Choose => Expr::choose(first, values.collect()),
-            Function::Large => Expr::large(first, values.collect()),
-            Function::Dice(dice) => self.random(dice, [first, next()], part, scope),
-            Function::Between => self.random(Random::Between, [first, next()], part, scope),
-            Function::Successes => {
+            BuiltIn::Choose => Expr::choose(first, values.collect()),
+            BuiltIn::Large => Expr::large(first, values.collect()),
+            BuiltIn::Dice(dice) => self.random(dice, [first, next()], part, scope),
+            BuiltIn::Between => self.random(Random::Between, [first, next()], part, scope),
+            BuiltIn::Successes => {
                 self.random(Random::Successes(watch), [first, next()], part, scope)
             }
-            Function::Chance => {
+            BuiltIn::Chance => {
                 self.random(Random::Successes(watch), [Expr::Constant(1.0), first], part, scope)
             }
-            Function::Once => match scope.realm {
-                Realm::Stat(kind) => self.once(kind, first, &part.site()),
+            BuiltIn::Once => match scope.scope_kind {
+                ScopeKind::Stat(kind) => self.once(kind, first, &part.site()),
                 _ => self.refuse(
                     part.site()
                         .error("`once` is only for stats")
@@ -192,7 +192,13 @@ impl Lowerer<'_> {
         value.word_if(is_word)
     }
 
-    fn random(&mut self, random: Random, pair: [Expr; 2], part: Part<'_>, scope: &Scope) -> Expr {
+    fn random(
+        &mut self,
+        random: Random,
+        pair: [Expr; 2],
+        part: Subformula<'_>,
+        scope: &Scope,
+    ) -> Expr {
         match pair[0].constant() {
             Some(count) if random != Random::Between && count > MOST_DICE.into() => {
                 Expr::Fail(Problem::TooManyDice(count))

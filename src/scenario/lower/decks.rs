@@ -1,9 +1,9 @@
 //! Decks, hands, and the steps that act on them.
 
 use super::Lowerer;
-use super::resolve::Part;
-use super::scope::{Party, Scope};
-use super::stats::Kept;
+use super::resolve::Subformula;
+use super::scope::{NamedUnit, Scope};
+use super::stats::ColumnKey;
 use crate::formula::{Expr, Leaf};
 use crate::ids::{ActionId, KindId, MoveId};
 use crate::model::{Action, Card, Deck, MOST_CARDS, Op, Site};
@@ -56,7 +56,7 @@ impl<'s> Lowerer<'s> {
                 .max_hand
                 .as_ref()
                 .map_or(10, |most| self.constant_count(most, 0, MOST_CARDS)),
-            hand_size: self.column(Kept::HandSize),
+            hand_size: self.column(ColumnKey::HandSize),
         })
     }
 
@@ -69,8 +69,8 @@ impl<'s> Lowerer<'s> {
             count.as_ref().map_or(1, |count| self.constant_count(count, 0, MOST_CARDS))
         });
         let copies = counts.fold(0, u32::saturating_add);
-        let [pile, hand, discards] =
-            [Kept::Pile, Kept::Hand, Kept::Discards].map(|kept| self.column(kept(id)));
+        let [pile, hand, discards] = [ColumnKey::Pile, ColumnKey::Hand, ColumnKey::Discards]
+            .map(|kept| self.column(kept(id)));
         Some(Card { id, action, copies, pile, hand, discards })
     }
 
@@ -96,7 +96,12 @@ impl<'s> Lowerer<'s> {
     }
 
     /// `X.hand`, or `X.hand.card`. An underscore also matches a hyphen.
-    pub(super) fn hand(&mut self, party: &Party, card: Option<&str>, part: Part<'_>) -> Expr {
+    pub(super) fn hand(
+        &mut self,
+        party: &NamedUnit,
+        card: Option<&str>,
+        part: Subformula<'_>,
+    ) -> Expr {
         if self.decks().next().is_none() {
             let error = part.site().error("`hand` needs a deck, and no unit has one");
             return self.refuse(
@@ -104,7 +109,7 @@ impl<'s> Lowerer<'s> {
             );
         }
         let Some(card) = card else {
-            return Expr::Leaf(Leaf::Stat(party.who, self.column(Kept::HandSize)));
+            return Expr::Leaf(Leaf::Stat(party.who, self.column(ColumnKey::HandSize)));
         };
         let actions = &self.spec.actions;
         let similar = || actions.keys().position(|name| name.replace('-', "_") == card);
@@ -122,14 +127,14 @@ impl<'s> Lowerer<'s> {
             );
             return Expr::Constant(1.0);
         };
-        Expr::Leaf(Leaf::Stat(party.who, self.column(Kept::Hand(ActionId::new(id)))))
+        Expr::Leaf(Leaf::Stat(party.who, self.column(ColumnKey::Hand(ActionId::new(id)))))
     }
 
     /// `draw`, `discard` and `add_card`.
     pub(super) fn deck_ops(
         &mut self,
         spec: &'s StepSpec,
-        target: &Party,
+        target: &NamedUnit,
         scope: &Scope,
         ops: &mut Vec<Op>,
     ) {
@@ -147,7 +152,7 @@ impl<'s> Lowerer<'s> {
         }
     }
 
-    fn check_has_deck(&mut self, target: &Party, site: &Site) {
+    fn check_has_deck(&mut self, target: &NamedUnit, site: &Site) {
         let has_deck = |kind: KindId| self.field.kinds[kind.index()].unit.deck.is_some();
         if !target.kinds.is_clear() && !target.each_kind().any(has_deck) {
             let warning = site.warning("no target of this step has a deck, so this does nothing");

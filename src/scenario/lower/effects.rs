@@ -2,12 +2,12 @@
 
 use super::Lowerer;
 use super::actions::written_number;
-use super::scope::{Party, Realm, Scope};
-use super::steps::Run;
+use super::scope::{NamedUnit, Scope, ScopeKind};
+use super::steps::StepList;
 use crate::formula::{Expr, Role};
 use crate::ids::{ActionId, EffectId, KindId, StatId, VariableId};
 use crate::model::{Effect, Event, Holding, MOST_TURNS, Modifier, Trigger};
-use crate::scenario::spec::{EffectSpec, Entry, StepSpec};
+use crate::scenario::spec::{EffectSpec, NamedValue, StepSpec};
 
 const MOST_COPIES: u32 = 1_000;
 
@@ -58,14 +58,14 @@ impl<'s> Lowerer<'s> {
         effect
     }
 
-    /// A modifier for a stat that only some holders have is harmless. One that none has is a slip.
+    /// A modifier for a stat that only some holders have is harmless. One that none has is a mistake.
     fn check_modified_stats(&mut self, id: EffectId, spec: &EffectSpec) {
         let holders: Vec<KindId> = self
             .field
             .kind_ids()
             .filter(|kind| self.reach.holdings[kind.index()].contains_key(&id))
             .collect();
-        for Entry { name, .. } in spec.add.iter().chain(&spec.multiply) {
+        for NamedValue { name, .. } in spec.add.iter().chain(&spec.multiply) {
             if self.require_known(name)
                 && !holders.iter().any(|&kind| self.field.has_stat(kind, &name.text))
             {
@@ -105,10 +105,10 @@ impl<'s> Lowerer<'s> {
         let me = self.field.party(kind);
         let sources = kind
             .map_or(self.field.nobody(), |kind| self.reach.holdings[kind.index()][&effect].clone());
-        let scope = Scope { source: Some(Party::new(Role::Source, sources)), ..Scope::of(&me) };
+        let scope = Scope { source: Some(NamedUnit::new(Role::Source, sources)), ..Scope::of(&me) };
 
         let mut applying = Scope { target: Some(me.as_role(Role::Target)), ..scope.clone() };
-        let variables = spec.lets.iter().map(|Entry { name, value }| {
+        let variables = spec.lets.iter().map(|NamedValue { name, value }| {
             let (expr, is_word) = self.any_expression(value, false, &applying).split_word();
             let register = self.registers.fresh();
             applying.define(&name.text, Expr::Variable(register).word_if(is_word));
@@ -117,11 +117,11 @@ impl<'s> Lowerer<'s> {
         let (variables, are_words): (Vec<_>, Vec<bool>) = variables.unzip();
         let turns = self.optional(&spec.turns, &applying);
 
-        let mut modifying = Scope { me: Some(me.clone()), ..Scope::new(Realm::Modifier) };
+        let mut modifying = Scope { me: Some(me.clone()), ..Scope::new(ScopeKind::Modifier) };
         let modifier_variables = self.effect_variables(spec, &are_words, &mut modifying);
         let mut modifiers = Vec::new();
         for (entries, multiplies) in [(&spec.add, false), (&spec.multiply, true)] {
-            for Entry { name, value } in entries {
+            for NamedValue { name, value } in entries {
                 if kind.is_none_or(|kind| self.field.has_stat(kind, &name.text)) {
                     self.require_number(&me, name);
                     let stat = StatId::new(
@@ -168,14 +168,14 @@ impl<'s> Lowerer<'s> {
         let other = kind.map_or(self.field.nobody(), |kind| {
             self.reach.other_party(self.spec, &self.field, kind, event)
         });
-        let mut run = Run::new(kind, scope.aimed_at(other));
+        let mut run = StepList::new(kind, scope.aimed_at(other));
         let second = run.scope.target.as_ref().filter(|_| event.has_two_parties());
         run.scope.other = second.map(|party| party.as_role(Role::Other));
         run.scope.has_action = event.follows_from_steps();
         let variables = self.effect_variables(spec, are_words, &mut run.scope);
         let amount = self.registers.fresh();
         if event.has_amount() {
-            if let Some(Entry { name, .. }) =
+            if let Some(NamedValue { name, .. }) =
                 spec.lets.iter().find(|entry| entry.name.text == "amount")
             {
                 self.say(

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Lowerer;
 use super::inherit::{self, WholeUnit};
-use super::scope::{Kinds, Party};
+use super::scope::{Kinds, NamedUnit};
 use crate::formula::Role;
 use crate::formula::syntax::{GroupWord, SelectorSyntax};
 use crate::ids::{AbilityId, ActionId, KindId, RowId, RuleId, TeamId, TemplateId, UnitId};
@@ -67,9 +67,9 @@ impl Field<'_> {
 
     /// Numbers the copies of a unit, and adds the key to a name that different units have.
     fn tell_apart(&mut self) {
-        let mut bearers: FxHashMap<String, usize> = FxHashMap::default();
+        let mut tag_owners: FxHashMap<String, usize> = FxHashMap::default();
         for first in self.copies.iter().filter_map(|copies| copies.first()) {
-            *bearers.entry(self.units[first.index()].name.clone()).or_default() += 1;
+            *tag_owners.entry(self.units[first.index()].name.clone()).or_default() += 1;
         }
         for copies in &self.copies {
             let (slots, copies): (Vec<UnitId>, Vec<UnitId>) =
@@ -87,14 +87,14 @@ impl Field<'_> {
                 };
                 *name = format!(
                     "{team}{}+{number}",
-                    if bearers[name.as_str()] > 1 { &*label } else { &*name }
+                    if tag_owners[name.as_str()] > 1 { &*label } else { &*name }
                 );
                 *label = format!("{team}{label}+{number}");
             }
             for (number, unit) in (1..).zip(&copies) {
                 let Unit { label, name, .. } = &mut self.units[unit.index()];
                 let number = if copies.len() > 1 { format!("#{number}") } else { String::new() };
-                *name += &match bearers[name.as_str()] > 1 && name != label {
+                *name += &match tag_owners[name.as_str()] > 1 && name != label {
                     true => format!(" ({label}{number})"),
                     false => number.clone(),
                 };
@@ -104,8 +104,8 @@ impl Field<'_> {
     }
 
     /// A kind as `self`, or nobody for rules that are only being checked.
-    pub(super) fn party(&self, kind: Option<KindId>) -> Party {
-        Party::new(Role::Actor, kind.map_or(self.nobody(), |kind| self.just(kind)))
+    pub(super) fn party(&self, kind: Option<KindId>) -> NamedUnit {
+        NamedUnit::new(Role::Actor, kind.map_or(self.nobody(), |kind| self.just(kind)))
     }
 
     /// The kinds that a selector could find for a unit of one of the kinds in `of`, or with none, for a metric.

@@ -1,7 +1,7 @@
 //! Unknown names that are really another notation, such as `nd6` and `last enemies`.
 
 use super::Lowerer;
-use super::resolve::Part;
+use super::resolve::Subformula;
 use super::scope::Scope;
 use crate::formula::Expr;
 use crate::formula::syntax::{Form, SELECTOR_WORDS};
@@ -12,7 +12,7 @@ impl Lowerer<'_> {
         &mut self,
         owner: Option<&str>,
         name: &str,
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Option<Expr> {
         if name.len() > 100 || !name.contains(['d', 'D']) || self.is_defined(name, scope) {
@@ -36,7 +36,7 @@ impl Lowerer<'_> {
     }
 
     /// A selector's count. Any word before the group is read as one, though most are meant as adjectives.
-    pub(super) fn selector_count(&mut self, part: Part<'_>, scope: &Scope) -> Expr {
+    pub(super) fn selector_count(&mut self, part: Subformula<'_>, scope: &Scope) -> Expr {
         match &part.syntax.form {
             Form::Name(word) if !self.is_defined(word, scope) => {
                 let error = part.site().error(format!(

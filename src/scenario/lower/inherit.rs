@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::Lowerer;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::model::{DEEPEST_CHAIN, Site};
-use crate::scenario::spec::{DeckSpec, Entry, Expression, Name, PerTurn, Spec, UnitSpec};
+use crate::scenario::spec::{DeckSpec, Expression, Name, NamedValue, PerTurn, Spec, UnitSpec};
 
 /// A unit with everything that it inherits.
 #[derive(Clone)]
@@ -14,7 +14,7 @@ pub(super) struct WholeUnit<'s> {
     pub(super) site: &'s Site,
     pub(super) name: Option<&'s str>,
     /// Where `hp` and `max_hp` stand for each other, the undeclared one has no entry.
-    pub(super) stats: IndexMap<&'s str, Option<&'s Entry>>,
+    pub(super) stats: IndexMap<&'s str, Option<&'s NamedValue>>,
     /// Its own list, and then its cards.
     pub(super) actions: Vec<&'s Name>,
     first_card: usize,
@@ -169,7 +169,7 @@ impl Lowerer<'_> {
                 let is_replaced = match key {
                     "extends" => false,
                     // It is checked if it is still in force once the options have had their say.
-                    "policy" if !self.draft.assignments.is_empty() => true,
+                    "policy" if !self.edited.assignments.is_empty() => true,
                     _ => whole.line[..depth].iter().any(|heir| has_key(heir, key)),
                 };
                 match unit.key_cells.get(key).filter(|_| !is_replaced).map(Vec::as_slice) {
@@ -205,7 +205,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The position of a unit in the spec. One that is not there may be a slip for any roster's row.
+    /// The position of a unit in the spec. One that is not there may be a typo for any roster's row.
     pub(super) fn unit_named(&mut self, name: &Name) -> Option<usize> {
         let spec = self.spec;
         match &spec.rows {

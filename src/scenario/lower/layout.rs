@@ -1,7 +1,7 @@
 //! Lays out the columns in which a battle keeps its units' numbers.
 
 use super::Lowerer;
-use super::stats::Kept;
+use super::stats::ColumnKey;
 use crate::formula::number::LARGEST;
 use crate::formula::{Expr, Formula};
 use crate::ids::{ColumnId, KindId};
@@ -15,7 +15,7 @@ impl<'s> Lowerer<'s> {
     pub(super) fn lay_out(&mut self, anywhere: &Site) -> (Layout, Vec<Vec<(ColumnId, Formula)>>) {
         let (mut layout, mut setups) =
             (Layout::default(), vec![Vec::new(); self.field.kinds.len()]);
-        let mut columns: Vec<Kept<'s>> = self.stats.columns.iter().copied().collect();
+        let mut columns: Vec<ColumnKey<'s>> = self.stats.columns.iter().copied().collect();
         if columns.len() * self.field.units.len() > MOST_CELLS {
             let error =
                 anywhere.error("the units' stats pass the limit of 50,000,000 values in all");
@@ -24,11 +24,12 @@ impl<'s> Lowerer<'s> {
         }
         layout.columns = vec![Vec::new(); columns.len()];
         // Stats are made of `once` rolls, and those of earlier ones.
-        columns
-            .sort_by_key(|kept| if let Kept::Once(number) = kept { *number } else { usize::MAX });
+        columns.sort_by_key(
+            |kept| if let ColumnKey::Once(number) = kept { *number } else { usize::MAX },
+        );
         for kept in columns {
             let column = self.column(kept);
-            let is_cap = matches!(kept, Kept::Stat(name) if name.starts_with("max_"));
+            let is_cap = matches!(kept, ColumnKey::Stat(name) if name.starts_with("max_"));
             let mut values = vec![if is_cap { LARGEST } else { 0.0 }; setups.len()];
             let mut changes = self.is_changed_by_rules(kept);
             for (kind, setup) in self.field.kind_ids().zip(&mut setups) {
@@ -46,43 +47,46 @@ impl<'s> Lowerer<'s> {
                 self.field.units.iter().map(|unit| values[unit.kind.index()]).collect();
             let is_read = column == HP
                 || self.columns_read.contains(&column)
-                || !matches!(kept, Kept::Stat(_) | Kept::Once(_) | Kept::TeamStat(_));
+                || !matches!(
+                    kept,
+                    ColumnKey::Stat(_) | ColumnKey::Once(_) | ColumnKey::TeamStat(_)
+                );
             layout.changing.extend(changes.then_some(column));
             layout.key_columns.extend((changes && is_read).then_some(column));
             layout
                 .personal
-                .extend((changes && !matches!(kept, Kept::TeamStat(_))).then_some(column));
+                .extend((changes && !matches!(kept, ColumnKey::TeamStat(_))).then_some(column));
         }
         (layout, setups)
     }
 
-    fn is_changed_by_rules(&self, kept: Kept<'s>) -> bool {
+    fn is_changed_by_rules(&self, kept: ColumnKey<'s>) -> bool {
         match kept {
-            Kept::Stat(name) => self.stats.is_altered(name),
-            Kept::TeamStat(name) => self.stats.is_altered(&format!("team.{name}")),
-            Kept::Tag(_) => false,
+            ColumnKey::Stat(name) => self.stats.is_altered(name),
+            ColumnKey::TeamStat(name) => self.stats.is_altered(&format!("team.{name}")),
+            ColumnKey::Tag(_) => false,
             _ => true,
         }
     }
 
     /// What a kind keeps in a column as it enters, if that is not 0.
-    fn start_in(&self, kept: Kept<'s>, kind: KindId) -> Option<(Expr, Site)> {
+    fn start_in(&self, kept: ColumnKey<'s>, kind: KindId) -> Option<(Expr, Site)> {
         let fielded = &self.field.kinds[kind.index()];
         let (unit, constant) =
             (&fielded.unit, |value: f64| (Expr::Constant(value), fielded.unit.site.clone()));
         match kept {
-            Kept::Stat(name) => {
+            ColumnKey::Stat(name) => {
                 let start = self.stats.starts.get(&(kind, name)).filter(|start| !start.rolls())?;
                 Some((
                     start.clone(),
                     unit.stats.get(name)?.map_or(unit.site, |entry| &entry.value.site).clone(),
                 ))
             }
-            Kept::Once(number) => self.stats.onces.get(&kind)?.get(number).cloned(),
-            Kept::TeamStat(name) => {
+            ColumnKey::Once(number) => self.stats.onces.get(&kind)?.get(number).cloned(),
+            ColumnKey::TeamStat(name) => {
                 self.team_stats[fielded.team.index()].get(name).copied().map(constant)
             }
-            Kept::Tag(tag) => unit.has_tag(tag).then(|| constant(1.0)),
+            ColumnKey::Tag(tag) => unit.has_tag(tag).then(|| constant(1.0)),
             _ => None,
         }
     }

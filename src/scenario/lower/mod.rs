@@ -13,6 +13,7 @@ mod field;
 mod hints;
 mod inherit;
 mod layout;
+mod likely_mistakes;
 mod names;
 mod order;
 mod policies;
@@ -21,7 +22,6 @@ mod reach;
 mod resolve;
 mod scope;
 mod selectors;
-mod slips;
 mod stats;
 mod steps;
 mod stuns;
@@ -40,7 +40,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use assemble::lower;
 pub(super) use policy_names::{fitting_policies, unchosen_actions};
 
-use super::overrides::Draft;
+use super::overrides::EditedTree;
 use super::spec::{Expression, Name, Named, Spec};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::formula::{Expr, Formula, Global, Leaf, Registers};
@@ -48,22 +48,22 @@ use crate::ids::{ColumnId, OddsId, SiteId, TemplateId, VariableId};
 use crate::model::{Odds, Site};
 
 /// Where a message or a probability is written: the source's address and the span.
-type Spot = (usize, usize, usize);
+type SourceSpan = (usize, usize, usize);
 
-fn spot(site: &crate::diagnostic::Place) -> Spot {
+fn spot(site: &crate::diagnostic::Place) -> SourceSpan {
     (Arc::as_ptr(&site.source) as usize, site.span.start, site.span.end)
 }
 
 struct Lowerer<'s> {
     spec: &'s Spec,
-    draft: &'s Draft,
+    edited: &'s EditedTree,
     /// The names of the policies written in Rust.
     custom: &'s [&'s str],
     field: field::Field<'s>,
     reach: reach::Reach,
-    stats: stats::Stats<'s>,
+    stats: stats::StatColumns<'s>,
     words: words::Words<'s>,
-    tags: attributes::Tags<'s>,
+    tags: attributes::TagIndex<'s>,
     grids: tables::Grids,
     /// For each team, what its stats start as.
     team_stats: Vec<indexmap::IndexMap<&'s str, f64>>,
@@ -77,9 +77,9 @@ struct Lowerer<'s> {
     /// The variables that were last given something that looks like a probability.
     shares: FxHashSet<VariableId>,
     sites: Vec<Site>,
-    site_ids: FxHashMap<Spot, SiteId>,
+    site_ids: FxHashMap<SourceSpan, SiteId>,
     odds: Vec<Option<Odds>>,
-    odds_ids: FxHashMap<(Spot, Option<TemplateId>), OddsId>,
+    odds_ids: FxHashMap<(SourceSpan, Option<TemplateId>), OddsId>,
     outcomes: IndexSet<String>,
     team_mentions: Vec<SiteId>,
     /// False while compiling what cannot affect a battle: narration, stat sheets, unreachable rules.
@@ -93,7 +93,7 @@ struct Lowerer<'s> {
     /// True where a condition may keep a battle from reaching the formula under way.
     is_guarded: bool,
     messages: Vec<Diagnostic>,
-    said: FxHashSet<(Option<Spot>, String)>,
+    said: FxHashSet<(Option<SourceSpan>, String)>,
 }
 
 impl<'s> Lowerer<'s> {

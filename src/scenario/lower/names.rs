@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Lowerer;
-use super::resolve::Part;
-use super::scope::{Party, Realm, Scope};
+use super::resolve::Subformula;
+use super::scope::{NamedUnit, Scope, ScopeKind};
 use crate::formula::syntax::{DEEPEST, Syntax};
 use crate::formula::{Expr, Global, Leaf, Who, number, rerolled_dice};
 use crate::ids::{EffectId, KindId};
@@ -74,7 +74,7 @@ impl<'s> Lowerer<'s> {
         let value = self.define(Definition::Param(name), site, |lowerer| match param {
             Param::One(expression) => {
                 let (value, is_word) = lowerer
-                    .any_expression(expression, false, &Scope::new(Realm::Params))
+                    .any_expression(expression, false, &Scope::new(ScopeKind::Params))
                     .split_word();
                 let value = lowerer.check_failure(value, &expression.site).constant();
                 (if is_word { ParamValue::Word } else { ParamValue::One })(
@@ -90,7 +90,7 @@ impl<'s> Lowerer<'s> {
         Some(value)
     }
 
-    pub(super) fn bare_name(&mut self, name: &str, part: Part<'_>, scope: &Scope) -> Expr {
+    pub(super) fn bare_name(&mut self, name: &str, part: Subformula<'_>, scope: &Scope) -> Expr {
         if let Some((_, value)) = scope.arguments.iter().rfind(|(argument, _)| argument == name) {
             return value.clone();
         }
@@ -146,7 +146,9 @@ impl<'s> Lowerer<'s> {
             None if scope.me.is_some() && self.is_attribute(name) => {
                 self.field_of("self", name, part, scope)
             }
-            None if matches!(scope.realm, Realm::Stat(_)) && self.stats.known.contains(name) => {
+            None if matches!(scope.scope_kind, ScopeKind::Stat(_))
+                && self.stats.known.contains(name) =>
+            {
                 self.field_of("self", name, part, scope)
             }
             None if name == "time" => self.time(part, scope),
@@ -162,8 +164,8 @@ impl<'s> Lowerer<'s> {
 
     /// In `luck = "luck"` the formula means the param, not the stat that it defines.
     fn is_own_stat(&self, name: &str, scope: &Scope) -> bool {
-        match (scope.realm, &scope.me) {
-            (Realm::Stat(kind), _) => {
+        match (scope.scope_kind, &scope.me) {
+            (ScopeKind::Stat(kind), _) => {
                 let mut stats =
                     self.under_way.iter().rev().filter(|each| matches!(each, Definition::Stat(..)));
                 self.field.has_stat(kind, name)
@@ -174,15 +176,15 @@ impl<'s> Lowerer<'s> {
         }
     }
 
-    fn unknown_name(&mut self, name: &str, part: Part<'_>, scope: &Scope) -> Expr {
+    fn unknown_name(&mut self, name: &str, part: Subformula<'_>, scope: &Scope) -> Expr {
         let spec = self.spec;
         let mut known: Vec<&str> =
             scope.arguments.iter().chain(&scope.variables).map(|(name, _)| name.as_str()).collect();
         known.extend(spec.params.keys().chain(spec.formulas.keys()).map(String::as_str));
         let words = self.words.names.clone();
         known.extend(words.iter().map(String::as_str));
-        match (scope.realm, &scope.me) {
-            (Realm::Stat(kind), _) => {
+        match (scope.scope_kind, &scope.me) {
+            (ScopeKind::Stat(kind), _) => {
                 known.extend(self.field.kinds[kind.index()].unit.stats.keys())
             }
             (_, Some(me)) => known.extend(self.fields_of(me)),
@@ -193,7 +195,8 @@ impl<'s> Lowerer<'s> {
             error =
                 error.help(scope.confinement().unwrap_or("say whose stat it is, as in `hero.hp`"));
         }
-        if part.wants_word || (matches!(scope.realm, Realm::Stat(_)) && part.text == name) {
+        if part.wants_word || (matches!(scope.scope_kind, ScopeKind::Stat(_)) && part.text == name)
+        {
             error = error.help(format!(
                 r#"if it is a word, list it at the top of the file: `words = ["{name}"]`"#
             ));
@@ -203,7 +206,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// The stats and effects that could be read on a party.
-    fn fields_of(&self, party: &Party) -> Vec<&'s str> {
+    fn fields_of(&self, party: &NamedUnit) -> Vec<&'s str> {
         let stats: Vec<&str> = match party.each_kind().next() {
             Some(kind) => self.field.kinds[kind.index()].unit.stats.keys().copied().collect(),
             None => self.stats.known.iter().copied().collect(),
@@ -213,7 +216,12 @@ impl<'s> Lowerer<'s> {
     }
 
     /// A stand-in, with an error, if the battle cannot be read here.
-    pub(super) fn confined(&mut self, what: &str, part: Part<'_>, scope: &Scope) -> Option<Expr> {
+    pub(super) fn confined(
+        &mut self,
+        what: &str,
+        part: Subformula<'_>,
+        scope: &Scope,
+    ) -> Option<Expr> {
         let reason = scope.confinement()?;
         Some(self.refuse(part.site().error(format!("`{what}` cannot be read here")).help(reason)))
     }
@@ -223,7 +231,7 @@ impl<'s> Lowerer<'s> {
         &mut self,
         owner: &str,
         name: &str,
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Expr {
         match self.team_field(owner, name, part, scope) {
@@ -240,7 +248,7 @@ impl<'s> Lowerer<'s> {
         &mut self,
         owner: &str,
         card: &str,
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Expr {
         self.confined(&format!("{owner}.hand"), part, scope).unwrap_or_else(|| {
@@ -254,10 +262,10 @@ impl<'s> Lowerer<'s> {
         &mut self,
         owner: &str,
         name: &str,
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Expr {
-        if let (Realm::Stat(kind), "self") = (scope.realm, owner) {
+        if let (ScopeKind::Stat(kind), "self") = (scope.scope_kind, owner) {
             let start = self.starting_stat(kind, name, &part.site());
             return start.word_if(self.is_word_stat(
                 &self.field.party(Some(kind)),
@@ -266,7 +274,7 @@ impl<'s> Lowerer<'s> {
             ));
         }
         let effect = self.spec.effects.get_index_of(name);
-        let is_base_stat = scope.realm == Realm::Modifier
+        let is_base_stat = scope.scope_kind == ScopeKind::Modifier
             && owner == "self"
             && effect.is_none()
             && (self.stats.known.contains(name) || !self.is_attribute(name));
@@ -307,14 +315,14 @@ impl<'s> Lowerer<'s> {
     }
 
     /// `self`, `target`, `source`, `it`, or a unit that is fielded once.
-    pub(super) fn party(&mut self, word: &str, site: &Site, scope: &Scope) -> Option<Party> {
+    pub(super) fn party(&mut self, word: &str, site: &Site, scope: &Scope) -> Option<NamedUnit> {
         let error = match (scope.party(word), self.spec.units.get_index_of(word)) {
             (Some(Ok(party)), _) => return Some(party.clone()),
             (Some(Err(remedy)), _) => site.error(format!("there is no `{word}` here")).help(remedy),
             (None, Some(template)) => match self.field.copies[template][..] {
                 [unit] => {
                     let kind = self.field.units[unit.index()].kind;
-                    return Some(Party {
+                    return Some(NamedUnit {
                         who: Who::Unit(unit),
                         kinds: self.field.just(kind).into(),
                     });
@@ -351,7 +359,7 @@ impl<'s> Lowerer<'s> {
         &mut self,
         list: &str,
         index: &Syntax,
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Expr {
         let index = self.resolve(part.inner(index), scope);

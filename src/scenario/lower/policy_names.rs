@@ -8,7 +8,7 @@ use crate::formula::syntax::{Form, GroupWord};
 use crate::formula::{Group, number};
 use crate::ids::KindId;
 use crate::model::{Controller, Model, Site};
-use crate::scenario::spec::{ActionSpec, At, Expression, Name, PolicySpec, Reader, Spec};
+use crate::scenario::spec::{ActionSpec, At, Expression, Name, PolicySpec, Spec, SpecReader};
 use crate::scenario::tree::Node;
 
 #[derive(Clone, Copy)]
@@ -39,18 +39,18 @@ const BUILT_IN: [(&str, Behaviour<'_>); 6] = [
 pub(super) struct Chosen<'s> {
     pub(super) label: String,
     pub(super) behaviour: Behaviour<'s>,
-    pub(super) params: Vec<Setting<'s>>,
+    pub(super) params: Vec<ParamSetting<'s>>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Setting<'s> {
+pub(super) struct ParamSetting<'s> {
     pub(super) name: &'s str,
     pub(super) value: f64,
     /// It was written with `%`.
     pub(super) is_share: bool,
 }
 
-impl Setting<'_> {
+impl ParamSetting<'_> {
     pub(super) fn show(self) -> String {
         if self.is_share {
             format!("{}%", number::show(self.value * 100.0))
@@ -66,10 +66,10 @@ impl<'s> Lowerer<'s> {
         let mut behaviour = self.behaviour(name, &mention.site)?;
         let mut params = match behaviour {
             Behaviour::WhenLow(_) => {
-                vec![Setting { name: "threshold", value: 0.3, is_share: true }]
+                vec![ParamSetting { name: "threshold", value: 0.3, is_share: true }]
             }
             Behaviour::Open(Controller::Expert { effort }) => {
-                vec![Setting { name: "effort", value: effort.into(), is_share: false }]
+                vec![ParamSetting { name: "effort", value: effort.into(), is_share: false }]
             }
             Behaviour::Written(spec) => spec
                 .params
@@ -140,8 +140,8 @@ impl<'s> Lowerer<'s> {
         found
     }
 
-    fn setting(&mut self, name: &'s str, value: &Expression) -> Setting<'s> {
-        Setting { name, value: self.constant(value), is_share: has_percent(&value.value.form) }
+    fn setting(&mut self, name: &'s str, value: &Expression) -> ParamSetting<'s> {
+        ParamSetting { name, value: self.constant(value), is_share: has_percent(&value.value.form) }
     }
 
     /// The values after the name and then those that were set, and whether there were any of the latter.
@@ -151,7 +151,7 @@ impl<'s> Lowerer<'s> {
         mention: &Name,
         first: Option<&str>,
     ) -> (Vec<(String, Expression)>, bool) {
-        let (mut reader, mut given, mut start) = (Reader::default(), Vec::new(), 0);
+        let (mut reader, mut given, mut start) = (SpecReader::default(), Vec::new(), 0);
         for (place, part) in mention.text.split(':').enumerate() {
             let end = start + part.len();
             if place > 0 {
@@ -165,8 +165,8 @@ impl<'s> Lowerer<'s> {
             start = end + 1;
         }
         let after_name = given.len();
-        let set = self.draft.policy_params.iter().filter(|(name, param, _)| {
-            name == policy && !self.draft.is_latest(&mention.site.place, param)
+        let set = self.edited.policy_params.iter().filter(|(name, param, _)| {
+            name == policy && !self.edited.is_latest(&mention.site.place, param)
         });
         for (_, param, node) in set {
             given.push((
@@ -203,7 +203,7 @@ impl<'s> Lowerer<'s> {
             .iter()
             .map(|own| if self.is_open(own) { default(&own.site) } else { own.clone() });
         let mut plans: Vec<Name> = plans.collect();
-        for assignment in &self.draft.assignments {
+        for assignment in &self.edited.assignments {
             let Node { place, key_place, .. } = &assignment.policy;
             let text = assignment.policy.text().unwrap_or_default().to_owned();
             let mention =
@@ -217,7 +217,7 @@ impl<'s> Lowerer<'s> {
                 }
             }
         }
-        for (policy, param, node) in &self.draft.policy_params {
+        for (policy, param, node) in &self.edited.policy_params {
             let is_expert =
                 |mention: &Name| mention.text.split(':').next().map(str::trim) == Some("expert");
             let of_experts = mentions

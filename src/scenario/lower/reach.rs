@@ -63,7 +63,7 @@ impl Pairs {
 
 /// What one pass over the kinds has found, which is shared out after it.
 #[derive(Default)]
-struct Findings {
+struct ReachPass {
     /// Victims and dealers.
     blows: Pairs,
     /// For each effect: its holders so far, and pairs of a source and a holder.
@@ -97,7 +97,7 @@ fn transposed(rows: &[Kinds]) -> Vec<Kinds> {
 
 /// The kinds that could play each part in some steps.
 #[derive(Clone, Copy)]
-struct Parts<'a> {
+struct RoleKinds<'a> {
     me: KindId,
     target: &'a Kinds,
     source: &'a Kinds,
@@ -128,7 +128,7 @@ impl Reach {
         let nobody = || vec![field.nobody(); field.kinds.len()];
         (reach.victims, reach.dealers, reach.users) = (nobody(), nobody(), nobody());
         loop {
-            let (before, mut found) = (reach.size(), Findings::default());
+            let (before, mut found) = (reach.size(), ReachPass::default());
             field.kind_ids().for_each(|kind| reach.spread(spec, field, kind, &mut found));
             reach.share_out(field, &found);
             if reach.size() == before {
@@ -149,7 +149,7 @@ impl Reach {
             .sum()
     }
 
-    fn share_out(&mut self, field: &Field<'_>, found: &Findings) {
+    fn share_out(&mut self, field: &Field<'_>, found: &ReachPass) {
         found.blows.each_second(field, |dealer, victims| self.victims[dealer].union_with(victims));
         self.dealers = transposed(&self.victims);
         for (effect, (_, pairs)) in &found.applications {
@@ -165,9 +165,9 @@ impl Reach {
         self.users = transposed(&targets.collect::<Vec<_>>());
     }
 
-    fn spread(&mut self, spec: &Spec, field: &Field<'_>, me: KindId, found: &mut Findings) {
+    fn spread(&mut self, spec: &Spec, field: &Field<'_>, me: KindId, found: &mut ReachPass) {
         let myself = field.just(me);
-        let on_myself = Parts { me, target: &myself, source: &myself };
+        let on_myself = RoleKinds { me, target: &myself, source: &myself };
         let mut next = 0;
         while let Some((&action, targets)) = self.actions[me.index()].get_index_mut(next) {
             next += 1;
@@ -175,7 +175,13 @@ impl Reach {
             targets.union_with(&found_by(spec, field, &action.target.value, on_myself));
             let targets = targets.clone();
             self.follow(spec, field, &action.before, on_myself, found);
-            self.follow(spec, field, &action.steps, Parts { target: &targets, ..on_myself }, found);
+            self.follow(
+                spec,
+                field,
+                &action.steps,
+                RoleKinds { target: &targets, ..on_myself },
+                found,
+            );
             self.follow(spec, field, &action.after, on_myself, found);
         }
         for (effect, sources) in self.holdings[me.index()].clone() {
@@ -185,7 +191,7 @@ impl Reach {
                     spec,
                     field,
                     steps,
-                    Parts { me, target: &target, source: &sources },
+                    RoleKinds { me, target: &target, source: &sources },
                     found,
                 );
             }
@@ -197,8 +203,8 @@ impl Reach {
         spec: &Spec,
         field: &Field<'_>,
         steps: &[StepSpec],
-        parts: Parts<'_>,
-        found: &mut Findings,
+        parts: RoleKinds<'_>,
+        found: &mut ReachPass,
     ) {
         for step in steps {
             let aimed = step.to.as_ref().map(|to| found_by(spec, field, &to.value, parts));
@@ -220,7 +226,7 @@ impl Reach {
                 aimed.iter().for_each(|aimed| targets.union_with(aimed));
             }
             self.note_additions(spec, field, step, parts.me, target);
-            self.follow(spec, field, &step.miss, Parts { target, ..parts }, found);
+            self.follow(spec, field, &step.miss, RoleKinds { target, ..parts }, found);
         }
     }
 
@@ -252,7 +258,7 @@ impl Reach {
         effect: EffectId,
         source: KindId,
         target: &Kinds,
-        found: &mut Findings,
+        found: &mut ReachPass,
     ) {
         let (holders, pairs) = found.applications.entry(effect).or_default();
         if !target.is_subset(holders) {
@@ -322,7 +328,12 @@ impl Reach {
     }
 }
 
-fn found_by(spec: &Spec, field: &Field<'_>, selector: &SelectorSyntax, parts: Parts<'_>) -> Kinds {
+fn found_by(
+    spec: &Spec,
+    field: &Field<'_>,
+    selector: &SelectorSyntax,
+    parts: RoleKinds<'_>,
+) -> Kinds {
     match selector.group {
         GroupWord::Myself => field.just(parts.me),
         GroupWord::Target => parts.target.clone(),

@@ -1,6 +1,6 @@
 //! From syntax to expressions.
 
-use super::scope::{Realm, Scope};
+use super::scope::{Scope, ScopeKind};
 use super::{Lowerer, spot};
 use crate::formula::syntax::{DEEPEST, Form, Syntax};
 use crate::formula::{Binary, Comparison, Expr, Leaf, Problem, Unary, number};
@@ -17,7 +17,7 @@ const MOST_DEPTH: usize = 6 * (DEEPEST + 1);
 
 /// A part of a formula, with the whole for messages.
 #[derive(Clone, Copy)]
-pub(super) struct Part<'a> {
+pub(super) struct Subformula<'a> {
     pub(super) syntax: &'a Syntax,
     pub(super) text: &'a str,
     pub(super) whole: &'a Site,
@@ -25,7 +25,7 @@ pub(super) struct Part<'a> {
     pub(super) wants_word: bool,
 }
 
-impl<'a> Part<'a> {
+impl<'a> Subformula<'a> {
     pub(super) fn of<T>(
         written: &'a crate::scenario::spec::Written<T>,
         syntax: &'a Syntax,
@@ -49,12 +49,12 @@ impl<'a> Part<'a> {
 impl Lowerer<'_> {
     pub(super) fn expression(&mut self, expression: &Expression, scope: &Scope) -> Expr {
         self.check_range(expression, scope);
-        self.resolve(Part::of(expression, &expression.value), scope)
+        self.resolve(Subformula::of(expression, &expression.value), scope)
     }
 
     /// A formula of params.
     pub(super) fn constant(&mut self, expression: &Expression) -> f64 {
-        let expr = self.expression(expression, &Scope::new(Realm::Params));
+        let expr = self.expression(expression, &Scope::new(ScopeKind::Params));
         self.check_failure(expr, &expression.site).constant().map_or(1.0, number::tidy)
     }
 
@@ -87,7 +87,7 @@ impl Lowerer<'_> {
     }
 
     /// A number or a word.
-    pub(super) fn resolve_any(&mut self, part: Part<'_>, scope: &Scope) -> Expr {
+    pub(super) fn resolve_any(&mut self, part: Subformula<'_>, scope: &Scope) -> Expr {
         if self.depth == 0 {
             self.effort.1 = self.effort.0;
         }
@@ -130,7 +130,7 @@ impl Lowerer<'_> {
         is_within(self.effort)
     }
 
-    fn resolve_form(&mut self, part: Part<'_>, scope: &Scope) -> Expr {
+    fn resolve_form(&mut self, part: Subformula<'_>, scope: &Scope) -> Expr {
         match &part.syntax.form {
             Form::Number(value) | Form::Percent(value) => Expr::Constant(*value),
             Form::Dice(pool) => self.rolled(Expr::Leaf(Leaf::Roll(*pool)), part, scope),
@@ -162,7 +162,13 @@ impl Lowerer<'_> {
         }
     }
 
-    fn name(&mut self, owner: Option<&str>, name: &str, part: Part<'_>, scope: &Scope) -> Expr {
+    fn name(
+        &mut self,
+        owner: Option<&str>,
+        name: &str,
+        part: Subformula<'_>,
+        scope: &Scope,
+    ) -> Expr {
         self.note_read(name);
         self.refuse_glued_dice(owner, name, part, scope).unwrap_or_else(|| match owner {
             Some(owner) => self.owned_name(owner, name, part, scope),
@@ -170,7 +176,13 @@ impl Lowerer<'_> {
         })
     }
 
-    fn logic(&mut self, stop_at: bool, terms: &[Syntax], part: Part<'_>, scope: &Scope) -> Expr {
+    fn logic(
+        &mut self,
+        stop_at: bool,
+        terms: &[Syntax],
+        part: Subformula<'_>,
+        scope: &Scope,
+    ) -> Expr {
         let terms = terms.iter().enumerate().map(|(place, term)| {
             self.guarded_if(place > 0, |lowerer| lowerer.condition(part.inner(term), scope))
         });
@@ -180,7 +192,7 @@ impl Lowerer<'_> {
     pub(super) fn resolve_each(
         &mut self,
         terms: &[Syntax],
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Vec<Expr> {
         terms.iter().map(|term| self.resolve_any(part.inner(term), scope)).collect()
@@ -191,7 +203,7 @@ impl Lowerer<'_> {
         &mut self,
         first: &Syntax,
         rest: &[(Comparison, Syntax)],
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Expr {
         if let [(comparison @ (Comparison::Equal | Comparison::Unequal), second)] = rest {
@@ -225,7 +237,7 @@ impl Lowerer<'_> {
         Expr::Variable(register).word_if(is_word)
     }
 
-    pub(super) fn rolled(&mut self, roll: Expr, part: Part<'_>, scope: &Scope) -> Expr {
+    pub(super) fn rolled(&mut self, roll: Expr, part: Subformula<'_>, scope: &Scope) -> Expr {
         if scope.dice {
             return roll;
         }
@@ -234,7 +246,11 @@ impl Lowerer<'_> {
     }
 
     /// A probability, and how to watch it if it might be a percentage that lost its `%`.
-    pub(super) fn probability(&mut self, part: Part<'_>, scope: &Scope) -> (Expr, Option<OddsId>) {
+    pub(super) fn probability(
+        &mut self,
+        part: Subformula<'_>,
+        scope: &Scope,
+    ) -> (Expr, Option<OddsId>) {
         let expr = self.resolve(part, scope);
         match part.syntax.form {
             Form::Number(value) if value > 1.0 => {

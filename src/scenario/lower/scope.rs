@@ -12,12 +12,12 @@ pub(super) type Kinds = FixedBitSet;
 
 /// A unit that a formula can name, and every kind that it could be. With none, any known stat will do.
 #[derive(Clone)]
-pub(super) struct Party {
+pub(super) struct NamedUnit {
     pub(super) who: Who,
     pub(super) kinds: Rc<Kinds>,
 }
 
-impl Party {
+impl NamedUnit {
     pub(super) fn new(role: Role, kinds: Kinds) -> Self {
         Self { who: Who::Role(role), kinds: kinds.into() }
     }
@@ -32,7 +32,7 @@ impl Party {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Realm {
+pub(super) enum ScopeKind {
     Params,
     Stat(KindId),
     /// An effect's `add` and `multiply`.
@@ -42,14 +42,14 @@ pub(super) enum Realm {
 
 #[derive(Clone)]
 pub(super) struct Scope {
-    pub(super) realm: Realm,
+    pub(super) scope_kind: ScopeKind,
     pub(super) dice: bool,
-    pub(super) me: Option<Party>,
-    pub(super) target: Option<Party>,
-    pub(super) source: Option<Party>,
-    pub(super) it: Option<Party>,
+    pub(super) me: Option<NamedUnit>,
+    pub(super) target: Option<NamedUnit>,
+    pub(super) source: Option<NamedUnit>,
+    pub(super) it: Option<NamedUnit>,
     /// An event's second unit.
-    pub(super) other: Option<Party>,
+    pub(super) other: Option<NamedUnit>,
     /// True in a trigger that can have an action or a blow behind it.
     pub(super) has_action: bool,
     /// True in a step with `to = "self"`.
@@ -63,11 +63,11 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    pub(super) fn new(realm: Realm) -> Self {
+    pub(super) fn new(scope_kind: ScopeKind) -> Self {
         let (variables, arguments) = (Vec::new(), Vec::new());
-        let dice = matches!(realm, Realm::Stat(_) | Realm::Battle);
+        let dice = matches!(scope_kind, ScopeKind::Stat(_) | ScopeKind::Battle);
         Self {
-            realm,
+            scope_kind,
             dice,
             me: None,
             target: None,
@@ -82,8 +82,8 @@ impl Scope {
         }
     }
 
-    pub(super) fn of(me: &Party) -> Self {
-        Self { me: Some(me.clone()), ..Self::new(Realm::Battle) }
+    pub(super) fn of(me: &NamedUnit) -> Self {
+        Self { me: Some(me.clone()), ..Self::new(ScopeKind::Battle) }
     }
 
     pub(super) fn without_dice(&self) -> Self {
@@ -91,12 +91,12 @@ impl Scope {
     }
 
     pub(super) fn aimed_at(&self, kinds: Kinds) -> Self {
-        Self { target: Some(Party::new(Role::Target, kinds)), ..self.clone() }
+        Self { target: Some(NamedUnit::new(Role::Target, kinds)), ..self.clone() }
     }
 
     /// The kind that `self` is, if it can be only one.
     pub(super) fn only_kind(&self) -> Option<KindId> {
-        if let Realm::Stat(kind) = self.realm {
+        if let ScopeKind::Stat(kind) = self.scope_kind {
             return Some(kind);
         }
         let mut kinds = self.me.as_ref()?.each_kind();
@@ -112,7 +112,7 @@ impl Scope {
     }
 
     /// The party that `self`, `target`, `source`, `other` or `it` names, or else why there is none here.
-    pub(super) fn party(&self, word: &str) -> Option<Result<&Party, &'static str>> {
+    pub(super) fn party(&self, word: &str) -> Option<Result<&NamedUnit, &'static str>> {
         let (party, remedy) = match word {
             "self" => (&self.me, "name the unit, as in `hero.hp`"),
             "target" => {
@@ -135,15 +135,15 @@ impl Scope {
 
     /// Why the state of the battle cannot be read here, if it cannot.
     pub(super) fn confinement(&self) -> Option<&'static str> {
-        match self.realm {
-            Realm::Params => Some("this is worked out once, from params"),
-            Realm::Stat(_) => {
+        match self.scope_kind {
+            ScopeKind::Params => Some("this is worked out once, from params"),
+            ScopeKind::Stat(_) => {
                 Some("a stat is a starting value, made of params and the unit's other stats")
             }
-            Realm::Modifier => Some(
+            ScopeKind::Modifier => Some(
                 "`add` and `multiply` read params, the holder's base stats and the effect's `let`: put it there",
             ),
-            Realm::Battle => None,
+            ScopeKind::Battle => None,
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Selectors, and the functions over them.
 
 use super::Lowerer;
-use super::resolve::Part;
-use super::scope::{Kinds, Party, Scope};
+use super::resolve::Subformula;
+use super::scope::{Kinds, NamedUnit, Scope};
 use crate::formula::syntax::{Draw, Form, GroupWord, SelectorSyntax, Syntax};
 use crate::formula::{Aggregate, Expr, Fold, Group, Life, Role, Selector, Take, Who};
 use crate::ids::{TeamId, TemplateId};
@@ -28,13 +28,13 @@ impl Lowerer<'_> {
         scope: &Scope,
     ) -> Lowered {
         let group = Syntax { form: Form::Number(0.0), span: syntax.group_span.clone() };
-        self.selector_in(syntax, Part::of(written, &group), among, scope)
+        self.selector_in(syntax, Subformula::of(written, &group), among, scope)
     }
 
     fn selector_in(
         &mut self,
         syntax: &SelectorSyntax,
-        part: Part<'_>,
+        part: Subformula<'_>,
         among: Option<&Kinds>,
         scope: &Scope,
     ) -> Lowered {
@@ -52,7 +52,7 @@ impl Lowerer<'_> {
     fn group_selector(
         &mut self,
         syntax: &SelectorSyntax,
-        part: Part<'_>,
+        part: Subformula<'_>,
         site: &Site,
         among: Option<&Kinds>,
         scope: &Scope,
@@ -70,7 +70,7 @@ impl Lowerer<'_> {
         let mut finds = self.field.could_find(self.spec, syntax, me.map(|me| &*me.kinds));
         among.inspect(|among| finds.intersect_with(among));
         let inside =
-            Scope { it: Some(Party::new(Role::It, finds.clone())), ..scope.without_dice() };
+            Scope { it: Some(NamedUnit::new(Role::It, finds.clone())), ..scope.without_dice() };
         // Before a plural, `benched` is a count only if the file has given it a value.
         let is_benched = |count: &&Syntax| matches!(&count.form, Form::Name(word) if word == "benched" && !self.is_defined(word, scope));
         let (count, life) = match syntax.count.as_ref().filter(is_benched) {
@@ -171,7 +171,7 @@ impl Lowerer<'_> {
         fold: Fold,
         selector: &SelectorSyntax,
         value: Option<&Syntax>,
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Expr {
         if let Some(stand_in) = self.confined(&part.text[part.syntax.span.clone()], part, scope) {
@@ -185,7 +185,7 @@ impl Lowerer<'_> {
         let scope = &Scope { rereadings, ..scope.clone() };
         let Lowered { selector, finds } = self.selector_in(selector, part, None, scope);
         let value = value.map(|value| {
-            let scope = &Scope { it: Some(Party::new(Role::It, finds)), ..scope.clone() };
+            let scope = &Scope { it: Some(NamedUnit::new(Role::It, finds)), ..scope.clone() };
             let value = self
                 .guarded_if(selector.filter.is_some(), |it| it.resolve(part.inner(value), scope));
             self.compile(&value, part.whole)

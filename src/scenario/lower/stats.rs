@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Lowerer;
 use super::inherit::has_error;
 use super::names::Definition;
-use super::scope::{Party, Realm, Scope};
+use super::scope::{NamedUnit, Scope, ScopeKind};
 use crate::diagnostic::Diagnostic;
 use crate::formula::number::{self, LARGEST};
 use crate::formula::syntax::DEEPEST;
@@ -16,7 +16,7 @@ use crate::model::{Site, StatEntry, StatValue};
 use crate::scenario::spec::{Name, Spec};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Kept<'s> {
+pub(super) enum ColumnKey<'s> {
     Stat(&'s str),
     /// The result of a kind's `once` with this number.
     Once(usize),
@@ -32,7 +32,7 @@ pub(super) enum Kept<'s> {
 }
 
 #[derive(Default)]
-pub(super) struct Stats<'s> {
+pub(super) struct StatColumns<'s> {
     /// Every stat that any unit of the file has.
     pub(super) known: IndexSet<&'s str>,
     /// Those that a cost, `change` or `set` names.
@@ -42,14 +42,14 @@ pub(super) struct Stats<'s> {
     /// A start is a constant, or reads `once` columns, or rolls.
     pub(super) starts: FxHashMap<(KindId, &'s str), Expr>,
     pub(super) onces: FxHashMap<KindId, Vec<(Expr, Site)>>,
-    pub(super) columns: IndexSet<Kept<'s>>,
+    pub(super) columns: IndexSet<ColumnKey<'s>>,
     /// What there is to say of the roster cells behind a start, if the fight turns out to read it.
     held: FxHashMap<(KindId, &'s str), Vec<Diagnostic>>,
     /// The same for each start that is being worked out, outermost first.
     holding: Vec<Vec<Diagnostic>>,
 }
 
-impl<'s> Stats<'s> {
+impl<'s> StatColumns<'s> {
     pub(super) fn new(spec: &'s Spec) -> Self {
         let declared = spec.units.values().flat_map(|unit| &unit.stats).chain(&spec.defaults);
         let steps = spec.all_steps();
@@ -64,7 +64,7 @@ impl<'s> Stats<'s> {
                 .collect(),
             altered: altered.map(|stat| stat.name.text.as_str()).chain(["hp"]).collect(),
             modified: modified.map(|stat| stat.name.text.as_str()).collect(),
-            columns: [Kept::Stat("hp")].into(),
+            columns: [ColumnKey::Stat("hp")].into(),
             ..Self::default()
         }
     }
@@ -88,13 +88,13 @@ impl<'s> Stats<'s> {
 }
 
 impl<'s> Lowerer<'s> {
-    pub(super) fn column(&mut self, kept: Kept<'s>) -> ColumnId {
+    pub(super) fn column(&mut self, kept: ColumnKey<'s>) -> ColumnId {
         ColumnId::new(self.stats.columns.insert_full(kept).0)
     }
 
     pub(super) fn stat_in(&self, column: ColumnId) -> Option<&'s str> {
         match self.stats.columns.get_index(column.index())? {
-            Kept::Stat(name) => Some(name),
+            ColumnKey::Stat(name) => Some(name),
             _ => None,
         }
     }
@@ -114,7 +114,7 @@ impl<'s> Lowerer<'s> {
         self.stats.holding.push(Vec::new());
         let start = self.define(Definition::Stat(kind, name), site, |lowerer| match entry {
             Some(entry) => {
-                let scope = Scope::new(Realm::Stat(kind));
+                let scope = Scope::new(ScopeKind::Stat(kind));
                 let (start, is_word) = match name == "hp" || name.starts_with("max_") {
                     true => (lowerer.expression(&entry.value, &scope), false),
                     false => {
@@ -164,7 +164,7 @@ impl<'s> Lowerer<'s> {
 
     /// A start that reads another needs the same cells.
     fn pass_on_held(&mut self, kind: KindId, name: &'s str) {
-        let Stats { held, holding, .. } = &mut self.stats;
+        let StatColumns { held, holding, .. } = &mut self.stats;
         let Some((held, reader)) = held.get(&(kind, name)).zip(holding.last_mut()) else { return };
         for message in held {
             if reader.iter().all(|known| known.message != message.message) {
@@ -220,7 +220,7 @@ impl<'s> Lowerer<'s> {
         let onces = self.stats.onces.entry(kind).or_default();
         onces.push((roll, site.clone()));
         let number = onces.len() - 1;
-        Expr::Leaf(Leaf::Stat(Who::ACTOR, self.column(Kept::Once(number))))
+        Expr::Leaf(Leaf::Stat(Who::ACTOR, self.column(ColumnKey::Once(number))))
     }
 
     fn lacks(&mut self, kind: KindId, name: &str, site: &Site) {
@@ -237,26 +237,26 @@ impl<'s> Lowerer<'s> {
     }
 
     /// Every kind that the party could be must have the stat.
-    pub(super) fn require_stat(&mut self, party: &Party, name: &str, site: &Site) {
+    pub(super) fn require_stat(&mut self, party: &NamedUnit, name: &str, site: &Site) {
         if let Some(kind) = party.each_kind().find(|&kind| !self.field.has_stat(kind, name)) {
             self.lacks(kind, name, site);
         }
     }
 
     /// A stat before effects. On a kind that lacks it, it is the largest value, which caps nothing.
-    pub(super) fn base_stat(&mut self, party: &Party, name: &str, site: &Site) -> Expr {
+    pub(super) fn base_stat(&mut self, party: &NamedUnit, name: &str, site: &Site) -> Expr {
         let Some(&name) = self.stats.known.get(name) else { return Expr::Constant(LARGEST) };
         self.need(party, name);
         self.base_value(party, name, site)
     }
 
-    fn need(&mut self, party: &Party, name: &'s str) {
+    fn need(&mut self, party: &NamedUnit, name: &'s str) {
         if !self.stats.held.is_empty() {
             party.each_kind().for_each(|kind| self.say_held(kind, name));
         }
     }
 
-    fn base_value(&mut self, party: &Party, name: &'s str, site: &Site) -> Expr {
+    fn base_value(&mut self, party: &NamedUnit, name: &'s str, site: &Site) -> Expr {
         let missing = Expr::Constant(LARGEST);
         let starts: Vec<&Expr> = party
             .each_kind()
@@ -270,14 +270,14 @@ impl<'s> Lowerer<'s> {
             return Expr::Constant(value);
         }
         if !starts.iter().any(|start| start.rolls()) {
-            return Expr::Leaf(Leaf::Stat(party.who, self.column(Kept::Stat(name))));
+            return Expr::Leaf(Leaf::Stat(party.who, self.column(ColumnKey::Stat(name))));
         }
         let mut by_kind =
             vec![Expr::Constant(0.0); if starts.len() == 1 { 0 } else { self.field.kinds.len() }];
         for kind in party.each_kind() {
             let mut value = match self.stats.starts.get(&(kind, name)) {
                 Some(start) if start.rolls() => start.clone(),
-                _ => Expr::Leaf(Leaf::Stat(party.who, self.column(Kept::Stat(name)))),
+                _ => Expr::Leaf(Leaf::Stat(party.who, self.column(ColumnKey::Stat(name)))),
             };
             value.belong_to(party.who);
             if !self.spend(value.size(), site) || by_kind.is_empty() {
@@ -288,20 +288,20 @@ impl<'s> Lowerer<'s> {
         Expr::choose(Expr::Leaf(Leaf::Kind(party.who)), by_kind)
     }
 
-    pub(super) fn under_effects(&self, party: &Party, name: &str, base: Expr) -> Expr {
+    pub(super) fn under_effects(&self, party: &NamedUnit, name: &str, base: Expr) -> Expr {
         match self.stats.modified.get_index_of(name) {
             Some(stat) => Expr::Modified(party.who, StatId::new(stat), base.into()),
             None => base,
         }
     }
 
-    pub(super) fn stat(&mut self, party: &Party, name: &str, site: &Site) -> Expr {
+    pub(super) fn stat(&mut self, party: &NamedUnit, name: &str, site: &Site) -> Expr {
         let base = self.base_stat(party, name, site);
         self.under_effects(party, name, base)
     }
 
     /// Where a cost, `change` or `set` finds a stat.
-    pub(super) fn stat_to_alter(&mut self, party: &Party, name: &'s Name) -> ColumnId {
+    pub(super) fn stat_to_alter(&mut self, party: &NamedUnit, name: &'s Name) -> ColumnId {
         let stat = name.text.as_str();
         if self.require_known(name) {
             self.require_stat(party, stat, &name.site);
@@ -316,7 +316,7 @@ impl<'s> Lowerer<'s> {
                 .error(format!("`{stat}` is rolled each time it is read, so it cannot be changed"));
             self.say(error.help("put its dice in `once(…)`"));
         }
-        self.column(Kept::Stat(stat))
+        self.column(ColumnKey::Stat(stat))
     }
 
     pub(super) fn require_known(&mut self, name: &Name) -> bool {

@@ -3,16 +3,16 @@
 use indexmap::IndexMap;
 
 use super::Lowerer;
-use super::resolve::Part;
-use super::scope::{Party, Scope};
+use super::resolve::Subformula;
+use super::scope::{NamedUnit, Scope};
 use crate::diagnostic::nearest;
 use crate::formula::{Expr, Formula, Global, Group, Leaf, Life, Role, Selector, Who};
 use crate::ids::{EffectId, KindId, MoveId, OddsId, OutcomeId, VariableId};
 use crate::model::{CompiledStep, Damage, Healing, Op, Phrase, StatChange, Steps};
-use crate::scenario::spec::{Counted, Entry, Expression, Name, PhraseSpec, StepSpec};
+use crate::scenario::spec::{Counted, Expression, Name, NamedValue, PhraseSpec, StepSpec};
 
 /// One list of steps being compiled.
-pub(super) struct Run {
+pub(super) struct StepList {
     /// The kind that runs them; absent for steps that are only being checked.
     kind: Option<KindId>,
     pub(super) scope: Scope,
@@ -28,7 +28,7 @@ pub(super) fn is_off_bench(selector: &Selector) -> bool {
         || !(selector.life == Life::Benched || matches!(selector.group, Group::Just(_)))
 }
 
-impl Run {
+impl StepList {
     pub(super) fn new(kind: Option<KindId>, mut scope: Scope) -> Self {
         scope.define("dealt", Expr::Leaf(Leaf::Global(Global::Dealt)));
         Self { kind, scope, registers: IndexMap::new(), is_off_bench: false }
@@ -36,7 +36,7 @@ impl Run {
 }
 
 /// Each `let`, and whether it might be passed over.
-fn lets<'a>(steps: &'a [StepSpec], is_doubtful: bool, found: &mut Vec<(&'a Entry, bool)>) {
+fn lets<'a>(steps: &'a [StepSpec], is_doubtful: bool, found: &mut Vec<(&'a NamedValue, bool)>) {
     for step in steps {
         found.extend(step.lets.iter().map(|entry| (entry, is_doubtful || step.to.is_some())));
         lets(&step.miss, true, found);
@@ -45,12 +45,17 @@ fn lets<'a>(steps: &'a [StepSpec], is_doubtful: bool, found: &mut Vec<(&'a Entry
 
 impl<'s> Lowerer<'s> {
     /// `outlives` is for steps whose variables are read even after a miss has cut them short.
-    pub(super) fn run(&mut self, specs: &'s [StepSpec], run: &mut Run, outlives: bool) -> Steps {
+    pub(super) fn run(
+        &mut self,
+        specs: &'s [StepSpec],
+        run: &mut StepList,
+        outlives: bool,
+    ) -> Steps {
         let mut all_lets = Vec::new();
         lets(specs, outlives && specs.len() > 1, &mut all_lets);
         // A run works on its own copy of an outer variable, and one that may never be set starts at 0.
         let mut prelude = Vec::new();
-        for (Entry { name, .. }, is_doubtful) in all_lets {
+        for (NamedValue { name, .. }, is_doubtful) in all_lets {
             if name.text == "dealt" {
                 self.say(
                     name.site.error("`dealt` is kept by the engine").help("choose another name"),
@@ -84,21 +89,21 @@ impl<'s> Lowerer<'s> {
         prelude.into_iter().chain(steps).collect()
     }
 
-    fn step(&mut self, spec: &'s StepSpec, run: &mut Run) -> CompiledStep {
+    fn step(&mut self, spec: &'s StepSpec, run: &mut StepList) -> CompiledStep {
         let outer = (run.scope.target.clone(), run.scope.target_is_self, run.is_off_bench);
         let to = spec.to.as_ref().map(|to| {
             let lowered = self.selector(to, &to.value, None, &run.scope);
-            run.scope.target = Some(Party::new(Role::Target, lowered.finds));
+            run.scope.target = Some(NamedUnit::new(Role::Target, lowered.finds));
             run.scope.target_is_self = lowered.selector.is_actor();
             run.is_off_bench = is_off_bench(&lowered.selector);
             lowered.selector
         });
         let mut step = CompiledStep { to, ..CompiledStep::default() };
-        for Entry { name, value } in &spec.lets {
+        for NamedValue { name, value } in &spec.lets {
             let was_word = run.scope.variable(&name.text).map(|it| matches!(it, Expr::Word(_)));
             let expr = self.any_expression(value, was_word == Some(true), &run.scope);
             let is_word = was_word.unwrap_or(matches!(expr, Expr::Word(_)));
-            let expr = self.of_type(expr, is_word, Part::of(value, &value.value));
+            let expr = self.of_type(expr, is_word, Subformula::of(value, &value.value));
             let formula = self.compile(&expr, &value.site);
             if let Some(&register) = run.registers.get(&name.text) {
                 self.note_variable(register, &expr, &run.scope);
@@ -120,7 +125,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// The keys of a step from `say` on.
-    fn abilities(&mut self, spec: &'s StepSpec, run: &Run, step: &mut CompiledStep) {
+    fn abilities(&mut self, spec: &'s StepSpec, run: &StepList, step: &mut CompiledStep) {
         let (scope, ops) = (&run.scope, &mut step.ops);
         let target = scope.target.clone().unwrap_or_else(|| self.field.party(None));
         if let Some(phrases) = &spec.say {
@@ -197,12 +202,12 @@ impl<'s> Lowerer<'s> {
 
     fn stat_change(
         &mut self,
-        entry: &'s Entry,
+        entry: &'s NamedValue,
         replaces: bool,
-        target: &Party,
+        target: &NamedUnit,
         scope: &Scope,
     ) -> StatChange {
-        let Entry { name, value } = entry;
+        let NamedValue { name, value } = entry;
         let (team_cell, column) = self.cell_to_alter(target, name, scope);
         let cap = match entry.team_stat() {
             _ if replaces => None,
@@ -216,7 +221,7 @@ impl<'s> Lowerer<'s> {
         };
         let is_word = replaces && self.is_word_stat(target, &name.text, &name.site);
         let expr = self.any_expression(value, is_word, scope);
-        let expr = self.of_type(expr, is_word, Part::of(value, &value.value));
+        let expr = self.of_type(expr, is_word, Subformula::of(value, &value.value));
         StatChange { team_cell, column, value: self.compile(&expr, &value.site), replaces, cap }
     }
 
@@ -227,7 +232,8 @@ impl<'s> Lowerer<'s> {
         scope: &Scope,
     ) -> (Formula, Option<OddsId>) {
         self.check_range(expression, scope);
-        let (chance, watch) = self.probability(Part::of(expression, &expression.value), scope);
+        let (chance, watch) =
+            self.probability(Subformula::of(expression, &expression.value), scope);
         (self.compile(&chance, &expression.site), watch)
     }
 
@@ -262,8 +268,8 @@ impl<'s> Lowerer<'s> {
         &mut self,
         formula: &'s Expression,
         amount: Expr,
-        dealer: &Party,
-        target: Option<Party>,
+        dealer: &NamedUnit,
+        target: Option<NamedUnit>,
     ) -> Formula {
         let mut scope = Scope { target, ..Scope::of(dealer) };
         scope.define("amount", amount);
@@ -271,7 +277,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// `max_X`, if any of the party has one.
-    fn cap(&mut self, party: &Party, stat: &str, change: &Expression) -> Option<Formula> {
+    fn cap(&mut self, party: &NamedUnit, stat: &str, change: &Expression) -> Option<Formula> {
         let name = format!("max_{stat}");
         party.each_kind().find(|&kind| self.field.has_stat(kind, &name))?;
         let cap = self.stat(party, &name, &change.site);
@@ -288,7 +294,7 @@ impl<'s> Lowerer<'s> {
                 )
             }
             PhraseSpec::Unit(word) => match self.party(&word.text, &word.site, scope) {
-                Some(Party { who: Who::Role(role), .. }) => Phrase::Name(role),
+                Some(NamedUnit { who: Who::Role(role), .. }) => Phrase::Name(role),
                 _ => Phrase::Name(Role::Actor),
             },
         }

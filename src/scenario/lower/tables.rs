@@ -6,17 +6,17 @@ use rustc_hash::FxHashMap;
 
 use super::Lowerer;
 use super::inherit::has_error;
-use super::resolve::Part;
-use super::scope::{Realm, Scope};
+use super::resolve::Subformula;
+use super::scope::{Scope, ScopeKind};
 use crate::diagnostic::Diagnostic;
 use crate::formula::syntax::{Form, Syntax};
 use crate::formula::{Expr, LookupGrid, number};
 use crate::ids::TableId;
-use crate::scenario::spec::Heading;
+use crate::scenario::spec::TableHeading;
 
 /// What is known of a row's or a column's heading before the battle.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
+struct LookupKey {
     is_word: bool,
     /// The bits of its value, if that is constant.
     constant: Option<u64>,
@@ -24,7 +24,7 @@ struct Key {
 
 /// Many kinds of unit make the same lookup.
 #[derive(Default)]
-pub(super) struct Grids(FxHashMap<(TableId, [Key; 2]), Arc<LookupGrid>>);
+pub(super) struct Grids(FxHashMap<(TableId, [LookupKey; 2]), Arc<LookupGrid>>);
 
 impl Lowerer<'_> {
     /// `table[row, column]`
@@ -32,7 +32,7 @@ impl Lowerer<'_> {
         &mut self,
         name: &str,
         keys: &[Syntax; 2],
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Expr {
         let tables = &self.spec.tables;
@@ -44,13 +44,13 @@ impl Lowerer<'_> {
         let before = self.messages.len();
         let [row, column] = [0, 1].map(|axis| {
             let headings = &spec.headings[axis];
-            let wants_word = headings.iter().any(|it| matches!(it, Heading::Word(_)));
-            let key = Part { wants_word, ..part.inner(&keys[axis]) };
+            let wants_word = headings.iter().any(|it| matches!(it, TableHeading::Word(_)));
+            let key = Subformula { wants_word, ..part.inner(&keys[axis]) };
             if let Form::Word(word) = &keys[axis].form
-                && !headings.contains(&Heading::Word(word.clone()))
+                && !headings.contains(&TableHeading::Word(word.clone()))
             {
                 let error = key.site().error(format!("the table `{name}` has no heading `{word}`"));
-                let known: Vec<String> = headings.iter().map(Heading::show).collect();
+                let known: Vec<String> = headings.iter().map(TableHeading::show).collect();
                 self.say_unknown(error, word, known.iter().map(String::as_str));
                 return (Expr::Constant(1.0), true);
             }
@@ -59,7 +59,7 @@ impl Lowerer<'_> {
         if has_error(&self.messages[before..]) {
             return Expr::Constant(1.0);
         }
-        let known = [&row, &column].map(|(key, is_word)| Key {
+        let known = [&row, &column].map(|(key, is_word)| LookupKey {
             is_word: *is_word,
             constant: key.constant().map(f64::to_bits),
         });
@@ -72,11 +72,11 @@ impl Lowerer<'_> {
     }
 
     /// The positions and values of the headings that a key could match.
-    fn headings(&self, table: TableId, axis: usize, key: Key) -> Vec<(usize, f64)> {
+    fn headings(&self, table: TableId, axis: usize, key: LookupKey) -> Vec<(usize, f64)> {
         let all = self.spec.tables[table.index()].headings[axis].iter().enumerate();
         let values = all.filter_map(|(position, heading)| match heading {
-            Heading::Word(word) if key.is_word => Some((position, self.words.value(word)?)),
-            Heading::Number(value) if !key.is_word => Some((position, *value)),
+            TableHeading::Word(word) if key.is_word => Some((position, self.words.value(word)?)),
+            TableHeading::Number(value) if !key.is_word => Some((position, *value)),
             _ => None,
         });
         let fits =
@@ -84,7 +84,7 @@ impl Lowerer<'_> {
         values.filter(|&(_, value)| fits(value)).collect()
     }
 
-    fn grid(&mut self, table: TableId, keys: [Key; 2]) -> Arc<LookupGrid> {
+    fn grid(&mut self, table: TableId, keys: [LookupKey; 2]) -> Arc<LookupGrid> {
         if let Some(grid) = self.grids.0.get(&(table, keys)) {
             return grid.clone();
         }
@@ -109,7 +109,8 @@ impl Lowerer<'_> {
         let cell = self.spec.tables[table.index()].cells.get(row)?.get(column)?.as_ref()?;
         Some(cell.as_ref().map_err(Vec::clone).and_then(|cell| {
             let before = self.messages.len();
-            let value = self.expression(cell, &Scope { dice: true, ..Scope::new(Realm::Params) });
+            let value =
+                self.expression(cell, &Scope { dice: true, ..Scope::new(ScopeKind::Params) });
             let value = self.check_failure(value, &cell.site);
             if has_error(&self.messages[before..]) {
                 Err(self.unsay_from(before))
@@ -124,7 +125,7 @@ impl Lowerer<'_> {
         &mut self,
         grid: &LookupGrid,
         keys: &[Expr; 2],
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> bool {
         let [rows, columns] = keys.each_ref().map(|key| self.known_values(key, scope));
@@ -137,8 +138,10 @@ impl Lowerer<'_> {
             return true;
         };
         let place = [0, 1].map(|axis| {
-            let key =
-                Key { is_word: grid.are_words[axis], constant: Some(missing[axis].to_bits()) };
+            let key = LookupKey {
+                is_word: grid.are_words[axis],
+                constant: Some(missing[axis].to_bits()),
+            };
             self.headings(grid.table, axis, key).first().map(|&(position, _)| position)
         });
         if let [Some(row), Some(column)] = place

@@ -1,9 +1,9 @@
 //! Stats that a team shares. Each is a column, of which only the cell of the team's first unit is used.
 
 use super::Lowerer;
-use super::resolve::Part;
-use super::scope::{Party, Scope};
-use super::stats::Kept;
+use super::resolve::Subformula;
+use super::scope::{NamedUnit, Scope};
+use super::stats::ColumnKey;
 use crate::formula::{Expr, Leaf, Who};
 use crate::ids::{ColumnId, TeamId, UnitId};
 use crate::model::Site;
@@ -17,7 +17,7 @@ impl<'s> Lowerer<'s> {
             let stats = stats.collect();
             self.team_stats.push(stats);
             for stat in &team.stats {
-                let column = self.column(Kept::TeamStat(&stat.name.text));
+                let column = self.column(ColumnKey::TeamStat(&stat.name.text));
                 self.field.teams[index].stats.push((stat.name.text.clone(), column));
             }
         }
@@ -34,7 +34,7 @@ impl<'s> Lowerer<'s> {
         &mut self,
         owner: &str,
         name: &str,
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> Option<Expr> {
         let named = self.spec.teams.get_full(owner);
@@ -62,13 +62,13 @@ impl<'s> Lowerer<'s> {
         })
     }
 
-    pub(super) fn own_team_stat(&mut self, me: &Party, name: &str, site: &Site) -> Expr {
+    pub(super) fn own_team_stat(&mut self, me: &NamedUnit, name: &str, site: &Site) -> Expr {
         let teams: Vec<TeamId> =
             me.each_kind().map(|kind| self.field.kinds[kind.index()].team).collect();
         match teams[..] {
             [] => {
-                let bearer = self.team_stats.iter().position(|stats| stats.contains_key(name));
-                self.team_stat(TeamId::new(bearer.unwrap_or(0)), name, site)
+                let owner = self.team_stats.iter().position(|stats| stats.contains_key(name));
+                self.team_stat(TeamId::new(owner.unwrap_or(0)), name, site)
             }
             [first, ..] if teams.iter().all(|&team| team == first) => {
                 self.team_stat(first, name, site)
@@ -93,7 +93,7 @@ impl<'s> Lowerer<'s> {
             self.say_unknown(error, name, known.into_keys());
             return Expr::Constant(1.0);
         };
-        let column = self.column(Kept::TeamStat(name));
+        let column = self.column(ColumnKey::TeamStat(name));
         self.team_cell(team)
             .map_or(Expr::Constant(start), |unit| Expr::Leaf(Leaf::Stat(Who::Unit(unit), column)))
     }
@@ -101,7 +101,7 @@ impl<'s> Lowerer<'s> {
     /// Where a cost, `change` or `set` finds a stat of the party, or of the team of `self`.
     pub(super) fn cell_to_alter(
         &mut self,
-        party: &Party,
+        party: &NamedUnit,
         stat: &'s Name,
         scope: &Scope,
     ) -> (Option<UnitId>, ColumnId) {
@@ -111,7 +111,7 @@ impl<'s> Lowerer<'s> {
         let me = scope.me.clone().unwrap_or_else(|| self.field.party(None));
         match self.own_team_stat(&me, name, &stat.site) {
             Expr::Leaf(Leaf::Stat(Who::Unit(team_cell), column)) => (Some(team_cell), column),
-            _ => (None, self.column(Kept::TeamStat(name))),
+            _ => (None, self.column(ColumnKey::TeamStat(name))),
         }
     }
 

@@ -4,14 +4,14 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::Lowerer;
-use super::resolve::Part;
-use super::scope::{Party, Scope};
+use super::resolve::Subformula;
+use super::scope::{NamedUnit, Scope};
 use crate::diagnostic::Diagnostic;
 use crate::formula::syntax::{Form, Syntax};
 use crate::formula::{Expr, Vocabulary};
 use crate::ids::KindId;
 use crate::model::Site;
-use crate::scenario::spec::{Expression, Heading, Name, Spec};
+use crate::scenario::spec::{Expression, Name, Spec, TableHeading};
 
 const USES: &str = "a word can be stored, compared with `==` or `!=`, and looked up in a table";
 
@@ -27,8 +27,8 @@ impl Words<'_> {
     pub(super) fn new(spec: &Spec) -> Self {
         let headings = spec.tables.values().flat_map(|table| table.headings.iter().flatten());
         let headings = headings.filter_map(|heading| match heading {
-            Heading::Word(word) => Some(word.as_str()),
-            Heading::Number(_) => None,
+            TableHeading::Word(word) => Some(word.as_str()),
+            TableHeading::Number(_) => None,
         });
         let cells = spec.rows.iter().flat_map(|rows| rows.words());
         let names = spec.words.iter().map(|word| word.text.as_str()).chain(headings).chain(cells);
@@ -63,13 +63,13 @@ impl Lowerer<'_> {
     }
 
     /// Something that must be a number.
-    pub(super) fn resolve(&mut self, part: Part<'_>, scope: &Scope) -> Expr {
+    pub(super) fn resolve(&mut self, part: Subformula<'_>, scope: &Scope) -> Expr {
         let expr = self.resolve_any(part, scope);
         self.of_type(expr, false, part)
     }
 
     /// The plain value of something that must be a word, or else must not.
-    pub(super) fn of_type(&mut self, expr: Expr, wants_word: bool, part: Part<'_>) -> Expr {
+    pub(super) fn of_type(&mut self, expr: Expr, wants_word: bool, part: Subformula<'_>) -> Expr {
         let (value, is_word) = expr.split_word();
         let text = part.text.get(part.syntax.span.clone()).unwrap_or(part.text);
         let has_failed_here =
@@ -96,7 +96,10 @@ impl Lowerer<'_> {
         scope: &Scope,
     ) -> Expr {
         self.check_range(expression, scope);
-        self.resolve_any(Part { wants_word, ..Part::of(expression, &expression.value) }, scope)
+        self.resolve_any(
+            Subformula { wants_word, ..Subformula::of(expression, &expression.value) },
+            scope,
+        )
     }
 
     /// Whether a stat's whole value is one of `words`, which it then is even if a stat or a param has that name too.
@@ -104,7 +107,8 @@ impl Lowerer<'_> {
         let (spec, Form::Name(name)) = (self.spec, &value.value.form) else { return false };
         let is_declared = spec.words.iter().any(|word| word.text == *name);
         let mut rows = spec.tables.values().flat_map(|table| &table.headings[0]);
-        let is_heading = rows.any(|heading| matches!(heading, Heading::Word(word) if word == name));
+        let is_heading =
+            rows.any(|heading| matches!(heading, TableHeading::Word(word) if word == name));
         let is_number = self.field.has_stat(kind, name) || spec.params.contains_key(name);
         let is_cell = self.field.kinds[kind.index()].unit.cell(stat).is_some();
         if is_heading && is_number && !is_declared && !is_cell {
@@ -149,7 +153,7 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn quoted_word(&mut self, word: &str, part: Part<'_>) -> Expr {
+    pub(super) fn quoted_word(&mut self, word: &str, part: Subformula<'_>) -> Expr {
         self.words.named(word).unwrap_or_else(|| {
             let error = part.site().error(format!("there is no word `{word}`"));
             let known = self.words.names.clone();
@@ -166,16 +170,16 @@ impl Lowerer<'_> {
     pub(super) fn equality_operands(
         &mut self,
         sides: [&Syntax; 2],
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> [Expr; 2] {
         let may_be_word = |side: &Syntax| matches!(&side.form, Form::Name(name) if self.words.names.contains(name));
         // A name that could be a word takes its type from the other side.
         let leader = usize::from(may_be_word(sides[0]) && !may_be_word(sides[1]));
         let (first, wants_word) = self.resolve_any(part.inner(sides[leader]), scope).split_word();
-        let follower = Part { wants_word, ..part.inner(sides[1 - leader]) };
-        let second = self.resolve_any(follower, scope);
-        let second = self.of_type(second, wants_word, follower);
+        let policy_user = Subformula { wants_word, ..part.inner(sides[1 - leader]) };
+        let second = self.resolve_any(policy_user, scope);
+        let second = self.of_type(second, wants_word, policy_user);
         if leader == 0 { [first, second] } else { [second, first] }
     }
 
@@ -183,13 +187,15 @@ impl Lowerer<'_> {
     pub(super) fn branches(
         &mut self,
         branches: &[Syntax],
-        part: Part<'_>,
+        part: Subformula<'_>,
         scope: &Scope,
     ) -> (Vec<Expr>, bool) {
         let mut are_words = None;
         let values = branches.iter().map(|branch| {
-            let branch =
-                Part { wants_word: are_words.unwrap_or(part.wants_word), ..part.inner(branch) };
+            let branch = Subformula {
+                wants_word: are_words.unwrap_or(part.wants_word),
+                ..part.inner(branch)
+            };
             let value = self.guarded_if(true, |lowerer| lowerer.resolve_any(branch, scope));
             let is_word = *are_words.get_or_insert(matches!(value, Expr::Word(_)));
             self.of_type(value, is_word, branch)
@@ -198,7 +204,7 @@ impl Lowerer<'_> {
     }
 
     /// Whether a stat is a word on the units that the party could be. They must agree.
-    pub(super) fn is_word_stat(&mut self, party: &Party, name: &str, site: &Site) -> bool {
+    pub(super) fn is_word_stat(&mut self, party: &NamedUnit, name: &str, site: &Site) -> bool {
         let Some(&name) = self.stats.known.get(name).filter(|_| !self.words.stats.is_empty())
         else {
             return false;
@@ -207,8 +213,8 @@ impl Lowerer<'_> {
         if party.kinds.is_clear() {
             return self.field.kind_ids().any(|kind| is_word(&kind));
         }
-        let bearers = party.each_kind().filter(|&kind| self.field.has_stat(kind, name));
-        let (words, numbers): (Vec<KindId>, Vec<KindId>) = bearers.partition(is_word);
+        let tag_owners = party.each_kind().filter(|&kind| self.field.has_stat(kind, name));
+        let (words, numbers): (Vec<KindId>, Vec<KindId>) = tag_owners.partition(is_word);
         if let Some((word, number)) = words.first().zip(numbers.first()) {
             let [word, number] = [word, number].map(|kind| self.field.kinds[kind.index()].unit.key);
             let error =
@@ -219,7 +225,7 @@ impl Lowerer<'_> {
     }
 
     /// For a stat that a cost, a `change` or an effect does arithmetic on.
-    pub(super) fn require_number(&mut self, party: &Party, stat: &Name) {
+    pub(super) fn require_number(&mut self, party: &NamedUnit, stat: &Name) {
         if self.is_word_stat(party, &stat.text, &stat.site) {
             let error = stat.site.error(format!("`{}` is a word, so it has no amount", stat.text));
             self.refuse_type(error.help("give it another word with `set`"));

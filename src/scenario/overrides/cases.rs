@@ -17,18 +17,18 @@ pub(crate) struct CaseSpec {
 
 /// The file's cases, in the order written. Their paths and names are checked when applied.
 pub(crate) fn cases(tree: &Node) -> Result<Vec<CaseSpec>, Error> {
-    let mut reader = Reader::default();
+    let mut reader = CaseReader::default();
     let table = tree.get("cases").and_then(|node| reader.table(node, "`cases`", "[cases.hard]"));
     let cases = table.into_iter().flatten().map(|(name, case)| reader.case(name, case)).collect();
     if reader.errors.is_empty() { Ok(cases) } else { Err(reader.errors.into()) }
 }
 
 #[derive(Default)]
-struct Reader {
+struct CaseReader {
     errors: Vec<Diagnostic>,
 }
 
-impl Reader {
+impl CaseReader {
     fn case(&mut self, name: &str, node: &Node) -> CaseSpec {
         self.check_name(name, node);
         let mut case = CaseSpec { name: name.to_owned(), changes: Vec::new(), expect: Vec::new() };

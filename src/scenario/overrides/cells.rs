@@ -2,7 +2,7 @@
 
 use super::lookup::written;
 use crate::diagnostic::Diagnostic;
-use crate::scenario::spec::Heading;
+use crate::scenario::spec::TableHeading;
 use crate::scenario::tree::Node;
 
 /// The key in the tree for `tables.TABLE.ROW.COLUMN`. Nothing, unless the path goes into a table.
@@ -14,12 +14,12 @@ pub(super) fn cell_key(tree: &Node, path: &[&str]) -> Option<Result<[String; 4],
         return Some(Err(error.help(format!("name both headings: `{table}.ROW.COLUMN`"))));
     };
     let find = |axis: &str, name: &str, cells: Vec<Option<&Node>>| -> Result<String, Diagnostic> {
-        let headings: Vec<Option<Heading>> =
-            cells.into_iter().skip(1).map(|it| Heading::of(it?)).collect();
-        let wanted = Heading::from_text(name);
+        let headings: Vec<Option<TableHeading>> =
+            cells.into_iter().skip(1).map(|it| TableHeading::of(it?)).collect();
+        let wanted = TableHeading::from_text(name);
         let found = headings.iter().position(|heading| heading.is_some() && *heading == wanted);
         found.map(|position| (position + 2).to_string()).ok_or_else(|| {
-            let known: Vec<String> = headings.iter().flatten().map(Heading::show).collect();
+            let known: Vec<String> = headings.iter().flatten().map(TableHeading::show).collect();
             Diagnostic::error(format!("the table `{table}` has no {axis} `{name}`"))
                 .suggest(name, known.iter().map(String::as_str))
         })

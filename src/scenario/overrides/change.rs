@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scenario::source::toml_value;
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Node, NodeValue};
 
 /// The `key_place` of each node is where its path, unit or team was named.
 #[derive(Clone, Debug)]
@@ -71,7 +71,7 @@ fn read(place: &Place) -> Node {
 }
 
 fn as_text(place: &Place) -> Node {
-    Node::new(Value::Text(place.text().to_owned()), place)
+    Node::new(NodeValue::Text(place.text().to_owned()), place)
 }
 
 /// No formula starts with a bracket, so here a failure to read TOML is worth its own message.
@@ -121,8 +121,8 @@ fn members(list: &Place) -> Result<Node, Diagnostic> {
                 .at(list)
                 .help(format!("for example: {TEAM_EXAMPLE}")));
         }
-        members.push(Node::new(Value::Text(place.text().replacen(':', "*", 1)), &place));
+        members.push(Node::new(NodeValue::Text(place.text().replacen(':', "*", 1)), &place));
         start += text.len() + 1;
     }
-    Ok(Node::new(Value::List(members), list))
+    Ok(Node::new(NodeValue::List(members), list))
 }

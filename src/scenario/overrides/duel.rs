@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::draft::{Draft, policy_name};
+use super::edited_tree::{EditedTree, policy_name};
 use super::lookup::{in_force, keys, lineage, written};
 use crate::diagnostic::Place;
 use crate::model::Model;
-use crate::scenario::tree::{Map, Node, Value, words};
+use crate::scenario::tree::{Map, Node, NodeValue, words};
 
-impl Draft {
+impl EditedTree {
     /// Every unit that has `hp`, and every roster's row, short of those that are only there to be extended.
     pub(crate) fn fighters(&self) -> impl Iterator<Item = &str> {
         let (tree, parents) = (&self.tree, OnceCell::new());
@@ -80,8 +80,9 @@ impl Draft {
         }
         // Formulas may name any of the teams, so the others stay, with nobody in them.
         let teams = names.iter().enumerate().map(|(seat, &name)| {
-            let member = units.get(seat).map(|&unit| Node::new(Value::Text(unit.into()), &place));
-            let mut team = Node::new(Value::List(Vec::from_iter(member)), &place);
+            let member =
+                units.get(seat).map(|&unit| Node::new(NodeValue::Text(unit.into()), &place));
+            let mut team = Node::new(NodeValue::List(Vec::from_iter(member)), &place);
             let mut keys = written(&self.tree, &["teams", name])
                 .and_then(Node::table)
                 .cloned()
@@ -97,15 +98,15 @@ impl Draft {
                 .map(|(key, node)| (key.clone(), node.clone()))
                 .collect();
             if !stats.is_empty() {
-                keys.insert("stats".to_owned(), Node::new(Value::Table(stats.into()), &place));
+                keys.insert("stats".to_owned(), Node::new(NodeValue::Table(stats.into()), &place));
             }
             if !keys.is_empty() {
                 keys.insert("units".to_owned(), team);
-                team = Node::new(Value::Table(keys.into()), &place);
+                team = Node::new(NodeValue::Table(keys.into()), &place);
             }
             (name.to_owned(), team)
         });
-        let teams = Node::new(Value::Table(Arc::new(teams.collect())), &place);
+        let teams = Node::new(NodeValue::Table(Arc::new(teams.collect())), &place);
         let Some(top) = self.tree.table_mut() else { return };
         top.insert("teams".to_owned(), teams);
         top.shift_remove("metrics");

@@ -1,6 +1,6 @@
 //! Finds values in a tree that nothing has checked yet.
 
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Node, NodeValue};
 
 /// The limit on `extends`. Stopping there also ends a cycle, which loading then reports.
 const MOST_ANCESTORS: usize = 64;
@@ -20,7 +20,7 @@ pub(super) fn index(key: &str) -> Option<usize> {
 
 pub(super) fn child<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
     match &node.value {
-        Value::List(items) => items.get(index(key)?),
+        NodeValue::List(items) => items.get(index(key)?),
         _ => node.get(key),
     }
 }

@@ -5,8 +5,8 @@
 mod cases;
 mod cells;
 mod change;
-mod draft;
 mod duel;
+mod edited_tree;
 mod lookup;
 mod path;
 #[cfg(test)]
@@ -14,5 +14,5 @@ mod tests;
 
 pub(crate) use cases::{CaseSpec, cases};
 pub(crate) use change::Change;
-pub(crate) use draft::Draft;
+pub(crate) use edited_tree::EditedTree;
 pub(super) use lookup::params_of;

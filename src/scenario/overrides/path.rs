@@ -7,7 +7,7 @@ use super::lookup::{
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::scenario::keys::{self, RULES, STEP, UNIT, names};
 use crate::scenario::source::formula_name;
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Node, NodeValue};
 
 /// The top-level tables that a full key can start with, and what each one holds.
 const SECTIONS: [(&str, &str); 12] = [
@@ -28,13 +28,13 @@ const MOST_PARTS: usize = 64;
 const FORMS: &str =
     "a PATH is a param, UNIT.stat, POLICY.param or a full key like actions.attack.hit";
 
-pub(super) struct Target {
+pub(super) struct ResolvedPath {
     pub(super) key: Vec<String>,
     /// `UNIT.policy` and `TEAM.policy` hand out a policy, and leave the tree alone.
     pub(super) assigns_policy: bool,
 }
 
-impl Target {
+impl ResolvedPath {
     fn at(key: &[&str]) -> Self {
         Self { key: key.iter().map(|&part| part.to_owned()).collect(), assigns_policy: false }
     }
@@ -44,7 +44,7 @@ impl Target {
     }
 }
 
-pub(super) fn resolve(tree: &Node, path: &str) -> Result<Target, Diagnostic> {
+pub(super) fn resolve(tree: &Node, path: &str) -> Result<ResolvedPath, Diagnostic> {
     let parts = split(path)?;
     let mut meanings = short_meanings(tree, &parts);
     match full_key(tree, &parts) {
@@ -71,39 +71,42 @@ fn split(path: &str) -> Result<Vec<&str>, Diagnostic> {
     Ok(parts)
 }
 
-fn short_meanings(tree: &Node, parts: &[&str]) -> Vec<Target> {
+fn short_meanings(tree: &Node, parts: &[&str]) -> Vec<ResolvedPath> {
     let has = |section, name| written(tree, &[section, name]).is_some();
     let mut meanings = Vec::new();
     let param = [&["params"], parts].concat();
     if written(tree, &param).is_some() {
-        meanings.push(Target::at(&param));
+        meanings.push(ResolvedPath::at(&param));
     }
     if let &[owner, name] = parts {
         if has("units", owner) && stats_of(tree, owner).contains(&name) {
-            meanings.push(Target::at(&["units", owner, "stats", name]));
+            meanings.push(ResolvedPath::at(&["units", owner, "stats", name]));
         }
         if meanings.is_empty() && written(tree, &["teams", owner, "stats", name]).is_some() {
-            meanings.push(Target::at(&["teams", owner, "stats", name]));
+            meanings.push(ResolvedPath::at(&["teams", owner, "stats", name]));
         }
         if params_of(tree, owner).is_some_and(|params| params.contains(&name)) {
-            meanings.push(Target::at(&["policies", owner, "params", name]));
+            meanings.push(ResolvedPath::at(&["policies", owner, "params", name]));
         }
         let section = ["units", "teams"].into_iter().find(|&section| has(section, owner));
         if let (Some(section), "policy") = (section, name) {
-            meanings.push(Target { assigns_policy: true, ..Target::at(&[section, owner, name]) });
+            meanings.push(ResolvedPath {
+                assigns_policy: true,
+                ..ResolvedPath::at(&[section, owner, name])
+            });
         }
     }
     let cell = [&["tables"], parts].concat();
     if meanings.is_empty() && matches!(cell_key(tree, &cell), Some(Ok(_))) {
-        meanings.push(Target::at(&cell));
+        meanings.push(ResolvedPath::at(&cell));
     }
     meanings
 }
 
 /// Nothing, if the path does not start as a full key does.
-fn full_key(tree: &Node, parts: &[&str]) -> Option<Result<Target, Diagnostic>> {
+fn full_key(tree: &Node, parts: &[&str]) -> Option<Result<ResolvedPath, Diagnostic>> {
     let &[section, name, ref rest @ ..] = parts else {
-        return (parts == ["title"]).then(|| Ok(Target::at(parts)));
+        return (parts == ["title"]).then(|| Ok(ResolvedPath::at(parts)));
     };
     let &(_, kind) = SECTIONS.iter().find(|(known, _)| *known == section)?;
     let mut known: Vec<&str> = keys(tree.get(section)).collect();
@@ -120,8 +123,8 @@ fn full_key(tree: &Node, parts: &[&str]) -> Option<Result<Target, Diagnostic>> {
     let parts = [&[section, name], rest].concat();
     let checked = require(kind, name, &known).and_then(|()| check_inner_name(tree, &parts));
     Some(checked.and_then(|()| match cell_key(tree, &parts) {
-        Some(cell) => cell.map(|_| Target::at(&parts)),
-        None if is_team_key(tree, &parts) => Ok(Target::at(&parts)),
+        Some(cell) => cell.map(|_| ResolvedPath::at(&parts)),
+        None if is_team_key(tree, &parts) => Ok(ResolvedPath::at(&parts)),
         None => descend(tree, &parts),
     }))
 }
@@ -139,7 +142,7 @@ fn require(kind: &str, name: &str, known: &[&str]) -> Result<(), Diagnostic> {
     Err(Diagnostic::error(format!("there is no {kind} `{name}`")).suggest(name, known.to_vec()))
 }
 
-/// Users choose these names, so later checks would take a slip in one for a new name.
+/// Users choose these names, so later checks would take a mistake in one for a new name.
 fn check_inner_name(tree: &Node, parts: &[&str]) -> Result<(), Diagnostic> {
     match *parts {
         ["units", unit, "stats", stat, ..] => {
@@ -176,7 +179,7 @@ fn lacks(owner: &str, kind: &str, name: &str, known: Vec<&str>) -> Diagnostic {
 }
 
 /// Follows a full key down the tree, to see that a value can stand there.
-fn descend(tree: &Node, parts: &[&str]) -> Result<Target, Diagnostic> {
+fn descend(tree: &Node, parts: &[&str]) -> Result<ResolvedPath, Diagnostic> {
     let parts = &into_step(tree, parts)?;
     let mut key = parts[..2].to_vec();
     for &part in &parts[2..] {
@@ -189,21 +192,21 @@ fn descend(tree: &Node, parts: &[&str]) -> Result<Target, Diagnostic> {
                 return Err(Diagnostic::error(format!("`{here}` has no item {part}"))
                     .help(format!("items count from 1, and it has {items}")));
             }
-            Some(Value::List(_)) if is_number => key.push(part),
+            Some(NodeValue::List(_)) if is_number => key.push(part),
             // One item alone stands for a list of one.
             _ if is_number => {}
-            Some(Value::List(_)) => {
+            Some(NodeValue::List(_)) => {
                 return Err(Diagnostic::error(format!("`{here}` is a list"))
                     .help(format!("say which item, counting from 1: `{here}.1`")));
             }
-            None | Some(Value::Table(_)) => key.push(part),
+            None | Some(NodeValue::Table(_)) => key.push(part),
             Some(_) => {
                 return Err(Diagnostic::error(format!("`{here}` has no `{part}` inside it"))
                     .help(format!("set `{here}` as a whole")));
             }
         }
     }
-    Ok(Target::at(&key))
+    Ok(ResolvedPath::at(&key))
 }
 
 /// An action has its step's keys either in itself or under `steps`.

@@ -1,7 +1,7 @@
 use serde_json::{Value as Json, json};
 
 use super::change::value;
-use super::{Change, Draft, cases};
+use super::{Change, EditedTree, cases};
 use crate::diagnostic::Diagnostic;
 use crate::scenario::source::parse;
 use crate::scenario::source::tests::{assert_mentions, lines, plain};
@@ -22,18 +22,18 @@ const GAME: &str = "
     attack = { let = { roll = 'd6' }, hit = '75%', damage = 1, apply = 'burn' }
     drain = { steps = [{ damage = 1 }, { heal = 1 }] }";
 
-fn draft(text: &str) -> Draft {
-    Draft::new(parse("game.toml", text).unwrap().tree)
+fn edited(text: &str) -> EditedTree {
+    EditedTree::new(parse("game.toml", text).unwrap().tree)
 }
 
-fn with(options: &[&str]) -> Result<Draft, Diagnostic> {
-    let mut draft = draft(GAME);
-    options.iter().try_for_each(|option| draft.apply(&Change::set("--set", option)?))?;
-    Ok(draft)
+fn with(options: &[&str]) -> Result<EditedTree, Diagnostic> {
+    let mut edited = edited(GAME);
+    options.iter().try_for_each(|option| edited.apply(&Change::set("--set", option)?))?;
+    Ok(edited)
 }
 
-fn current(draft: &Draft, path: &str) -> Json {
-    draft.current(path).as_ref().map_or(Json::Null, plain)
+fn current(edited: &EditedTree, path: &str) -> Json {
+    edited.current(path).as_ref().map_or(Json::Null, plain)
 }
 
 fn described(change: &Change) -> Json {
@@ -112,15 +112,15 @@ fn a_path_finds_its_key_and_the_value_in_force() {
         ("potion-threshold.threshold", "policies.potion-threshold.params.threshold", json!(300)),
         ("defend-low-hp.threshold", "policies.defend-low-hp.params.threshold", json!("30%")),
     ] {
-        let draft = draft(GAME);
-        assert_eq!(draft.full_key(path).unwrap().join("."), key);
-        assert_eq!(current(&draft, path), before, "{path}");
+        let edited = edited(GAME);
+        assert_eq!(edited.full_key(path).unwrap().join("."), key);
+        assert_eq!(current(&edited, path), before, "{path}");
         assert_eq!(current(&with(&[&format!("{path}=99")]).unwrap(), key), 99, "{path}");
     }
 }
 
 #[test]
-fn a_slip_in_a_path_invents_nothing() {
+fn a_mistake_in_a_path_invents_nothing() {
     for (path, remedy) in [
         ("levl", "mean `level`"),
         ("params.levl", "mean `level`"),
@@ -159,7 +159,7 @@ fn a_slip_in_a_path_invents_nothing() {
 
 #[test]
 fn a_change_reaches_heirs_but_not_parents_or_other_drafts() {
-    let original = draft(GAME);
+    let original = edited(GAME);
     let mut changed = original.clone();
     for option in ["base.hp=20", "hero.str=3", "units.hero.actions.1=pass"] {
         changed.apply(&Change::set("--set", option).unwrap()).unwrap();
@@ -173,15 +173,15 @@ fn a_change_reaches_heirs_but_not_parents_or_other_drafts() {
 
 #[test]
 fn new_steps_replace_those_in_the_action_itself() {
-    let draft = with(&["actions.attack.steps=[{ damage = 2 }]"]).unwrap();
-    assert_eq!(current(&draft, "actions.attack"), json!({"steps": [{"damage": 2}]}));
+    let edited = with(&["actions.attack.steps=[{ damage = 2 }]"]).unwrap();
+    assert_eq!(current(&edited, "actions.attack"), json!({"steps": [{"damage": 2}]}));
 }
 
 #[test]
 fn policies_and_their_params_are_recorded_beside_the_tree() {
     let options = ["base.policy=random", "horde.policy=wary", "wary.greed=1", "wary.greed=4"];
     let changed = with(&options).unwrap();
-    assert_eq!(plain(&changed.tree), plain(&draft(GAME).tree));
+    assert_eq!(plain(&changed.tree), plain(&edited(GAME).tree));
     let given = changed.assignments.iter().map(|given| json!([given.who, plain(&given.policy)]));
     assert_eq!(given.collect::<Json>(), json!([["base", "random"], ["horde", "wary"]]));
     let params = changed.policy_params.iter().map(|set| json!([set.0, set.1, plain(&set.2)]));
@@ -196,9 +196,11 @@ fn policies_and_their_params_are_recorded_beside_the_tree() {
 #[test]
 fn a_team_is_replaced_in_place_and_added_only_where_teams_are_lacking() {
     let field = |text: &str, option| {
-        let mut draft = draft(text);
-        draft.apply(&Change::team("--team", option).unwrap()).map_err(|error| error.to_string())?;
-        Ok::<_, String>(plain(&draft.tree)["teams"].to_string())
+        let mut edited = edited(text);
+        edited
+            .apply(&Change::team("--team", option).unwrap())
+            .map_err(|error| error.to_string())?;
+        Ok::<_, String>(plain(&edited.tree)["teams"].to_string())
     };
     assert_eq!(field(GAME, "heroes=orc:2").unwrap(), r#"{"heroes":["orc*2"],"horde":"orc"}"#);
     assert_eq!(field("", "left=orc").unwrap(), r#"{"left":["orc"]}"#);
@@ -216,7 +218,7 @@ fn a_case_lists_its_teams_first_and_flattens_dotted_keys() {
         expect = 'win_rate > 0'
         [cases.other]
         policy = { orc = 'wary' }";
-    let cases = cases(&draft(text).tree).unwrap();
+    let cases = cases(&edited(text).tree).unwrap();
     let changes = |at: usize| cases[at].changes.iter().map(described).collect::<Json>();
     let expected = json!([
         ["team", "horde", ["orc * 2"]],
@@ -234,7 +236,7 @@ fn a_case_lists_its_teams_first_and_flattens_dotted_keys() {
 fn every_fault_in_the_cases_comes_in_one_pass() {
     let text = "[cases]\nall = {}\n'a b' = {}\nc = 1\nd.expects = 'x'\nd.expect = [1]\n\
                 d.set = 'hp=1'\nd.team = ['orc']\nd.policy.orc = 3";
-    let found = lines(&cases(&draft(text).tree).unwrap_err().diagnostics);
+    let found = lines(&cases(&edited(text).tree).unwrap_err().diagnostics);
     assert_eq!(found.lines().count(), 8, "{found}");
     for (line, message) in (2..).zip(found.lines()) {
         assert_mentions(message, &[&format!("game.toml:{line}")]);

@@ -1,4 +1,4 @@
-//! The scenario format as a JSON Schema, from which editors offer completion and mark slips.
+//! The scenario format as a JSON Schema, from which editors offer completion and mark mistakes.
 //!
 //! No key of a scenario is required, because a file may leave any key to the files that it includes.
 

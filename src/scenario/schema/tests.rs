@@ -39,7 +39,7 @@ fn accepts_every_good_scenario() {
 }
 
 #[test]
-fn rejects_slips_at_every_level() {
+fn rejects_mistakes_at_every_level() {
     let validate = validator();
     for (template, right, wrong) in [
         ("@ = 'x'", "title", "titel"),

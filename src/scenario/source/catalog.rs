@@ -6,20 +6,20 @@ use std::sync::OnceLock;
 use indexmap::{IndexMap, IndexSet};
 use smallvec::SmallVec;
 
-use super::merge::{Report, merge};
+use super::merge::{MergeLog, merge};
 use super::roster::{Roster, UnitRow};
 use crate::diagnostic::Diagnostic;
-use crate::scenario::tree::{Map, Node, Rows, Value};
+use crate::scenario::tree::{Map, Node, NodeValue, Rows};
 
 #[derive(Default)]
 pub(super) struct Catalog {
     rosters: Vec<Roster>,
     /// In the order in which the files first mention them.
-    units: IndexMap<Box<str>, Unit>,
+    units: IndexMap<Box<str>, CatalogEntry>,
 }
 
 #[derive(Default)]
-struct Unit {
+struct CatalogEntry {
     /// Its row in each roster that has one, with the number of that roster.
     rows: SmallVec<[(u32, UnitRow); 1]>,
     node: OnceLock<Box<Node>>,
@@ -50,7 +50,7 @@ impl Catalog {
     }
 
     /// Reports the cells that one roster overrides in another, and the parents that do not exist.
-    pub(super) fn check(&self, is_written: impl Fn(&str) -> bool, report: &mut Report) {
+    pub(super) fn check(&self, is_written: impl Fn(&str) -> bool, report: &mut MergeLog) {
         for (name, unit) in &self.units {
             if unit.rows.len() > 1 && !is_written(name) {
                 self.merged(name, report);
@@ -75,7 +75,7 @@ impl Catalog {
         }
         if let Some((roster, row)) = self.rows(name).next() {
             let cell = roster.name_cell(row);
-            let typed = || Node::new(Value::Text(cell.text().to_owned()), &cell);
+            let typed = || Node::new(NodeValue::Text(cell.text().to_owned()), &cell);
             keys.entry("name".into()).or_insert_with(typed);
         }
     }
@@ -85,7 +85,7 @@ impl Catalog {
         rows.map(|&(roster, row)| (&self.rosters[roster as usize], row))
     }
 
-    fn merged(&self, name: &str, report: &mut Report) -> Option<Node> {
+    fn merged(&self, name: &str, report: &mut MergeLog) -> Option<Node> {
         let mut units = Map::new();
         for (roster, row) in self.rows(name) {
             merge(&mut units, Map::from([(name.to_owned(), roster.unit(row))]), &["units"], report);
@@ -100,7 +100,7 @@ impl Rows for Catalog {
     }
 
     fn read(&self, name: &str) -> Option<Node> {
-        let mut unit = self.merged(name, &mut Report::default())?;
+        let mut unit = self.merged(name, &mut MergeLog::default())?;
         self.complete(name, &mut unit);
         Some(unit)
     }

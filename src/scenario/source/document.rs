@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::syntax_help;
 use crate::diagnostic::{Diagnostic, Place, Source};
-use crate::scenario::tree::{Map, Node, Value};
+use crate::scenario::tree::{Map, Node, NodeValue};
 
 /// Far more than any scenario needs, and little enough for every later stage to recurse.
 const MOST_DEPTH: usize = 64;
@@ -26,7 +26,7 @@ pub(super) fn parse(name: &str, text: String) -> Result<(Map, Place), Vec<Diagno
         if errors.is_empty() { Ok(table) } else { Err(errors) }
     };
     let table = table.map_err(|errors| syntax_help::explain(&source, &errors))?;
-    let mut reader = Reader { source: &source, offset: 0, errors: Vec::new() };
+    let mut reader = DocumentReader { source: &source, offset: 0, errors: Vec::new() };
     let map = reader.table(table.get_ref(), 0);
     if reader.errors.is_empty() { Ok((map, reader.place(0..0))) } else { Err(reader.errors) }
 }
@@ -34,18 +34,19 @@ pub(super) fn parse(name: &str, text: String) -> Result<(Map, Place), Vec<Diagno
 /// The text at `place` as one TOML value, if it is one.
 pub(in crate::scenario) fn toml_value(place: &Place) -> Option<Node> {
     let value = DeValue::parse(place.text()).ok()?;
-    let mut reader = Reader { source: &place.source, offset: place.span.start, errors: Vec::new() };
+    let mut reader =
+        DocumentReader { source: &place.source, offset: place.span.start, errors: Vec::new() };
     reader.node(&value, 0).filter(|_| reader.errors.is_empty())
 }
 
-struct Reader<'a> {
+struct DocumentReader<'a> {
     source: &'a Arc<Source>,
     /// Where in the source the parser's spans count from.
     offset: usize,
     errors: Vec<Diagnostic>,
 }
 
-impl Reader<'_> {
+impl DocumentReader<'_> {
     fn place(&self, span: Range<usize>) -> Place {
         Place {
             source: self.source.clone(),
@@ -79,7 +80,7 @@ impl Reader<'_> {
         value: &DeValue<'_>,
         written: &str,
         depth: usize,
-    ) -> Result<Value, Diagnostic> {
+    ) -> Result<NodeValue, Diagnostic> {
         if depth > MOST_DEPTH {
             let message = format!("tables and lists are nested more than {MOST_DEPTH} deep");
             return Err(Diagnostic::error(message));
@@ -89,11 +90,11 @@ impl Reader<'_> {
                 .help(format!("text and formulas need quotes: \"{written}\""))
         };
         Ok(match value {
-            DeValue::String(text) => Value::Text(text.to_string()),
-            DeValue::Boolean(flag) => Value::Flag(*flag),
+            DeValue::String(text) => NodeValue::Text(text.to_string()),
+            DeValue::Boolean(flag) => NodeValue::Flag(*flag),
             DeValue::Integer(whole) => match i64::from_str_radix(whole.as_str(), whole.radix()) {
                 Ok(number) if number.unsigned_abs() <= LARGEST_EXACT => {
-                    Value::Number(number as f64)
+                    NodeValue::Number(number as f64)
                 }
                 Err(cause) if *cause.kind() == std::num::IntErrorKind::InvalidDigit => {
                     return Err(needs_quotes("is not a number"));
@@ -103,14 +104,14 @@ impl Reader<'_> {
                         .help("the limit for any value is 1e12"));
                 }
             },
-            DeValue::Float(number) => {
-                Value::Number(number.as_str().parse().map_err(|_| needs_quotes("is not a number"))?)
-            }
+            DeValue::Float(number) => NodeValue::Number(
+                number.as_str().parse().map_err(|_| needs_quotes("is not a number"))?,
+            ),
             DeValue::Datetime(_) => return Err(needs_quotes("reads as a date or a time")),
-            DeValue::Array(items) => {
-                Value::List(items.iter().filter_map(|item| self.node(item, depth + 1)).collect())
-            }
-            DeValue::Table(table) => Value::Table(Arc::new(self.table(table, depth))),
+            DeValue::Array(items) => NodeValue::List(
+                items.iter().filter_map(|item| self.node(item, depth + 1)).collect(),
+            ),
+            DeValue::Table(table) => NodeValue::Table(Arc::new(self.table(table, depth))),
         })
     }
 }

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::layers::{self, Layer};
-use super::roster::{self, Kind, Options, RosterFile};
+use super::roster::{self, IncludeOptions, RosterFile, RosterFileKind};
 use super::text::{self, FileKind};
 use super::{Loaded, document, file};
 use crate::diagnostic::{Diagnostic, Error, Place, Severity};
-use crate::scenario::tree::{Map, Node, Value};
+use crate::scenario::tree::{Map, Node, NodeValue};
 
 const MOST_DEPTH: usize = 64;
 const FORMAT: f64 = 1.0;
@@ -34,7 +34,7 @@ pub(super) struct Loader {
 
 impl Loader {
     pub(super) fn load(mut self, path: &Path) -> Result<Loaded, Error> {
-        if Kind::of(path).is_some() {
+        if RosterFileKind::of(path).is_some() {
             let name = path.display();
             return Err(Diagnostic::error(format!("`{name}` is a roster, not a scenario"))
                 .help("a roster has only units: list it under `include` in a scenario's .toml file")
@@ -71,7 +71,7 @@ impl Loader {
             return Err(errors.into());
         }
         self.notices.extend(notices);
-        let tree = Node::new(Value::Table(Arc::new(top)), &root);
+        let tree = Node::new(NodeValue::Table(Arc::new(top)), &root);
         Ok(Loaded { tree, notices: self.notices, files: self.files })
     }
 
@@ -120,9 +120,9 @@ impl Loader {
     }
 
     fn table_file(&mut self, entry: &Node, folder: &Path) -> Result<RosterFile, Diagnostic> {
-        let options = Options::of_table(entry)?;
+        let options = IncludeOptions::of_table(entry)?;
         let path = resolve(folder, roster::split_sheet(&options.file).0);
-        let kind = Kind::of_table(&path).ok_or_else(|| {
+        let kind = RosterFileKind::of_table(&path).ok_or_else(|| {
             Diagnostic::error(format!("`{}` is not the path of a sheet", options.file))
                 .help(format!("a table is a list of rows, or a file whose name ends in {SHEETS}"))
         })?;
@@ -132,8 +132,8 @@ impl Loader {
     fn sheet_file(
         &mut self,
         path: PathBuf,
-        kind: Kind,
-        options: Options,
+        kind: RosterFileKind,
+        options: IncludeOptions,
         entry: &Place,
     ) -> Result<RosterFile, Diagnostic> {
         let file = RosterFile::read(&path, kind, options, entry)?;
@@ -144,7 +144,7 @@ impl Loader {
     }
 
     fn include(&mut self, entry: &Node, folder: &Path) -> Result<(), Error> {
-        let options = Options::read(entry)?;
+        let options = IncludeOptions::read(entry)?;
         let (written, sheet) = roster::split_sheet(&options.file);
         let path = resolve(folder, written);
         let identity = identity(&path);
@@ -163,7 +163,11 @@ impl Loader {
             let message = format!("includes are nested deeper than the limit of {MOST_DEPTH}");
             return Err(Diagnostic::error(message).help("list the files side by side").into());
         }
-        let kind = if entry.table().is_some() { Kind::of_table(&path) } else { Kind::of(&path) };
+        let kind = if entry.table().is_some() {
+            RosterFileKind::of_table(&path)
+        } else {
+            RosterFileKind::of(&path)
+        };
         let Some(kind) = kind else {
             let Some((key, node)) = settings.next() else {
                 return self.scenario_file(&path).map(drop);
@@ -200,8 +204,8 @@ fn last_mentions(entries: &[Node]) -> Vec<&Node> {
 
 fn check_format(format: &Node) -> Result<(), Diagnostic> {
     let error = match format.value {
-        Value::Number(FORMAT) => return Ok(()),
-        Value::Number(number) if number > FORMAT && number.is_finite() => {
+        NodeValue::Number(FORMAT) => return Ok(()),
+        NodeValue::Number(number) if number > FORMAT && number.is_finite() => {
             Diagnostic::error(format!("this file is in format {number}, which is too new"))
                 .help(format!("this oddsmith reads format {FORMAT}; upgrade it to read the file"))
         }

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::catalog::Catalog;
-use super::merge::{Report, merge};
+use super::merge::{MergeLog, merge};
 use super::roster::{self, Names, Roster, RosterFile};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::scenario::tree::{Map, Node, Origin, Rows, Value};
+use crate::scenario::tree::{Map, Node, NodeValue, Origin, Rows};
 
 /// What one file adds.
 pub(super) enum Layer {
@@ -18,7 +18,7 @@ pub(super) enum Layer {
 
 /// The top-level keys of the whole scenario, and what there is to say about them, errors included.
 pub(super) fn flatten(layers: Vec<Layer>) -> (Map, Vec<Diagnostic>) {
-    let mut report = Report::default();
+    let mut report = MergeLog::default();
     let (mut names, mut written) = (Names::default(), HashSet::new());
     let (mut scenarios, mut files) = (Vec::new(), Vec::new());
     for layer in layers {
@@ -58,7 +58,7 @@ pub(super) fn flatten(layers: Vec<Layer>) -> (Map, Vec<Diagnostic>) {
                 let Some(roster) = rosters.next() else { continue };
                 let entry = roster.entry().clone();
                 let rows = catalog.add(roster, |name| written.contains(name));
-                Map::from([("units".into(), Node::new(Value::Table(Arc::new(rows)), &entry))])
+                Map::from([("units".into(), Node::new(NodeValue::Table(Arc::new(rows)), &entry))])
             }
         };
         merge(&mut top, keys, &[], &mut report);

@@ -6,17 +6,17 @@ use std::sync::Arc;
 use super::paths::{formula_name, holds_steps};
 use crate::diagnostic::Diagnostic;
 use crate::scenario::keys;
-use crate::scenario::tree::{Map, Node, Value};
+use crate::scenario::tree::{Map, Node, NodeValue};
 
 const MOST_CELLS_NAMED: usize = 10;
 
 #[derive(Default)]
-pub(super) struct Report {
+pub(super) struct MergeLog {
     pub(super) messages: Vec<Diagnostic>,
     overridden_cells: usize,
 }
 
-pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut Report) {
+pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut MergeLog) {
     match path {
         ["actions", action] => drop_other_form_of_steps(action, earlier, &later, report),
         ["formulas"] => {
@@ -33,7 +33,7 @@ pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut R
         };
         let path = [path, &[&key]].concat();
         match (&mut old.value, node.value) {
-            (Value::Table(below), Value::Table(above)) if !holds_steps(&path) => {
+            (NodeValue::Table(below), NodeValue::Table(above)) if !holds_steps(&path) => {
                 merge(Arc::make_mut(below), Arc::unwrap_or_clone(above), &path, report);
                 // A unit that has a row keeps whatever is wrong with that row.
                 if old.fault().is_none() && node.origin.is_some() {
@@ -45,7 +45,7 @@ pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut R
                 let (node, mut seen) = (Node { value, ..node }, HashSet::new());
                 let words = old.items().iter().chain(node.items());
                 let words = words.filter(|word| seen.insert(word.fingerprint())).cloned();
-                old.value = Value::List(words.collect());
+                old.value = NodeValue::List(words.collect());
             }
             (_, value) => {
                 let node = Node { value, ..node };
@@ -57,7 +57,7 @@ pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut R
 }
 
 /// Step keys in the action itself merge like its other keys, but never mix with `steps`.
-fn drop_other_form_of_steps(action: &str, earlier: &mut Map, later: &Map, report: &mut Report) {
+fn drop_other_form_of_steps(action: &str, earlier: &mut Map, later: &Map, report: &mut MergeLog) {
     let is_step_key = |key: &String| keys::has(keys::STEP, key);
     if later.contains_key("steps") {
         earlier.retain(|key, _| !is_step_key(key));
@@ -70,7 +70,7 @@ fn drop_other_form_of_steps(action: &str, earlier: &mut Map, later: &Map, report
     }
 }
 
-impl Report {
+impl MergeLog {
     pub(super) fn finish(mut self) -> Vec<Diagnostic> {
         let unnamed = self.overridden_cells.saturating_sub(MOST_CELLS_NAMED);
         if unnamed > 0 {

@@ -27,8 +27,8 @@ pub(super) fn explain(source: &Arc<Source>, errors: &[toml::de::Error]) -> Vec<D
         let end = text[at..].find('\n').map_or(text.len(), |length| at + length);
         next_line = end + 1;
         let line = &text[start..end];
-        let fix =
-            (line.len() <= LONGEST_MENDED).then(|| Line::new(line).fix(at - start, complaint));
+        let fix = (line.len() <= LONGEST_MENDED)
+            .then(|| SourceLine::new(line).fix(at - start, complaint));
         let (message, span) = match fix.flatten() {
             Some((message, part)) => (message, start + part.start..start + part.end),
             None => (plain(complaint, line.trim()), span),
@@ -67,7 +67,7 @@ fn plain(complaint: &str, line: &str) -> Diagnostic {
 /// A message, and the part of the line that it is about.
 type Fix = (Diagnostic, Range<usize>);
 
-struct Line<'a> {
+struct SourceLine<'a> {
     text: &'a str,
     /// The characters outside strings and comments, with their offsets.
     bare: Vec<(usize, char)>,
@@ -75,7 +75,7 @@ struct Line<'a> {
     end: usize,
 }
 
-impl<'a> Line<'a> {
+impl<'a> SourceLine<'a> {
     fn new(text: &'a str) -> Self {
         let mut line = Self { text, bare: Vec::new(), end: text.len() };
         let (mut quote, mut escaped) = (None, false);

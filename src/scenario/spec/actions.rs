@@ -1,12 +1,12 @@
 //! `[actions.*]` and steps.
 
 use super::reader::Spelling::{Hyphenated, Identifier};
-use super::{ActionSpec, At, Entry, Name, PhraseSpec, Reader, StepSpec, Written};
+use super::{ActionSpec, At, Name, NamedValue, PhraseSpec, SpecReader, StepSpec, Written};
 use crate::formula::parse_selector;
 use crate::formula::syntax::SelectorSyntax;
 use crate::scenario::keys;
 
-impl Reader {
+impl SpecReader {
     pub(super) fn action(&mut self, name: &str, at: &At<'_>) -> ActionSpec {
         self.only(at, &[keys::ACTION, keys::STEP]);
         if name == "pass" {
@@ -111,7 +111,7 @@ impl Reader {
         if let Some(word) = &step.end {
             self.check_name(&word.text, Hyphenated, || word.site.clone());
         }
-        for Entry { name, .. } in &step.set {
+        for NamedValue { name, .. } in &step.set {
             if step.change.iter().any(|changed| changed.name.text == name.text) {
                 let error =
                     name.site.error(format!("one step both changes and sets `{}`", name.text));
@@ -126,7 +126,7 @@ impl Reader {
         self.parsed(text, parse_selector).or_else(|| Some(one_enemy(&at?)))
     }
 
-    pub(super) fn stats_but_hp(&mut self, at: Option<At<'_>>) -> Vec<Entry> {
+    pub(super) fn stats_but_hp(&mut self, at: Option<At<'_>>) -> Vec<NamedValue> {
         let mut stats = self.stats_of_unit_or_team(at);
         for hp in stats.extract_if(.., |stat| stat.name.text == "hp") {
             self.errors.push(

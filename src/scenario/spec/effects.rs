@@ -1,7 +1,7 @@
 //! `[effects.*]`.
 
 use super::reader::Spelling::Identifier;
-use super::{At, EffectSpec, Name, Reader, StepSpec};
+use super::{At, EffectSpec, Name, SpecReader, StepSpec};
 use crate::model::Event;
 use crate::scenario::keys;
 
@@ -13,7 +13,7 @@ const COUNTDOWNS: &[(&str, Event)] = &[
     ("any_turn_end", Event::AnyTurnEnd),
 ];
 
-impl Reader {
+impl SpecReader {
     pub(super) fn effect(&mut self, at: &At<'_>) -> EffectSpec {
         self.only(at, &[keys::EFFECT]);
         let mut triggers = Vec::new();

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub(super) use tables::{Heading, TableSpec};
+pub(super) use tables::{TableHeading, TableSpec};
 pub(super) use top::read;
 
 use crate::diagnostic::Diagnostic;
@@ -47,12 +47,12 @@ pub(super) type Name = Written<()>;
 
 /// An entry of a table of stats, variables or weights.
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct NamedValue {
     pub(super) name: Name,
     pub(super) value: Expression,
 }
 
-impl Entry {
+impl NamedValue {
     /// `points`, if the name is `team.points`.
     pub(super) fn team_stat(&self) -> Option<&str> {
         self.name.text.strip_prefix("team.")
@@ -69,7 +69,7 @@ pub(super) struct Spec {
     pub(super) formulas: Named<NamedFormula>,
     pub(super) words: Vec<Name>,
     pub(super) tables: Named<TableSpec>,
-    pub(super) defaults: Vec<Entry>,
+    pub(super) defaults: Vec<NamedValue>,
     pub(super) teams: Named<TeamSpec>,
     /// Of the rosters' rows, only those that the scenario speaks of.
     pub(super) units: Named<UnitSpec>,
@@ -109,7 +109,7 @@ pub(super) struct TeamSpec {
     pub(super) waves: Vec<Vec<Counted>>,
     pub(super) active: Option<Expression>,
     pub(super) max_units: Option<Expression>,
-    pub(super) stats: Vec<Entry>,
+    pub(super) stats: Vec<NamedValue>,
 }
 
 #[derive(Debug)]
@@ -132,7 +132,7 @@ pub(super) struct UnitSpec {
     pub(super) site: Site,
     pub(super) name: Option<String>,
     pub(super) extends: Option<Name>,
-    pub(super) stats: Vec<Entry>,
+    pub(super) stats: Vec<NamedValue>,
     pub(super) actions: Option<Vec<Name>>,
     pub(super) policy: Option<Name>,
     pub(super) effects: Option<Vec<Name>>,
@@ -185,7 +185,7 @@ pub(super) struct ActionSpec {
     pub(super) site: Site,
     pub(super) target: Written<SelectorSyntax>,
     pub(super) requires: Option<Expression>,
-    pub(super) cost: Vec<Entry>,
+    pub(super) cost: Vec<NamedValue>,
     pub(super) cooldown: Option<Expression>,
     pub(super) success: Option<Expression>,
     pub(super) before: Vec<StepSpec>,
@@ -210,7 +210,7 @@ impl ActionSpec {
 pub(super) struct StepSpec {
     pub(super) site: Site,
     pub(super) to: Option<Written<SelectorSyntax>>,
-    pub(super) lets: Vec<Entry>,
+    pub(super) lets: Vec<NamedValue>,
     pub(super) when: Option<Expression>,
     pub(super) hit: Option<Expression>,
     pub(super) miss: Vec<StepSpec>,
@@ -220,8 +220,8 @@ pub(super) struct StepSpec {
     pub(super) damage_type: Option<Name>,
     pub(super) overheal: bool,
     pub(super) revives: bool,
-    pub(super) change: Vec<Entry>,
-    pub(super) set: Vec<Entry>,
+    pub(super) change: Vec<NamedValue>,
+    pub(super) set: Vec<NamedValue>,
     pub(super) remove: Vec<Counted>,
     pub(super) apply: Vec<Counted>,
     pub(super) advance: Option<Expression>,
@@ -264,13 +264,13 @@ pub(super) enum PhraseSpec {
 #[derive(Debug)]
 pub(super) struct EffectSpec {
     pub(super) site: Site,
-    pub(super) lets: Vec<Entry>,
+    pub(super) lets: Vec<NamedValue>,
     pub(super) turns: Option<Expression>,
     pub(super) countdown: Event,
     pub(super) stacks: Option<Expression>,
     pub(super) separate: bool,
-    pub(super) add: Vec<Entry>,
-    pub(super) multiply: Vec<Entry>,
+    pub(super) add: Vec<NamedValue>,
+    pub(super) multiply: Vec<NamedValue>,
     pub(super) blocks: Vec<Name>,
     pub(super) tags: Vec<Name>,
     pub(super) triggers: Vec<(Event, Vec<StepSpec>)>,
@@ -278,10 +278,10 @@ pub(super) struct EffectSpec {
 
 #[derive(Debug)]
 pub(super) struct PolicySpec {
-    pub(super) params: Vec<Entry>,
+    pub(super) params: Vec<NamedValue>,
     pub(super) rules: Vec<Written<RuleSyntax>>,
     pub(super) sequence: Vec<Name>,
-    pub(super) weights: Vec<Entry>,
+    pub(super) weights: Vec<NamedValue>,
     pub(super) rest: Vec<Written<RuleSyntax>>,
 }
 
@@ -300,4 +300,4 @@ pub(super) struct MetricSpec {
     pub(super) when: Option<Expression>,
 }
 
-pub(super) use reader::{At, Reader};
+pub(super) use reader::{At, SpecReader};

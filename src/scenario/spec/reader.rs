@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::{Counted, Entry, Expression, Name, Named, Written};
+use super::{Counted, Expression, Name, Named, NamedValue, Written};
 use crate::diagnostic::Diagnostic;
 use crate::formula::number::{self, LARGEST};
-use crate::formula::syntax::{Form, Slip, Syntax};
+use crate::formula::syntax::{Form, Syntax, SyntaxError};
 use crate::formula::{is_identifier, is_reserved, parse_formula};
 use crate::model::Site;
 use crate::scenario::keys::{self, Key};
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Node, NodeValue};
 
 /// A node and its full key.
 #[derive(Clone)]
@@ -33,7 +33,7 @@ impl<'a> At<'a> {
     /// A list's items, or a lone item.
     pub(super) fn items(&self) -> Vec<Self> {
         match &self.node.value {
-            Value::List(items) => {
+            NodeValue::List(items) => {
                 (1..).zip(items).map(|(number, item)| self.child(number, item)).collect()
             }
             _ => vec![self.clone()],
@@ -57,22 +57,22 @@ pub(super) enum Spelling {
 }
 
 #[derive(Default)]
-pub(in crate::scenario) struct Reader {
+pub(in crate::scenario) struct SpecReader {
     pub(in crate::scenario) errors: Vec<Diagnostic>,
 }
 
-impl Reader {
+impl SpecReader {
     pub(super) fn refuse(&mut self, error: Diagnostic) {
         self.errors.push(error);
     }
 
     pub(super) fn mismatch(&mut self, at: &At<'_>, wanted: &str) {
         let found = match at.node.value {
-            Value::Number(_) => "a number",
-            Value::Flag(_) => "true or false",
-            Value::Text(_) => "text",
-            Value::List(_) => "a list",
-            Value::Table(_) => "a table",
+            NodeValue::Number(_) => "a number",
+            NodeValue::Flag(_) => "true or false",
+            NodeValue::Text(_) => "text",
+            NodeValue::List(_) => "a list",
+            NodeValue::Table(_) => "a table",
         };
         self.refuse(at.site().error(format!("this is {found}")).help(format!("write {wanted}")));
     }
@@ -134,8 +134,8 @@ impl Reader {
     }
 
     /// A table of names and formulas.
-    pub(super) fn formulas(&mut self, at: Option<At<'_>>, spelling: Spelling) -> Vec<Entry> {
-        let entries = self.named(at, spelling, |reader, name, at| Entry {
+    pub(super) fn formulas(&mut self, at: Option<At<'_>>, spelling: Spelling) -> Vec<NamedValue> {
+        let entries = self.named(at, spelling, |reader, name, at| NamedValue {
             name: Name { value: (), text: name.to_owned(), site: at.key_site() },
             value: reader.expression(&at),
         });
@@ -187,7 +187,7 @@ impl Reader {
     }
 
     /// A table of stats and formulas, where a team's stat is `team.points`, dotted or quoted.
-    pub(super) fn stats_of_unit_or_team(&mut self, at: Option<At<'_>>) -> Vec<Entry> {
+    pub(super) fn stats_of_unit_or_team(&mut self, at: Option<At<'_>>) -> Vec<NamedValue> {
         let mut stats = Vec::new();
         for (key, at) in self.entries(at) {
             let entries = match key {
@@ -210,13 +210,13 @@ impl Reader {
                     continue;
                 }
                 self.check_name(name, Spelling::Identifier, || at.key_site());
-                if stats.iter().any(|known: &Entry| known.name.text == text) {
+                if stats.iter().any(|known: &NamedValue| known.name.text == text) {
                     self.refuse(
                         at.key_site().error(format!("`{text}` is here twice")).help("keep one"),
                     );
                 }
                 let name = Name { value: (), text, site: at.key_site() };
-                stats.push(Entry { name, value: self.expression(&at) });
+                stats.push(NamedValue { name, value: self.expression(&at) });
             }
         }
         stats
@@ -224,7 +224,7 @@ impl Reader {
 
     pub(super) fn flag(&mut self, at: Option<At<'_>>) -> bool {
         match at {
-            Some(At { node: &Node { value: Value::Flag(flag), .. }, .. }) => return flag,
+            Some(At { node: &Node { value: NodeValue::Flag(flag), .. }, .. }) => return flag,
             Some(at) => self.mismatch(&at, "`true` or `false`, without quotes"),
             None => {}
         }
@@ -261,15 +261,15 @@ impl Reader {
 
     pub(in crate::scenario) fn expression(&mut self, at: &At<'_>) -> Expression {
         let value = match at.node.value {
-            Value::Text(ref text) => {
+            NodeValue::Text(ref text) => {
                 return self.formula_in(
                     &Name { value: (), text: text.clone(), site: at.site() },
                     0..text.len(),
                 );
             }
-            Value::Flag(flag) => flag.into(),
-            Value::Number(value) if value.abs() <= LARGEST => value,
-            Value::Number(_) => {
+            NodeValue::Flag(flag) => flag.into(),
+            NodeValue::Number(value) if value.abs() <= LARGEST => value,
+            NodeValue::Number(_) => {
                 let error =
                     at.site().error("this is not a finite number within the limit of 10^12");
                 self.refuse(error.help("write an ordinary number"));
@@ -301,11 +301,11 @@ impl Reader {
     pub(super) fn parsed<T>(
         &mut self,
         text: Name,
-        parse: fn(&str) -> Result<T, Slip>,
+        parse: fn(&str) -> Result<T, SyntaxError>,
     ) -> Option<Written<T>> {
         match parse(&text.text) {
             Ok(value) => Some(Written { value, text: text.text, site: text.site }),
-            Err(Slip { span, message, help }) => {
+            Err(SyntaxError { span, message, help }) => {
                 self.refuse(
                     help.into_iter().fold(text.part(span).error(message), Diagnostic::help),
                 );

@@ -1,12 +1,12 @@
 //! `[rules]`.
 
 use super::reader::plain_number;
-use super::{At, GaugeSpec, Reader, RulesSpec};
+use super::{At, GaugeSpec, RulesSpec, SpecReader};
 use crate::formula::number::Rounding;
 use crate::model::{Initiative, InitiativePeriod, Ties};
 use crate::scenario::keys;
 
-impl Reader {
+impl SpecReader {
     pub(super) fn rules(&mut self, at: &At<'_>) -> RulesSpec {
         self.only(at, &[keys::RULES]);
         let roundings =

@@ -2,27 +2,27 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{At, Expression, Reader};
+use super::{At, Expression, SpecReader};
 use crate::diagnostic::Diagnostic;
 use crate::formula::number;
 use crate::model::Site;
 use crate::scenario::source::word_of;
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Node, NodeValue};
 
 const MOST_CELLS: usize = 100_000;
 const SHAPE: &str = r#"a sheet's name, or rows such as `[["", "fire", "ice"], ["fire", 1, 2]]`"#;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::scenario) enum Heading {
+pub(in crate::scenario) enum TableHeading {
     Number(f64),
     Word(String),
 }
 
-impl Heading {
+impl TableHeading {
     pub(in crate::scenario) fn of(node: &Node) -> Option<Self> {
         match &node.value {
-            Value::Number(value) if value.is_finite() => Some(Self::Number(*value)),
-            Value::Text(text) => Self::from_text(text),
+            NodeValue::Number(value) if value.is_finite() => Some(Self::Number(*value)),
+            NodeValue::Text(text) => Self::from_text(text),
             _ => None,
         }
     }
@@ -42,23 +42,23 @@ impl Heading {
 }
 
 /// A cell's formula, or what is wrong with it if the fight needs it.
-type Cell = Result<Expression, Vec<Diagnostic>>;
+type CellSpec = Result<Expression, Vec<Diagnostic>>;
 
 #[derive(Debug)]
 pub(in crate::scenario) struct TableSpec {
     pub(in crate::scenario) site: Site,
     /// Of the rows, and of the columns.
-    pub(in crate::scenario) headings: [Vec<Heading>; 2],
+    pub(in crate::scenario) headings: [Vec<TableHeading>; 2],
     /// Row by row. A row may be short.
-    pub(in crate::scenario) cells: Vec<Vec<Option<Cell>>>,
+    pub(in crate::scenario) cells: Vec<Vec<Option<CellSpec>>>,
 }
 
-impl Reader {
+impl SpecReader {
     pub(super) fn table(&mut self, at: &At<'_>) -> TableSpec {
         let mut table =
             TableSpec { site: at.key_site(), headings: Default::default(), cells: Vec::new() };
         let rows = at.node.items();
-        if rows.len() < 2 || rows.iter().any(|row| !matches!(row.value, Value::List(_))) {
+        if rows.len() < 2 || rows.iter().any(|row| !matches!(row.value, NodeValue::List(_))) {
             let error = at.site().error("a table needs a row of headings, and rows below it");
             self.refuse(error.help(format!("write {SHAPE}")));
             return table;
@@ -86,13 +86,13 @@ impl Reader {
         table
     }
 
-    fn headings<'a>(&mut self, cells: impl Iterator<Item = &'a At<'a>>) -> Vec<Heading> {
+    fn headings<'a>(&mut self, cells: impl Iterator<Item = &'a At<'a>>) -> Vec<TableHeading> {
         let mut seen = FxHashSet::default();
         let headings = cells.map(|at| {
-            let Some(heading) = Heading::of(at.node) else {
+            let Some(heading) = TableHeading::of(at.node) else {
                 let error = at.site().error("a heading must be a number or a word");
                 self.refuse(error.help("fill it in, or remove its row or column"));
-                return Heading::Word(String::new());
+                return TableHeading::Word(String::new());
             };
             if !seen.insert(heading.show()) {
                 let error =
@@ -104,7 +104,7 @@ impl Reader {
         headings.collect()
     }
 
-    fn cell(&mut self, at: &At<'_>) -> Option<Cell> {
+    fn cell(&mut self, at: &At<'_>) -> Option<CellSpec> {
         if let Some(fault) = at.node.fault() {
             return Some(Err(vec![fault.clone()]));
         }

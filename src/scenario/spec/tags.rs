@@ -3,23 +3,23 @@
 use super::{Name, Spec, StepSpec};
 
 /// Each tag, with the name of something that has it.
-type Bearers = Vec<(String, String)>;
+type TagOwners = Vec<(String, String)>;
 
-fn bearers<'a>(all: impl Iterator<Item = (&'a String, &'a Vec<Name>)>) -> Bearers {
+fn tag_owners<'a>(all: impl Iterator<Item = (&'a String, &'a Vec<Name>)>) -> TagOwners {
     let pairs =
         all.flat_map(|(name, tags)| tags.iter().map(|tag| (tag.text.clone(), name.clone())));
     pairs.collect()
 }
 
 /// Everything that has the tag, or else the name itself.
-fn expanded(name: &Name, bearers: &Bearers) -> Vec<Name> {
-    let tagged = bearers.iter().filter(|(tag, _)| *tag == name.text);
+fn expanded(name: &Name, tag_owners: &TagOwners) -> Vec<Name> {
+    let tagged = tag_owners.iter().filter(|(tag, _)| *tag == name.text);
     let tagged: Vec<Name> =
         tagged.map(|(_, text)| Name { text: text.clone(), ..name.clone() }).collect();
     if tagged.is_empty() { vec![name.clone()] } else { tagged }
 }
 
-fn expand_removals(steps: &mut [StepSpec], effects: &Bearers) {
+fn expand_removals(steps: &mut [StepSpec], effects: &TagOwners) {
     for step in steps {
         let each = step.remove.iter().flat_map(|(name, stacks)| {
             expanded(name, effects).into_iter().map(|name| (name, stacks.clone()))
@@ -32,9 +32,9 @@ fn expand_removals(steps: &mut [StepSpec], effects: &Bearers) {
 impl Spec {
     /// An effect or an action of the same name wins over a tag.
     pub(super) fn expand_tags(&mut self) {
-        let mut effects = bearers(self.effects.iter().map(|(name, it)| (name, &it.tags)));
+        let mut effects = tag_owners(self.effects.iter().map(|(name, it)| (name, &it.tags)));
         effects.retain(|(tag, _)| !self.effects.contains_key(tag));
-        let mut both = bearers(self.actions.iter().map(|(name, it)| (name, &it.tags)));
+        let mut both = tag_owners(self.actions.iter().map(|(name, it)| (name, &it.tags)));
         both.extend(effects.clone());
         both.retain(|(tag, _)| {
             tag != "all" && !self.effects.contains_key(tag) && !self.actions.contains_key(tag)

@@ -1,12 +1,12 @@
 //! `[teams]`.
 
 use super::reader::Spelling::Identifier;
-use super::{At, Counted, Name, Named, Reader, TeamSpec};
+use super::{At, Counted, Name, Named, SpecReader, TeamSpec};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scenario::keys;
-use crate::scenario::tree::Value;
+use crate::scenario::tree::NodeValue;
 
-impl Reader {
+impl SpecReader {
     pub(super) fn teams(&mut self, top: &At<'_>) -> Named<TeamSpec> {
         let teams =
             self.named(top.get("teams"), Identifier, |reader, name, at| reader.team(name, &at));
@@ -47,7 +47,7 @@ impl Reader {
 
     fn waves(&mut self, at: At<'_>) -> Vec<Vec<Counted>> {
         let items = at.items();
-        let has_waves = items.iter().any(|item| matches!(item.node.value, Value::List(_)));
+        let has_waves = items.iter().any(|item| matches!(item.node.value, NodeValue::List(_)));
         let waves = if has_waves { items } else { vec![at] };
         waves.into_iter().map(|wave| self.multiples(Some(wave))).collect()
     }

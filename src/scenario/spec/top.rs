@@ -1,19 +1,19 @@
 //! The top of a scenario, and its smaller tables.
 
 use super::reader::Spelling::{Hyphenated, Identifier};
-use super::{At, MetricSpec, Named, NamedFormula, Param, PolicySpec, Reader, Spec, Written};
+use super::{At, MetricSpec, Named, NamedFormula, Param, PolicySpec, Spec, SpecReader, Written};
 use crate::diagnostic::Diagnostic;
 use crate::formula::parse_rule;
 use crate::formula::syntax::RuleSyntax;
 use crate::scenario::keys;
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Node, NodeValue};
 
 /// `named` are the units that options speak of outside the tree.
 pub(in crate::scenario) fn read<'a>(
     tree: &'a Node,
     named: impl Iterator<Item = &'a str>,
 ) -> (Spec, Vec<Diagnostic>) {
-    let (mut reader, top) = (Reader::default(), At { node: tree, key: String::new() });
+    let (mut reader, top) = (SpecReader::default(), At { node: tree, key: String::new() });
     reader.only(&top, &[keys::TOP]);
     let mut spec = Spec {
         title: reader.name(top.get("title")).map(|title| title.text),
@@ -38,10 +38,10 @@ pub(in crate::scenario) fn read<'a>(
     (spec, reader.errors)
 }
 
-impl Reader {
+impl SpecReader {
     fn param(&mut self, at: &At<'_>) -> Param {
         match at.node.value {
-            Value::List(_) => {
+            NodeValue::List(_) => {
                 Param::List(at.items().iter().map(|item| self.expression(item)).collect())
             }
             _ => Param::One(self.expression(at)),

@@ -4,12 +4,12 @@ use indexmap::IndexSet;
 
 use super::reader::Spelling::Identifier;
 use super::reader::plain_number;
-use super::{At, DeckSpec, Entry, Name, Named, PerTurn, Reader, UnitSpec};
+use super::{At, DeckSpec, Name, Named, NamedValue, PerTurn, SpecReader, UnitSpec};
 use crate::diagnostic::Diagnostic;
 use crate::scenario::keys;
-use crate::scenario::tree::{Node, Value, words};
+use crate::scenario::tree::{Node, NodeValue, words};
 
-impl Reader {
+impl SpecReader {
     /// Every unit that a file writes, and the rows that anything names, with their ancestors.
     pub(super) fn units<'a>(
         &mut self,
@@ -53,7 +53,7 @@ impl Reader {
             });
             stat_cells.extend(held.map(|held| (name.to_owned(), held)));
             let name = Name { value: (), text: name.to_owned(), site: at.key_site() };
-            stats.push(Entry { name, value });
+            stats.push(NamedValue { name, value });
         }
         let effects = at.get("effects").map(|at| self.counted(Some(at), Identifier));
         let stacks = effects.iter().flatten();
@@ -124,13 +124,13 @@ impl Reader {
 
 fn gather_words<'a>(node: &'a Node, found: &mut IndexSet<&'a str>) {
     match &node.value {
-        Value::Text(text) => found.extend(words(text)),
-        Value::List(items) => items.iter().for_each(|item| gather_words(item, found)),
-        Value::Table(table) => {
+        NodeValue::Text(text) => found.extend(words(text)),
+        NodeValue::List(items) => items.iter().for_each(|item| gather_words(item, found)),
+        NodeValue::Table(table) => {
             let summoned = table.get("summon").map_or(&[][..], Node::items);
             found.extend(summoned.iter().flat_map(Node::keys));
             table.values().for_each(|node| gather_words(node, found));
         }
-        Value::Number(_) | Value::Flag(_) => {}
+        NodeValue::Number(_) | NodeValue::Flag(_) => {}
     }
 }

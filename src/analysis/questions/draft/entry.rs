@@ -5,7 +5,7 @@
 
 use super::pool::Party;
 use crate::analysis::results::Criterion;
-use crate::analysis::study::gather::Brief;
+use crate::analysis::study::gather::CaseSummary;
 use crate::stats::Interval;
 
 /// This many of the best parties play the most battles.
@@ -17,15 +17,15 @@ pub(super) fn streams(party: usize) -> [u64; 2] {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct PartyResult {
     pub(super) party: Party,
     pub(super) deciding: Interval,
-    pub(super) reported: Brief,
+    pub(super) reported: CaseSummary,
 }
 
-impl Entry {
+impl PartyResult {
     /// `sets` has the deciding battles and then the reported ones, or else the one exact result.
-    pub(super) fn new(party: Party, sets: &[Brief]) -> Self {
+    pub(super) fn new(party: Party, sets: &[CaseSummary]) -> Self {
         Self { party, deciding: sets[0].score.estimate, reported: sets[sets.len() - 1].clone() }
     }
 }

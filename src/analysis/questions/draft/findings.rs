@@ -1,6 +1,6 @@
 //! What a draft found in one case, as rows and in words.
 
-use super::entry::{Entry, LEADERS, merit, sort};
+use super::entry::{LEADERS, PartyResult, merit, sort};
 use super::pool::{MOST_PARTIES, Pool};
 use super::worth::{Contrast, Worths};
 use crate::analysis::figures::measured::Basis;
@@ -32,9 +32,9 @@ pub(super) fn tables(figure: ColumnKind) -> [Table; 3] {
     ]
 }
 
-pub(super) struct Findings {
+pub(super) struct DraftFindings {
     /// Best first, each with its rank.
-    parties: Vec<(Entry, u64)>,
+    parties: Vec<(PartyResult, u64)>,
     worths: Worths,
     /// Best first.
     pairs: Vec<([usize; 2], Contrast)>,
@@ -53,10 +53,10 @@ fn ranks(merits: &[f64]) -> Vec<u64> {
     ranks.collect()
 }
 
-impl Findings {
+impl DraftFindings {
     /// `leaders` are the numbers of the best entries, in the order that their deciding battles gave.
     pub(super) fn new(
-        entries: Vec<Entry>,
+        entries: Vec<PartyResult>,
         leaders: Vec<usize>,
         worths: Worths,
         criterion: &Criterion,
@@ -95,7 +95,7 @@ impl Findings {
     pub(super) fn rows(&self, case: &str, pool: &Pool, criterion: &Criterion) -> [Vec<Row>; 3] {
         let cells = |Interval { value, low, high }| row![value, low, high];
         let figure = row![&*criterion.figure];
-        let parties = self.parties.iter().map(|(Entry { party, reported, .. }, rank)| {
+        let parties = self.parties.iter().map(|(PartyResult { party, reported, .. }, rank)| {
             let battles =
                 if let Basis::Sampled { battles } = reported.basis { Some(battles) } else { None };
             let (start, length) =
@@ -144,7 +144,7 @@ impl Findings {
                 format!("The party{found} with the {way} {figure} is {name}, at {value}.")
             }
         };
-        let is_level = |&(place, (entry, rank)): &(usize, &(Entry, u64))| {
+        let is_level = |&(place, (entry, rank)): &(usize, &(PartyResult, u64))| {
             *rank == 1 || place < LEADERS && entry.reported.score.estimate.overlaps(estimate)
         };
         let level: Vec<_> = self.parties.iter().enumerate().skip(1).filter(is_level).collect();
@@ -169,7 +169,7 @@ impl Findings {
             if is_real { criterion.merit(value).signum() } else { 0.0 }
         };
         let cut = self.parties.len().div_ceil(4).min(LEADERS) as u64;
-        let top: Vec<&Entry> =
+        let top: Vec<&PartyResult> =
             self.parties.iter().filter(|it| it.1 <= cut).map(|it| &it.0).collect();
         let (picks, sure) = (self.picks(pool, criterion), Confidence::shared_by(pool.units.len()));
         let those = |way: f64, parties: usize| {

@@ -10,7 +10,7 @@ use crate::analysis::results::words::{count, counted, list};
 use crate::analysis::study::Study;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::flag::Flag;
-use crate::scenario::{Node, Value};
+use crate::scenario::{Node, NodeValue};
 
 const MOST_PICKED: usize = 100;
 
@@ -130,8 +130,8 @@ impl Lineup {
 /// The names of the units in a team, however it is written.
 fn members<'a>(team: &'a Node, found: &mut IndexSet<&'a str>) {
     match &team.value {
-        Value::Text(text) => found.extend(text.split('*').next().map(str::trim)),
-        Value::List(items) => items.iter().for_each(|item| members(item, found)),
+        NodeValue::Text(text) => found.extend(text.split('*').next().map(str::trim)),
+        NodeValue::List(items) => items.iter().for_each(|item| members(item, found)),
         _ => team.get("units").into_iter().for_each(|units| members(units, found)),
     }
 }

@@ -18,8 +18,8 @@ use crate::analysis::study::gather::{Gatherer, Outline, Wanted};
 use crate::analysis::study::{Method, Study};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::flag::Flag;
-use entry::{Entry, LEADERS};
-use findings::Findings;
+use entry::{LEADERS, PartyResult};
+use findings::DraftFindings;
 use lineup::Lineup;
 use pool::{MOST_PARTIES, Pool};
 use worth::Worths;
@@ -36,7 +36,7 @@ pub(crate) struct Drafting<'a> {
 /// A draft in which every party is measured alike, which makes it a fixed list of cases: for each
 /// case and party, its sets of battles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Plan {
+pub(super) struct DraftPlan {
     /// Each with the label of its case.
     pools: Vec<(String, Pool)>,
     sets: usize,
@@ -48,7 +48,7 @@ impl Drafting<'_> {
         let study = &Study { tables: Vec::new(), tells_story: false, ..study.clone() };
         let (lineups, mut outline) = self.lineups(cases, study)?;
         if why_not_fixed(&lineups, study).is_none() {
-            let (plan, list) = Plan::new(lineups, outline, study);
+            let (plan, list) = DraftPlan::new(lineups, outline, study);
             return Ok(plan.conclude(list.gather(false, study)?));
         }
         outline.run.battles = None;
@@ -62,10 +62,14 @@ impl Drafting<'_> {
     }
 
     /// The draft as a fixed list of cases, which can be split into shards.
-    pub(super) fn plan(&self, cases: Vec<Case>, study: &Study) -> Result<(Plan, CaseList), Error> {
+    pub(super) fn plan(
+        &self,
+        cases: Vec<Case>,
+        study: &Study,
+    ) -> Result<(DraftPlan, CaseList), Error> {
         let (lineups, outline) = self.lineups(cases, study)?;
         match why_not_fixed(&lineups, study) {
-            None => Ok(Plan::new(lineups, outline, study)),
+            None => Ok(DraftPlan::new(lineups, outline, study)),
             Some(error) => Err(error.into()),
         }
     }
@@ -131,7 +135,7 @@ fn why_not_fixed(lineups: &[Lineup], study: &Study) -> Option<Diagnostic> {
     }
 }
 
-impl Plan {
+impl DraftPlan {
     fn new(lineups: Vec<Lineup>, outline: Outline, study: &Study) -> (Self, CaseList) {
         let plan = Self {
             pools: pools(&lineups),
@@ -161,12 +165,12 @@ impl Plan {
             let mut worths = Worths::new(pool, parties.len());
             for (party, sets) in parties.into_iter().zip(&mut sets) {
                 worths.add(&party, sets);
-                entries.push(Entry::new(party, sets));
+                entries.push(PartyResult::new(party, sets));
             }
             let mut leaders = Vec::from_iter(0..entries.len());
             entry::sort(&mut leaders, criterion, |number| entries[number].deciding.value);
             leaders.truncate(LEADERS);
-            Findings::new(entries, leaders, worths, criterion)
+            DraftFindings::new(entries, leaders, worths, criterion)
         });
         let found = found.collect();
         // A shard tells a battle of its first case, which is of no party in particular.
@@ -175,7 +179,7 @@ impl Plan {
     }
 }
 
-fn conclude(pools: &[(String, Pool)], found: Vec<Findings>, mut gathered: Gatherer) -> Report {
+fn conclude(pools: &[(String, Pool)], found: Vec<DraftFindings>, mut gathered: Gatherer) -> Report {
     let (report, mut headlines) = (&mut gathered.report, Vec::new());
     let mut tables = findings::tables(report.quantity.column());
     for ((case, pool), found) in pools.iter().zip(&found) {
@@ -188,7 +192,7 @@ fn conclude(pools: &[(String, Pool)], found: Vec<Findings>, mut gathered: Gather
             .extend(found.notes(pool, report).into_iter().map(|note| start.clone() + &note));
     }
     report.tables.extend(tables);
-    let rates: Vec<f64> = found.iter().flat_map(Findings::top_win_rates).collect();
+    let rates: Vec<f64> = found.iter().flat_map(DraftFindings::top_win_rates).collect();
     run::suggest_figure_for(&rates, "With each of the best parties the fight is", &mut gathered);
     gathered.warnings.excuse_idle_rules();
     gathered.warnings.excuse_absent_units();

@@ -5,14 +5,14 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::entry::{Entry, LEADERS, sort, streams};
-use super::findings::Findings;
+use super::entry::{LEADERS, PartyResult, sort, streams};
+use super::findings::DraftFindings;
 use super::lineup::Lineup;
 use super::pool::{Party, Pool};
 use super::worth::Worths;
 use crate::analysis::cases::blame;
 use crate::analysis::results::Criterion;
-use crate::analysis::study::gather::{Brief, Digest, Gatherer, Wanted};
+use crate::analysis::study::gather::{CaseOutput, CaseSummary, Gatherer, Wanted};
 use crate::analysis::study::{Method, Series, Study};
 use crate::diagnostic::Error;
 use crate::fight::Effort;
@@ -42,7 +42,7 @@ struct Search<'a> {
     study: &'a Study<'a>,
     gatherer: &'a mut Gatherer,
     /// Each with the battles of one of its sets. A party's place here decides its streams.
-    entries: IndexMap<Party, (Entry, u64)>,
+    entries: IndexMap<Party, (PartyResult, u64)>,
     /// The battles of a party's first sets.
     first: u64,
 }
@@ -51,7 +51,7 @@ pub(super) fn search(
     lineup: &Lineup,
     study: &Study,
     gatherer: &mut Gatherer,
-) -> Result<Findings, Error> {
+) -> Result<DraftFindings, Error> {
     let pool = &lineup.pool;
     let ceiling = match study.method {
         _ if study.is_method_open => USUAL_CEILING,
@@ -70,7 +70,7 @@ pub(super) fn search(
     }
     let leaders = search.race(WIDEST_HEAT, ceiling)?;
     let entries = search.entries.into_values().map(|(entry, _)| entry).collect();
-    Ok(Findings::new(entries, leaders, worths, &study.criterion))
+    Ok(DraftFindings::new(entries, leaders, worths, &study.criterion))
 }
 
 impl Search<'_> {
@@ -79,7 +79,7 @@ impl Search<'_> {
         &mut self,
         parties: Vec<Party>,
         battles: u64,
-        mut see: impl FnMut(&Party, &[Brief]),
+        mut see: impl FnMut(&Party, &[CaseSummary]),
     ) -> Result<(), Error> {
         let mut unseen = self.entries.len()..;
         let numbers =
@@ -93,10 +93,13 @@ impl Search<'_> {
         let mut in_order = parties.iter();
         study.in_order(parties.len(), work, |mut digests| {
             let party = in_order.next().expect("each result is that of a party");
-            let sets: Vec<Brief> = digests.iter().map(|digest| digest.brief.clone()).collect();
+            let sets: Vec<CaseSummary> =
+                digests.iter().map(|digest| digest.brief.clone()).collect();
             see(party, &sets);
             gatherer.note_basis(sets[0].basis);
-            if entries.insert(party.clone(), (Entry::new(party.clone(), &sets), battles)).is_none()
+            if entries
+                .insert(party.clone(), (PartyResult::new(party.clone(), &sets), battles))
+                .is_none()
             {
                 gatherer.add(digests.remove(0));
             }
@@ -186,7 +189,7 @@ fn measure(
     number: usize,
     battles: u64,
     study: &Study,
-) -> Result<Vec<Digest>, Error> {
+) -> Result<Vec<CaseOutput>, Error> {
     let case = lineup.case_of(party, 0)?;
     let plain_only = study.effort.plain_only || 2 * battles < WORTH_A_TABLE;
     let study = &Study { effort: Effort { plain_only, ..study.effort }, ..study.clone() };

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::pool::{Party, Pool};
 use crate::analysis::figures::measured::{Basis, total};
-use crate::analysis::study::gather::Brief;
+use crate::analysis::study::gather::CaseSummary;
 use crate::stats::{Confidence, Interval};
 
 /// Sums over some parties. Those without a figure are in none.
 #[derive(Clone, Copy, Debug, Default)]
-struct Sums {
+struct PartySums {
     parties: f64,
     wins: f64,
     /// Of the figures, less the first party's, so that squares lose no digits.
@@ -21,7 +21,7 @@ struct Sums {
     error: f64,
 }
 
-impl Sums {
+impl PartySums {
     fn plus(self, other: Self, sign: f64) -> Self {
         Self {
             parties: self.parties + sign * other.parties,
@@ -62,10 +62,10 @@ pub(super) struct Worths {
     /// The share of the pool's parties that they are.
     coverage: f64,
     origin: Option<f64>,
-    all: Sums,
-    with: Vec<Sums>,
+    all: PartySums,
+    with: Vec<PartySums>,
     /// The earlier unit comes first.
-    with_both: BTreeMap<[usize; 2], Sums>,
+    with_both: BTreeMap<[usize; 2], PartySums>,
 }
 
 impl Worths {
@@ -73,27 +73,28 @@ impl Worths {
         Self {
             coverage: parties as f64 / pool.size(),
             origin: None,
-            all: Sums::default(),
-            with: vec![Sums::default(); pool.units.len()],
+            all: PartySums::default(),
+            with: vec![PartySums::default(); pool.units.len()],
             with_both: BTreeMap::new(),
         }
     }
 
     /// `sets` are independent measurements of the party, all of one size.
-    pub(super) fn add(&mut self, party: &Party, sets: &[Brief]) {
-        let mean = |of: &dyn Fn(&Brief) -> f64| total(sets.iter().map(of)) / sets.len() as f64;
+    pub(super) fn add(&mut self, party: &Party, sets: &[CaseSummary]) {
+        let mean =
+            |of: &dyn Fn(&CaseSummary) -> f64| total(sets.iter().map(of)) / sets.len() as f64;
         let figure = mean(&|set| set.score.estimate.value);
         if figure.is_nan() {
             return;
         }
         let figure = figure - *self.origin.get_or_insert(figure);
-        let width = |set: &Brief| set.score.estimate.high - set.score.estimate.low;
+        let width = |set: &CaseSummary| set.score.estimate.high - set.score.estimate.low;
         let per_error = 2.0 * Confidence::USUAL.mean(0.0, 1.0, 1.0, f64::INFINITY).high;
         let (noise, error) = match sets[0].basis {
             Basis::Exact { .. } => (0.0, mean(&width) / 2.0),
             // One battle that counts shows no spread, and is taken to be off by its own size.
             Basis::Sampled { .. } => {
-                let error = |set: &Brief| match width(set) {
+                let error = |set: &CaseSummary| match width(set) {
                     width if width.is_nan() => set.score.estimate.value,
                     width => width / per_error,
                 };
@@ -101,8 +102,14 @@ impl Worths {
             }
         };
         let wins = mean(&|set| set.win.value);
-        let own =
-            Sums { parties: 1.0, wins, figures: figure, squares: figure * figure, noise, error };
+        let own = PartySums {
+            parties: 1.0,
+            wins,
+            figures: figure,
+            squares: figure * figure,
+            noise,
+            error,
+        };
         let mut members = party.clone();
         members.dedup();
         self.all = self.all.plus(own, 1.0);
@@ -139,9 +146,10 @@ impl Worths {
     }
 
     /// The signs must add up to 0. In a sample, how parties differ from each other adds to the error.
-    fn contrast(&self, groups: &[(Sums, f64)]) -> Contrast {
+    fn contrast(&self, groups: &[(PartySums, f64)]) -> Contrast {
         let (mut value, mut variance, mut error, mut doubt) = (0.0, 0.0, 0.0, 0.0);
-        for &(Sums { parties, figures, squares, noise, error: own_error, .. }, sign) in groups {
+        for &(PartySums { parties, figures, squares, noise, error: own_error, .. }, sign) in groups
+        {
             value += if parties > 0.0 { sign * figures / parties } else { f64::NAN };
             error += own_error.max(0.0) / parties;
             let noise = noise.max(0.0) / parties;

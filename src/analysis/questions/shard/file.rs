@@ -6,7 +6,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Heading, Piece, Shard};
+use super::{Shard, ShardEntry, ShardHeader};
 use crate::diagnostic::Diagnostic;
 use crate::flag::Flag;
 
@@ -15,16 +15,16 @@ const OPENING: &str = r#"{"oddsmith_shard":"#;
 const CHECKSUM: &str = r#","crc32":"#;
 
 #[derive(Serialize)]
-struct Contents<'a> {
+struct ShardContents<'a> {
     oddsmith_shard: u32,
-    heading: &'a Heading,
-    pieces: &'a [Piece],
+    heading: &'a ShardHeader,
+    pieces: &'a [ShardEntry],
 }
 
 impl Shard {
     pub(crate) fn to_text(&self) -> String {
         let contents =
-            Contents { oddsmith_shard: FORMAT, heading: &self.heading, pieces: &self.pieces };
+            ShardContents { oddsmith_shard: FORMAT, heading: &self.heading, pieces: &self.pieces };
         let mut text = serde_json::to_string(&contents).expect("a shard has no maps with odd keys");
         text.pop();
         let sum = crc32fast::hash(text.as_bytes());
@@ -32,21 +32,21 @@ impl Shard {
     }
 }
 
-pub(super) fn heading(name: &str, text: &str) -> Result<Heading, Diagnostic> {
+pub(super) fn heading(name: &str, text: &str) -> Result<ShardHeader, Diagnostic> {
     #[derive(Deserialize)]
-    struct Only {
-        heading: Heading,
+    struct HeaderOnly {
+        heading: ShardHeader,
     }
-    read(name, text).map(|only: Only| only.heading)
+    read(name, text).map(|only: HeaderOnly| only.heading)
 }
 
 pub(super) fn whole(name: &str, text: &str) -> Result<Shard, Diagnostic> {
     #[derive(Deserialize)]
-    struct Both {
-        heading: Heading,
-        pieces: Vec<Piece>,
+    struct WholeShard {
+        heading: ShardHeader,
+        pieces: Vec<ShardEntry>,
     }
-    read(name, text).map(|Both { heading, pieces }| Shard { heading, pieces })
+    read(name, text).map(|WholeShard { heading, pieces }| Shard { heading, pieces })
 }
 
 fn read<T: DeserializeOwned>(name: &str, text: &str) -> Result<T, Diagnostic> {

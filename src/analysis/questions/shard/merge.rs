@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use super::{Heading, Sums, file};
+use super::{CaseSums, ShardHeader, file};
 use crate::analysis::questions::survey::Question;
 use crate::analysis::results::words::{command_line, list};
 use crate::analysis::results::{Report, RunRecord, TableName};
@@ -12,19 +12,19 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::flag::Flag;
 
 /// Gives the text of a file. Each is read twice, so that only one is ever in memory.
-type Read<'a> = &'a dyn Fn(&str) -> Result<String, Diagnostic>;
+type ReadFile<'a> = &'a dyn Fn(&str) -> Result<String, Diagnostic>;
 
 /// Every part of one survey, once each.
 pub(crate) struct Shards<'a> {
-    first: Heading,
+    first: ShardHeader,
     /// In the order of their parts.
     names: Vec<&'a str>,
-    read: Read<'a>,
+    read: ReadFile<'a>,
 }
 
 impl<'a> Shards<'a> {
     /// Says all that is wrong with a set of files, of which there must be at least one.
-    pub(crate) fn check(names: &'a [String], read: Read<'a>) -> Result<Self, Error> {
+    pub(crate) fn check(names: &'a [String], read: ReadFile<'a>) -> Result<Self, Error> {
         let (mut headings, mut errors) = (Vec::new(), Vec::new());
         for name in names {
             match read(name).and_then(|text| file::heading(name, &text)) {
@@ -70,8 +70,8 @@ impl<'a> Shards<'a> {
         let mut gatherer = Gatherer::new(self.first.outline.clone(), &wanted);
         let mut gather = |sums| {
             gatherer.add(wanted.digest(match sums {
-                Sums::Sampled(case) => case.floats(),
-                Sums::Exact(case) => case,
+                CaseSums::Sampled(case) => case.floats(),
+                CaseSums::Exact(case) => case,
             }))
         };
         let mut unfinished = BTreeMap::new();
@@ -88,7 +88,8 @@ impl<'a> Shards<'a> {
                 match (unfinished.entry(case), sums) {
                     (Entry::Vacant(entry), sums) => _ = entry.insert(sums),
                     (Entry::Occupied(mut entry), more) => {
-                        if let (Sums::Sampled(sums), Sums::Sampled(more)) = (entry.get_mut(), more)
+                        if let (CaseSums::Sampled(sums), CaseSums::Sampled(more)) =
+                            (entry.get_mut(), more)
                         {
                             sums.merge(&more);
                         }
@@ -106,7 +107,7 @@ impl<'a> Shards<'a> {
 }
 
 /// One of the headings that agree with more than half of them, if any do (Boyer and Moore's vote).
-fn majority(headings: &[(&str, Heading)]) -> Option<usize> {
+fn majority(headings: &[(&str, ShardHeader)]) -> Option<usize> {
     let (mut leader, mut lead) = (None, 0);
     for (index, (_, heading)) in headings.iter().enumerate() {
         match leader.filter(|_| lead > 0).map(|leader: usize| &headings[leader].1) {
@@ -118,7 +119,7 @@ fn majority(headings: &[(&str, Heading)]) -> Option<usize> {
     leader
 }
 
-fn difference(this: &Heading, model: &Heading) -> Option<String> {
+fn difference(this: &ShardHeader, model: &ShardHeader) -> Option<String> {
     let (mine, theirs) = (&this.outline.run, &model.outline.run);
     if mine.version != theirs.version {
         Some(format!("it was made by oddsmith {}, not {}", mine.version, theirs.version))
@@ -137,7 +138,7 @@ fn difference(this: &Heading, model: &Heading) -> Option<String> {
     }
 }
 
-fn missing(model: &Heading, found: &BTreeMap<u32, &str>) -> Option<Diagnostic> {
+fn missing(model: &ShardHeader, found: &BTreeMap<u32, &str>) -> Option<Diagnostic> {
     let parts = model.part.of;
     let missing: Vec<u32> = (1..=parts).filter(|part| !found.contains_key(part)).collect();
     let (first, names) = (missing.first()?, list(missing.iter().map(u32::to_string)));

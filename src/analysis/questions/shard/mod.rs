@@ -25,13 +25,13 @@ use crate::fight::Fight;
 
 /// `--shard I/N`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Part {
+pub(crate) struct ShardNumber {
     /// From 1.
     pub(crate) number: u32,
     pub(crate) of: u32,
 }
 
-impl Part {
+impl ShardNumber {
     /// Its share of so many things in a row.
     fn share(self, things: u128) -> Range<u128> {
         let end = |part: u32| things * u128::from(part) / u128::from(self.of);
@@ -41,8 +41,8 @@ impl Part {
 
 /// What a shard is a part of.
 #[derive(Debug, Serialize, Deserialize)]
-struct Heading {
-    part: Part,
+struct ShardHeader {
+    part: ShardNumber,
     question: Question,
     outline: Outline,
     /// See [`DICE_VERSION`].
@@ -53,18 +53,18 @@ struct Heading {
 /// A case, or some of its battles.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Sums {
+enum CaseSums {
     Sampled(Measured<u64>),
     Exact(Measured<f64>),
 }
 
 /// The sums of a case, with its number.
-type Piece = (usize, Sums);
+type ShardEntry = (usize, CaseSums);
 
 /// A finished part.
 pub(crate) struct Shard {
-    heading: Heading,
-    pieces: Vec<Piece>,
+    heading: ShardHeader,
+    pieces: Vec<ShardEntry>,
 }
 
 impl Shard {
@@ -77,8 +77,8 @@ impl Shard {
     pub(crate) fn warnings(&self) -> Vec<Diagnostic> {
         let mut warnings = Warnings::default();
         for (_, sums) in &self.pieces {
-            let (Sums::Sampled(Measured { label, remarks, .. })
-            | Sums::Exact(Measured { label, remarks, .. })) = sums;
+            let (CaseSums::Sampled(Measured { label, remarks, .. })
+            | CaseSums::Exact(Measured { label, remarks, .. })) = sums;
             warnings.add(label, remarks.clone(), None);
         }
         [self.heading.outline.notices.clone(), warnings.finish()].concat()
@@ -87,7 +87,7 @@ impl Shard {
 
 impl Survey {
     /// Does one part of the work. Only the merge knows which outputs are wanted, so it serves them all.
-    pub(crate) fn shard(self, part: Part, study: &Study) -> Result<Shard, Error> {
+    pub(crate) fn shard(self, part: ShardNumber, study: &Study) -> Result<Shard, Error> {
         let tables = self.question.tables_of_cases(TableName::ALL);
         let study = &Study { tables, tells_story: true, ..study.clone() };
         self.validate(study)?;
@@ -95,18 +95,18 @@ impl Survey {
             _ if self.is_paired(study) => self.paired_part(part, study)?,
             Method::Sample { battles } => self.part_of_battles(part, battles, study)?,
             Method::Precision { .. } => {
-                self.part_of_cases(part, study, Sums::Sampled, |study, case, fight| {
+                self.part_of_cases(part, study, CaseSums::Sampled, |study, case, fight| {
                     Ok(study.sample(&[(case, fight)])?.remove(0))
                 })?
             }
             Method::Exact => {
-                self.part_of_cases(part, study, Sums::Exact, |study, case, fight| {
+                self.part_of_cases(part, study, CaseSums::Exact, |study, case, fight| {
                     study.measure(case, fight)
                 })?
             }
         };
         Ok(Shard {
-            heading: Heading {
+            heading: ShardHeader {
                 part,
                 question: self.question,
                 outline: self.list.outline,
@@ -119,11 +119,11 @@ impl Survey {
     /// Cases that are solved, or played until they are precise, cannot be cut.
     fn part_of_cases<W: crate::stats::Weight>(
         &self,
-        part: Part,
+        part: ShardNumber,
         study: &Study,
-        sums: fn(Measured<W>) -> Sums,
+        sums: fn(Measured<W>) -> CaseSums,
         measure: impl Fn(&Study, &Case, &Fight) -> Result<Measured<W>, Error> + Sync,
-    ) -> Result<Vec<Piece>, Error> {
+    ) -> Result<Vec<ShardEntry>, Error> {
         let Range { start, end } = part.share(self.list.cases as u128);
         let (cases, mut done) = (start as usize..end as usize, Vec::new());
         self.list.announce(study, cases.len(), None);
@@ -135,10 +135,10 @@ impl Survey {
     /// All the battles of all the cases stand in a row, so that parts are even however few cases there are.
     fn part_of_battles(
         &self,
-        part: Part,
+        part: ShardNumber,
         battles: u64,
         study: &Study,
-    ) -> Result<Vec<Piece>, Error> {
+    ) -> Result<Vec<ShardEntry>, Error> {
         let each = u128::from(battles);
         let Range { start, end } = part.share(each * self.list.cases as u128);
         if start == end {
@@ -151,12 +151,12 @@ impl Survey {
             Ok(play(study, &[(case, fight)], within(start)..within(end))?.remove(0))
         };
         self.list
-            .one_by_one(study, cases.clone(), measure, Sums::Sampled, |sums| done.push(sums))?;
+            .one_by_one(study, cases.clone(), measure, CaseSums::Sampled, |sums| done.push(sums))?;
         Ok(cases.zip(done).collect())
     }
 
     /// Some battles of every case. How many `--precision` needs depends on them all, so that is not cut.
-    fn paired_part(&self, part: Part, study: &Study) -> Result<Vec<Piece>, Error> {
+    fn paired_part(&self, part: ShardNumber, study: &Study) -> Result<Vec<ShardEntry>, Error> {
         let battles = study.method.fixed_battles();
         let Range { start, end } = part.share(battles.unwrap_or(1).into());
         if start == end {
@@ -167,7 +167,7 @@ impl Survey {
             Some(_) => play(study, cases, start as u64..end as u64),
             None => study.sample(cases),
         })?;
-        Ok(measured.into_iter().map(Sums::Sampled).enumerate().collect())
+        Ok(measured.into_iter().map(CaseSums::Sampled).enumerate().collect())
     }
 }
 

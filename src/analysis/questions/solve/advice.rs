@@ -21,16 +21,16 @@ const MOST_RULES: usize = 4;
 const NOTABLE_SHARE: f64 = 0.05;
 
 /// Names that a formula can read, and their values.
-type Facts = IndexMap<String, f64>;
+type Readings = IndexMap<String, f64>;
 
 /// One choice in which an action was usable.
-struct Occasion {
+struct ObservedChoice {
     is_taken: bool,
     /// The expert overruled its plan, and one of the two chose this action.
     is_disputed: bool,
-    facts: Facts,
+    facts: Readings,
     /// Each unit that it could have been aimed at, with the facts about it.
-    targets: Vec<(UnitId, Facts)>,
+    targets: Vec<(UnitId, Readings)>,
     target: Option<UnitId>,
 }
 
@@ -40,7 +40,8 @@ pub(super) fn advice(
     seed: u64,
 ) -> Result<Vec<String>, Diagnostic> {
     let (model, occasions) = (fight.model(), watch(fight, units, seed)?);
-    let disputes = |occasions: &[Occasion]| occasions.iter().filter(|it| it.is_disputed).count();
+    let disputes =
+        |occasions: &[ObservedChoice]| occasions.iter().filter(|it| it.is_disputed).count();
     let mut notable: Vec<_> = occasions
         .iter()
         .filter(|(_, all)| disputes(all) as f64 > NOTABLE_SHARE * all.len() as f64)
@@ -62,8 +63,8 @@ fn watch(
     fight: &Fight,
     units: &[UnitId],
     seed: u64,
-) -> Result<IndexMap<(KindId, MoveId), Vec<Occasion>>, Diagnostic> {
-    let (model, mut occasions) = (fight.model(), IndexMap::<_, Vec<Occasion>>::new());
+) -> Result<IndexMap<(KindId, MoveId), Vec<ObservedChoice>>, Diagnostic> {
+    let (model, mut occasions) = (fight.model(), IndexMap::<_, Vec<ObservedChoice>>::new());
     let mut battle = BattleRunner::new(
         model,
         Compiled::new(model, Mode::Explore),
@@ -114,7 +115,7 @@ fn occasion(
     state: State<'_>,
     ways: &[Choice],
     [planned, taken]: [Choice; 2],
-) -> Occasion {
+) -> ObservedChoice {
     let (actor, action) = (state.actor(), ways[0].action);
     let mut facts = facts_of(model, state, actor, "");
     let enemies = state
@@ -139,7 +140,7 @@ fn occasion(
         .iter()
         .filter_map(|way| way.target)
         .map(|unit| (unit, facts_of(model, state, unit, "target.")));
-    Occasion {
+    ObservedChoice {
         is_taken: taken.action == action,
         is_disputed: planned != taken && [planned.action, taken.action].contains(&action),
         facts,
@@ -149,7 +150,7 @@ fn occasion(
 }
 
 /// The unit's `hp`, its effects, and its stats that can change.
-fn facts_of(model: &Model, state: State<'_>, unit: UnitId, prefix: &str) -> Facts {
+fn facts_of(model: &Model, state: State<'_>, unit: UnitId, prefix: &str) -> Readings {
     let kind = model.kind_of(unit);
     let effects = kind
         .holdings
@@ -172,10 +173,14 @@ enum Aim<'a> {
 }
 
 impl Aim<'_> {
-    fn pick<'o>(self, model: &Model, occasion: &'o Occasion) -> Option<&'o (UnitId, Facts)> {
+    fn pick<'o>(
+        self,
+        model: &Model,
+        occasion: &'o ObservedChoice,
+    ) -> Option<&'o (UnitId, Readings)> {
         let (targets, by_hp) = (
             || occasion.targets.iter(),
-            |a: &&(UnitId, Facts), b: &&(UnitId, Facts)| a.1[0].total_cmp(&b.1[0]),
+            |a: &&(UnitId, Readings), b: &&(UnitId, Readings)| a.1[0].total_cmp(&b.1[0]),
         );
         match self {
             Self::Weakest => targets().min_by(by_hp),
@@ -207,8 +212,9 @@ impl Aim<'_> {
 }
 
 /// The rule in words, and the share of the occasions in which it does what the expert did.
-fn rule_for(model: &Model, action: &Action, occasions: &[Occasion]) -> (String, f64) {
-    let is_hit = |aim: Aim<'_>, it: &Occasion| aim.pick(model, it).map(|it| it.0) == it.target;
+fn rule_for(model: &Model, action: &Action, occasions: &[ObservedChoice]) -> (String, f64) {
+    let is_hit =
+        |aim: Aim<'_>, it: &ObservedChoice| aim.pick(model, it).map(|it| it.0) == it.target;
     let mut aims = vec![Aim::Weakest, Aim::Strongest];
     for (unit, _) in occasions.iter().flat_map(|it| &it.targets) {
         let named = Aim::Named(&model.kind_of(*unit).template);
@@ -223,9 +229,9 @@ fn rule_for(model: &Model, action: &Action, occasions: &[Occasion]) -> (String, 
     // A rule that finds no target leaves the choice to later ones, so those occasions say nothing of it.
     let judged =
         occasions.iter().filter(|it| it.targets.is_empty() || aim.pick(model, it).is_some());
-    let judged: Vec<&Occasion> = judged.collect();
+    let judged: Vec<&ObservedChoice> = judged.collect();
     let mut values: IndexMap<&str, Vec<(f64, [bool; 2])>> = IndexMap::new();
-    let rightness = |it: &Occasion| [!it.is_taken, it.is_taken && is_hit(aim, it)];
+    let rightness = |it: &ObservedChoice| [!it.is_taken, it.is_taken && is_hit(aim, it)];
     for &occasion in &judged {
         let about_target = aim.pick(model, occasion).into_iter().flat_map(|it| &it.1);
         about_target.chain(&occasion.facts).for_each(|(name, &value)| {

@@ -11,7 +11,7 @@ use crate::analysis::results::ColumnKind::{Count, Number, Rate, Text};
 use crate::analysis::results::words::{list, percent, points};
 use crate::analysis::results::{Command, Report, Table, TableName, row};
 use crate::analysis::story::situation::Situation;
-use crate::analysis::study::gather::{Digest, Gatherer, Outline, Wanted};
+use crate::analysis::study::gather::{CaseOutput, Gatherer, Outline, Wanted};
 use crate::analysis::study::{Method, Study};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::exact::Perfect;
@@ -71,7 +71,7 @@ pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Rep
     let planners: Vec<UnitId> =
         units.into_iter().filter(|&it| own.unit(it).controller.is_none()).collect();
     rivals.drain(..usize::from(planners.is_empty()));
-    let measure = |study: &Study, index: usize| -> Result<(f64, Digest), Error> {
+    let measure = |study: &Study, index: usize| -> Result<(f64, CaseOutput), Error> {
         let case = &rivals[index];
         let measured = study.fight(case).and_then(|fight| study.measure(case, &fight));
         let measured = measured.map_err(|error| blame(case, error))?;
@@ -218,14 +218,17 @@ fn decisions(fight: &Fight, study: &Study) -> Result<Option<Table>, Error> {
         ("visits_per_battle", Number),
     ]);
     let mut viewer = perfect.viewer(fight.model());
-    for ruling in perfect.rulings(fight.model(), study.effort.limits(), study.progress)? {
-        let situation = Situation::of(viewer.at(ruling.node))?;
+    for best_choice in perfect.best_choices(fight.model(), study.effort.limits(), study.progress)? {
+        let situation = Situation::of(viewer.at(best_choice.node))?;
         let mut row = row![OPTIMAL, situation.unit, &*situation.text];
-        row.extend(row![u64::from(*ruling.rounds.start()), u64::from(*ruling.rounds.end())]);
-        for (option, chance) in [ruling.best, ruling.runner_up] {
+        row.extend(row![
+            u64::from(*best_choice.rounds.start()),
+            u64::from(*best_choice.rounds.end())
+        ]);
+        for (option, chance) in [best_choice.best, best_choice.runner_up] {
             row.extend(row![situation.option(option), chance]);
         }
-        row.push(ruling.visits.into());
+        row.push(best_choice.visits.into());
         table.rows.push(row);
     }
     Ok(Some(table))

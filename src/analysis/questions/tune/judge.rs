@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 
 use super::search::Tried;
 use super::space::Space;
-use super::trial::Trial;
+use super::trial::SettingTrial;
 use super::{Tuning, search};
 use crate::analysis::cases::{Case, blame};
-use crate::analysis::study::expect::{Finding, Schedule, Target, Verdict};
-use crate::analysis::study::gather::{Digest, Wanted};
+use crate::analysis::study::expect::{BalanceTarget, Finding, SamplingPlan, Verdict};
+use crate::analysis::study::gather::{CaseOutput, Wanted};
 use crate::analysis::study::{MOST_BATTLES, Method, Study};
 use crate::diagnostic::Error;
 
@@ -26,58 +26,65 @@ const MOST_SIDES: usize = 4;
 const MOST_CONFIRMED: usize = 200;
 
 /// A setting that was judged, with what the report would show of each case.
-pub(super) struct Judged {
-    pub(super) trial: Trial,
-    pub(super) cases: Vec<(Case, Digest, Vec<Finding>)>,
+pub(super) struct JudgedSetting {
+    pub(super) trial: SettingTrial,
+    pub(super) cases: Vec<(Case, CaseOutput, Vec<Finding>)>,
 }
 
-pub(super) struct Judge<'a> {
+pub(super) struct SettingJudge<'a> {
     pub(super) tuning: &'a Tuning,
     pub(super) space: Space<'a>,
     pub(super) study: &'a Study<'a>,
 }
 
-impl Judge<'_> {
+impl SettingJudge<'_> {
     /// The battles that `run` would play, until one target fails or all pass.
-    fn in_earnest(&self) -> Schedule {
-        Schedule { ends_at_failure: true, ..Schedule::up_to(self.study.method, SCREENING) }
+    fn in_earnest(&self) -> SamplingPlan {
+        SamplingPlan { ends_at_failure: true, ..SamplingPlan::up_to(self.study.method, SCREENING) }
     }
 
     /// All of those, so that the figures are the ones that `run` gives.
-    fn in_full(&self) -> Schedule {
-        Schedule::up_to(self.study.method, MOST_BATTLES)
+    fn in_full(&self) -> SamplingPlan {
+        SamplingPlan::up_to(self.study.method, MOST_BATTLES)
     }
 
     /// Battles that follow those, and so have nothing in common with them.
-    fn beforehand(&self, at_least: u64, at_most: u64) -> Schedule {
+    fn beforehand(&self, at_least: u64, at_most: u64) -> SamplingPlan {
         let earnest = self.in_earnest();
         let (first_battle, at_most) = (earnest.at_most + 1, at_most.min(earnest.at_most));
-        Schedule { first_battle, at_least, at_most, ..earnest }
+        SamplingPlan { first_battle, at_least, at_most, ..earnest }
     }
 
     /// Judges points in parallel. What is for the report must have been judged from battle 1.
     fn judge(
         &self,
         points: &[usize],
-        schedule: Schedule,
-        mut take: impl FnMut(Judged),
+        sampling_plan: SamplingPlan,
+        mut take: impl FnMut(JudgedSetting),
     ) -> Result<(), Error> {
         let tables =
-            if schedule.first_battle == 1 { self.study.tables.clone() } else { Vec::new() };
+            if sampling_plan.first_battle == 1 { self.study.tables.clone() } else { Vec::new() };
         let wanted = Wanted::among(&tables);
         let work = |study: &Study, index: usize| {
             let (point, mut cases) = (points[index], Vec::new());
             for (base, expects) in &self.tuning.cases {
                 let case = self.tuning.case(base, point)?;
                 let judged = study.fight(&case).and_then(|fight| {
-                    study.judge((&case, &fight), &Target::all(expects, fight.model())?, schedule)
+                    study.judge(
+                        (&case, &fight),
+                        &BalanceTarget::all(expects, fight.model())?,
+                        sampling_plan,
+                    )
                 });
                 let (measured, findings) = judged.map_err(|error| blame(&case, error))?;
                 cases.push((case, wanted.digest(measured), findings));
             }
             study.progress.finished_case();
             let findings: Vec<&Finding> = cases.iter().flat_map(|(.., found)| found).collect();
-            Ok(Judged { trial: Trial::new(point, self.space.distance(point), &findings), cases })
+            Ok(JudgedSetting {
+                trial: SettingTrial::new(point, self.space.distance(point), &findings),
+                cases,
+            })
         };
         Study { tables, ..self.study.clone() }.in_order(points.len(), work, &mut take)
     }
@@ -86,13 +93,13 @@ impl Judge<'_> {
     fn rehear(
         &self,
         points: &[usize],
-        schedule: Schedule,
+        sampling_plan: SamplingPlan,
         tried: &mut Tried,
-        keeps: fn(&Trial) -> bool,
-    ) -> Result<Vec<Judged>, Error> {
+        keeps: fn(&SettingTrial) -> bool,
+    ) -> Result<Vec<JudgedSetting>, Error> {
         let mut kept = Vec::new();
         self.study.progress.expect_cases(points.len() as u64);
-        self.judge(points, schedule, |judged| {
+        self.judge(points, sampling_plan, |judged| {
             tried.insert(judged.trial.point, judged.trial.clone());
             kept.extend(keeps(&judged.trial).then_some(judged));
         })?;
@@ -107,15 +114,22 @@ impl Judge<'_> {
             if points.is_empty() {
                 return Ok(tried);
             }
-            self.judge(&points, self.beforehand(1, SCREENING), |Judged { trial, .. }| {
-                tried.insert(trial.point, trial);
-            })?;
+            self.judge(
+                &points,
+                self.beforehand(1, SCREENING),
+                |JudgedSetting { trial, .. }| {
+                    tried.insert(trial.point, trial);
+                },
+            )?;
         }
     }
 
     /// The settings that meet the targets, nearest first, and the promising points that were passed over.
-    pub(super) fn confirm(&self, tried: &mut Tried) -> Result<(Vec<Judged>, Vec<usize>), Error> {
-        let mut hopeful: Vec<&Trial> =
+    pub(super) fn confirm(
+        &self,
+        tried: &mut Tried,
+    ) -> Result<(Vec<JudgedSetting>, Vec<usize>), Error> {
+        let mut hopeful: Vec<&SettingTrial> =
             tried.values().filter(|it| it.verdict != Verdict::Fail).collect();
         hopeful.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         let is_sampled = self.study.method != Method::Exact;
@@ -131,7 +145,7 @@ impl Judge<'_> {
             let is_picked = place % stride == 0 || surest.contains(&trial.point);
             if is_picked { &mut points } else { &mut passed_over }.push(trial.point);
         }
-        let passes = |trial: &Trial| trial.verdict == Verdict::Pass;
+        let passes = |trial: &SettingTrial| trial.verdict == Verdict::Pass;
         let mut listed = self.rehear(&points, self.in_earnest(), tried, passes)?;
         while let Some(best) = listed.first().filter(|_| is_sampled).map(|it| it.trial.point) {
             let again = self.rehear(&[best], self.in_full(), tried, passes)?;
@@ -145,8 +159,8 @@ impl Judge<'_> {
     }
 
     /// The setting that comes nearest on each side of the targets.
-    pub(super) fn nearest(&self, tried: &mut Tried) -> Result<Vec<Judged>, Error> {
-        let is_at_jump = |trial: &Trial| {
+    pub(super) fn nearest(&self, tried: &mut Tried) -> Result<Vec<JudgedSetting>, Error> {
+        let is_at_jump = |trial: &SettingTrial| {
             let neighbours = self.space.neighbours(trial.point).into_iter();
             neighbours.filter_map(|point| tried.get(&point)).any(|other| other.straddles(trial))
         };
@@ -165,7 +179,7 @@ impl Judge<'_> {
         let winners = by_side(finalists.values()).into_iter().filter_map(|side| {
             // Of a plateau, the end at the jump says most.
             let level = side.iter().filter(|it| it.miss - side[0].miss <= it.doubt + side[0].doubt);
-            let is_inland = |trial: &Trial| !at_jumps.contains(&trial.point);
+            let is_inland = |trial: &SettingTrial| !at_jumps.contains(&trial.point);
             level.min_by_key(|trial| is_inland(trial)).map(|trial| trial.point)
         });
         let mut winners: Vec<usize> = winners.collect();
@@ -175,12 +189,12 @@ impl Judge<'_> {
 }
 
 /// The sides that are missed least, each with its nearest misses first.
-fn by_side<'a>(trials: impl Iterator<Item = &'a Trial>) -> Vec<Vec<&'a Trial>> {
+fn by_side<'a>(trials: impl Iterator<Item = &'a SettingTrial>) -> Vec<Vec<&'a SettingTrial>> {
     // Solved figures on a plateau differ by rounding error, which must not outweigh the distance.
-    let miss = |trial: &Trial| (trial.miss * 1e10).round();
-    let mut sides = BTreeMap::<_, Vec<&Trial>>::new();
+    let miss = |trial: &SettingTrial| (trial.miss * 1e10).round();
+    let mut sides = BTreeMap::<_, Vec<&SettingTrial>>::new();
     trials.for_each(|trial| sides.entry(trial.side()).or_default().push(trial));
-    let mut sides: Vec<Vec<&Trial>> = sides.into_values().collect();
+    let mut sides: Vec<Vec<&SettingTrial>> = sides.into_values().collect();
     for side in &mut sides {
         side.sort_by(|a, b| miss(a).total_cmp(&miss(b)).then(a.distance.total_cmp(&b.distance)));
     }

@@ -15,11 +15,11 @@ use crate::analysis::figures::rows::varied_columns;
 use crate::analysis::results::ColumnKind::Text;
 use crate::analysis::results::{Column, Command, Report, TableName};
 use crate::analysis::study::Study;
-use crate::analysis::study::expect::{Expect, Target, Verdict, checks_table};
+use crate::analysis::study::expect::{BalanceTarget, Expect, Verdict, checks_table};
 use crate::analysis::study::gather::{Gatherer, Outline, Wanted};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::flag::Flag;
-use judge::{Judge, Judged};
+use judge::{JudgedSetting, SettingJudge};
 use search::Tried;
 use space::Space;
 
@@ -74,7 +74,7 @@ impl Tuning {
                 let case = self.case(base, point)?;
                 let model = study.build(&case).map_err(|error| blame(&case, error))?;
                 sides::same_side(&self.cases[0].0, base)?;
-                Target::all(expects, &model).map(drop)
+                BalanceTarget::all(expects, &model).map(drop)
             })
         };
         let points = search::next(&self.space(study), &Tried::new(), self.most_points);
@@ -88,13 +88,13 @@ impl Tuning {
 
     /// The report, and the best point of the grid if any meets the targets.
     pub(crate) fn answer(&self, study: &Study) -> Result<(Report, Option<usize>), Error> {
-        let judge = Judge { tuning: self, space: self.space(study), study };
+        let judge = SettingJudge { tuning: self, space: self.space(study), study };
         let mut tried = judge.screen()?;
         let (mut listed, passed_over) = judge.confirm(&mut tried)?;
         if listed.is_empty() {
             listed = judge.nearest(&mut tried)?;
         }
-        let meets = |judged: &Judged| judged.trial.verdict == Verdict::Pass;
+        let meets = |judged: &JudgedSetting| judged.trial.verdict == Verdict::Pass;
         let passed = listed.iter().any(meets);
         listed.retain(|judged| meets(judged) == passed);
         let (space, tried) = (&judge.space, &tried);
@@ -106,7 +106,7 @@ impl Tuning {
         Ok((report, best))
     }
 
-    fn gather(&self, listed: Vec<Judged>, study: &Study) -> Result<Gatherer, Error> {
+    fn gather(&self, listed: Vec<JudgedSetting>, study: &Study) -> Result<Gatherer, Error> {
         let sources: Vec<Case> = self.cases.iter().map(|(case, _)| case.clone()).collect();
         let varied = varied_columns(&self.grid, false);
         let (mut checks, mut verdicts) = (checks_table(&varied), Vec::new());

@@ -4,7 +4,7 @@ use crate::analysis::cases::grid::Axis;
 use crate::analysis::cases::parameter::{Parameter, starting_value};
 use crate::analysis::figures::measured::is_same;
 use crate::model::Model;
-use crate::scenario::{ScenarioDefinition, Value};
+use crate::scenario::{NodeValue, ScenarioDefinition};
 
 /// For each value of the axis, the change as a share of the scenario's own. There is none where
 /// either is dice, a name or a formula that cannot be worked out, unless they are the same.
@@ -56,8 +56,8 @@ fn text(
     model: Option<&Model>,
 ) -> Option<String> {
     match (definition.current(path).map(|node| node.value), key) {
-        (Some(Value::Text(text)), _) => Some(bare(&text)),
-        (Some(Value::Flag(flag)), _) => Some(flag.to_string()),
+        (Some(NodeValue::Text(text)), _) => Some(bare(&text)),
+        (Some(NodeValue::Flag(flag)), _) => Some(flag.to_string()),
         (None, ["units", unit, "policy"]) => {
             model?.kinds.iter().find(|kind| kind.template == *unit).map(|kind| bare(&kind.policy))
         }

@@ -9,13 +9,13 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 
 use super::space::Space;
-use super::trial::Trial;
+use super::trial::SettingTrial;
 
 /// The points in a round.
 const ROUND: usize = 64;
 
 /// The points tried so far, by their numbers.
-pub(super) type Tried = BTreeMap<usize, Trial>;
+pub(super) type Tried = BTreeMap<usize, SettingTrial>;
 
 /// The points to try next, of `most` in all. There are none when the search is over.
 pub(super) fn next(space: &Space, tried: &Tried, most: usize) -> Vec<usize> {
@@ -93,7 +93,7 @@ fn gaps(space: &Space, tried: &Tried) -> Vec<usize> {
 }
 
 /// Lower is likelier: first a gap that crosses a bound, then one whose figures change, then a flat one.
-fn promise(one: &Trial, other: &Trial) -> (u8, f64) {
+fn promise(one: &SettingTrial, other: &SettingTrial) -> (u8, f64) {
     let change = (one.miss - other.miss).abs();
     if one.straddles(other) || (one.miss == 0.0) != (other.miss == 0.0) {
         (0, one.distance.min(other.distance))
@@ -106,7 +106,7 @@ fn promise(one: &Trial, other: &Trial) -> (u8, f64) {
 
 /// Untried points near and far around the best ones: along each PATH, and diagonally along two.
 fn surroundings<'a>(space: &'a Space, tried: &'a Tried) -> impl Iterator<Item = usize> + 'a {
-    let mut best: Vec<&Trial> = tried.values().collect();
+    let mut best: Vec<&SettingTrial> = tried.values().collect();
     best.sort_by(|a, b| a.miss.total_cmp(&b.miss).then(a.distance.total_cmp(&b.distance)));
     let around = best.into_iter().flat_map(|trial| {
         let (steps, axes) = (space.steps(trial.point), space.sizes().len());

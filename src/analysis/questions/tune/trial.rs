@@ -3,10 +3,10 @@
 use crate::analysis::study::expect::{Finding, Verdict};
 
 /// A target, numbered through all the cases, and whether its figure is too high.
-pub(super) type Side = (usize, bool);
+pub(super) type MissedTarget = (usize, bool);
 
 #[derive(Clone, Debug)]
-pub(super) struct Trial {
+pub(super) struct SettingTrial {
     pub(super) point: usize,
     /// From the file's own values.
     pub(super) distance: f64,
@@ -19,7 +19,7 @@ pub(super) struct Trial {
     pub(super) doubt: f64,
 }
 
-impl Trial {
+impl SettingTrial {
     pub(super) fn new(point: usize, distance: f64, findings: &[&Finding]) -> Self {
         let misses: Vec<f64> = findings.iter().map(|finding| finding.miss()).collect();
         let missed = findings.iter().filter(|finding| finding.miss() != 0.0);
@@ -39,7 +39,7 @@ impl Trial {
     }
 
     /// Where it misses most.
-    pub(super) fn side(&self) -> Option<Side> {
+    pub(super) fn side(&self) -> Option<MissedTarget> {
         let misses = self.misses.iter().enumerate().filter(|(_, miss)| **miss != 0.0);
         let (target, miss) = misses.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
         Some((target, *miss > 0.0))

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::Tuning;
-use super::judge::Judged;
+use super::judge::JudgedSetting;
 use super::search::Tried;
 use super::space::Space;
 use crate::analysis::results::words::{count, counted, list};
@@ -15,7 +15,7 @@ pub(super) struct Outcome<'a> {
     pub(super) space: &'a Space<'a>,
     pub(super) tried: &'a Tried,
     /// The settings that meet the targets, or else the nearest misses. There is at least one.
-    pub(super) listed: &'a [Judged],
+    pub(super) listed: &'a [JudgedSetting],
     /// The points that passed screening, but were too many to confirm.
     pub(super) passed_over: Vec<usize>,
 }
@@ -25,7 +25,7 @@ impl Outcome<'_> {
         self.listed[0].trial.verdict == Verdict::Pass
     }
 
-    fn findings(judged: &Judged) -> Vec<&Finding> {
+    fn findings(judged: &JudgedSetting) -> Vec<&Finding> {
         judged.cases.iter().flat_map(|(.., findings)| findings).collect()
     }
 
@@ -53,7 +53,7 @@ impl Outcome<'_> {
             [_, _] => "both targets".to_owned(),
             _ => format!("all {} targets", findings.len()),
         };
-        let gives = |judged: &Judged| match Self::findings(judged)[..] {
+        let gives = |judged: &JudgedSetting| match Self::findings(judged)[..] {
             [only] => format!("{}, with {}", self.setting(judged.trial.point), only.reading()),
             _ => self.setting(judged.trial.point),
         };

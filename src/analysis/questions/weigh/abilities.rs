@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
-use super::Findings;
-use super::baseline::{Baseline, Trial};
+use super::WeighFindings;
+use super::baseline::{Baseline, VariantResult};
 use super::choice::Patterns;
 use crate::analysis::cases::Case;
 use crate::analysis::results::ColumnKind::{self, Rate, Text};
@@ -24,14 +24,14 @@ const BATTLES: u64 = 3_000_000;
 const FEWEST_BATTLES: u64 = 2_000;
 
 /// A unit's key, and the name of one of its actions. Copies of a unit lose an action together.
-type Ability<'m> = (&'m str, &'m str);
+type UnitAction<'m> = (&'m str, &'m str);
 
 fn first_team(model: &Model) -> impl Iterator<Item = UnitId> {
     model.unit_ids().filter(|&unit| model.unit(unit).team == TeamId(0))
 }
 
 /// `pass` cannot be taken away.
-fn abilities(model: &Model) -> IndexSet<Ability<'_>> {
+fn abilities(model: &Model) -> IndexSet<UnitAction<'_>> {
     let abilities = first_team(model).map(|unit| model.kind_of(unit)).flat_map(|kind| {
         let actions = kind.listed_actions().iter().filter(|action| action.position != kind.pass);
         actions.map(|action| (&*kind.template, &*action.name))
@@ -45,7 +45,7 @@ pub(super) fn paths(model: &Model) -> Vec<String> {
 
 /// The model is changed and not the file, so that heirs and a double on another team keep the action,
 /// and a policy that needs it falls back on its next rule. Nothing if that cannot be done.
-fn without(mut model: Model, (template, name): Ability) -> Option<Model> {
+fn without(mut model: Model, (template, name): UnitAction) -> Option<Model> {
     for unit in Vec::from_iter(first_team(&model)) {
         let (kind, has_controller) = (model.unit(unit).kind, model.unit(unit).controller.is_some());
         let kind = &mut model.kinds[kind.index()];
@@ -96,7 +96,7 @@ pub(super) fn table(figure: ColumnKind) -> Table {
 }
 
 /// What an action adds to the figure.
-fn worth(trial: &Trial) -> Interval {
+fn worth(trial: &VariantResult) -> Interval {
     let Interval { value, low, high } = trial.difference.interval;
     Interval { value: -value, low: -high, high: -low }
 }
@@ -106,7 +106,7 @@ pub(super) fn weigh(
     patterns: &Patterns,
     study: &Study,
     gatherer: &mut Gatherer,
-) -> Result<Findings, Error> {
+) -> Result<WeighFindings, Error> {
     let mut abilities = Vec::from_iter(abilities(fight.model()));
     abilities.retain(|(unit, action)| patterns.keep(&format!("{unit}.{action}")));
     let battles = (BATTLES / (abilities.len() as u64 + 1)).clamp(FEWEST_BATTLES, DEFAULT_BATTLES);
@@ -121,17 +121,19 @@ pub(super) fn weigh(
     let trials = baseline.trials(abilities.len(), &make, Confidence::shared_by(abilities.len()))?;
 
     let Report { criterion, quantity, .. } = &gatherer.report;
-    let merit = |trial: &Option<Trial>| {
+    let merit = |trial: &Option<VariantResult>| {
         criterion.merit(trial.as_ref().map_or(f64::NAN, |it| worth(it).value))
     };
-    let mut found: Vec<(Ability, Option<Trial>)> = abilities.into_iter().zip(trials).collect();
+    let mut found: Vec<(UnitAction, Option<VariantResult>)> =
+        abilities.into_iter().zip(trials).collect();
     found.sort_by(|a, b| merit(&b.1).total_cmp(&merit(&a.1)));
-    let verdict = |trial: &Option<Trial>| match trial.map(|it| it.difference.verdict(criterion)) {
-        Some("worse") => "helps",
-        Some("better") => "harms",
-        Some(other) => other,
-        None => "refused",
-    };
+    let verdict =
+        |trial: &Option<VariantResult>| match trial.map(|it| it.difference.verdict(criterion)) {
+            Some("worse") => "helps",
+            Some("better") => "harms",
+            Some(other) => other,
+            None => "refused",
+        };
     let rows = found.iter().map(|((unit, action), trial)| {
         let (after, worth) = (trial.map(|it| it.after), trial.as_ref().map(worth));
         let mut row = row![&*case.label, *unit, *action, after.map(|it| it.win_rate)];
@@ -140,7 +142,7 @@ pub(super) fn weigh(
         row
     });
 
-    let name = |(unit, action): Ability| format!("{unit}'s {action}");
+    let name = |(unit, action): UnitAction| format!("{unit}'s {action}");
     let (noun, team) = (criterion.noun(), &fight.model().teams[0].name);
     let whose =
         if criterion.is_win_rate() { format!("{noun} for {team}") } else { noun.to_owned() };
@@ -166,7 +168,7 @@ pub(super) fn weigh(
         (!names.is_empty()).then(|| format!("{start}: {names}.{end}"))
     });
     let rates = found.iter().filter_map(|(_, trial)| Some(trial.as_ref()?.after.win_rate));
-    Ok(Findings {
+    Ok(WeighFindings {
         rows: rows.collect(),
         headline,
         notes: notes.collect(),

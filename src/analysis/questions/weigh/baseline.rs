@@ -3,7 +3,7 @@
 use crate::analysis::cases::{Case, blame};
 use crate::analysis::figures::Measured;
 use crate::analysis::study::difference::Difference;
-use crate::analysis::study::gather::{Brief, Gatherer, Wanted};
+use crate::analysis::study::gather::{CaseSummary, Gatherer, Wanted};
 use crate::analysis::study::{Method, Study};
 use crate::diagnostic::Error;
 use crate::fight::Fight;
@@ -17,32 +17,32 @@ pub(super) type MakeVariant<'a> = &'a dyn Fn(usize) -> Option<(Case, Fight)>;
 
 /// The figure that is judged by, and the win rate.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Standing {
+pub(super) struct Performance {
     pub(super) figure: f64,
     pub(super) win_rate: f64,
 }
 
-impl Standing {
-    pub(super) fn of(brief: &Brief) -> Self {
+impl Performance {
+    pub(super) fn of(brief: &CaseSummary) -> Self {
         Self { figure: brief.score.estimate.value, win_rate: brief.win.value }
     }
 }
 
 /// What was found of one variant.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Trial {
-    pub(super) after: Standing,
+pub(super) struct VariantResult {
+    pub(super) after: Performance,
     pub(super) difference: Difference,
 }
 
-pub(super) fn brief(measured: Measured, study: &Study) -> Brief {
+pub(super) fn brief(measured: Measured, study: &Study) -> CaseSummary {
     Wanted::among(&[]).judged_by(&study.criterion).digest(measured).brief
 }
 
 pub(super) struct Baseline<'a> {
     pub(super) case: &'a Case,
     fight: &'a Fight,
-    pub(super) now: Brief,
+    pub(super) now: CaseSummary,
     /// Its method is that by which the case was measured.
     pub(super) study: Study<'a>,
 }
@@ -72,7 +72,7 @@ impl<'a> Baseline<'a> {
         variants: usize,
         make: MakeVariant,
         sure: Confidence,
-    ) -> Result<Vec<Option<Trial>>, Error> {
+    ) -> Result<Vec<Option<VariantResult>>, Error> {
         let study = &self.study;
         if study.method != Method::Exact {
             return Ok(self.sampled(&Vec::from_iter(0..variants), make, study, sure));
@@ -95,7 +95,7 @@ impl<'a> Baseline<'a> {
         make: MakeVariant,
         study: &Study,
         sure: Confidence,
-    ) -> Vec<Option<Trial>> {
+    ) -> Vec<Option<VariantResult>> {
         study.progress.expect_cases(variants.len() as u64);
         let mut trials = Vec::new();
         for variants in variants.chunks(ABREAST) {
@@ -114,10 +114,10 @@ impl<'a> Baseline<'a> {
         cases: &[(&Case, &Fight)],
         study: &Study,
         sure: Confidence,
-    ) -> Vec<Option<Trial>> {
+    ) -> Vec<Option<VariantResult>> {
         match study.sample(&[&[(self.case, self.fight)], cases].concat()) {
             Ok(sampled) => {
-                let briefs: Vec<Brief> =
+                let briefs: Vec<CaseSummary> =
                     sampled.into_iter().map(|it| brief(it.floats(), study)).collect();
                 briefs[1..]
                     .iter()
@@ -133,8 +133,8 @@ impl<'a> Baseline<'a> {
     }
 
     /// A difference is known better than either side, so a short trial is told as a difference from now.
-    fn trial(&self, pair: [&Brief; 2], sure: Confidence) -> Trial {
-        let [after, before, now] = [pair[0], pair[1], &self.now].map(Standing::of);
+    fn trial(&self, pair: [&CaseSummary; 2], sure: Confidence) -> VariantResult {
+        let [after, before, now] = [pair[0], pair[1], &self.now].map(Performance::of);
         let shift = |value: f64, before: f64, now: f64, is_rate: bool| match value + (now - before)
         {
             // A figure that is 0, or a rate that is 1, in every battle stays so.
@@ -143,7 +143,7 @@ impl<'a> Baseline<'a> {
             shifted if shifted.is_nan() => value,
             shifted => shifted,
         };
-        let after = Standing {
+        let after = Performance {
             figure: shift(
                 after.figure,
                 before.figure,
@@ -152,6 +152,6 @@ impl<'a> Baseline<'a> {
             ),
             win_rate: shift(after.win_rate, before.win_rate, now.win_rate, true),
         };
-        Trial { after, difference: Difference::between(pair, &self.study.criterion, sure) }
+        VariantResult { after, difference: Difference::between(pair, &self.study.criterion, sure) }
     }
 }

@@ -10,14 +10,14 @@ use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::flag::Flag;
 use crate::formula::number::show;
 use crate::model::Model;
-use crate::scenario::{Node, ScenarioDefinition, Value};
+use crate::scenario::{Node, NodeValue, ScenarioDefinition};
 
 const EXAMPLES: &str = "`*` stands for any text, as in \"boss.*\" or \"*.hp\"";
 
 pub(super) struct Patterns(Vec<Pattern>);
 
 /// The stats and params of a case that the patterns keep.
-pub(super) struct Stats {
+pub(super) struct ChosenStats {
     pub(super) read: Vec<Parameter>,
     /// No formula has their names, so they need not be played.
     pub(super) unread: Vec<Parameter>,
@@ -27,7 +27,7 @@ pub(super) struct Stats {
     passed_over: Vec<String>,
 }
 
-impl Stats {
+impl ChosenStats {
     /// All of them, kept or not.
     pub(super) fn paths(self) -> Vec<String> {
         let turned = self.read.into_iter().chain(self.unread).map(|parameter| parameter.path);
@@ -78,8 +78,8 @@ impl Patterns {
     /// The paths of the cells that match a pattern which starts with the name of their table.
     fn cells(&self, definition: &ScenarioDefinition) -> Vec<String> {
         let heading = |cell: &Node| match &cell.value {
-            Value::Number(number) => Some(show(*number)),
-            Value::Text(text) => Some(text.trim().to_lowercase()),
+            NodeValue::Number(number) => Some(show(*number)),
+            NodeValue::Text(text) => Some(text.trim().to_lowercase()),
             _ => None,
         };
         let mut paths = Vec::new();
@@ -98,7 +98,7 @@ impl Patterns {
         paths
     }
 
-    pub(super) fn stats(&self, case: &Case, model: &Model, study: &Study) -> Stats {
+    pub(super) fn stats(&self, case: &Case, model: &Model, study: &Study) -> ChosenStats {
         let definition = &case.definition;
         let (mut parameters, mut left_out) = Parameter::all(definition, model);
         let mentioned =
@@ -121,7 +121,7 @@ impl Patterns {
         left_out.extend(parameters.extract_if(.., is_word).map(|it| it.path));
         let (read, unread) =
             parameters.into_iter().partition(|it| is_read(&it.path, definition, &mentioned));
-        Stats { read, unread, left_out, passed_over }
+        ChosenStats { read, unread, left_out, passed_over }
     }
 }
 
@@ -149,9 +149,9 @@ fn mentioned_names<'a>(
     }
     fn walk(node: &Node, declares: bool, found: &mut FxHashSet<String>) {
         match &node.value {
-            Value::Text(text) => words(text, found),
-            Value::List(items) => items.iter().for_each(|item| walk(item, false, found)),
-            Value::Table(table) => {
+            NodeValue::Text(text) => words(text, found),
+            NodeValue::List(items) => items.iter().for_each(|item| walk(item, false, found)),
+            NodeValue::Table(table) => {
                 for (key, inner) in table.iter() {
                     if !declares {
                         words(key, found);

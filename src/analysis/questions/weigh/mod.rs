@@ -25,7 +25,7 @@ pub(crate) struct Weighing<'a> {
 }
 
 /// What was found in one case.
-struct Findings {
+struct WeighFindings {
     rows: Vec<Row>,
     headline: String,
     notes: Vec<String>,

@@ -1,10 +1,10 @@
 //! Finds how far a parameter can turn before the figure changes.
 
-use super::baseline::{Standing, brief};
+use super::baseline::{Performance, brief};
 use crate::analysis::cases::Case;
 use crate::analysis::cases::parameter::Parameter;
 use crate::analysis::study::difference::Difference;
-use crate::analysis::study::gather::Brief;
+use crate::analysis::study::gather::CaseSummary;
 use crate::analysis::study::{Method, Series, Study, looks};
 use crate::diagnostic::Error;
 use crate::fight::{Effort, Fight};
@@ -24,7 +24,7 @@ const THRIFTY_BATTLES: u64 = 2_000;
 pub(super) enum Shift {
     None,
     /// With the new figures, if they were solved.
-    Real(Option<Standing>),
+    Real(Option<Performance>),
     /// Some battles end otherwise, but perhaps as many for the better as for the worse.
     Unclear,
     /// The scenario has errors with that value, or is then too large to solve.
@@ -33,7 +33,7 @@ pub(super) enum Shift {
 
 /// The nearest turn of a parameter that does anything, or `Shift::None` and the furthest that was tried.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Edge {
+pub(super) struct Breakpoint {
     pub(super) increments: i64,
     pub(super) shift: Shift,
 }
@@ -43,7 +43,7 @@ pub(super) struct Edge {
 pub(super) struct Probe<'a> {
     case: &'a Case,
     fight: Fight,
-    solved: Option<Brief>,
+    solved: Option<CaseSummary>,
     sure: Confidence,
     /// The most battles that any one turn plays.
     most_battles: u64,
@@ -68,14 +68,27 @@ impl<'a> Probe<'a> {
     }
 
     /// Tries only the furthest turn on the side that `step` is on. Any change there is unclear.
-    pub(super) fn furthest(&self, parameter: &Parameter, step: i64, study: &Study) -> Option<Edge> {
+    pub(super) fn furthest(
+        &self,
+        parameter: &Parameter,
+        step: i64,
+        study: &Study,
+    ) -> Option<Breakpoint> {
         let increments = step.signum() * reach(parameter, step.signum())?;
         let shift = self.shift(parameter, increments, false, &probing(study));
-        Some(Edge { increments, shift: if shift == Shift::None { shift } else { Shift::Unclear } })
+        Some(Breakpoint {
+            increments,
+            shift: if shift == Shift::None { shift } else { Shift::Unclear },
+        })
     }
 
     /// Looks to the side that `step` is on, ever further, and then closes in.
-    pub(super) fn edge(&self, parameter: &Parameter, step: i64, study: &Study) -> Option<Edge> {
+    pub(super) fn edge(
+        &self,
+        parameter: &Parameter,
+        step: i64,
+        study: &Study,
+    ) -> Option<Breakpoint> {
         let (study, side) = (probing(study), step.signum());
         let reach = reach(parameter, side)?;
         let doubling = (0..62).map(|power| 1 << power).take_while(|&increments| increments < reach);
@@ -95,7 +108,7 @@ impl<'a> Probe<'a> {
             }
         }
         let Some(mut changed) = changed else {
-            return Some(Edge { increments: side * same, shift: Shift::None });
+            return Some(Breakpoint { increments: side * same, shift: Shift::None });
         };
         while changed.0 - same > 1 {
             let middle = same.midpoint(changed.0);
@@ -106,7 +119,7 @@ impl<'a> Probe<'a> {
         }
         let (increments, found) = changed;
         let shift = if found == Shift::Unclear { shift(increments, true) } else { found };
-        Some(Edge { increments: side * increments, shift })
+        Some(Breakpoint { increments: side * increments, shift })
     }
 
     /// Whether a chance or a factor tells at every increment, given its edges down and up. At the end of
@@ -114,10 +127,10 @@ impl<'a> Probe<'a> {
     pub(super) fn is_smooth(
         &self,
         parameter: &Parameter,
-        edges: [Option<Edge>; 2],
+        edges: [Option<Breakpoint>; 2],
         study: &Study,
     ) -> bool {
-        let at_once = |edge: &Edge| edge.increments.abs() == 1 && edge.shift != Shift::None;
+        let at_once = |edge: &Breakpoint| edge.increments.abs() == 1 && edge.shift != Shift::None;
         let tells_again = |increments: i64| {
             let adjusted = parameter.adjusted(self.case, increments).ok()?;
             let study = &probing(study);
@@ -157,7 +170,7 @@ impl<'a> Probe<'a> {
             };
             let after = brief(study.try_solve(&adjusted, &fight)??, study);
             let is_nil = Difference::between([&after, before], &study.criterion, self.sure).is_nil;
-            Ok(if is_nil { Shift::None } else { Shift::Real(Some(Standing::of(&after))) })
+            Ok(if is_nil { Shift::None } else { Shift::Real(Some(Performance::of(&after))) })
         };
         attempt().unwrap_or(Shift::Unknown)
     }
@@ -175,7 +188,7 @@ impl<'a> Probe<'a> {
         for look in looks(most.min(study.method.fixed_battles().unwrap_or(most))) {
             series.play_to(look)?;
             let briefs = series.measured().into_iter().map(|it| brief(it.floats(), study));
-            let briefs: Vec<Brief> = briefs.collect();
+            let briefs: Vec<CaseSummary> = briefs.collect();
             let difference =
                 Difference::between([&briefs[1], &briefs[0]], &study.criterion, self.sure);
             if difference.is_real {

@@ -1,10 +1,10 @@
 //! Turns each stat a step down and up, and looks for its breakpoints.
 
-use super::Findings;
-use super::baseline::{Baseline, MakeVariant, Standing, Trial};
-use super::choice::{Patterns, Stats};
+use super::WeighFindings;
+use super::baseline::{Baseline, MakeVariant, Performance, VariantResult};
+use super::choice::{ChosenStats, Patterns};
 use super::probe::{Probe, Shift};
-use super::weight::{self, Effect, Side, Weight};
+use super::weight::{self, Impact, StatWeight, StepResult};
 use crate::analysis::cases::Case;
 use crate::analysis::cases::parameter::Parameter;
 use crate::analysis::results::words::{count, counted};
@@ -30,8 +30,8 @@ pub(super) fn weigh(
     share: f64,
     study: &Study,
     gatherer: &mut Gatherer,
-) -> Result<Findings, Error> {
-    let Stats { read, unread, left_out, .. } = patterns.stats(case, fight.model(), study);
+) -> Result<WeighFindings, Error> {
+    let ChosenStats { read, unread, left_out, .. } = patterns.stats(case, fight.model(), study);
     let steps = 2 * read.len();
     let probe = Probe::new(case, steps, study)?;
     // A few steps of a fight that is quick to solve are quick to sample in full.
@@ -40,7 +40,7 @@ pub(super) fn weigh(
         (BATTLES_A_PASS / steps.max(1) as u64).clamp(FEWEST_BATTLES, DEFAULT_BATTLES / 16);
     let most = is_thrifty.then_some(first_pass * 4u64.pow(PASSES - 1));
     let baseline = Baseline::new((case, fight), most, study, gatherer)?;
-    let (study, now) = (&baseline.study, Standing::of(&baseline.now));
+    let (study, now) = (&baseline.study, Performance::of(&baseline.now));
 
     let make = |step: usize| {
         let parameter = &read[step / 2];
@@ -51,16 +51,18 @@ pub(super) fn weigh(
         true => in_passes(&baseline, steps, &make, first_pass),
         false => baseline.trials(steps, &make, Confidence::shared_by(steps))?,
     };
-    let weight = |parameter: &Parameter, sides| Weight::new(parameter, share, now, sides);
+    let weight = |parameter: &Parameter, sides| StatWeight::new(parameter, share, now, sides);
     let stepped = read.iter().zip(trials.chunks(2));
-    let mut weights: Vec<Weight> =
-        stepped.map(|(it, two)| weight(it, [two[0], two[1]].map(Side::of))).collect();
-    weights.sort_by(|a, b| b.swing().total_cmp(&a.swing()));
+    let mut weights: Vec<StatWeight> =
+        stepped.map(|(it, two)| weight(it, [two[0], two[1]].map(StepResult::of))).collect();
+    weights.sort_by(|a, b| b.impact_range().total_cmp(&a.impact_range()));
     let probe = if is_thrifty { probe.thrifty() } else { probe };
     let unsearched = find_edges(&mut weights, &probe, is_thrifty, study)?;
-    let still = Side { effect: Effect::None, after: Some(now), edge: None };
-    weights.extend(unread.iter().map(|it| Weight { is_read: false, ..weight(it, [still; 2]) }));
-    weights.sort_by(|a, b| b.swing().total_cmp(&a.swing()).then(a.sort().cmp(&b.sort())));
+    let still = StepResult { effect: Impact::None, after: Some(now), edge: None };
+    weights.extend(unread.iter().map(|it| StatWeight { is_read: false, ..weight(it, [still; 2]) }));
+    weights.sort_by(|a, b| {
+        b.impact_range().total_cmp(&a.impact_range()).then(a.sort().cmp(&b.sort()))
+    });
 
     let (report, criterion) = (&gatherer.report, &study.criterion);
     let mut notes = weight::notes(&weights, &left_out, criterion);
@@ -78,7 +80,7 @@ pub(super) fn weigh(
         notes.push(note);
     }
     let rates = trials.iter().flatten().map(|trial| trial.after.win_rate);
-    Ok(Findings {
+    Ok(WeighFindings {
         rows: weights.iter().map(|weight| weight.row(&case.label, criterion)).collect(),
         headline: weight::headline(&weights, &fight.model().teams[0].name, report),
         notes,
@@ -92,7 +94,7 @@ fn in_passes(
     steps: usize,
     make: MakeVariant,
     first: u64,
-) -> Vec<Option<Trial>> {
+) -> Vec<Option<VariantResult>> {
     let sure = Confidence::shared_by(steps * PASSES as usize);
     let (mut trials, mut playing) = (vec![None; steps], Vec::from_iter(0..steps));
     for pass in 0..PASSES {
@@ -103,8 +105,10 @@ fn in_passes(
             trials[step] = trial;
         }
         let reach = |step: usize| {
-            let moved =
-                trials[step].map(|it: Trial| it.difference).filter(|it| !it.is_nil)?.interval;
+            let moved = trials[step]
+                .map(|it: VariantResult| it.difference)
+                .filter(|it| !it.is_nil)?
+                .interval;
             Some(moved.high.max(-moved.low))
         };
         playing.retain(|&step| reach(step).is_some());
@@ -114,9 +118,9 @@ fn in_passes(
     trials
 }
 
-/// `weights` must be in order of their swings. Gives how many were passed over, to be thrifty.
+/// `weights` must be in order of their impact ranges. Gives how many were passed over, to be thrifty.
 fn find_edges(
-    weights: &mut [Weight],
+    weights: &mut [StatWeight],
     probe: &Probe,
     is_thrifty: bool,
     study: &Study,
@@ -140,10 +144,10 @@ fn find_edges(
     let is_sampled = study.method != Method::Exact;
     each(weights, &searched, study, |weight, study| {
         for (side, step) in weight.sides.iter_mut().zip([-weight.step, weight.step]) {
-            if is_sampled && probe.is_exact() && side.effect != Effect::Refused {
+            if is_sampled && probe.is_exact() && side.effect != Impact::Refused {
                 side.effect = match side.effect {
-                    _ if probe.rules_out(&weight.parameter, step, study) => Effect::None,
-                    Effect::None => Effect::Unclear,
+                    _ if probe.rules_out(&weight.parameter, step, study) => Impact::None,
+                    Impact::None => Impact::Unclear,
                     effect => effect,
                 };
             }
@@ -157,10 +161,10 @@ fn find_edges(
 
 /// Works on some of the weights at once.
 fn each(
-    weights: &mut [Weight],
+    weights: &mut [StatWeight],
     chosen: &[usize],
     study: &Study,
-    work: impl Fn(&mut Weight, &Study) + Sync,
+    work: impl Fn(&mut StatWeight, &Study) + Sync,
 ) -> Result<(), Error> {
     study.progress.expect_cases(chosen.len() as u64);
     let attempt = |study: &Study, index: usize| {

@@ -1,9 +1,9 @@
 //! Decides whether targets hold, playing no more battles than that takes.
 
-use super::Target;
+use super::BalanceTarget;
 use crate::analysis::cases::Case;
 use crate::analysis::figures::Measured;
-use crate::analysis::figures::figure::{Figure, Parts, Reading};
+use crate::analysis::figures::figure::{Estimate, Figure, RunningSums};
 use crate::analysis::results::ColumnKind::{Count, Number, Setting, Text};
 use crate::analysis::results::number::Quantity;
 use crate::analysis::results::words::{counted, with_interval};
@@ -48,7 +48,7 @@ impl Verdict {
 /// What was found of one target.
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
-    pub(crate) target: Target,
+    pub(crate) target: BalanceTarget,
     /// Nothing if the figure is a mean over no battles.
     pub(crate) found: Option<Interval>,
     pub(crate) verdict: Verdict,
@@ -60,7 +60,7 @@ pub(crate) struct Finding {
 
 /// How far sampling has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Stage {
+enum SamplingStage {
     /// More battles can follow.
     Early,
     /// They can, but this is one setting of many, and a clear miss is not worth them.
@@ -68,14 +68,14 @@ enum Stage {
     Final,
 }
 
-impl Target {
+impl BalanceTarget {
     /// `is_last` says that this schedule ends here, whatever its stage.
     fn judge(
         &self,
         case: &Measured,
-        parts: &Parts,
+        parts: &RunningSums,
         sure: Confidence,
-        stage: Stage,
+        stage: SamplingStage,
         is_last: bool,
     ) -> Finding {
         let battles = case.battles();
@@ -86,7 +86,7 @@ impl Target {
             battles,
             never_varied,
         };
-        let Some(Reading { mut interval, is_unanimous, unseen }) =
+        let Some(Estimate { mut interval, is_unanimous, unseen }) =
             self.figure.read(case, parts, sure)
         else {
             return finding(None, if is_last { Verdict::Fail } else { Verdict::Undecided }, false);
@@ -105,10 +105,10 @@ impl Target {
         }
         let never_varied = is_unanimous && unseen.is_infinite();
         let verdict = match (stage, self.verdict(low, high)) {
-            (Stage::Final, verdict) => verdict,
-            (Stage::Screening, Verdict::Fail) if !never_varied => Verdict::Fail,
+            (SamplingStage::Final, verdict) => verdict,
+            (SamplingStage::Screening, Verdict::Fail) if !never_varied => Verdict::Fail,
             // What passes a screening is judged again.
-            (Stage::Screening, Verdict::Pass) if is_last => Verdict::Pass,
+            (SamplingStage::Screening, Verdict::Pass) if is_last => Verdict::Pass,
             _ => self.verdict(low - unseen, high + unseen),
         };
         finding(Some(interval), verdict, never_varied)
@@ -130,7 +130,7 @@ impl Finding {
     /// otherwise as a share of the bound.
     pub(crate) fn miss(&self) -> f64 {
         let Some(Interval { value, .. }) = self.found else { return -1.0 };
-        let Target { least, most, .. } = self.target;
+        let BalanceTarget { least, most, .. } = self.target;
         let (end, sign) = match (least, most) {
             (Some(end), _) if self.target.is_under(value) => (end.value, -1.0),
             (_, Some(end)) if self.target.is_over(value) => (end.value, 1.0),
@@ -203,7 +203,7 @@ pub(crate) fn checks_table(varied: &[String]) -> Table {
 
 /// Which battles a case is judged on.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Schedule {
+pub(crate) struct SamplingPlan {
     pub(crate) first_battle: u64,
     pub(crate) at_least: u64,
     pub(crate) at_most: u64,
@@ -211,7 +211,7 @@ pub(crate) struct Schedule {
     pub(crate) ends_at_failure: bool,
 }
 
-impl Schedule {
+impl SamplingPlan {
     /// From battle 1, until each target is decided or the method allows no more.
     pub(crate) fn up_to(method: Method, at_least: u64) -> Self {
         let at_most = match method {
@@ -224,11 +224,11 @@ impl Schedule {
     }
 
     /// Battles that do not start from the first only choose what is to be judged again.
-    fn stage(self, look: u64) -> Stage {
+    fn stage(self, look: u64) -> SamplingStage {
         match look == self.at_most && self.first_battle == 1 {
-            true => Stage::Final,
-            false if self.ends_at_failure => Stage::Screening,
-            false => Stage::Early,
+            true => SamplingStage::Final,
+            false if self.ends_at_failure => SamplingStage::Screening,
+            false => SamplingStage::Early,
         }
     }
 
@@ -247,9 +247,15 @@ impl Schedule {
 
 impl Measured {
     /// The verdicts on a case that was solved.
-    pub(crate) fn verdicts(&self, targets: &[Target]) -> Vec<Finding> {
-        let judge = |target: &Target| {
-            target.judge(self, &Parts::default(), Confidence::USUAL, Stage::Final, true)
+    pub(crate) fn verdicts(&self, targets: &[BalanceTarget]) -> Vec<Finding> {
+        let judge = |target: &BalanceTarget| {
+            target.judge(
+                self,
+                &RunningSums::default(),
+                Confidence::USUAL,
+                SamplingStage::Final,
+                true,
+            )
         };
         targets.iter().map(judge).collect()
     }
@@ -260,8 +266,8 @@ impl Study<'_> {
     pub(crate) fn judge(
         &self,
         (case, fight): (&Case, &Fight),
-        targets: &[Target],
-        schedule: Schedule,
+        targets: &[BalanceTarget],
+        sampling_plan: SamplingPlan,
     ) -> Result<(Measured, Vec<Finding>), Error> {
         if self.method == Method::Exact {
             let measured = self.measure(case, fight)?;
@@ -269,10 +275,10 @@ impl Study<'_> {
             return Ok((measured, findings));
         }
         let cases = [(case, fight)];
-        let mut series = Series::new(self, &cases, schedule.first_battle);
-        let mut parts = vec![Parts::default(); targets.len()];
+        let mut series = Series::new(self, &cases, sampling_plan.first_battle);
+        let mut parts = vec![RunningSums::default(); targets.len()];
         let needs_parts = targets.iter().any(|it| matches!(it.figure, Figure::UnitMean(..)));
-        let mut play_to = |battles: u64, parts: &mut [Parts]| {
+        let mut play_to = |battles: u64, parts: &mut [RunningSums]| {
             series.play_to(battles)?;
             let measured = series.measured().remove(0).floats();
             for (target, parts) in targets.iter().zip(parts) {
@@ -280,21 +286,22 @@ impl Study<'_> {
             }
             Ok::<_, Error>(measured)
         };
-        let looks = schedule.looks();
+        let looks = sampling_plan.looks();
         let pieces = if needs_parts { PARTS.min(looks[0].0) } else { 1 };
         for piece in 1..pieces {
             play_to(looks[0].0 * piece / pieces, &mut parts)?;
         }
         let mut findings: Vec<Finding> = Vec::new();
         for (look, sure) in looks {
-            let (measured, is_final) = (play_to(look, &mut parts)?, look == schedule.at_most);
+            let (measured, is_final) = (play_to(look, &mut parts)?, look == sampling_plan.at_most);
             let judged = targets.iter().zip(&parts).enumerate().map(|(index, (target, parts))| {
-                let new = target.judge(&measured, parts, sure, schedule.stage(look), is_final);
+                let new = target.judge(&measured, parts, sure, sampling_plan.stage(look), is_final);
                 let settled = findings.get(index).filter(|old| old.verdict != Verdict::Undecided);
                 settled.filter(|_| new.verdict == Verdict::Undecided).cloned().unwrap_or(new)
             });
             findings = judged.collect();
-            let is_lost = schedule.ends_at_failure && Verdict::of_all(&findings) == Verdict::Fail;
+            let is_lost =
+                sampling_plan.ends_at_failure && Verdict::of_all(&findings) == Verdict::Fail;
             if is_final || is_lost || findings.iter().all(|it| it.verdict != Verdict::Undecided) {
                 return Ok((measured, findings));
             }

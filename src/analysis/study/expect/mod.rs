@@ -5,15 +5,15 @@ mod parse;
 
 use std::cmp::Ordering;
 
-pub(crate) use judge::{Finding, Schedule, Verdict, checks_table};
+pub(crate) use judge::{Finding, SamplingPlan, Verdict, checks_table};
 
-use crate::analysis::figures::figure::{Figure, Scale};
+use crate::analysis::figures::figure::{Figure, FigureScale};
 use crate::analysis::figures::legend::Legend;
 use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::flag::Flag;
 use crate::model::Model;
 use crate::scenario::Node;
-use parse::{Comparison, Constant, Limit};
+use parse::{Constant, ExpectedRange, Limit};
 
 /// How near `=` asks for, unless `+-` says: this share of an amount, or so many points of a rate.
 const USUAL_TOLERANCE: f64 = 0.01;
@@ -25,7 +25,7 @@ pub(crate) struct Expect {
     name: String,
     name_place: Place,
     place: Place,
-    comparison: Comparison,
+    comparison: ExpectedRange,
 }
 
 impl Expect {
@@ -49,7 +49,7 @@ fn all<T>(results: impl Iterator<Item = Result<T, Diagnostic>>) -> Result<Vec<T>
 
 /// An EXPECT that makes sense for a fight.
 #[derive(Clone, Debug)]
-pub(crate) struct Target {
+pub(crate) struct BalanceTarget {
     text: String,
     name: String,
     figure: Figure,
@@ -78,7 +78,7 @@ impl End {
     }
 }
 
-impl Target {
+impl BalanceTarget {
     pub(crate) fn all(expects: &[Expect], model: &Model) -> Result<Vec<Self>, Error> {
         let legend = Legend::of(model);
         all(expects.iter().map(|expect| Self::new(expect, &legend)))
@@ -92,13 +92,13 @@ impl Target {
             fits(&limit.constant, name, scale)?;
             Ok::<_, Diagnostic>(End { value: limit.constant.value, is_included: limit.is_included })
         };
-        let mut is_rate = scale == Scale::Rate;
+        let mut is_rate = scale == FigureScale::Rate;
         let (least, most) = match &expect.comparison {
-            Comparison::Within { least, most } => {
+            ExpectedRange::Within { least, most } => {
                 is_rate |= least.iter().chain(most).any(|limit| limit.constant.is_percent);
                 (least.as_ref().map(end).transpose()?, most.as_ref().map(end).transpose()?)
             }
-            Comparison::Near { centre, tolerance } => {
+            ExpectedRange::Near { centre, tolerance } => {
                 fits(centre, name, scale)?;
                 is_rate |= centre.is_percent;
                 let whole = if is_rate { 1.0 } else { centre.value.abs() };
@@ -123,7 +123,7 @@ impl Target {
         if is_empty {
             let error = Diagnostic::error("no value lies between these bounds").at(&expect.place);
             return Err(error.help("put the smaller first, as in `75% <= win_rate <= 90%`"));
-        } else if scale == Scale::Rate && (target.is_over(0.0) || target.is_under(1.0)) {
+        } else if scale == FigureScale::Rate && (target.is_over(0.0) || target.is_under(1.0)) {
             let error = Diagnostic::error("this can never hold").at(&expect.place);
             return Err(error.help("a rate runs from 0% to 100%; `<=` and `>=` include the bound"));
         }
@@ -152,18 +152,18 @@ impl Target {
     }
 }
 
-/// Refuses a constant that can only be a slip for a figure of this scale.
-fn fits(constant: &Constant, name: &str, scale: Scale) -> Result<(), Diagnostic> {
+/// Refuses a constant that can only be a typo for a figure of this scale.
+fn fits(constant: &Constant, name: &str, scale: FigureScale) -> Result<(), Diagnostic> {
     let Constant { value, is_percent, ref place, .. } = *constant;
     let range = format!("`{name}` is a rate, which runs from 0 to 1");
     match scale {
-        Scale::Rate if value > 1.0 && value <= 100.0 && !is_percent => {
+        FigureScale::Rate if value > 1.0 && value <= 100.0 && !is_percent => {
             Err(lacks_percent(constant, &range))
         }
-        Scale::Rate if !(0.0..=1.0).contains(&value) => {
+        FigureScale::Rate if !(0.0..=1.0).contains(&value) => {
             Err(Diagnostic::error(range).at(place).help("give a value from 0% to 100%"))
         }
-        Scale::Amount if is_percent => {
+        FigureScale::Amount if is_percent => {
             let error = Diagnostic::error(format!("`{name}` is not a rate")).at(place);
             Err(error.help("give a plain number; a share needs a metric of its own"))
         }

@@ -25,7 +25,7 @@ pub(super) struct Limit {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Comparison {
+pub(super) enum ExpectedRange {
     Within { least: Option<Limit>, most: Option<Limit> },
     Near { centre: Constant, tolerance: Option<Constant> },
 }
@@ -38,7 +38,7 @@ enum Sign {
 
 /// A stretch of an EXPECT, without the spaces round it.
 #[derive(Clone, Copy)]
-struct Part<'a> {
+struct Fragment<'a> {
     whole: &'a str,
     place: &'a Place,
     start: usize,
@@ -47,7 +47,7 @@ struct Part<'a> {
 
 /// `text` is the string written at `place`.
 pub(super) fn expect(text: &str, place: &Place) -> Result<Expect, Diagnostic> {
-    let whole = Part { whole: text, place, start: 0, text }.slice(0..text.len());
+    let whole = Fragment { whole: text, place, start: 0, text }.slice(0..text.len());
     if text.split_whitespace().any(|word| ["and", "or", "&&", "||"].contains(&word)) {
         let error = whole.error("an expectation compares just one figure");
         return Err(error.help("give each comparison by itself: all of them must hold"));
@@ -76,11 +76,11 @@ pub(super) fn expect(text: &str, place: &Place) -> Result<Expect, Diagnostic> {
 }
 
 fn within(
-    whole: Part,
-    operands: &[Part],
+    whole: Fragment,
+    operands: &[Fragment],
     signs: &[Sign],
     figure: usize,
-) -> Result<Comparison, Diagnostic> {
+) -> Result<ExpectedRange, Diagnostic> {
     let (mut least, mut most) = (None, None);
     let mixed = || whole.error("a range needs two signs that point the same way").help(FORMS);
     for (index, sign) in signs.iter().enumerate() {
@@ -92,10 +92,10 @@ fn within(
             return Err(mixed());
         }
     }
-    Ok(Comparison::Within { least, most })
+    Ok(ExpectedRange::Within { least, most })
 }
 
-impl Part<'_> {
+impl Fragment<'_> {
     fn slice(self, range: Range<usize>) -> Self {
         let text = self.text[range.clone()].trim_start();
         Self { start: self.start + range.end - text.len(), text: text.trim_end(), ..self }
@@ -145,9 +145,9 @@ impl Part<'_> {
     }
 
     /// What follows `=`.
-    fn near(self) -> Result<Comparison, Diagnostic> {
+    fn near(self) -> Result<ExpectedRange, Diagnostic> {
         let Some(sign) = self.tolerance_sign() else {
-            return Ok(Comparison::Near { centre: self.constant()?, tolerance: None });
+            return Ok(ExpectedRange::Near { centre: self.constant()?, tolerance: None });
         };
         let centre = self.slice(0..sign.start).constant()?;
         let tolerance = self.slice(sign.end..self.text.len()).constant()?;
@@ -155,7 +155,7 @@ impl Part<'_> {
             let error = Diagnostic::error("`+-` takes a number from 0");
             return Err(error.at(&tolerance.place).help(FORMS));
         }
-        Ok(Comparison::Near { centre, tolerance: Some(tolerance) })
+        Ok(ExpectedRange::Near { centre, tolerance: Some(tolerance) })
     }
 
     fn constant(self) -> Result<Constant, Diagnostic> {

@@ -1,11 +1,11 @@
 //! `blocks` of an effect that the holder has from the start, and so never has to gain.
 
-use super::overview::{HeldEffect, Overview};
+use super::overview::{FightIndex, HeldEffect};
 use super::reads::Reads;
 use crate::diagnostic::Diagnostic;
 use crate::scenario::spec::{EffectSpec, Expression, Name, StepSpec, all_steps};
 
-impl<'s> Overview<'_, 's> {
+impl<'s> FightIndex<'_, 's> {
     pub(super) fn blocks_of_starting_effects(&self) -> Vec<Diagnostic> {
         let (spec, mut warnings) = (self.spec, Vec::new());
         for HeldEffect { name: blocker, spec: effect, holders, .. } in &self.effects {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::overview::{Overview, only_one};
+use super::overview::{FightIndex, only_one};
 use crate::formula::syntax::{GroupWord, SelectorSyntax};
 use crate::ids::KindId;
 use crate::model::Event;
@@ -61,7 +61,7 @@ pub(super) enum Activity<'s> {
 
 /// Goes through activities and all that they set off. A step's roles are those from before its `to`.
 pub(super) struct Consequences<'a, 's> {
-    overview: &'a Overview<'a, 's>,
+    overview: &'a FightIndex<'a, 's>,
     waiting: Vec<(Activity<'s>, Roles)>,
     /// Each action and trigger is followed once for each kind, so counters cannot loop.
     seen: FxHashMap<(*const (), Identity), Kinds>,
@@ -70,13 +70,13 @@ pub(super) struct Consequences<'a, 's> {
 }
 
 impl<'a, 's> Consequences<'a, 's> {
-    pub(super) fn new(overview: &'a Overview<'a, 's>) -> Self {
+    pub(super) fn new(overview: &'a FightIndex<'a, 's>) -> Self {
         Self { overview, waiting: Vec::new(), seen: FxHashMap::default(), known_hit: None }
     }
 
     /// What a step could have led to by the time that the next one runs.
     pub(super) fn of_earlier_step(
-        overview: &'a Overview<'a, 's>,
+        overview: &'a FightIndex<'a, 's>,
         step: &'s StepSpec,
         roles: &Roles,
     ) -> Self {
@@ -104,7 +104,7 @@ impl<'a, 's> Consequences<'a, 's> {
     }
 
     pub(super) fn add_triggers(&mut self, events: &[Event], holders: &Units, other: &Units) {
-        let Overview { effects, reach, .. } = self.overview;
+        let FightIndex { effects, reach, .. } = self.overview;
         // A single kind knows its own effects and their sources. More are followed together.
         let held: Vec<_> = match only_one(&holders.kinds) {
             Some(holder) => {
@@ -201,7 +201,7 @@ pub(super) fn trigger_roles(me: Units, target: Units, sources: &Kinds) -> Roles 
     Roles { source: Units { kinds: sources.clone(), identity }, me, target, in_trigger: true }
 }
 
-impl Overview<'_, '_> {
+impl FightIndex<'_, '_> {
     pub(super) fn as_user(&self, kind: KindId) -> Units {
         Units { kinds: self.field.just(kind), identity: Identity::User }
     }

@@ -2,7 +2,7 @@
 
 use crate::formula::syntax::{Form, Syntax};
 use crate::formula::{Binary, Comparison, Unary};
-use crate::scenario::spec::{Entry, Expression, Spec};
+use crate::scenario::spec::{Expression, NamedValue, Spec};
 
 /// Works formulas out as far as they follow from one unit having fallen.
 #[derive(Clone, Copy)]
@@ -10,7 +10,7 @@ pub(super) struct Fallen<'a> {
     pub(super) spec: &'a Spec,
     /// The roles that name it.
     pub(super) names: &'a [&'a str],
-    pub(super) lets: &'a [Entry],
+    pub(super) lets: &'a [NamedValue],
 }
 
 impl Fallen<'_> {

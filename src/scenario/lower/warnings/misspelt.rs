@@ -1,13 +1,13 @@
-//! A stat under a misspelt name, where `[defaults]` or a parent supplies the real one and so hides the slip.
+//! A stat under a misspelt name, where `[defaults]` or a parent supplies the real one and so hides the mistake.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::overview::Overview;
+use super::overview::FightIndex;
 use crate::diagnostic::Diagnostic;
 use crate::scenario::lower::inherit::line;
-use crate::scenario::spec::{Entry, UnitSpec};
+use crate::scenario::spec::{NamedValue, UnitSpec};
 
-impl Overview<'_, '_> {
+impl FightIndex<'_, '_> {
     pub(super) fn misspelt_stats(&self, names_read: &FxHashSet<String>) -> Vec<Diagnostic> {
         let (spec, mut warnings) = (self.spec, Vec::new());
         // Two names that one unit or the rosters give side by side are two stats.
@@ -35,7 +35,7 @@ impl Overview<'_, '_> {
                         && distance(wrong) < distance(meant)
                         && !are_distinct((wrong, meant))
                 };
-                let (Some(Entry { name, .. }), Some(meant)) =
+                let (Some(NamedValue { name, .. }), Some(meant)) =
                     (stats[wrong], read.iter().copied().find(|&meant| is_hidden_by(meant)))
                 else {
                     continue;

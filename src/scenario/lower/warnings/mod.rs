@@ -17,7 +17,7 @@ use super::Lowerer;
 use super::policy_names::Behaviour;
 use crate::model::Site;
 use crate::scenario::spec::Name;
-use overview::Overview;
+use overview::FightIndex;
 
 impl Lowerer<'_> {
     /// `policies` has an entry for each kind.
@@ -26,7 +26,7 @@ impl Lowerer<'_> {
             (name, self.policy_named(name).map_or(Behaviour::Random, |chosen| chosen.behaviour))
         });
         let policies: Vec<_> = behaviours.collect();
-        let overview = Overview::new(self, &policies);
+        let overview = FightIndex::new(self, &policies);
         let warnings = [
             overview.misspelt_stats(&self.names_read),
             overview.idle_units(),

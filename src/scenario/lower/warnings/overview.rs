@@ -35,7 +35,7 @@ pub(super) struct HeldEffect<'s> {
     pub(super) is_own: bool,
 }
 
-pub(super) struct Overview<'a, 's> {
+pub(super) struct FightIndex<'a, 's> {
     pub(super) spec: &'s Spec,
     pub(super) field: &'a Field<'s>,
     pub(super) reach: &'a Reach,
@@ -46,7 +46,7 @@ pub(super) struct Overview<'a, 's> {
     groups: RefCell<FxHashMap<(GroupWord, Kinds), Kinds>>,
 }
 
-impl<'a, 's> Overview<'a, 's> {
+impl<'a, 's> FightIndex<'a, 's> {
     pub(super) fn new(lowerer: &'a Lowerer<'s>, policies: &[(&Name, Behaviour<'s>)]) -> Self {
         let (spec, field, reach) = (lowerer.spec, &lowerer.field, &lowerer.reach);
         let (seats, effects) = (seats(field, policies), held_effects(spec, field, reach));

@@ -1,7 +1,7 @@
 //! Units that never act, and rules that test one unit where the writer meant any.
 
 use super::consequences::{Identity, Roles, Units};
-use super::overview::{Overview, Seat};
+use super::overview::{FightIndex, Seat};
 use super::reads::{Owner, Reads};
 use crate::diagnostic::Diagnostic;
 use crate::formula::Life;
@@ -9,7 +9,7 @@ use crate::formula::syntax::{Form, GroupWord, RuleSyntax, SelectorSyntax};
 use crate::scenario::lower::policy_names::{Behaviour, targets_enemies};
 use crate::scenario::spec::{ActionSpec, Written};
 
-impl<'s> Overview<'_, 's> {
+impl<'s> FightIndex<'_, 's> {
     /// The actions in a unit's list that its policy could choose, without `pass`.
     pub(super) fn choices(&self, seat: &Seat<'s>) -> Vec<(&'s str, &'s ActionSpec)> {
         let listed = self.field.kinds[seat.kind.index()].unit.actions.iter();

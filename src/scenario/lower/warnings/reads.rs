@@ -12,7 +12,7 @@ pub(super) enum Owner<'s> {
 }
 
 /// A stat or an effect that is read. A bare name is listed as `self`'s, though it may be a variable or a param.
-pub(super) struct Read<'s> {
+pub(super) struct NameRead<'s> {
     pub(super) owner: Owner<'s>,
     pub(super) name: &'s str,
     /// The key whose formula reads it, perhaps through a named formula.
@@ -23,7 +23,7 @@ pub(super) struct Reads<'s> {
     spec: &'s Spec,
     /// The arguments of the named formulas that are being read.
     arguments: Vec<&'s str>,
-    pub(super) found: Vec<Read<'s>>,
+    pub(super) found: Vec<NameRead<'s>>,
 }
 
 impl<'s> Reads<'s> {
@@ -82,7 +82,7 @@ impl<'s> Reads<'s> {
         match &syntax.form {
             Form::Number(_) | Form::Percent(_) | Form::Dice(_) | Form::Word(_) => {}
             Form::Held(owner, _) => {
-                self.found.push(Read { owner: Owner::Named(owner), name: "hand", site })
+                self.found.push(NameRead { owner: Owner::Named(owner), name: "hand", site })
             }
             Form::Cell(_, keys) => each(&mut keys.iter()),
             Form::Item(_, inner) | Form::Unary(_, inner) => self.walk(inner, it, site),
@@ -101,15 +101,17 @@ impl<'s> Reads<'s> {
             Form::Name(name) if self.spec.formulas.contains_key(name) => {
                 self.enter(name, 0, it, site);
             }
-            Form::Name(name) => self.found.push(Read { owner: Owner::Named("self"), name, site }),
+            Form::Name(name) => {
+                self.found.push(NameRead { owner: Owner::Named("self"), name, site })
+            }
             Form::Field(owner, name) => {
                 let candidate = it.filter(|_| owner == "it").map(Owner::Candidate);
                 let owner = candidate.unwrap_or(Owner::Named(owner));
-                self.found.push(Read { owner, name, site });
+                self.found.push(NameRead { owner, name, site });
             }
             Form::Aggregate(_, selector, value) => {
                 // Who is in a group depends on who has fallen.
-                self.found.push(Read { owner: Owner::Candidate(selector), name: "hp", site });
+                self.found.push(NameRead { owner: Owner::Candidate(selector), name: "hp", site });
                 self.walk_selector(selector, it, site);
                 value.iter().for_each(|value| self.walk(value, Some(selector), site));
             }

@@ -6,7 +6,7 @@
 use super::consequences::{Activity, Consequences, Identity, Roles, Units, trigger_roles};
 use super::fallen::Fallen;
 use super::mention;
-use super::overview::Overview;
+use super::overview::FightIndex;
 use super::reads::{Owner, Reads};
 use crate::diagnostic::Diagnostic;
 use crate::formula::syntax::{Form, GroupWord};
@@ -19,7 +19,7 @@ const REMEDY: &str = "to heal only the living, add `revive = false` beside `heal
 
 /// A run of steps, as it is searched from first to last.
 #[derive(Clone)]
-struct Run<'s> {
+struct RevivalSearch<'s> {
     user: KindId,
     /// The action's `requires`, which may leave the user enough `hp` for its own blows.
     requires: Option<&'s Expression>,
@@ -27,7 +27,7 @@ struct Run<'s> {
     earlier: Vec<(&'s StepSpec, Roles)>,
 }
 
-impl<'s> Overview<'_, 's> {
+impl<'s> FightIndex<'_, 's> {
     pub(super) fn accidental_revivals(&self) -> Vec<Diagnostic> {
         let (spec, mut warnings) = (self.spec, Vec::new());
         let outlasted = self.kinds_that_can_be_outlasted();
@@ -38,7 +38,7 @@ impl<'s> Overview<'_, 's> {
                 if !(spec.rules.simultaneous || spec.rules.strict)
                     && all_steps(steps).iter().any(|it| it.heal.is_some())
                 {
-                    let run = Run { user, requires, earlier: Vec::new() };
+                    let run = RevivalSearch { user, requires, earlier: Vec::new() };
                     self.search_run(steps, roles, run, &mut warnings);
                 }
             };
@@ -83,7 +83,7 @@ impl<'s> Overview<'_, 's> {
         &self,
         steps: &'s [StepSpec],
         outer: &Roles,
-        mut run: Run<'s>,
+        mut run: RevivalSearch<'s>,
         warnings: &mut Vec<Diagnostic>,
     ) {
         for step in steps {
@@ -132,7 +132,12 @@ impl<'s> Overview<'_, 's> {
     }
 
     /// Some damage that the user could take because of a step.
-    fn harm_from(&self, step: &'s StepSpec, roles: &Roles, run: &Run<'s>) -> Option<&'s Site> {
+    fn harm_from(
+        &self,
+        step: &'s StepSpec,
+        roles: &Roles,
+        run: &RevivalSearch<'s>,
+    ) -> Option<&'s Site> {
         Consequences::of_earlier_step(self, step, roles).find_map(|(activity, roles)| {
             let Activity::Step(step) = activity else { return None };
             let (damage, roles) = (step.damage.as_ref()?, self.roles_in(step, &roles));

@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 
 use super::consequences::{Activity, Consequences, Identity, Roles, Units, trigger_roles};
 use super::mention;
-use super::overview::{Overview, Seat};
+use super::overview::{FightIndex, Seat};
 use super::reads::{Owner, Reads};
 use crate::diagnostic::Diagnostic;
 use crate::formula::syntax::{GroupWord, SelectorSyntax};
 use crate::model::{Controller, Event, Site};
 use crate::scenario::lower::policy_names::Behaviour;
 use crate::scenario::lower::scope::Kinds;
-use crate::scenario::spec::{ActionSpec, Entry, Expression, Spec, StepSpec};
+use crate::scenario::spec::{ActionSpec, Expression, NamedValue, Spec, StepSpec};
 
 /// Stats and effects, each with the kinds that it is touched on and the first place that touches it.
 #[derive(Default)]
@@ -46,7 +46,7 @@ impl<'s> Influences<'s> {
     fn new(spec: &'s Spec) -> Self {
         let mut all = Self::default();
         for (name, effect) in &spec.effects {
-            for Entry { name: stat, value } in effect.add.iter().chain(&effect.multiply) {
+            for NamedValue { name: stat, value } in effect.add.iter().chain(&effect.multiply) {
                 all.modifiers.entry(&stat.text).or_default().push((name, value));
             }
             for blocked in &effect.blocks {
@@ -58,15 +58,15 @@ impl<'s> Influences<'s> {
 }
 
 /// What can be read and changed during one kind's turn.
-struct Turn<'a, 's> {
-    overview: &'a Overview<'a, 's>,
+struct TurnAccesses<'a, 's> {
+    overview: &'a FightIndex<'a, 's>,
     influences: &'a Influences<'s>,
     seat: &'a Seat<'s>,
     reads: Accesses<'a>,
     changes: Accesses<'a>,
 }
 
-impl<'s> Overview<'_, 's> {
+impl<'s> FightIndex<'_, 's> {
     pub(super) fn reads_of_earlier_turns(&self) -> Vec<Diagnostic> {
         if !self.spec.rules.simultaneous {
             return Vec::new();
@@ -76,7 +76,7 @@ impl<'s> Overview<'_, 's> {
         let places = self.field.units.iter().enumerate();
         let seats = places.map(|(place, unit)| (place, &self.seats[unit.kind.index()]));
         let order = seats.filter(|(place, seat)| [seat.first, seat.last].contains(place));
-        let order = order.map(|(_, seat)| Turn::new(self, &influences, seat));
+        let order = order.map(|(_, seat)| TurnAccesses::new(self, &influences, seat));
         let [mut read, mut sight] = search_round(order.clone());
         if self.spec.rules.initiative.is_some() {
             let [later_read, later_sight] = search_round(order.rev());
@@ -87,7 +87,9 @@ impl<'s> Overview<'_, 's> {
 }
 
 /// The first read of an earlier turn's change, and the first `optimal` that follows an enemy's move.
-fn search_round<'a, 's: 'a>(turns: impl Iterator<Item = Turn<'a, 's>>) -> [Option<Diagnostic>; 2] {
+fn search_round<'a, 's: 'a>(
+    turns: impl Iterator<Item = TurnAccesses<'a, 's>>,
+) -> [Option<Diagnostic>; 2] {
     let (mut read, mut sight, mut first_mover) = (None, None, None);
     // The waves of one team never meet, so a team's changes are held back until the next team.
     let [mut by_enemies, mut by_team, mut by_wave]: [Accesses<'a>; 3] = Default::default();
@@ -110,9 +112,9 @@ fn search_round<'a, 's: 'a>(turns: impl Iterator<Item = Turn<'a, 's>>) -> [Optio
     [read, sight]
 }
 
-impl<'a, 's> Turn<'a, 's> {
+impl<'a, 's> TurnAccesses<'a, 's> {
     fn new(
-        overview: &'a Overview<'a, 's>,
+        overview: &'a FightIndex<'a, 's>,
         influences: &'a Influences<'s>,
         seat: &'a Seat<'s>,
     ) -> Self {

@@ -5,7 +5,7 @@ use super::number::Numeral;
 
 /// A cell respelt in the formula language. Only its shape is checked here, to tell it from prose.
 #[derive(Default)]
-pub(super) struct Formula {
+pub(super) struct CellFormula {
     pub(super) text: String,
     pub(super) tokens: usize,
     pub(super) has_number: bool,
@@ -17,7 +17,7 @@ pub(super) struct Formula {
     takes_words: bool,
 }
 
-impl Formula {
+impl CellFormula {
     pub(super) fn scan(cell: &str, names: &Names) -> Option<Self> {
         let cell =
             cell.replace(['−', '–'], "-").replace('×', "*").replace(char::is_whitespace, " ");

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::header::{KEYS, Table};
+use super::header::{HeadedSheet, KEYS};
 use super::names::{Names, identifier, unit_identifier};
 use super::number;
-use super::sheet::{Cell, Row};
-use super::stat::{Contents, Stat};
-use super::tags::Tags;
+use super::sheet::{SheetCell, SheetRow};
+use super::stat::{ColumnContents, Stat};
+use super::tags::TagColumn;
 use crate::diagnostic::{Diagnostic, Place, nearest};
 
 /// A header that starts with one of these marks notes, even if a note is a number or a date.
@@ -20,47 +20,47 @@ const NOTES: &str = "note notes comment comments description \
 /// Past this many, the columns of prose share one notice.
 const MOST_NOTICES: usize = 3;
 
-pub(super) enum Role {
+pub(super) enum ColumnRole {
     /// A key of the unit other than `stats`.
     Key,
     Stat(Stat),
-    Tags(Tags),
+    Tags(TagColumn),
     /// It holds values, but nothing can read them.
     Unnamed,
 }
 
-pub(super) struct Column {
+pub(super) struct RosterColumn {
     pub(super) name: String,
     pub(super) header: Place,
-    pub(super) role: Role,
+    pub(super) role: ColumnRole,
     /// Another column of the same name.
     pub(super) twin: Option<usize>,
 }
 
-pub(super) type Columns = BTreeMap<usize, Column>;
+pub(super) type RosterColumns = BTreeMap<usize, RosterColumn>;
 
 /// The keys and the stats, by position.
 pub(super) fn read(
-    table: &Table,
+    table: &HeadedSheet,
     identifying: &[usize],
-    rows: &[Row<'_>],
+    rows: &[SheetRow<'_>],
     names: &Names,
     messages: &mut Vec<Diagnostic>,
-) -> Columns {
-    let Table { sheet, header, .. } = table;
-    let mut cells = BTreeMap::<usize, IndexMap<Cell<'_>, usize, FxBuildHasher>>::new();
+) -> RosterColumns {
+    let HeadedSheet { sheet, header, .. } = table;
+    let mut cells = BTreeMap::<usize, IndexMap<SheetCell<'_>, usize, FxBuildHasher>>::new();
     // In a list such as name and level, a column can be a stat as well.
-    let is_read = |cell: &Cell<'_>| identifying != [cell.column];
+    let is_read = |cell: &SheetCell<'_>| identifying != [cell.column];
     for cell in rows.iter().flat_map(|row| row.cells()).filter(is_read) {
         *cells.entry(cell.column).or_default().entry(cell).or_default() += 1;
     }
-    let (mut columns, mut stats, mut prose) = (Columns::new(), Vec::new(), Vec::new());
+    let (mut columns, mut stats, mut prose) = (RosterColumns::new(), Vec::new(), Vec::new());
     for (at, cells) in cells.into_iter().filter(|(at, _)| !header.numbers_rows(*at)) {
         let title = header.titles.get(&at).map(|title| title.place.clone());
         let first = sheet.row(header.below.saturating_sub(1)).number;
         let title = title.unwrap_or_else(|| sheet.place_at(first, at, ""));
         let name = identifier(header.name(at));
-        let mut column = Column { name, header: title, role: Role::Key, twin: None };
+        let mut column = RosterColumn { name, header: title, role: ColumnRole::Key, twin: None };
         if KEYS.contains(&&*column.name) {
             columns.extend((!identifying.contains(&at)).then_some((at, column)));
             continue;
@@ -68,10 +68,11 @@ pub(super) fn read(
         let known = names.stats.find(header.name(at));
         column.name = names.stat(header.name(at));
         let may_be_tags = column.name == "tags" && known.is_none() && !identifying.contains(&at);
-        let tags = may_be_tags.then(|| Tags::new(&Vec::from_iter(cells.keys().copied()), names));
-        let contents = Contents::new(&column.name, column.header.text(), cells, names);
+        let tags =
+            may_be_tags.then(|| TagColumn::new(&Vec::from_iter(cells.keys().copied()), names));
+        let contents = ColumnContents::new(&column.name, column.header.text(), cells, names);
         if let Some(tags) = tags.filter(|_| !contents.has_value) {
-            column.role = Role::Tags(tags);
+            column.role = ColumnRole::Tags(tags);
             prose.push((at, column, contents));
             continue;
         }
@@ -85,21 +86,21 @@ pub(super) fn read(
     let taken: HashSet<String> = stats.iter().map(|(_, column, _)| column.name.clone()).collect();
     let read: HashSet<String> = stats.iter().flat_map(|(.., it)| it.mentioned.clone()).collect();
     // So `-` among the `yes` and `no` of a column that the rules read does no harm.
-    stats.extend(prose.extract_if(.., |(_, Column { name, role, .. }, contents)| {
+    stats.extend(prose.extract_if(.., |(_, RosterColumn { name, role, .. }, contents)| {
         let is_read = names.mentions.all.contains(name) || read.contains(name);
-        if matches!(role, Role::Tags(_)) && !contents.is_prose() {
+        if matches!(role, ColumnRole::Tags(_)) && !contents.is_prose() {
             return is_read;
         }
         let is_free = !is_notes(name) && !taken.contains(name) && !names.others.contains(name);
         is_free && (contents.is_mostly_remarked() || is_read)
     }));
-    let tags = prose.extract_if(.., |(_, column, _)| matches!(column.role, Role::Tags(_)));
+    let tags = prose.extract_if(.., |(_, column, _)| matches!(column.role, ColumnRole::Tags(_)));
     columns.extend(tags.map(|(at, column, _)| (at, column)));
     let is_chart = is_chart(table, identifying[0], rows);
     for (at, mut column, contents) in stats {
         column.role = match column.name.is_empty() {
-            true => Role::Unnamed,
-            false => Role::Stat(contents.into_stat(sheet.format, agreed, is_chart)),
+            true => ColumnRole::Unnamed,
+            false => ColumnRole::Stat(contents.into_stat(sheet.format, agreed, is_chart)),
         };
         columns.insert(at, column);
     }
@@ -116,7 +117,7 @@ fn is_notes(name: &str) -> bool {
 }
 
 /// A sheet without `hp` whose rows are named like its columns, as a chart of elements is.
-fn is_chart(table: &Table, identifying: usize, rows: &[Row<'_>]) -> bool {
+fn is_chart(table: &HeadedSheet, identifying: usize, rows: &[SheetRow<'_>]) -> bool {
     let titles = table.header.titles.values();
     let titles: FxHashSet<String> = titles.map(|title| identifier(&title.name)).collect();
     let labels = rows.iter().filter_map(|row| row.cell(identifying));
@@ -126,7 +127,7 @@ fn is_chart(table: &Table, identifying: usize, rows: &[Row<'_>]) -> bool {
     }
 }
 
-fn pair_twins(columns: &mut Columns) {
+fn pair_twins(columns: &mut RosterColumns) {
     let mut firsts = HashMap::new();
     for at in columns.keys().copied().collect::<Vec<_>>() {
         let first = *firsts.entry(columns[&at].name.clone()).or_insert(at);
@@ -137,8 +138,8 @@ fn pair_twins(columns: &mut Columns) {
     }
 }
 
-fn skipped(table: &Table, prose: &[(usize, Column)]) -> Vec<Diagnostic> {
-    let label = |(at, column): &(usize, Column)| match column.name.is_empty() {
+fn skipped(table: &HeadedSheet, prose: &[(usize, RosterColumn)]) -> Vec<Diagnostic> {
+    let label = |(at, column): &(usize, RosterColumn)| match column.name.is_empty() {
         true => table.sheet.column_label(*at).replace("column ", ""),
         false => format!("`{}`", column.header.text()),
     };
@@ -162,12 +163,12 @@ fn skipped(table: &Table, prose: &[(usize, Column)]) -> Vec<Diagnostic> {
     notices
 }
 
-/// A slip in a header would quietly leave every unit with the default. Short names are all alike.
-fn misspelt(columns: &Columns, names: &Names) -> Vec<Diagnostic> {
+/// A mistake in a header would quietly leave every unit with the default. Short names are all alike.
+fn misspelt(columns: &RosterColumns, names: &Names) -> Vec<Diagnostic> {
     let present: HashSet<&str> = columns.values().map(|column| column.name.as_str()).collect();
     let missing = || names.defaults.iter().map(String::as_str).filter(|it| !present.contains(it));
     let mut warnings = Vec::new();
-    for column in columns.values().filter(|column| matches!(column.role, Role::Stat(_))) {
+    for column in columns.values().filter(|column| matches!(column.role, ColumnRole::Stat(_))) {
         if column.name.chars().count() > 4
             && names.stats.find(&column.name).is_none()
             && let Some(meant) = nearest(&column.name, missing())

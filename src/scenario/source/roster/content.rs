@@ -1,19 +1,19 @@
 //! What one cell holds: a number, a formula, prose or a mistake.
 
-use super::cell_formula::Formula;
+use super::cell_formula::CellFormula;
 use super::names::{Names, identifier, is_letter, word_of};
 use super::number::Numeral;
-use super::sheet::{Cell, Stored};
+use super::sheet::{SheetCell, Stored};
 use crate::diagnostic::Diagnostic;
 use crate::formula::TypedRange;
-use crate::scenario::tree::{Value, words};
+use crate::scenario::tree::{NodeValue, words};
 
-pub(super) enum Content {
+pub(super) enum CellContent {
     Numeral(Numeral),
     /// A stored number, or a formula with more to it than one word.
-    Value(Value),
+    Value(NodeValue),
     /// One word that has a value, such as `level` or `yes`, but may as well be prose.
-    Word(Value),
+    Word(NodeValue),
     Prose,
     /// A date or a cell error, which could stand in any kind of column.
     Stray(Box<Diagnostic>),
@@ -26,15 +26,15 @@ const NO: [&str; 7] = ["false", "no", "ложь", "нет", "falsch", "faux", "f
 const MONTHS: &str = "jan feb mar mär mrz apr may mai jun jul aug sep oct okt nov dec dez \
                       янв фев мар апр май мая июн июл авг сен окт ноя дек";
 
-impl Content {
+impl CellContent {
     /// Whether it shows that its column is a stat.
     pub(super) fn is_meant_as_value(&self) -> bool {
         matches!(self, Self::Numeral(_) | Self::Value(_) | Self::Mistake(_))
     }
 }
 
-pub(super) struct Reading {
-    pub(super) content: Content,
+pub(super) struct ParsedCell {
+    pub(super) content: CellContent,
     /// The text without any remark.
     pub(super) head: String,
     /// If there is a remark in brackets, what follows it.
@@ -42,35 +42,37 @@ pub(super) struct Reading {
 }
 
 /// Reads a cell of the column that is headed `header` and gives the stat `stat`.
-pub(super) fn read(cell: Cell<'_>, stat: &str, header: &str, names: &Names) -> Reading {
+pub(super) fn read(cell: SheetCell<'_>, stat: &str, header: &str, names: &Names) -> ParsedCell {
     let text = cell.text.chars().map(narrow).collect::<String>();
     let content = match (fault(cell), cell.number()) {
-        (Some(fault), _) => Content::Stray(fault.into()),
-        (_, Some(number)) => Content::Value(Value::Number(number)),
-        _ if cell.stored != Stored::Text => Content::Prose,
+        (Some(fault), _) => CellContent::Stray(fault.into()),
+        (_, Some(number)) => CellContent::Value(NodeValue::Number(number)),
+        _ if cell.stored != Stored::Text => CellContent::Prose,
         _ => match of_text(&text, stat, names) {
-            Content::Word(_) | Content::Prose if is_flag(&text, stat, header, names) => {
-                Content::Word(Value::Number(1.0))
+            CellContent::Word(_) | CellContent::Prose if is_flag(&text, stat, header, names) => {
+                CellContent::Word(NodeValue::Number(1.0))
             }
-            Content::Prose if let Some(reading) = remarked(&text, stat, names) => return reading,
+            CellContent::Prose if let Some(reading) = remarked(&text, stat, names) => {
+                return reading;
+            }
             content => content,
         },
     };
-    Reading { content, head: text, after: None }
+    ParsedCell { content, head: text, after: None }
 }
 
 /// The word that a cell is, if its column holds words. A cell that has a value, such as `yes` or the
 /// name of a param, keeps it unless the scenario both declares the word and compares the column.
 pub(super) fn word(
-    cell: Cell<'_>,
-    content: &Content,
+    cell: SheetCell<'_>,
+    content: &CellContent,
     is_compared: bool,
     names: &Names,
 ) -> Option<String> {
     let declared = |text: &str| names.declared_words.find(&word_of(text)).map(str::to_owned);
     match content {
-        Content::Word(_) if is_compared => declared(cell.text),
-        Content::Prose if cell.stored == Stored::Text => {
+        CellContent::Word(_) if is_compared => declared(cell.text),
+        CellContent::Prose if cell.stored == Stored::Text => {
             let head = cell.text.split(['(', '[']).next().unwrap_or_default();
             // `Fire/Ice` and `N/A` would be words that equal nothing.
             let is_one = head.starts_with(char::is_alphabetic)
@@ -92,7 +94,7 @@ fn is_flag(text: &str, stat: &str, header: &str, names: &Names) -> bool {
 }
 
 /// `17 (natural armor)`: a value, and then a remark in brackets.
-fn remarked(text: &str, stat: &str, names: &Names) -> Option<Reading> {
+fn remarked(text: &str, stat: &str, names: &Names) -> Option<ParsedCell> {
     /// A value has few brackets of its own, and prose may have any number.
     const MOST_TRIED: usize = 8;
     text.match_indices(['(', '[']).take(MOST_TRIED).find_map(|(at, _)| {
@@ -104,27 +106,29 @@ fn remarked(text: &str, stat: &str, names: &Names) -> Option<Reading> {
         })?;
         // `2(level + 1)` is a product that lacks its sign.
         let is_product = !head.ends_with(char::is_whitespace)
-            && Formula::scan(&rest[1..end], names).is_some_and(|inside| {
+            && CellFormula::scan(&rest[1..end], names).is_some_and(|inside| {
                 let is_name = |word: &str| names.values.find(word).is_some();
                 inside.unknown_name.is_none() && words(&inside.text).any(is_name)
             });
         let head = head.trim_end();
         let content = match of_text(head, stat, names) {
             _ if is_product || is_date(head) => return None,
-            Content::Word(Value::Text(_)) | Content::Prose | Content::Stray(_) => return None,
+            CellContent::Word(NodeValue::Text(_)) | CellContent::Prose | CellContent::Stray(_) => {
+                return None;
+            }
             content => content,
         };
-        Some(Reading { content, head: head.to_owned(), after: Some(rest[end + 1..].to_owned()) })
+        Some(ParsedCell { content, head: head.to_owned(), after: Some(rest[end + 1..].to_owned()) })
     })
 }
 
-fn of_text(text: &str, stat: &str, names: &Names) -> Content {
+fn of_text(text: &str, stat: &str, names: &Names) -> CellContent {
     if let Some(numeral) = Numeral::parse(text) {
-        return Content::Numeral(numeral);
+        return CellContent::Numeral(numeral);
     }
     let word = text.to_lowercase();
     if (YES.contains(&&*word) || NO.contains(&&*word)) && names.values.find(text).is_none() {
-        return Content::Word(Value::Number(f64::from(YES.contains(&&*word))));
+        return CellContent::Word(NodeValue::Number(f64::from(YES.contains(&&*word))));
     }
     if stat == "hp"
         && let Some(range) = hit_points(text)
@@ -132,12 +136,12 @@ fn of_text(text: &str, stat: &str, names: &Names) -> Content {
         return range;
     }
     if let Some(mistake) = false_friend(text) {
-        return Content::Mistake(mistake.into());
+        return CellContent::Mistake(mistake.into());
     }
-    match Formula::scan(text.strip_prefix('\'').unwrap_or(text), names) {
+    match CellFormula::scan(text.strip_prefix('\'').unwrap_or(text), names) {
         Some(formula) => of_formula(formula, text),
-        None if is_date(&word) => Content::Stray(date(text).into()),
-        None => Content::Prose,
+        None if is_date(&word) => CellContent::Stray(date(text).into()),
+        None => CellContent::Prose,
     }
 }
 
@@ -150,7 +154,7 @@ fn narrow(letter: char) -> char {
 }
 
 /// What makes a cell unusable in any column.
-pub(super) fn fault(cell: Cell<'_>) -> Option<Diagnostic> {
+pub(super) fn fault(cell: SheetCell<'_>) -> Option<Diagnostic> {
     let text = cell.text;
     match cell.stored {
         Stored::Date => Some(date(text)),
@@ -203,14 +207,14 @@ fn range(text: &str) -> Option<TypedRange<'_>> {
 }
 
 /// Hit points are whole and are rolled once, so a rising range of them has only one meaning.
-fn hit_points(text: &str) -> Option<Content> {
+fn hit_points(text: &str) -> Option<CellContent> {
     let whole = |end| {
         let numeral = Numeral::parse(end).filter(|numeral| !numeral.is_percent())?;
         numeral.unmarked().or(numeral.doubt().map(|(_, whole)| whole))
     };
     let [low, high] = range(text)?.ends.map(whole);
     let (low, high) = low.zip(high).filter(|(low, high)| low <= high)?;
-    Some(Content::Value(Value::Text(format!("between({low}, {high})"))))
+    Some(CellContent::Value(NodeValue::Text(format!("between({low}, {high})"))))
 }
 
 /// Sound formulas that mean something else to those who type them.
@@ -227,23 +231,24 @@ fn false_friend(text: &str) -> Option<Diagnostic> {
     Some(error.help("write it without brackets"))
 }
 
-fn of_formula(formula: Formula, cell: &str) -> Content {
-    let mistake =
-        |message: String, remedy| Content::Mistake(Diagnostic::error(message).help(remedy).into());
+fn of_formula(formula: CellFormula, cell: &str) -> CellContent {
+    let mistake = |message: String, remedy| {
+        CellContent::Mistake(Diagnostic::error(message).help(remedy).into())
+    };
     match formula.unknown_name {
-        Some(_) if is_date(&cell.to_lowercase()) => Content::Stray(date(cell).into()),
+        Some(_) if is_date(&cell.to_lowercase()) => CellContent::Stray(date(cell).into()),
         Some(name) if formula.has_number && formula.has_arithmetic => mistake(
             format!("`{name}` in `{cell}` is not a param, a stat or a column"),
             "check its spelling",
         ),
-        Some(_) => Content::Prose,
+        Some(_) => CellContent::Prose,
         None if formula.has_doubtful_comma => mistake(
             format!("the comma in `{cell}` could mark thousands or decimals"),
             "in a formula, write decimals with a point and thousands with nothing",
         ),
         None if formula.tokens == 1 && !formula.has_number => {
-            Content::Word(Value::Text(formula.text))
+            CellContent::Word(NodeValue::Text(formula.text))
         }
-        None => Content::Value(Value::Text(formula.text)),
+        None => CellContent::Value(NodeValue::Text(formula.text)),
     }
 }

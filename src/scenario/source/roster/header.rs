@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::names::{Names, identifier};
 use super::number::Numeral;
-use super::options::{self, Options};
-use super::sheet::{Cell, Format, Row, Sheet, Stored};
+use super::options::{self, IncludeOptions};
+use super::sheet::{Sheet, SheetCell, SheetFormat, SheetRow, Stored};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scenario::tree::Node;
 
@@ -15,10 +15,10 @@ const IDENTIFIERS: [&str; 3] = ["unit", "id", "name"];
 pub(super) const KEYS: [&str; 5] = ["name", "extends", "actions", "effects", "policy"];
 
 /// A sheet whose header is known.
-pub(in crate::scenario::source) struct Table {
+pub(in crate::scenario::source) struct HeadedSheet {
     pub(super) sheet: Sheet,
     pub(in crate::scenario::source) header: Header,
-    pub(super) options: Options,
+    pub(super) options: IncludeOptions,
     /// The entry of `include`.
     pub(super) entry: Place,
 }
@@ -50,12 +50,12 @@ impl Title {
 }
 
 /// How many of the row's cells are headers that rosters usually have, or that the include names.
-pub(super) fn familiar_cells(row: Row<'_>, options: &Options) -> usize {
-    let is_named = |cell: &Cell<'_>| options.mentioned().any(|it| is_same(it, cell.text));
+pub(super) fn familiar_cells(row: SheetRow<'_>, options: &IncludeOptions) -> usize {
+    let is_named = |cell: &SheetCell<'_>| options.mentioned().any(|it| is_same(it, cell.text));
     row.cells().filter(|cell| is_usual(*cell) || is_named(cell)).count()
 }
 
-fn is_usual(cell: Cell<'_>) -> bool {
+fn is_usual(cell: SheetCell<'_>) -> bool {
     !cell.text.starts_with(|first: char| first.is_ascii_digit()) && {
         let word = identifier(cell.text);
         word == "hp" || IDENTIFIERS.contains(&&*word) || KEYS.contains(&&*word)
@@ -67,29 +67,29 @@ fn is_same(one: &str, other: &str) -> bool {
     one.trim() == other || (!word.is_empty() && word == identifier(other))
 }
 
-pub(super) fn is_number(cell: Cell<'_>) -> bool {
+pub(super) fn is_number(cell: SheetCell<'_>) -> bool {
     match cell.stored {
         Stored::Text => Numeral::parse(cell.text).is_some(),
         stored => stored == Stored::Number,
     }
 }
 
-pub(super) fn has_number(row: Row<'_>) -> bool {
+pub(super) fn has_number(row: SheetRow<'_>) -> bool {
     row.cells().any(is_number)
 }
 
 /// Whether a row above a header with this many titles is more than a title.
-pub(super) fn looks_like_a_unit(row: Row<'_>, titles: usize) -> bool {
+pub(super) fn looks_like_a_unit(row: SheetRow<'_>, titles: usize) -> bool {
     has_number(row) && row.filled() >= titles.min(3) && row.filled() * 2 > titles
 }
 
-fn find<'a>(sheet: &'a Sheet, options: &Options) -> Option<Row<'a>> {
-    if matches!(sheet.format, Format::Json { .. }) {
+fn find<'a>(sheet: &'a Sheet, options: &IncludeOptions) -> Option<SheetRow<'a>> {
+    if matches!(sheet.format, SheetFormat::Json { .. }) {
         return sheet.rows().next();
     }
-    let widest = sheet.rows().map(Row::filled).max()?;
-    let is_wide = |row: &Row<'_>| row.filled() * 2 > widest;
-    let has_all = |row: &Row<'_>| {
+    let widest = sheet.rows().map(SheetRow::filled).max()?;
+    let is_wide = |row: &SheetRow<'_>| row.filled() * 2 > widest;
+    let has_all = |row: &SheetRow<'_>| {
         options.mentioned().all(|it| row.cells().any(|cell| is_same(it, cell.text)))
     };
     let named = options.mentioned().next().and_then(|_| sheet.rows().filter(is_wide).find(has_all));
@@ -99,7 +99,7 @@ fn find<'a>(sheet: &'a Sheet, options: &Options) -> Option<Row<'a>> {
         .or_else(|| sheet.rows().find(|row| is_wide(row) && familiar_cells(*row, options) > 0))
         .or_else(plain)?;
     // A unit may have a word such as `HP` in one of its cells.
-    let is_among_units = |earlier: &Row<'_>| {
+    let is_among_units = |earlier: &SheetRow<'_>| {
         let mut between = sheet.rows().take(found.index).skip(earlier.index);
         between.any(|row| looks_like_a_unit(row, found.filled()))
     };
@@ -113,14 +113,14 @@ pub(super) fn unclosed_quote() -> Diagnostic {
 }
 
 impl Header {
-    pub(super) fn read(sheet: &Sheet, options: &Options) -> Result<Self, Diagnostic> {
+    pub(super) fn read(sheet: &Sheet, options: &IncludeOptions) -> Result<Self, Diagnostic> {
         if sheet.is_empty() {
             return Err(Diagnostic::error(format!("the roster `{}` is empty", sheet.name))
                 .help("its first row names the columns, such as unit, hp, armour"));
         }
         let mut header = match options.headers.first() {
             None => Self::found(sheet, options)?,
-            Some(first) if matches!(sheet.format, Format::Json { .. }) => {
+            Some(first) if matches!(sheet.format, SheetFormat::Json { .. }) => {
                 let error = Diagnostic::error("the keys of a JSON file are its headers");
                 return Err(error
                     .at(&first.place)
@@ -147,7 +147,7 @@ impl Header {
         Ok(header)
     }
 
-    fn found(sheet: &Sheet, options: &Options) -> Result<Self, Diagnostic> {
+    fn found(sheet: &Sheet, options: &IncludeOptions) -> Result<Self, Diagnostic> {
         let row = find(sheet, options).ok_or_else(|| {
             Diagnostic::error(format!("the roster `{}` has no row of headers", sheet.name)).help(
                 format!(
@@ -164,12 +164,12 @@ impl Header {
         Ok(header)
     }
 
-    pub(super) fn of(sheet: &Sheet, row: Row<'_>) -> Result<Self, Diagnostic> {
+    pub(super) fn of(sheet: &Sheet, row: SheetRow<'_>) -> Result<Self, Diagnostic> {
         if row.last().stored == Stored::Unclosed {
             return Err(unclosed_quote().at(&sheet.place(row, row.last())));
         }
         let title =
-            |cell: Cell<'_>| Title { place: sheet.place(row, cell), name: cell.text.into() };
+            |cell: SheetCell<'_>| Title { place: sheet.place(row, cell), name: cell.text.into() };
         let titles = row.cells().map(|cell| (cell.column, title(cell))).collect();
         Ok(Self { below: row.index + 1, width: row.width, titles, unit: Vec::new() })
     }
@@ -239,7 +239,7 @@ impl Header {
         })
     }
 
-    pub(super) fn is_repeated_by(&self, row: Row<'_>) -> bool {
+    pub(super) fn is_repeated_by(&self, row: SheetRow<'_>) -> bool {
         row.cells().map(|cell| cell.text).eq(self.titles.values().map(|title| title.place.text()))
     }
 

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::header::{KEYS, Table, has_number, is_number};
+use super::header::{HeadedSheet, KEYS, has_number, is_number};
 use super::names::{Names, identifier, unit_identifier};
-use super::sheet::{Format, Row, Stored};
+use super::sheet::{SheetFormat, SheetRow, Stored};
 
 /// How well a column would do.
-struct Profile {
+struct NameColumnFit {
     column: usize,
     filled: usize,
     numbers: usize,
@@ -20,8 +20,8 @@ struct Profile {
     gaps: usize,
 }
 
-impl Profile {
-    fn new(column: usize, rows: &[Row<'_>], names: &Names) -> Self {
+impl NameColumnFit {
+    fn new(column: usize, rows: &[SheetRow<'_>], names: &Names) -> Self {
         let [mut filled, mut numbers, mut texts, mut used, mut gaps] = [0; 5];
         let mut seen = FxHashSet::default();
         for row in rows {
@@ -58,7 +58,7 @@ impl Profile {
 }
 
 /// The columns that together identify a unit. There is at least one.
-pub(super) fn columns(table: &Table, rows: &[Row<'_>], names: &Names) -> Vec<usize> {
+pub(super) fn columns(table: &HeadedSheet, rows: &[SheetRow<'_>], names: &Names) -> Vec<usize> {
     let header = &table.header;
     if !header.unit.is_empty() {
         return header.unit.clone();
@@ -67,10 +67,10 @@ pub(super) fn columns(table: &Table, rows: &[Row<'_>], names: &Names) -> Vec<usi
     let firsts = rows.iter().filter_map(|row| row.cells().map(|cell| cell.column).find(is_used));
     let first = firsts.chain(header.titles.keys().copied().find(is_used)).min();
     let usual = match table.sheet.format {
-        Format::Json { is_keyed: true } => 0,
+        SheetFormat::Json { is_keyed: true } => 0,
         _ => header.identifying().or(first).unwrap_or(0),
     };
-    let usual = Profile::new(usual, rows, names);
+    let usual = NameColumnFit::new(usual, rows, names);
     if usual.is_flawless() {
         return vec![usual.column];
     }
@@ -78,7 +78,8 @@ pub(super) fn columns(table: &Table, rows: &[Row<'_>], names: &Names) -> Vec<usi
     let is_key = |column: usize| KEYS.contains(&&*identifier(header.name(column)));
     let others = header.titles.keys().copied();
     let others = others.filter(|&it| it != usual.column && (Some(it) == name || !is_key(it)));
-    let others: Vec<Profile> = others.map(|column| Profile::new(column, rows, names)).collect();
+    let others: Vec<NameColumnFit> =
+        others.map(|column| NameColumnFit::new(column, rows, names)).collect();
     let better = replacement(&others, name).filter(|other| match usual.used.max(other.used) {
         0 => !usual.holds_names() && name != Some(usual.column),
         // A column of prey or of next forms holds some of the same names.
@@ -88,9 +89,10 @@ pub(super) fn columns(table: &Table, rows: &[Row<'_>], names: &Names) -> Vec<usi
 }
 
 /// `name`, or else the first column of distinct texts, unless only another has the scenario's units.
-fn replacement(others: &[Profile], name: Option<usize>) -> Option<&Profile> {
+fn replacement(others: &[NameColumnFit], name: Option<usize>) -> Option<&NameColumnFit> {
     // In a short sheet, one row without a name is enough to spoil the proportions.
-    let can_identify = |it: &Profile| it.holds_texts() || (Some(it.column) == name && it.used > 0);
+    let can_identify =
+        |it: &NameColumnFit| it.holds_texts() || (Some(it.column) == name && it.used > 0);
     let is_any_used = others.iter().any(|it| it.used > 0 && can_identify(it));
     let fitting = || others.iter().filter(|it| can_identify(it) && (it.used > 0) == is_any_used);
     (fitting().find(|it| Some(it.column) == name))

@@ -5,18 +5,18 @@
 
 use rustc_hash::FxHashMap;
 
-use super::header::Table;
+use super::header::HeadedSheet;
 use super::names::{Names, identifier};
-use super::sheet::{Format, Row};
+use super::sheet::{SheetFormat, SheetRow};
 use crate::diagnostic::Diagnostic;
 
 /// The indices of those rows, in order.
 pub(super) struct LaterHeaders(Vec<usize>);
 
 impl LaterHeaders {
-    pub(super) fn find(table: &Table, identifying: &[usize], names: &Names) -> Self {
-        let Table { sheet, header, .. } = table;
-        if matches!(sheet.format, Format::Json { .. }) {
+    pub(super) fn find(table: &HeadedSheet, identifying: &[usize], names: &Names) -> Self {
+        let HeadedSheet { sheet, header, .. } = table;
+        if matches!(sheet.format, SheetFormat::Json { .. }) {
             return Self(Vec::new());
         }
         let titles = header.titles.iter().map(|(&at, title)| (identifier(title.place.text()), at));
@@ -24,7 +24,7 @@ impl LaterHeaders {
         let hp = header.column("hp").or(header.column("max_hp"));
         // A flag repeats its own header and a formula may name a column, so one match is not enough,
         // unless it is a header that no unit has as a value.
-        let is_header = |row: &Row<'_>| {
+        let is_header = |row: &SheetRow<'_>| {
             let mut moved = 0;
             row.cells().any(|cell| {
                 let Some(&at) = columns.get(&identifier(cell.text)) else { return false };
@@ -32,8 +32,9 @@ impl LaterHeaders {
                 moved > 1 || Some(at) == hp || identifying.contains(&at)
             })
         };
-        let is_unit =
-            |row: &Row<'_>| row.cell(identifying[0]).is_some_and(|cell| names.is_unit(cell.text));
+        let is_unit = |row: &SheetRow<'_>| {
+            row.cell(identifying[0]).is_some_and(|cell| names.is_unit(cell.text))
+        };
         // Rows straight under the header give types or translations, and start no table.
         let rows = sheet.rows().skip(header.below).skip_while(|row| !has_figure(*row));
         let rows = rows.filter(|row| row.filled() > 1 && !has_figure(*row));
@@ -43,11 +44,11 @@ impl LaterHeaders {
     /// A warning, if the nearest header above the row has another name for one of its cells.
     pub(super) fn doubt(
         &self,
-        table: &Table,
+        table: &HeadedSheet,
         identifying: &[usize],
-        row: Row<'_>,
+        row: SheetRow<'_>,
     ) -> Option<Diagnostic> {
-        let Table { sheet, header, .. } = table;
+        let HeadedSheet { sheet, header, .. } = table;
         let nearest = self.0.partition_point(|&index| index < row.index).checked_sub(1)?;
         let later = sheet.row(self.0[nearest]);
         row.cells().filter(|cell| !identifying.contains(&cell.column)).find_map(|cell| {
@@ -67,6 +68,6 @@ impl LaterHeaders {
 }
 
 /// Whether a cell starts like a number or dice, which is quicker to tell than whether it is one.
-fn has_figure(row: Row<'_>) -> bool {
+fn has_figure(row: SheetRow<'_>) -> bool {
     row.cells().any(|cell| cell.text.starts_with(|first: char| first.is_ascii_digit()))
 }

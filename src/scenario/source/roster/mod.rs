@@ -24,9 +24,9 @@ mod stat;
 mod tags;
 mod widths;
 
-pub(super) use formats::{Kind, RosterFile, open, split_sheet};
+pub(super) use formats::{RosterFile, RosterFileKind, open, split_sheet};
 pub(super) use lookup_table::read_table;
 pub(super) use names::Names;
 pub(in crate::scenario) use names::word_of;
-pub(super) use options::Options;
+pub(super) use options::IncludeOptions;
 pub(super) use rows::{Roster, UnitRow};

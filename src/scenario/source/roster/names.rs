@@ -7,7 +7,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 use super::mentions::Mentions;
 use crate::scenario::source::paths::formula_name;
 use crate::scenario::source::text;
-use crate::scenario::tree::{Map, Node, Value};
+use crate::scenario::tree::{Map, Node, NodeValue};
 
 /// The keys whose own keys are stats.
 const OF_STATS: [&str; 5] = ["cost", "change", "set", "add", "multiply"];
@@ -205,10 +205,12 @@ impl Names {
 
     fn learn_mentions(&mut self, key: &str, node: &Node) {
         match (key, &node.value) {
-            ("title" | "teams", _) | ("name" | "actions" | "type", Value::Text(_)) => {}
-            (_, Value::Text(text)) => self.mentions.add(key, text),
-            (_, Value::List(items)) => items.iter().for_each(|item| self.learn_mentions(key, item)),
-            (_, Value::Table(table)) => {
+            ("title" | "teams", _) | ("name" | "actions" | "type", NodeValue::Text(_)) => {}
+            (_, NodeValue::Text(text)) => self.mentions.add(key, text),
+            (_, NodeValue::List(items)) => {
+                items.iter().for_each(|item| self.learn_mentions(key, item))
+            }
+            (_, NodeValue::Table(table)) => {
                 match key {
                     "let" | "params" => self.others.extend(table.keys().cloned()),
                     _ if OF_STATS.contains(&key) => {

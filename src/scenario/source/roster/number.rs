@@ -1,6 +1,6 @@
 //! Numbers as people write them, in any country.
 
-use crate::scenario::tree::Value;
+use crate::scenario::tree::NodeValue;
 
 /// What sets thousands apart, other than a point or a comma.
 const GAPS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
@@ -68,13 +68,17 @@ impl Numeral {
     }
 
     /// `decimal_mark` matters only where there is doubt.
-    pub(super) fn value(self, decimal_mark: char) -> Value {
+    pub(super) fn value(self, decimal_mark: char) -> NodeValue {
         let number = match decimal_mark {
             ',' => self.with_comma.or(self.with_point),
             _ => self.with_point.or(self.with_comma),
         };
         let number = number.unwrap_or(f64::NAN);
-        if self.is_percent { Value::Text(format!("{number}%")) } else { Value::Number(number) }
+        if self.is_percent {
+            NodeValue::Text(format!("{number}%"))
+        } else {
+            NodeValue::Number(number)
+        }
     }
 }
 
@@ -103,7 +107,7 @@ pub(super) fn agreed_mark(numerals: impl Iterator<Item = Numeral>) -> Option<cha
 
 /// How to read the numbers in a column that could be either thousands or decimals.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum NumberStyle {
     Sure(char),
     /// Good enough to go on, with a warning.
     Likely(char),
@@ -117,10 +121,10 @@ pub(super) fn verdict(
     is_hit_points: bool,
     agreed: Option<char>,
     usual: Option<char>,
-) -> Verdict {
+) -> NumberStyle {
     let doubts = || column.iter().filter_map(|numeral| numeral.doubt());
     let plain = || column.iter().filter_map(|numeral| numeral.unmarked());
-    let Some((mark, _)) = doubts().next() else { return Verdict::Sure('.') };
+    let Some((mark, _)) = doubts().next() else { return NumberStyle::Sure('.') };
     let other = if mark == '.' { ',' } else { '.' };
     let has_fraction = doubts().any(|(_, whole)| whole % 1000.0 != 0.0);
     // Nobody writes 1.200 for 1.2 beside a bare 7, or keeps 1.234 in a column with 850.
@@ -128,15 +132,15 @@ pub(super) fn verdict(
     let seems_grouped = plain().any(|number| ends_in_zero || number.abs() >= 100.0);
     match agreed {
         _ if doubts().any(|(next, _)| next != mark) => {
-            agreed.map_or(Verdict::Unknown, Verdict::Sure)
+            agreed.map_or(NumberStyle::Unknown, NumberStyle::Sure)
         }
-        Some(agreed) if agreed == mark && is_hit_points && has_fraction => Verdict::Unknown,
-        Some(agreed) => Verdict::Sure(agreed),
+        Some(agreed) if agreed == mark && is_hit_points && has_fraction => NumberStyle::Unknown,
+        Some(agreed) => NumberStyle::Sure(agreed),
         None if is_hit_points && (has_fraction || seems_grouped || usual == Some(other)) => {
-            Verdict::Sure(other)
+            NumberStyle::Sure(other)
         }
-        None if usual == Some(mark) && !seems_grouped => Verdict::Sure(mark),
-        None if usual != Some(mark) && seems_grouped => Verdict::Likely(other),
-        None => Verdict::Unknown,
+        None if usual == Some(mark) && !seems_grouped => NumberStyle::Sure(mark),
+        None if usual != Some(mark) && seems_grouped => NumberStyle::Likely(other),
+        None => NumberStyle::Unknown,
     }
 }

@@ -5,11 +5,11 @@ use encoding_rs::Encoding;
 use super::sheet::Purpose;
 use crate::diagnostic::Diagnostic;
 use crate::scenario::keys;
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Node, NodeValue};
 
 /// Each node is text.
 #[derive(Default)]
-pub(in crate::scenario::source) struct Options {
+pub(in crate::scenario::source) struct IncludeOptions {
     /// The path, as it is written.
     pub(in crate::scenario::source) file: String,
     pub(super) unit: Vec<Node>,
@@ -22,7 +22,7 @@ pub(in crate::scenario::source) struct Options {
     pub(super) purpose: Purpose,
 }
 
-impl Options {
+impl IncludeOptions {
     pub(in crate::scenario::source) fn read(entry: &Node) -> Result<Self, Diagnostic> {
         let file = entry.get("file").unwrap_or(entry);
         let mut options = Self::default();
@@ -31,7 +31,7 @@ impl Options {
                 ("file", _) => {}
                 ("unit", _) => options.unit = texts(node.items(), "unit = \"Monster\"")?,
                 ("extends", _) => options.extends = Some(text(node, "extends = \"base\"")?),
-                ("columns", Value::Table(table)) => {
+                ("columns", NodeValue::Table(table)) => {
                     for (header, name) in table.iter() {
                         let name = text(name, "columns = { \"Hit Points\" = \"hp\" }")?;
                         options.renamed.push((header.clone(), name));

@@ -2,24 +2,24 @@
 
 use indexmap::IndexMap;
 
-use super::columns::Role;
+use super::columns::ColumnRole;
 use super::header::has_number;
 use super::rows::Roster;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::formula::{is_identifier, is_reserved, parse_formula};
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Node, NodeValue};
 
 const MOST_LISTED: usize = 8;
 
 /// Faults of one kind.
 #[derive(Default)]
-struct Group {
+struct FaultGroup {
     count: usize,
     listed: Vec<String>,
     first: Option<Diagnostic>,
 }
 
-impl Group {
+impl FaultGroup {
     fn add(&mut self, label: impl FnOnce() -> String, fault: Diagnostic) {
         self.count += 1;
         self.listed.extend((self.count <= MOST_LISTED).then(label));
@@ -42,7 +42,7 @@ impl Group {
 impl Roster {
     /// A notice of the rows that have values but no name.
     pub(in crate::scenario::source) fn unnamed(&self) -> Option<Diagnostic> {
-        let (sheet, mut group) = (&self.table.sheet, Group::default());
+        let (sheet, mut group) = (&self.table.sheet, FaultGroup::default());
         for row in self.rows().filter(|&it| self.id(&self.typed(it)).is_empty() && has_number(it)) {
             let fault = Diagnostic::error("this row has values but names no unit");
             group.add(|| sheet.row_label(row.number), fault.at(&self.name_place(row)));
@@ -56,7 +56,8 @@ impl Roster {
         is_unit: impl Fn(&str) -> bool,
     ) -> Vec<Diagnostic> {
         let sheet = &self.table.sheet;
-        let (mut rows, mut columns) = (Group::default(), IndexMap::<String, Group>::new());
+        let (mut rows, mut columns) =
+            (FaultGroup::default(), IndexMap::<String, FaultGroup>::new());
         for (name, row) in self.units() {
             let (unit, number) = (self.unit(row), sheet.row(row.row as usize).number);
             let label = |node: &Node| {
@@ -80,7 +81,7 @@ impl Roster {
         let cells = columns.into_iter().filter_map(|(column, group)| {
             group.notice(&format!("in the column `{column}` of `{name}`"))
         });
-        let unnamed = self.columns.iter().filter(|(_, it)| matches!(it.role, Role::Unnamed));
+        let unnamed = self.columns.iter().filter(|(_, it)| matches!(it.role, ColumnRole::Unnamed));
         let unnamed = unnamed.map(|(&at, _)| {
             let column = sheet.column_label(at);
             Diagnostic::notice(format!("passed over {column} of `{name}`, which has no header"))
@@ -115,7 +116,7 @@ fn bad_name(name: &str, place: &Place) -> Option<Diagnostic> {
 
 fn bad_stat(stat: &str, node: &Node) -> Option<Diagnostic> {
     bad_name(stat, &node.key_place).or_else(|| match &node.value {
-        Value::Text(text) => {
+        NodeValue::Text(text) => {
             Some(Diagnostic::error(parse_formula(text).err()?.message).at(&node.place))
         }
         _ => None,

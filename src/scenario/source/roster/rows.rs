@@ -6,14 +6,14 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::FxHashSet;
 
-use super::columns::{self, Column, Columns, Role};
-use super::header::{Table, looks_like_a_unit, unclosed_quote};
+use super::columns::{self, ColumnRole, RosterColumn, RosterColumns};
+use super::header::{HeadedSheet, looks_like_a_unit, unclosed_quote};
 use super::later_headers::LaterHeaders;
 use super::names::{Names, Spellings, identifier, unit_identifier};
-use super::sheet::{Cell, Row, Stored};
+use super::sheet::{SheetCell, SheetRow, Stored};
 use super::{content, identity, widths};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::scenario::tree::{Map, Node, Value};
+use crate::scenario::tree::{Map, Node, NodeValue};
 
 /// What people call a row that sums up those above it, as identifiers.
 const TOTALS: &str = "total totals subtotal grand_total sum average avg mean median \
@@ -25,9 +25,9 @@ const HIT_POINTS: &str = "hp hit_points hitpoints hit_point health life lives vi
                           生命 生命值 血量 体力 ｈｐ 체력";
 
 pub(in crate::scenario::source) struct Roster {
-    pub(super) table: Table,
+    pub(super) table: HeadedSheet,
     pub(super) names: Arc<Names>,
-    pub(super) columns: Columns,
+    pub(super) columns: RosterColumns,
     identifying: Vec<usize>,
     later_headers: LaterHeaders,
     /// The indices of the rows that may be units.
@@ -48,14 +48,14 @@ pub(in crate::scenario::source) struct UnitRow {
 
 impl Roster {
     pub(in crate::scenario::source) fn new(
-        table: Table,
+        table: HeadedSheet,
         names: Arc<Names>,
         messages: &mut Vec<Diagnostic>,
     ) -> Self {
-        let Table { sheet, header, .. } = &table;
+        let HeadedSheet { sheet, header, .. } = &table;
         let labels = header.identifying();
         let below = sheet.rows().skip(header.below).filter(|row| !header.is_repeated_by(*row));
-        let mut rows: Vec<Row<'_>> = below.collect();
+        let mut rows: Vec<SheetRow<'_>> = below.collect();
         rows.retain(|&row| {
             let total = total(row, labels, &names);
             messages.extend(total.map(|cell| skipped(&sheet.place(row, cell))));
@@ -94,20 +94,20 @@ impl Roster {
     /// The `extends` of the include.
     pub(in crate::scenario::source) fn parent(&self) -> Option<Node> {
         let parent = self.table.options.extends.clone()?;
-        Some(Node { value: Value::Text(self.id(parent.text()?)), ..parent })
+        Some(Node { value: NodeValue::Text(self.id(parent.text()?)), ..parent })
     }
 
     /// The name of each column of stats, and whether it has shares.
     pub(in crate::scenario::source) fn stats(&self) -> impl Iterator<Item = (&str, bool)> {
         self.columns.values().filter_map(|column| match &column.role {
-            Role::Stat(stat) => Some((column.name.as_str(), stat.has_shares())),
+            ColumnRole::Stat(stat) => Some((column.name.as_str(), stat.has_shares())),
             _ => None,
         })
     }
 
     pub(in crate::scenario::source) fn tags(&self) -> impl Iterator<Item = &str> {
         let columns = self.columns.values().filter_map(|column| match &column.role {
-            Role::Tags(tags) => Some(&tags.all),
+            ColumnRole::Tags(tags) => Some(&tags.all),
             _ => None,
         });
         columns.flatten().map(String::as_str)
@@ -115,7 +115,7 @@ impl Roster {
 
     pub(in crate::scenario::source) fn words(&self) -> impl Iterator<Item = &str> {
         let columns = self.columns.values().filter_map(|column| match &column.role {
-            Role::Stat(stat) => Some(&stat.words),
+            ColumnRole::Stat(stat) => Some(&stat.words),
             _ => None,
         });
         columns.flatten().map(String::as_str)
@@ -127,7 +127,7 @@ impl Roster {
 
     /// The line to write, if hit points seem to stand under another header.
     pub(in crate::scenario::source) fn how_to_find_hp(&self) -> Option<String> {
-        let Table { header, options, .. } = &self.table;
+        let HeadedSheet { header, options, .. } = &self.table;
         let find = |fits: fn(&str, &str) -> bool| {
             header.titles.values().find(|title| {
                 let name = identifier(&title.name);
@@ -144,12 +144,12 @@ impl Roster {
         ))
     }
 
-    pub(super) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+    pub(super) fn rows(&self) -> impl Iterator<Item = SheetRow<'_>> {
         self.rows.iter().map(|&index| self.table.sheet.row(index as usize))
     }
 
     /// The name of a row as it is typed, which may be empty.
-    pub(super) fn typed(&self, row: Row<'_>) -> String {
+    pub(super) fn typed(&self, row: SheetRow<'_>) -> String {
         let cells = self.identifying.iter().filter_map(|&column| row.cell(column));
         cells.map(|cell| cell.text).collect::<Vec<_>>().join(" ")
     }
@@ -191,21 +191,22 @@ impl Roster {
         self.name_place(self.table.sheet.row(unit.row as usize))
     }
 
-    pub(super) fn name_place(&self, row: Row<'_>) -> Place {
+    pub(super) fn name_place(&self, row: SheetRow<'_>) -> Place {
         self.table.sheet.place_at(row.number, self.identifying[0], &self.typed(row))
     }
 
     /// A row that is at fault as a whole has no keys.
     pub(in crate::scenario::source) fn unit(&self, unit: UnitRow) -> Node {
         let (row, name) = (self.table.sheet.row(unit.row as usize), self.name_cell(unit));
-        let table = |map| Value::Table(Arc::new(map));
+        let table = |map| NodeValue::Table(Arc::new(map));
         if let Some(fault) = self.row_fault(unit, &name) {
             return Node::cell(table(Map::new()), &name, vec![fault]);
         }
         let (mut keys, mut stats) = (Map::new(), Map::new());
         for cell in row.cells() {
             let Some(column) = self.columns.get(&cell.column) else { continue };
-            let map = if matches!(column.role, Role::Stat(_)) { &mut stats } else { &mut keys };
+            let map =
+                if matches!(column.role, ColumnRole::Stat(_)) { &mut stats } else { &mut keys };
             if let Some(node) = self.cell(row, cell, column) {
                 map.entry(column.name.clone()).or_insert(node);
             }
@@ -221,14 +222,16 @@ impl Roster {
         )
     }
 
-    fn cell(&self, row: Row<'_>, cell: Cell<'_>, column: &Column) -> Option<Node> {
+    fn cell(&self, row: SheetRow<'_>, cell: SheetCell<'_>, column: &RosterColumn) -> Option<Node> {
         let (sheet, name) = (&self.table.sheet, column.name.as_str());
         let place = sheet.place(row, cell);
         let read = match (&column.role, column.twin) {
-            (Role::Unnamed, _) => return None,
-            (Role::Key, _) if cell.stored == Stored::List => return None,
+            (ColumnRole::Unnamed, _) => return None,
+            (ColumnRole::Key, _) if cell.stored == Stored::List => return None,
             // No result depends on a name, so the identifying cell can stand in for a bad one.
-            (Role::Key, _) if name == "name" && content::fault(cell).is_some() => return None,
+            (ColumnRole::Key, _) if name == "name" && content::fault(cell).is_some() => {
+                return None;
+            }
             (_, Some(twin)) if name != "name" => {
                 let message = format!("{} is also called `{name}`", sheet.column_label(twin));
                 let later = sheet.column_label(twin.max(cell.column));
@@ -236,44 +239,44 @@ impl Roster {
                     format!("rename one in the include: columns = {{ {later:?} = \"{name}_2\" }}");
                 Err(Diagnostic::error(message).at(&column.header).help(remedy))
             }
-            (Role::Key, _) => match content::fault(cell) {
+            (ColumnRole::Key, _) => match content::fault(cell) {
                 Some(fault) => Err(fault),
                 None => Ok((self.key(name, &place), Vec::new())),
             },
-            (Role::Tags(tags), _) => content::fault(cell)
+            (ColumnRole::Tags(tags), _) => content::fault(cell)
                 .map_or_else(|| Ok((texts(tags.of(cell, &self.names), &place), Vec::new())), Err),
-            (Role::Stat(stat), _) => {
+            (ColumnRole::Stat(stat), _) => {
                 stat.value(cell, [&sheet.name, name, column.header.text()], &self.names)
             }
         };
         let (value, messages) = read.unwrap_or_else(|fault| match column.role {
-            Role::Tags(_) => (Value::List(Vec::new()), vec![fault]),
-            _ => (Value::Text(cell.text.to_owned()), vec![fault]),
+            ColumnRole::Tags(_) => (NodeValue::List(Vec::new()), vec![fault]),
+            _ => (NodeValue::Text(cell.text.to_owned()), vec![fault]),
         });
         let messages = messages.into_iter().map(|message| message.or_at(&place)).collect();
         Some(Node { key_place: column.header.clone(), ..Node::cell(value, &place, messages) })
     }
 
-    fn key(&self, name: &str, cell: &Place) -> Value {
+    fn key(&self, name: &str, cell: &Place) -> NodeValue {
         let (text, names) = (cell.text(), &self.names);
         match name {
-            "extends" => {
-                Value::Text(Some(self.id(text)).filter(|id| !id.is_empty()).unwrap_or(text.into()))
-            }
+            "extends" => NodeValue::Text(
+                Some(self.id(text)).filter(|id| !id.is_empty()).unwrap_or(text.into()),
+            ),
             "actions" => list(cell, &names.actions),
             "effects" => list(cell, &names.effects),
             "policy" => {
                 let (policy, settings) = text.split_at(text.find(':').unwrap_or(text.len()));
                 let built_in = identifier(policy).replace('_', "-");
                 let policy = names.policies.find(policy).unwrap_or(&built_in);
-                Value::Text(format!("{policy}{settings}"))
+                NodeValue::Text(format!("{policy}{settings}"))
             }
-            _ => Value::Text(text.to_owned()),
+            _ => NodeValue::Text(text.to_owned()),
         }
     }
 
     fn row_fault(&self, unit: UnitRow, name: &Place) -> Option<Diagnostic> {
-        let Table { sheet, header, .. } = &self.table;
+        let HeadedSheet { sheet, header, .. } = &self.table;
         let (row, typed) = (sheet.row(unit.row as usize), name.text());
         let unusable = |remedy| {
             Some(Diagnostic::error(format!("`{typed}` cannot identify a unit")).help(remedy))
@@ -308,7 +311,7 @@ fn is_comment(typed: &str) -> bool {
 }
 
 /// The cell that marks a row of totals, whose numbers belong to no unit and say nothing about their columns.
-fn total<'a>(row: Row<'a>, labels: Option<usize>, names: &Names) -> Option<Cell<'a>> {
+fn total<'a>(row: SheetRow<'a>, labels: Option<usize>, names: &Names) -> Option<SheetCell<'a>> {
     let label = labels.and_then(|column| row.cell(column)).unwrap_or(row.first());
     let id = identifier(label.text);
     let is_total = TOTALS.contains(&id) && TOTALS.split_whitespace().any(|word| word == id);
@@ -325,7 +328,7 @@ fn skipped(label: &Place) -> Diagnostic {
 }
 
 /// `attack, Heavy Blow`, or `attack defend`. An unknown name is kept as typed, to be reported later.
-fn list(cell: &Place, known: &Spellings) -> Value {
+fn list(cell: &Place, known: &Spellings) -> NodeValue {
     let mut items = Vec::new();
     for typed in
         cell.text().split([',', ';', '|', '\n']).map(str::trim).filter(|typed| !typed.is_empty())
@@ -337,6 +340,8 @@ fn list(cell: &Place, known: &Spellings) -> Value {
     texts(items, cell)
 }
 
-fn texts(items: impl IntoIterator<Item: Into<String>>, cell: &Place) -> Value {
-    Value::List(items.into_iter().map(|name| Node::new(Value::Text(name.into()), cell)).collect())
+fn texts(items: impl IntoIterator<Item: Into<String>>, cell: &Place) -> NodeValue {
+    NodeValue::List(
+        items.into_iter().map(|name| Node::new(NodeValue::Text(name.into()), cell)).collect(),
+    )
 }

@@ -33,7 +33,7 @@ impl Purpose {
 pub(super) struct Sheet {
     /// `monsters.csv`, or `monsters.xlsx, sheet Monsters`.
     pub(super) name: String,
-    pub(super) format: Format,
+    pub(super) format: SheetFormat,
     purpose: Purpose,
     text: String,
     cells: Vec<PackedCell>,
@@ -42,7 +42,7 @@ pub(super) struct Sheet {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Format {
+pub(super) enum SheetFormat {
     /// With what separates the columns.
     Delimited(u8),
     Workbook,
@@ -67,7 +67,7 @@ struct PackedRow {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Row<'a> {
+pub(super) struct SheetRow<'a> {
     /// Among the sheet's filled rows.
     pub(super) index: usize,
     /// From 1, as a spreadsheet shows it.
@@ -79,7 +79,7 @@ pub(super) struct Row<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Cell<'a> {
+pub(super) struct SheetCell<'a> {
     /// From 0.
     pub(super) column: usize,
     pub(super) text: &'a str,
@@ -106,7 +106,7 @@ pub(super) enum Stored {
     Repeated,
 }
 
-impl<'a> Cell<'a> {
+impl<'a> SheetCell<'a> {
     /// Nothing, if the cell looks empty.
     pub(super) fn text(column: usize, text: &'a str) -> Option<Self> {
         let is_blank = |letter: char| {
@@ -134,14 +134,14 @@ impl<'a> Cell<'a> {
     }
 }
 
-impl<'a> Row<'a> {
-    fn unpack(self, cell: &PackedCell) -> Cell<'a> {
+impl<'a> SheetRow<'a> {
+    fn unpack(self, cell: &PackedCell) -> SheetCell<'a> {
         let text = &self.text[cell.start as usize..cell.end as usize];
-        Cell { column: cell.column as usize, text, stored: cell.stored }
+        SheetCell { column: cell.column as usize, text, stored: cell.stored }
     }
 
     /// The filled cells, from left to right. There is at least one.
-    pub(super) fn cells(self) -> impl DoubleEndedIterator<Item = Cell<'a>> {
+    pub(super) fn cells(self) -> impl DoubleEndedIterator<Item = SheetCell<'a>> {
         self.cells.iter().map(move |cell| self.unpack(cell))
     }
 
@@ -149,22 +149,22 @@ impl<'a> Row<'a> {
         self.cells.len()
     }
 
-    pub(super) fn first(self) -> Cell<'a> {
+    pub(super) fn first(self) -> SheetCell<'a> {
         self.unpack(&self.cells[0])
     }
 
-    pub(super) fn last(self) -> Cell<'a> {
+    pub(super) fn last(self) -> SheetCell<'a> {
         self.unpack(&self.cells[self.cells.len() - 1])
     }
 
-    pub(super) fn cell(self, column: usize) -> Option<Cell<'a>> {
+    pub(super) fn cell(self, column: usize) -> Option<SheetCell<'a>> {
         let at = self.cells.binary_search_by_key(&column, |cell| cell.column as usize).ok()?;
         Some(self.unpack(&self.cells[at]))
     }
 }
 
 impl Sheet {
-    pub(super) fn new(name: impl Into<String>, format: Format, purpose: Purpose) -> Self {
+    pub(super) fn new(name: impl Into<String>, format: SheetFormat, purpose: Purpose) -> Self {
         Self {
             name: name.into(),
             format,
@@ -176,7 +176,7 @@ impl Sheet {
     }
 
     /// Adds a cell to the right of those in the row under way.
-    pub(super) fn push(&mut self, cell: Cell<'_>) -> Result<(), Diagnostic> {
+    pub(super) fn push(&mut self, cell: SheetCell<'_>) -> Result<(), Diagnostic> {
         let start = self.text.len() as u32;
         let end = u32::try_from(self.text.len() + cell.text.len());
         let Some(end) = end.ok().filter(|_| self.cells.len() < self.purpose.most_cells()) else {
@@ -194,14 +194,14 @@ impl Sheet {
         }
     }
 
-    pub(super) fn row(&self, index: usize) -> Row<'_> {
+    pub(super) fn row(&self, index: usize) -> SheetRow<'_> {
         let start = index.checked_sub(1).map_or(0, |before| self.rows[before].end);
         let PackedRow { number, width, end } = self.rows[index];
         let cells = &self.cells[start as usize..end as usize];
-        Row { index, number: number as usize, width: width as usize, cells, text: &self.text }
+        SheetRow { index, number: number as usize, width: width as usize, cells, text: &self.text }
     }
 
-    pub(super) fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
+    pub(super) fn rows(&self) -> impl Iterator<Item = SheetRow<'_>> + Clone {
         (0..self.rows.len()).map(|index| self.row(index))
     }
 
@@ -209,7 +209,7 @@ impl Sheet {
         self.rows.is_empty()
     }
 
-    pub(super) fn place(&self, row: Row<'_>, cell: Cell<'_>) -> Place {
+    pub(super) fn place(&self, row: SheetRow<'_>, cell: SheetCell<'_>) -> Place {
         self.place_at(row.number, cell.column, cell.text)
     }
 
@@ -223,13 +223,13 @@ impl Sheet {
     }
 
     pub(super) fn row_label(&self, number: usize) -> String {
-        let word = if matches!(self.format, Format::Json { .. }) { "entry" } else { "row" };
+        let word = if matches!(self.format, SheetFormat::Json { .. }) { "entry" } else { "row" };
         format!("{word} {number}")
     }
 
     pub(super) fn column_label(&self, column: usize) -> String {
         match self.format {
-            Format::Json { .. } => match self.row(0).cell(column) {
+            SheetFormat::Json { .. } => match self.row(0).cell(column) {
                 Some(key) => format!("key {}", key.text),
                 None => "its own key".to_owned(),
             },

@@ -4,16 +4,16 @@ use std::collections::HashSet;
 
 use indexmap::IndexSet;
 
-use super::content::{self, Content, Reading};
+use super::content::{self, CellContent, ParsedCell};
 use super::names::Names;
-use super::number::{self, Numeral, Verdict};
-use super::sheet::{Cell, Format, Stored};
+use super::number::{self, NumberStyle, Numeral};
+use super::sheet::{SheetCell, SheetFormat, Stored};
 use crate::diagnostic::Diagnostic;
-use crate::scenario::tree::{Value, words};
+use crate::scenario::tree::{NodeValue, words};
 
 /// What a column holds. Only a cell that is a value as a whole shows that the column is a stat.
 #[derive(Default)]
-pub(super) struct Contents {
+pub(super) struct ColumnContents {
     is_hit_points: bool,
     /// Each with whether a remark followed it.
     numerals: Vec<(Numeral, bool)>,
@@ -35,7 +35,7 @@ pub(super) struct Contents {
 }
 
 pub(super) struct Stat {
-    verdict: Verdict,
+    verdict: NumberStyle,
     /// The decimal mark that the whole sheet shows.
     agreed: Option<char>,
     may_be_notes: bool,
@@ -51,12 +51,12 @@ pub(super) struct Stat {
     pub(super) words: IndexSet<String>,
 }
 
-impl Contents {
+impl ColumnContents {
     /// `cells` are the distinct ones, each with the number of rows that have it.
     pub(super) fn new<'a>(
         stat: &str,
         header: &str,
-        cells: impl IntoIterator<Item = (Cell<'a>, usize)>,
+        cells: impl IntoIterator<Item = (SheetCell<'a>, usize)>,
         names: &Names,
     ) -> Self {
         let is_hit_points = ["hp", "max_hp"].contains(&stat);
@@ -64,32 +64,32 @@ impl Contents {
             Self { is_hit_points, has_only_values: true, has_only_lists: true, ..Self::default() };
         all.is_compared = names.mentions.is_compared(stat);
         for (cell, rows) in cells {
-            let Reading { content, head, after } = content::read(cell, stat, header, names);
+            let ParsedCell { content, head, after } = content::read(cell, stat, header, names);
             let is_remarked = after.is_some();
             let is_value = content.is_meant_as_value() && !is_remarked;
             all.has_value |= is_value;
             all.has_only_values &= is_value;
-            all.has_prose |= is_remarked || matches!(content, Content::Prose);
+            all.has_prose |= is_remarked || matches!(content, CellContent::Prose);
             all.has_only_lists &= matches!(cell.stored, Stored::Texts | Stored::List);
             all.has_pairs |= pair(&head).is_some_and(|pair| is_hit_points || !is_fraction(pair));
             all.cells += rows;
             all.remarked += rows * usize::from(is_remarked);
-            all.usable +=
-                rows * usize::from(matches!(content, Content::Numeral(_) | Content::Value(_)));
+            all.usable += rows
+                * usize::from(matches!(content, CellContent::Numeral(_) | CellContent::Value(_)));
             if let Some(word) = content::word(cell, &content, all.is_compared, names) {
                 all.words.insert(word);
                 all.lead_of_words += rows as isize;
-            } else if !matches!(content, Content::Prose | Content::Stray(_)) {
+            } else if !matches!(content, CellContent::Prose | CellContent::Stray(_)) {
                 all.lead_of_words -= rows as isize;
             }
             let mut plain = None;
             match content {
-                Content::Numeral(numeral) => {
+                CellContent::Numeral(numeral) => {
                     plain = Some(numeral.roughly()).filter(|_| !numeral.is_percent());
                     all.numerals.push((numeral, is_remarked));
                 }
-                Content::Value(Value::Number(number)) => plain = Some(number),
-                Content::Value(Value::Text(formula)) => {
+                CellContent::Value(NodeValue::Number(number)) => plain = Some(number),
+                CellContent::Value(NodeValue::Text(formula)) => {
                     let found = words(&formula).filter(|it| it.starts_with(char::is_alphabetic));
                     all.mentioned.extend(found.map(str::to_owned));
                 }
@@ -117,11 +117,16 @@ impl Contents {
         self.numerals.iter().filter(|(_, is_remarked)| !is_remarked).map(|(numeral, _)| *numeral)
     }
 
-    pub(super) fn into_stat(self, format: Format, agreed: Option<char>, is_chart: bool) -> Stat {
+    pub(super) fn into_stat(
+        self,
+        format: SheetFormat,
+        agreed: Option<char>,
+        is_chart: bool,
+    ) -> Stat {
         let usual = match format {
-            Format::Delimited(b';') => Some(','),
-            Format::Delimited(_) | Format::Json { .. } => Some('.'),
-            Format::Workbook => None,
+            SheetFormat::Delimited(b';') => Some(','),
+            SheetFormat::Delimited(_) | SheetFormat::Json { .. } => Some('.'),
+            SheetFormat::Workbook => None,
         };
         let numerals: Vec<Numeral> = self.numerals.iter().map(|(numeral, _)| *numeral).collect();
         let percents = numerals.iter().filter(|it| it.is_percent()).map(|it| it.roughly().abs());
@@ -148,35 +153,35 @@ impl Stat {
     /// The value of a cell in the column `stat` of `sheet`, with any doubts about it.
     pub(super) fn value(
         &self,
-        cell: Cell<'_>,
+        cell: SheetCell<'_>,
         [sheet, stat, header]: [&str; 3],
         names: &Names,
-    ) -> Result<(Value, Vec<Diagnostic>), Diagnostic> {
-        let Reading { content, head, after } = content::read(cell, stat, header, names);
+    ) -> Result<(NodeValue, Vec<Diagnostic>), Diagnostic> {
+        let ParsedCell { content, head, after } = content::read(cell, stat, header, names);
         let word = content::word(cell, &content, self.is_compared, names);
         if let Some(word) = word.filter(|word| self.words.contains(word)) {
-            return Ok((Value::Text(format!("'{word}'")), Vec::new()));
+            return Ok((NodeValue::Text(format!("'{word}'")), Vec::new()));
         }
         let (text, mut doubts) = (cell.text, Vec::new());
         let mut doubt = |reading: String, remedy: String| {
             let message = format!("`{text}` in the column `{header}` {reading}");
             doubts.push(Diagnostic::warning(message).help(remedy));
         };
-        let is_percent = matches!(content, Content::Numeral(numeral) if numeral.is_percent());
+        let is_percent = matches!(content, CellContent::Numeral(numeral) if numeral.is_percent());
         let value = match content {
-            Content::Numeral(numeral) => match (numeral.doubt(), self.verdict) {
+            CellContent::Numeral(numeral) => match (numeral.doubt(), self.verdict) {
                 (None, _) => numeral.value('.'),
-                (_, Verdict::Sure(mark)) => numeral.value(mark),
-                (Some((_, whole)), Verdict::Likely(mark)) => {
+                (_, NumberStyle::Sure(mark)) => numeral.value(mark),
+                (Some((_, whole)), NumberStyle::Likely(mark)) => {
                     doubt(format!("was read as {whole}"), how_to_be_clear(&head, whole));
                     numeral.value(mark)
                 }
-                (Some((_, whole)), Verdict::Unknown) => {
+                (Some((_, whole)), NumberStyle::Unknown) => {
                     let message = format!("`{head}` could be {whole} or {}", whole / 1000.0);
                     return Err(Diagnostic::error(message).help(how_to_be_clear(&head, whole)));
                 }
             },
-            Content::Value(Value::Text(formula))
+            CellContent::Value(NodeValue::Text(formula))
                 if self.agreed == Some(',') && has_tight_comma(&formula) =>
             {
                 let message = format!("a comma in `{text}` could be a decimal comma");
@@ -184,22 +189,23 @@ impl Stat {
                     "in brackets, write decimals with a point, and a space after each comma",
                 ));
             }
-            Content::Word(Value::Text(word)) if names.is_only_a_column(&word) => {
+            CellContent::Word(NodeValue::Text(word)) if names.is_only_a_column(&word) => {
                 let remedy = format!(
                     "if it is a word to compare, list it under `words`; if the column is meant, write `1 * {word}`"
                 );
                 doubt(format!("is read as the unit's value in the column `{word}`"), remedy);
-                Value::Text(word)
+                NodeValue::Text(word)
             }
-            Content::Value(value) | Content::Word(value) => value,
-            Content::Stray(error) | Content::Mistake(error) => return Err(*error),
-            Content::Prose => return Err(self.not_a_value(cell, stat)),
+            CellContent::Value(value) | CellContent::Word(value) => value,
+            CellContent::Stray(error) | CellContent::Mistake(error) => return Err(*error),
+            CellContent::Prose => return Err(self.not_a_value(cell, stat)),
         };
         if let Some((first, second)) = pair(&head).filter(|_| self.has_pairs) {
             let remedy = format!("if it is a value and its maximum, write {first} alone");
             doubt(format!("is read as {first} divided by {second}"), remedy);
         }
-        if let (Value::Number(number), Some(largest), false) = (&value, self.percent, is_percent)
+        if let (NodeValue::Number(number), Some(largest), false) =
+            (&value, self.percent, is_percent)
             && (number.abs() > 1.0 || (number.abs() == 1.0 && largest < 1.0 && !self.has_fractions))
         {
             let remedy = format!("write {number}% or {}%, whichever is meant", number * 100.0);
@@ -218,7 +224,7 @@ impl Stat {
         Ok((value, doubts))
     }
 
-    fn not_a_value(&self, cell: Cell<'_>, stat: &str) -> Diagnostic {
+    fn not_a_value(&self, cell: SheetCell<'_>, stat: &str) -> Diagnostic {
         let what = match cell.stored {
             Stored::Texts | Stored::List => "the list".to_owned(),
             _ => format!("`{}`", cell.text),

@@ -1,26 +1,30 @@
 //! Rows of a text file that have more or fewer cells than the header.
 
-use super::header::Table;
-use super::sheet::{Format, Row, Stored};
+use super::header::HeadedSheet;
+use super::sheet::{SheetFormat, SheetRow, Stored};
 use crate::diagnostic::Diagnostic;
 
 /// Whether its values may stand in the wrong columns, so that they must not speak for those columns.
-pub(super) fn is_shifted(table: &Table, row: Row<'_>) -> bool {
-    let is_delimited = matches!(table.sheet.format, Format::Delimited(_));
+pub(super) fn is_shifted(table: &HeadedSheet, row: SheetRow<'_>) -> bool {
+    let is_delimited = matches!(table.sheet.format, SheetFormat::Delimited(_));
     row.last().stored == Stored::Unclosed
         || (is_delimited && row.last().column >= table.header.width)
 }
 
 /// Whether the rows have the same number of cells.
-pub(super) fn is_regular(rows: &[Row<'_>]) -> bool {
+pub(super) fn is_regular(rows: &[SheetRow<'_>]) -> bool {
     let mut widths = rows.iter().filter(|row| row.width > 1).map(|row| row.width);
     widths.next().is_none_or(|first| widths.all(|width| width == first))
 }
 
 /// In a text file, one separator too many moves values into the wrong columns.
-pub(super) fn extra_cells(table: &Table, row: Row<'_>, is_regular: bool) -> Option<Diagnostic> {
-    let Table { sheet, header, .. } = table;
-    let Format::Delimited(delimiter) = sheet.format else { return None };
+pub(super) fn extra_cells(
+    table: &HeadedSheet,
+    row: SheetRow<'_>,
+    is_regular: bool,
+) -> Option<Diagnostic> {
+    let HeadedSheet { sheet, header, .. } = table;
+    let SheetFormat::Delimited(delimiter) = sheet.format else { return None };
     let extra = row.cells().find(|cell| cell.column >= header.width);
     if extra.is_none() && (row.width <= header.width || delimiter != b',' || is_regular) {
         return None;
@@ -33,10 +37,10 @@ pub(super) fn extra_cells(table: &Table, row: Row<'_>, is_regular: bool) -> Opti
     )))
 }
 
-pub(super) fn missing_cells(table: &Table, row: Row<'_>) -> Option<Diagnostic> {
-    let Table { sheet, header, .. } = table;
+pub(super) fn missing_cells(table: &HeadedSheet, row: SheetRow<'_>) -> Option<Diagnostic> {
+    let HeadedSheet { sheet, header, .. } = table;
     let last = *header.titles.keys().next_back()?;
-    (matches!(sheet.format, Format::Delimited(_)) && row.width <= last).then(|| {
+    (matches!(sheet.format, SheetFormat::Delimited(_)) && row.width <= last).then(|| {
         let (own, wanted) = (row.width, header.width);
         Diagnostic::warning(format!("this row has only {own} cells, but the header has {wanted}"))
             .at(&sheet.place(row, row.first()))

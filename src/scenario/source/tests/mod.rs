@@ -13,17 +13,19 @@ use serde_json::{Value as Json, json};
 
 use super::{Loaded, load};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Node, NodeValue};
 
 /// A tree without its places. Whole numbers come out as integers, as `json!` writes them.
 pub(in crate::scenario) fn plain(node: &Node) -> Json {
     match &node.value {
-        Value::Number(number) if number.fract() == 0.0 => json!(*number as i64),
-        Value::Number(number) => json!(number),
-        Value::Flag(flag) => json!(flag),
-        Value::Text(text) => json!(text),
-        Value::List(items) => items.iter().map(plain).collect(),
-        Value::Table(_) => node.keys().map(|key| (key, plain(node.get(key).unwrap()))).collect(),
+        NodeValue::Number(number) if number.fract() == 0.0 => json!(*number as i64),
+        NodeValue::Number(number) => json!(number),
+        NodeValue::Flag(flag) => json!(flag),
+        NodeValue::Text(text) => json!(text),
+        NodeValue::List(items) => items.iter().map(plain).collect(),
+        NodeValue::Table(_) => {
+            node.keys().map(|key| (key, plain(node.get(key).unwrap()))).collect()
+        }
     }
 }
 

@@ -80,7 +80,7 @@ fn cells_are_respelt_in_the_formula_language() {
 }
 
 #[test]
-fn a_slip_in_a_numeric_column_is_an_error_at_its_cell() {
+fn a_mistake_in_a_numeric_column_is_an_error_at_its_cell() {
     for (cell, cause) in [
         ("1O", "not a number"),
         ("l2", "not a number"),
@@ -195,7 +195,7 @@ fn an_accent_saved_apart_from_its_letter_still_matches() {
 }
 
 #[test]
-fn likely_slips_get_a_warning() {
+fn likely_mistakes_get_a_warning() {
     let found = notices("unit,hp\norc,1", "units.orc = { name = 'Grik', stats.hp = 2 }");
     assert_mentions(&found, &["`units.orc.stats.hp` overrides", "row 2, column B", "main.toml:2"]);
     assert_eq!(found.lines().count(), 1, "{found}");

@@ -15,7 +15,7 @@ fn values_keep_their_order_and_places() {
 }
 
 #[test]
-fn slips_are_shown_their_fix() {
+fn mistakes_are_shown_their_fix() {
     for (text, fix) in [
         ("hit = 75%", "write: hit = \"75%\""),
         ("damage = 2d6 # a sword", "write: damage = \"2d6\""),

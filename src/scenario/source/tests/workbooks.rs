@@ -6,10 +6,10 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{assert_mentions, errors, held, lines, tree, with_roster};
 
-type Filled<'a> = Result<&'a mut Worksheet, XlsxError>;
+type FillResult<'a> = Result<&'a mut Worksheet, XlsxError>;
 
 /// A sheet Monsters with an orc in row 3, whose `x` in column C is left to `fill`.
-fn book(fill: impl FnOnce(&mut Worksheet) -> Filled<'_>) -> Workbook {
+fn book(fill: impl FnOnce(&mut Worksheet) -> FillResult<'_>) -> Workbook {
     let mut book = Workbook::new();
     let sheet = book.add_worksheet().set_name("Monsters").unwrap();
     sheet.merge_range(0, 0, 0, 2, "Our monsters", &Format::new()).unwrap();
@@ -19,7 +19,7 @@ fn book(fill: impl FnOnce(&mut Worksheet) -> Filled<'_>) -> Workbook {
     book
 }
 
-fn xlsx(fill: impl FnOnce(&mut Worksheet) -> Filled<'_>) -> Vec<u8> {
+fn xlsx(fill: impl FnOnce(&mut Worksheet) -> FillResult<'_>) -> Vec<u8> {
     book(fill).save_to_buffer().unwrap()
 }
 

@@ -6,20 +6,20 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 
 use crate::diagnostic::Diagnostic;
 use crate::scenario::source::roster::header::familiar_cells;
-use crate::scenario::source::roster::options::Options;
-use crate::scenario::source::roster::sheet::{Cell, Format, Purpose, Sheet, Stored};
+use crate::scenario::source::roster::options::IncludeOptions;
+use crate::scenario::source::roster::sheet::{Purpose, Sheet, SheetCell, SheetFormat, Stored};
 
 /// Of two that fit equally well the later is taken, since commas also stand inside cells.
 const DELIMITERS: [u8; 4] = *b"|,;\t";
 const BYTES_SAMPLED: usize = 1 << 16;
 
-pub(super) fn read(name: &str, text: &str, options: &Options) -> Result<Sheet, Diagnostic> {
+pub(super) fn read(name: &str, text: &str, options: &IncludeOptions) -> Result<Sheet, Diagnostic> {
     let (first_line, rest) = text.split_once('\n').unwrap_or((text, ""));
     let (delimiter, text, first_row) = match declared_delimiter(first_line) {
         Some(delimiter) => (delimiter, rest, 2),
         None => (likeliest_delimiter(text, options), text, 1),
     };
-    let mut reader = Reader::new(name, text, delimiter, options.purpose);
+    let mut reader = CsvCellReader::new(name, text, delimiter, options.purpose);
     reader.read(first_row, usize::MAX)?;
     Ok(reader.sheet)
 }
@@ -42,8 +42,8 @@ struct Fit {
 }
 
 impl Fit {
-    fn new(text: &str, delimiter: u8, options: &Options) -> Self {
-        let mut reader = Reader::new("", text, delimiter, options.purpose);
+    fn new(text: &str, delimiter: u8, options: &IncludeOptions) -> Self {
+        let mut reader = CsvCellReader::new("", text, delimiter, options.purpose);
         let closes_quotes = reader.read(1, BYTES_SAMPLED).is_ok() && !reader.is_misquoted;
         let split = reader.sheet.rows().filter(|row| row.width > 1);
         let mut widths = BTreeMap::new();
@@ -60,7 +60,7 @@ impl Fit {
 
 /// The one that shows familiar headers, and then the one that splits most rows alike. If the quotes
 /// do not close under it, it gives way to any other that makes a table of the file.
-fn likeliest_delimiter(text: &str, options: &Options) -> u8 {
+fn likeliest_delimiter(text: &str, options: &IncludeOptions) -> u8 {
     let mut fits = DELIMITERS.map(|delimiter| Fit::new(text, delimiter, options));
     fits.sort_by_key(|fit| (fit.familiar, fit.alike));
     let [others @ .., best] = &fits;
@@ -72,7 +72,7 @@ fn likeliest_delimiter(text: &str, options: &Options) -> u8 {
 /// Takes one cell at a time from the CSV library, to see it as it was typed too. Left alone, the
 /// library lets an unclosed quote swallow rows, takes a quote after a space for a letter, and does
 /// not count blank lines.
-struct Reader<'a> {
+struct CsvCellReader<'a> {
     text: &'a str,
     delimiter: char,
     parser: csv_core::Reader,
@@ -81,10 +81,10 @@ struct Reader<'a> {
     is_misquoted: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> CsvCellReader<'a> {
     fn new(name: &str, text: &'a str, delimiter: u8, purpose: Purpose) -> Self {
         let parser = ReaderBuilder::new().delimiter(delimiter).build();
-        let sheet = Sheet::new(name, Format::Delimited(delimiter), purpose);
+        let sheet = Sheet::new(name, SheetFormat::Delimited(delimiter), purpose);
         Self { text, delimiter: delimiter.into(), parser, sheet, widest: 0, is_misquoted: false }
     }
 
@@ -133,13 +133,13 @@ impl<'a> Reader<'a> {
         if !is_sound && (typed.contains([self.delimiter, '\n']) || typed.matches('"').count() < 2) {
             let (line, rest) = self.text.split_once('\n').unwrap_or((self.text, ""));
             let text = line.split(self.delimiter).next().unwrap_or(line);
-            self.sheet.push(Cell { column, text, stored: Stored::Unclosed })?;
+            self.sheet.push(SheetCell { column, text, stored: Stored::Unclosed })?;
             self.text = rest;
             self.parser.reset();
             return Ok(false);
         }
         // A cell such as `"Big" Joe` moves no other, so it can stand as it is.
-        if let Some(cell) = Cell::text(column, if is_sound { &value } else { typed }) {
+        if let Some(cell) = SheetCell::text(column, if is_sound { &value } else { typed }) {
             self.sheet.push(cell)?;
         }
         self.text = &self.text[taken..];

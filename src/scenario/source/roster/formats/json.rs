@@ -8,7 +8,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::diagnostic::Diagnostic;
 use crate::scenario::source::roster::names::identifier;
-use crate::scenario::source::roster::sheet::{Cell, Format, Purpose, Sheet, Stored};
+use crate::scenario::source::roster::sheet::{Purpose, Sheet, SheetCell, SheetFormat, Stored};
 
 /// Each nested key repeats the keys above it, so long ones could fill the memory.
 const LONGEST_KEY: usize = 1000;
@@ -98,9 +98,9 @@ pub(super) fn read(
         return Err(Diagnostic::error(format!("`{name}` holds no {what}"))
             .help(format!("write a list of objects, such as {example}")));
     }
-    let mut sheet = Sheet::new(name, Format::Json { is_keyed }, purpose);
+    let mut sheet = Sheet::new(name, SheetFormat::Json { is_keyed }, purpose);
     for (column, text) in (1..).zip(headers.values()) {
-        sheet.push(Cell { column, text, stored: Stored::Text })?;
+        sheet.push(SheetCell { column, text, stored: Stored::Text })?;
     }
     sheet.end_row(0, 0);
     for (number, key, members) in objects() {
@@ -109,7 +109,7 @@ pub(super) fn read(
             values.extend(headers.get_index_of(&identifier(key)).map(|at| (at + 1, value)));
         });
         values.sort_by_key(|(column, _)| *column);
-        Cell::text(0, key).map_or(Ok(()), |cell| sheet.push(cell))?;
+        SheetCell::text(0, key).map_or(Ok(()), |cell| sheet.push(cell))?;
         for same in values.chunk_by(|one, other| one.0 == other.0) {
             push(&mut sheet, same[0].0, same[0].1, same.len() > 1)?;
         }
@@ -164,17 +164,17 @@ fn flatten<'a>(prefix: &str, members: &'a Members, visit: &mut impl FnMut(&str, 
 fn push(sheet: &mut Sheet, column: usize, value: &Json, is_twice: bool) -> Result<(), Diagnostic> {
     let joined;
     let cell = match value {
-        _ if is_twice => Some(Cell { column, text: "…", stored: Stored::Repeated }),
-        Json::Number(text) => Some(Cell { column, text, stored: Stored::Number }),
-        Json::Text(text) => Cell::text(column, text),
+        _ if is_twice => Some(SheetCell { column, text: "…", stored: Stored::Repeated }),
+        Json::Number(text) => Some(SheetCell { column, text, stored: Stored::Number }),
+        Json::Text(text) => SheetCell::text(column, text),
         Json::List(items) if !items.is_empty() => {
             let texts = items
                 .iter()
                 .filter_map(|it| if let Json::Text(it) = it { Some(&**it) } else { None });
             joined = texts.collect::<Vec<_>>().join(", ");
             Some(match joined.is_empty() {
-                true => Cell { column, text: "[…]", stored: Stored::List },
-                false => Cell { column, text: &joined, stored: Stored::Texts },
+                true => SheetCell { column, text: "[…]", stored: Stored::List },
+                false => SheetCell { column, text: &joined, stored: Stored::Texts },
             })
         }
         _ => None,

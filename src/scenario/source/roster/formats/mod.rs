@@ -9,15 +9,15 @@ mod workbook;
 
 use std::path::Path;
 
-use super::header::{Header, Table};
+use super::header::{HeadedSheet, Header};
 use super::names::Names;
-use super::options::Options;
+use super::options::IncludeOptions;
 use super::sheet::Sheet;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scenario::source::{file, text};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::scenario::source) enum Kind {
+pub(in crate::scenario::source) enum RosterFileKind {
     Delimited,
     Workbook,
     Json,
@@ -25,7 +25,7 @@ pub(in crate::scenario::source) enum Kind {
     Unsupported,
 }
 
-impl Kind {
+impl RosterFileKind {
     /// Nothing, if the path is not that of a roster.
     pub(in crate::scenario::source) fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_lowercase().as_str() {
@@ -47,7 +47,7 @@ impl Kind {
 /// Parts `book.xlsx#Monsters` into the path and the sheet. Either may hold a `#` of its own.
 pub(in crate::scenario::source) fn split_sheet(written: &str) -> (&str, Option<&str>) {
     let mut signs = written.match_indices('#').map(|(at, _)| at);
-    match signs.find(|&at| Kind::of(Path::new(&written[..at])).is_some()) {
+    match signs.find(|&at| RosterFileKind::of(Path::new(&written[..at])).is_some()) {
         Some(at) => (&written[..at], Some(&written[at + 1..])),
         None => (written, None),
     }
@@ -56,9 +56,9 @@ pub(in crate::scenario::source) fn split_sheet(written: &str) -> (&str, Option<&
 /// A roster or a table that has been read from the disk, and no more.
 pub(in crate::scenario::source) struct RosterFile {
     name: String,
-    kind: Kind,
+    kind: RosterFileKind,
     bytes: Vec<u8>,
-    options: Options,
+    options: IncludeOptions,
     /// The entry of `include` or `[tables]`.
     pub(in crate::scenario::source) entry: Place,
 }
@@ -66,17 +66,17 @@ pub(in crate::scenario::source) struct RosterFile {
 impl RosterFile {
     pub(in crate::scenario::source) fn read(
         path: &Path,
-        kind: Kind,
-        options: Options,
+        kind: RosterFileKind,
+        options: IncludeOptions,
         entry: &Place,
     ) -> Result<Self, Diagnostic> {
         let name = path.display().to_string();
         match (kind, split_sheet(&options.file).1) {
-            (Kind::Delimited, Some(sheet)) => {
+            (RosterFileKind::Delimited, Some(sheet)) => {
                 Err(Diagnostic::error(format!("`{name}` has no sheets"))
                     .help(format!("leave out `#{sheet}`")))
             }
-            (Kind::Unsupported, _) => {
+            (RosterFileKind::Unsupported, _) => {
                 let message = format!("`{name}` is a kind of spreadsheet that cannot be read");
                 Err(Diagnostic::error(message).help("save it as .xlsx, .ods or .csv"))
             }
@@ -90,11 +90,11 @@ pub(in crate::scenario::source) fn open(
     file: RosterFile,
     names: &Names,
     notices: &mut Vec<Diagnostic>,
-) -> Result<Table, Diagnostic> {
+) -> Result<HeadedSheet, Diagnostic> {
     let (sheet, options, entry) = cells(file, names, notices)?;
     let header = Header::read(&sheet, &options)?;
     notices.extend(header.transposed(&sheet));
-    Ok(Table { header, sheet, options, entry })
+    Ok(HeadedSheet { header, sheet, options, entry })
 }
 
 /// Its sheet, with the options and the place of its entry.
@@ -102,17 +102,17 @@ pub(super) fn cells(
     file: RosterFile,
     names: &Names,
     notices: &mut Vec<Diagnostic>,
-) -> Result<(Sheet, Options, Place), Diagnostic> {
+) -> Result<(Sheet, IncludeOptions, Place), Diagnostic> {
     let RosterFile { name, kind, bytes, options, entry } = file;
     let part = split_sheet(&options.file).1;
-    let sheet = if kind == Kind::Workbook {
+    let sheet = if kind == RosterFileKind::Workbook {
         workbook::read(&name, &bytes, part, &options, notices)?
     } else {
         let roster = text::FileKind::Roster(options.encoding);
         let text = text::decode(&name, &bytes, roster, &names.foreign_words(), notices)?;
         drop(bytes);
         match kind {
-            Kind::Json => json::read(&name, &text, part, options.purpose)?,
+            RosterFileKind::Json => json::read(&name, &text, part, options.purpose)?,
             _ => delimited::read(&name, &text, &options)?,
         }
     };

@@ -1,14 +1,14 @@
 //! Stands in for the reader of workbooks, in a build without it.
 
 use crate::diagnostic::{Diagnostic, ErrorKind};
-use crate::scenario::source::roster::options::Options;
+use crate::scenario::source::roster::options::IncludeOptions;
 use crate::scenario::source::roster::sheet::Sheet;
 
 pub(super) fn read(
     name: &str,
     _: &[u8],
     _: Option<&str>,
-    _: &Options,
+    _: &IncludeOptions,
     _: &mut Vec<Diagnostic>,
 ) -> Result<Sheet, Diagnostic> {
     let error = Diagnostic::error(format!("`{name}` is a workbook, which this build cannot read"));

@@ -12,7 +12,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 /// One sheet. Rows and columns count from 0.
 #[derive(Default)]
-pub(super) struct Layout {
+pub(super) struct SheetLayout {
     pub(super) name: String,
     pub(super) merged: Vec<Dimensions>,
     /// A formula that is repeated stands here once.
@@ -22,7 +22,7 @@ pub(super) struct Layout {
     width: u32,
 }
 
-impl Layout {
+impl SheetLayout {
     pub(super) fn area(&self) -> u64 {
         u64::from(self.height) * u64::from(self.width)
     }
@@ -78,11 +78,11 @@ pub(super) fn without(drawings: &Drawings, xml: &str) -> ZipResult<Vec<u8>> {
 }
 
 /// Each sheet of a `content.xml`.
-pub(super) fn read(xml: &str) -> Result<(Vec<Layout>, Drawings), quick_xml::Error> {
+pub(super) fn read(xml: &str) -> Result<(Vec<SheetLayout>, Drawings), quick_xml::Error> {
     let mut reader = Reader::from_str(xml);
     reader.config_mut().check_end_names = false;
     reader.config_mut().allow_unmatched_ends = true;
-    let mut sheets: Vec<Layout> = Vec::new();
+    let mut sheets: Vec<SheetLayout> = Vec::new();
     // The cells last read, whose `bottom` and `right` are one past their end.
     let [mut top, mut left, mut bottom, mut right] = [0_u32; 4];
     let mut drawings = Drawings::new();
@@ -112,7 +112,7 @@ pub(super) fn read(xml: &str) -> Result<(Vec<Layout>, Drawings), quick_xml::Erro
         match tag.name().0 {
             "table:table" => {
                 let name = attribute(&tag, "table:name").unwrap_or_default();
-                sheets.push(Layout { name, ..Layout::default() });
+                sheets.push(SheetLayout { name, ..SheetLayout::default() });
                 bottom = 0;
             }
             "table:table-row" => {

@@ -9,20 +9,20 @@ use std::rc::Rc;
 use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use zip::ZipArchive;
 
-use super::open_document::{self, Layout};
+use super::open_document::{self, SheetLayout};
 use crate::diagnostic::Diagnostic;
 use crate::scenario::source::file::{MOST_BYTES, too_large};
 use crate::scenario::source::roster::header::familiar_cells;
-use crate::scenario::source::roster::options::Options;
-use crate::scenario::source::roster::sheet::{Cell, Format, Purpose, Sheet, Stored};
+use crate::scenario::source::roster::options::IncludeOptions;
+use crate::scenario::source::roster::sheet::{Purpose, Sheet, SheetCell, SheetFormat, Stored};
 
 /// Filled cells by row and column, both from 0.
-type Grid = BTreeMap<(usize, usize), Filled>;
+type FilledCells = BTreeMap<(usize, usize), Filled>;
 type Filled = (Rc<str>, Stored);
 
 enum Book<'a> {
     Excel { book: Box<Xlsx<Cursor<&'a [u8]>>>, asks_to_recalculate: bool },
-    Open { book: Box<Ods<Cursor<Cow<'a, [u8]>>>>, layouts: Vec<Layout> },
+    Open { book: Box<Ods<Cursor<Cow<'a, [u8]>>>>, layouts: Vec<SheetLayout> },
 }
 
 /// The sheet named `wanted`, or else the only one that can be the roster.
@@ -30,7 +30,7 @@ pub(super) fn read(
     name: &str,
     bytes: &[u8],
     wanted: Option<&str>,
-    options: &Options,
+    options: &IncludeOptions,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Sheet, Diagnostic> {
     let mut book = Book::open(name, bytes)?;
@@ -89,7 +89,7 @@ impl<'a> Book<'a> {
         let (layouts, drawings) =
             open_document::read(&xml).map_err(|cause| damaged(name, cause))?;
         // The library unfolds every sheet, whichever is wanted.
-        let area = layouts.iter().map(Layout::area).fold(0, u64::saturating_add);
+        let area = layouts.iter().map(SheetLayout::area).fold(0, u64::saturating_add);
         if area > Purpose::Roster.most_cells() as u64 {
             return Err(Purpose::Roster.too_many_cells(name));
         }
@@ -131,10 +131,10 @@ impl<'a> Book<'a> {
             }
         };
         spread(&mut grid, &merged, most).ok_or_else(|| purpose.too_many_cells(name))?;
-        let mut sheet = Sheet::new(format!("{name}, sheet {tab}"), Format::Workbook, purpose);
+        let mut sheet = Sheet::new(format!("{name}, sheet {tab}"), SheetFormat::Workbook, purpose);
         let mut cells = grid.into_iter().peekable();
         while let Some(((row, column), (text, stored))) = cells.next() {
-            sheet.push(Cell { column, text: &text, stored })?;
+            sheet.push(SheetCell { column, text: &text, stored })?;
             if cells.peek().is_none_or(|((next, _), _)| *next != row) {
                 sheet.end_row(row + 1, 0);
             }
@@ -171,8 +171,8 @@ fn excel_grid(
     tab: &str,
     asks_to_recalculate: bool,
     most: usize,
-) -> Result<Grid, XlsxError> {
-    let mut grid = Grid::new();
+) -> Result<FilledCells, XlsxError> {
+    let mut grid = FilledCells::new();
     let mut formulas = Vec::new();
     let mut reader = book.worksheet_cells_reader(tab)?;
     while grid.len() <= most
@@ -194,7 +194,10 @@ fn excel_grid(
     Ok(grid)
 }
 
-fn open_grid(book: &mut Ods<Cursor<Cow<'_, [u8]>>>, tab: &str) -> Result<Grid, calamine::OdsError> {
+fn open_grid(
+    book: &mut Ods<Cursor<Cow<'_, [u8]>>>,
+    tab: &str,
+) -> Result<FilledCells, calamine::OdsError> {
     let values = book.worksheet_range(tab)?;
     let (top, left) = values.start().unwrap_or_default();
     let cells = values.used_cells().filter_map(|(row, column, value)| {
@@ -211,7 +214,9 @@ fn uncalculated(formula: &str) -> Filled {
 fn cell(value: &Data) -> Option<Filled> {
     let (text, stored) = match value {
         Data::Empty => return None,
-        Data::String(text) => return Cell::text(0, text).map(|it| (it.text.into(), it.stored)),
+        Data::String(text) => {
+            return SheetCell::text(0, text).map(|it| (it.text.into(), it.stored));
+        }
         Data::Int(number) => (number.to_string(), Stored::Number),
         Data::Float(number) => {
             // A spreadsheet shows 15 digits; beyond them is the rounding error of its arithmetic.
@@ -233,7 +238,7 @@ fn cell(value: &Data) -> Option<Filled> {
 
 /// A merged cell shows its value for every row that it covers, and a number for every column too.
 /// Text counts in its first column alone. Gives nothing if there are too many cells.
-fn spread(grid: &mut Grid, merged: &[Dimensions], mut room: usize) -> Option<()> {
+fn spread(grid: &mut FilledCells, merged: &[Dimensions], mut room: usize) -> Option<()> {
     for area in merged {
         let (top, left) = (area.start.0 as usize, area.start.1 as usize);
         let Some(first) = grid.get(&(top, left)).cloned() else { continue };

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::inherit::line;
-use super::resolve::Part;
+use super::resolve::Subformula;
 use super::scope::Scope;
 use crate::diagnostic::Diagnostic;
 use crate::flag::Flag;
@@ -13,7 +13,7 @@ use crate::scenario::spec::Expression;
 
 impl Lowerer<'_> {
     /// Something that is read as true or false, where a probability is not rolled.
-    pub(super) fn condition(&mut self, part: Part<'_>, scope: &Scope) -> Expr {
+    pub(super) fn condition(&mut self, part: Subformula<'_>, scope: &Scope) -> Expr {
         let expr = self.resolve(part, scope);
         if self.is_share(&expr, scope) {
             let text = &part.text[part.syntax.span.clone()];
@@ -35,7 +35,7 @@ impl Lowerer<'_> {
     ) -> Option<Formula> {
         let expression = expression.as_ref()?;
         self.check_range(expression, scope);
-        let expr = self.condition(Part::of(expression, &expression.value), scope);
+        let expr = self.condition(Subformula::of(expression, &expression.value), scope);
         Some(self.compile(&expr, &expression.site))
     }
 
@@ -100,7 +100,7 @@ impl Lowerer<'_> {
 
     /// Battles tell probabilities apart by who rolls them, so they miss `chance(target.dodge)` if it is
     /// wrong for only some targets.
-    pub(super) fn check_others_odds(&mut self, expr: &Expr, part: Part<'_>, scope: &Scope) {
+    pub(super) fn check_others_odds(&mut self, expr: &Expr, part: Subformula<'_>, scope: &Scope) {
         let base = if let Expr::Modified(_, _, base) = expr { base } else { expr };
         let (above, sound): (Vec<_>, Vec<_>) =
             self.starts_of(base, scope).partition(|&(_, value)| number::greater(value, 1.0));
@@ -130,7 +130,7 @@ impl Lowerer<'_> {
     /// Overrides of units that reach nobody on the field.
     pub(super) fn check_units_set(&mut self) {
         let spec = self.spec;
-        for set in &self.draft.units_set {
+        for set in &self.edited.units_set {
             let Some(unit) = spec.units.get(&set.unit) else { continue };
             let mut heirs = self
                 .field

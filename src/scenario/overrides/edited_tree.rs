@@ -8,10 +8,10 @@ use super::lookup::{THRESHOLD, in_force, index, keys, params_of, written};
 use super::path::{is_team_key, resolve};
 use crate::diagnostic::{Diagnostic, Place, nearest};
 use crate::scenario::keys::{STEP, has};
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Node, NodeValue};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Draft {
+pub(crate) struct EditedTree {
     pub(crate) tree: Node,
     /// In the order given. They stay out of the tree because they must not reach heirs.
     pub(crate) assignments: Vec<Assignment>,
@@ -38,7 +38,7 @@ pub(crate) struct Assignment {
     latest: Vec<String>,
 }
 
-impl Draft {
+impl EditedTree {
     pub(crate) fn new(tree: Node) -> Self {
         Self { tree, assignments: Vec::new(), policy_params: Vec::new(), units_set: Vec::new() }
     }
@@ -109,7 +109,8 @@ impl Draft {
             ["teams", team] if value.table().is_none() => return self.field(team, value),
             ["teams", ..] if is_team_key(&self.tree, &key) => {
                 let team = slot(&mut self.tree, &key[..2], value)?;
-                team.value = Value::Table(Arc::new([("units".to_owned(), team.clone())].into()));
+                team.value =
+                    NodeValue::Table(Arc::new([("units".to_owned(), team.clone())].into()));
             }
             // To change one item of an inherited list, the unit needs its own copy.
             ["units", _, list, _, ..] if list != "stats" => {
@@ -118,7 +119,8 @@ impl Draft {
                 }
             }
             ["actions", _, "steps", ..] => {
-                if let Value::Table(action) = &mut slot(&mut self.tree, &key[..2], value)?.value {
+                if let NodeValue::Table(action) = &mut slot(&mut self.tree, &key[..2], value)?.value
+                {
                     Arc::make_mut(action).retain(|key, _| !has(STEP, key));
                 }
             }
@@ -209,15 +211,15 @@ pub(super) fn policy_name(mention: &Node) -> &str {
 
 /// The node at `key`. Missing tables on the way are made, at the place of `cause`.
 fn slot<'a>(tree: &'a mut Node, key: &[&str], cause: &Node) -> Result<&'a mut Node, Diagnostic> {
-    let empty = || Node::new(Value::Table(Arc::default()), &cause.key_place);
+    let empty = || Node::new(NodeValue::Table(Arc::default()), &cause.key_place);
     key.iter().enumerate().try_fold(tree, |node, (depth, &part)| {
         let row = node.rows().and_then(|rows| rows.get(part)).cloned();
         match &mut node.value {
-            Value::Table(map) => {
+            NodeValue::Table(map) => {
                 let new = || row.unwrap_or_else(empty);
                 Some(Arc::make_mut(map).entry(part.into()).or_insert_with(new))
             }
-            Value::List(items) => index(part).and_then(|index| items.get_mut(index)),
+            NodeValue::List(items) => index(part).and_then(|index| items.get_mut(index)),
             _ => None,
         }
         .ok_or_else(|| Diagnostic::error(format!("`{}` is not a table", key[..depth].join("."))))

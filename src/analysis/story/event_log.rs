@@ -17,17 +17,17 @@ const LAST_EVENTS: usize = 1_000;
 const BYTES_PER_EVENT: usize = 128;
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct LogEntry {
     pub(super) round: u32,
     /// How many actions and triggers it is inside.
     pub(super) depth: usize,
     /// The innermost of those, or the one that it begins.
     pub(super) ability: Option<AbilityId>,
-    pub(super) happening: Happening,
+    pub(super) event: LogEvent,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Happening {
+pub(super) enum LogEvent {
     Round,
     /// How a team stands as a round begins, in words.
     Formation(String),
@@ -151,10 +151,10 @@ pub(super) enum Happening {
 }
 
 #[derive(Clone)]
-pub(crate) struct Chronicle<'m> {
+pub(crate) struct EventLog<'m> {
     model: &'m Model,
-    first: Vec<Entry>,
-    last: VecDeque<Entry>,
+    first: Vec<LogEntry>,
+    last: VecDeque<LogEntry>,
     /// The room that `first` and `last` take, in events.
     filled: [usize; 2],
     left_out: u64,
@@ -173,7 +173,7 @@ pub(crate) struct Chronicle<'m> {
     at_rest: bool,
 }
 
-impl<'m> Chronicle<'m> {
+impl<'m> EventLog<'m> {
     pub(crate) fn new(model: &'m Model) -> Self {
         let units = model.units.iter().flat_map(|unit| [&unit.label, &unit.name]);
         let texts = units
@@ -199,38 +199,38 @@ impl<'m> Chronicle<'m> {
     }
 
     /// Everything since this was last called.
-    pub(super) fn take(&mut self) -> Vec<Entry> {
+    pub(super) fn take(&mut self) -> Vec<LogEntry> {
         let mut entries = std::mem::take(&mut self.first);
         if let (Some(next), 1..) = (self.last.front(), self.left_out) {
-            let happening = Happening::LeftOut(self.left_out);
-            entries.push(Entry { round: next.round, depth: 0, ability: None, happening });
+            let event = LogEvent::LeftOut(self.left_out);
+            entries.push(LogEntry { round: next.round, depth: 0, ability: None, event });
         }
         entries.extend(self.last.drain(..));
         (self.filled, self.left_out) = ([0; 2], 0);
         entries
     }
 
-    fn room_for(&self, entry: &Entry) -> usize {
-        match &entry.happening {
-            Happening::Formation(text)
-            | Happening::Said { text, .. }
-            | Happening::Modified { stats: text, .. } => {
+    fn room_for(&self, entry: &LogEntry) -> usize {
+        match &entry.event {
+            LogEvent::Formation(text)
+            | LogEvent::Said { text, .. }
+            | LogEvent::Modified { stats: text, .. } => {
                 self.least_room + text.len() / BYTES_PER_EVENT
             }
-            Happening::Initiative(order) => self.least_room * order.len(),
+            LogEvent::Initiative(order) => self.least_room * order.len(),
             _ => self.least_room,
         }
     }
 
-    fn add(&mut self, happening: Happening, state: State<'_>) {
-        self.add_for(self.under_way.last().copied().flatten(), happening, state);
+    fn add(&mut self, event: LogEvent, state: State<'_>) {
+        self.add_for(self.under_way.last().copied().flatten(), event, state);
     }
 
-    fn add_for(&mut self, ability: Option<AbilityId>, happening: Happening, state: State<'_>) {
-        self.keep(Entry { round: state.round(), depth: self.under_way.len(), ability, happening });
+    fn add_for(&mut self, ability: Option<AbilityId>, event: LogEvent, state: State<'_>) {
+        self.keep(LogEntry { round: state.round(), depth: self.under_way.len(), ability, event });
     }
 
-    pub(super) fn keep(&mut self, entry: Entry) {
+    pub(super) fn keep(&mut self, entry: LogEntry) {
         if self.filled[0] < MOST_EVENTS {
             self.filled[0] += self.room_for(&entry);
             return self.first.push(entry);
@@ -246,8 +246,8 @@ impl<'m> Chronicle<'m> {
     }
 
     fn begin(&mut self, ability: AbilityId, state: State<'_>) {
-        let happening = match self.trigger.take() {
-            Some((holder, event)) => Happening::Triggered { holder, event },
+        let event = match self.trigger.take() {
+            Some((holder, event)) => LogEvent::Triggered { holder, event },
             None => {
                 let (user, is_chosen) = (self.user, self.under_way.is_empty());
                 let held = state.effects(user).into_iter();
@@ -257,31 +257,31 @@ impl<'m> Chronicle<'m> {
                 self.chosen = if is_chosen { Some((user, ability)) } else { self.chosen };
                 let at_rest = std::mem::take(&mut self.at_rest);
                 let time = state.time().filter(|_| is_chosen && !at_rest);
-                Happening::Used { user, time, rule: self.rule.take(), at_rest, stopped_by }
+                LogEvent::Used { user, time, rule: self.rule.take(), at_rest, stopped_by }
             }
         };
-        self.add_for(Some(ability), happening, state);
+        self.add_for(Some(ability), event, state);
         self.under_way.push(Some(ability));
     }
 }
 
-impl Observer for Chronicle<'_> {
+impl Observer for EventLog<'_> {
     fn mark(&mut self, mark: Mark, state: State<'_>) {
-        let happening = match mark {
-            Mark::Ruled(rule) if state.is_resting() && !self.at_rest => Happening::Rested(rule),
+        let event = match mark {
+            Mark::Ruled(rule) if state.is_resting() && !self.at_rest => LogEvent::Rested(rule),
             Mark::Ruled(rule) => return self.rule = Some(rule),
             Mark::Used(ability) => return self.begin(ability, state),
-            Mark::Fizzled(_) => Happening::Fizzled,
-            Mark::Tried { target, hit, .. } => Happening::Tried { target, hit },
+            Mark::Fizzled(_) => LogEvent::Fizzled,
+            Mark::Tried { target, hit, .. } => LogEvent::Tried { target, hit },
             Mark::Blow { ability, victim, amount, taken, .. } => {
                 let is_late = self.under_way.last() == Some(&None);
-                let blow = Happening::Blow { is_late, victim, amount, taken, hp: state.hp(victim) };
+                let blow = LogEvent::Blow { is_late, victim, amount, taken, hp: state.hp(victim) };
                 return self.add_for(Some(ability), blow, state);
             }
             Mark::Healed { ability, unit, amount, .. } => {
                 return self.add_for(
                     Some(ability),
-                    Happening::Healed { unit, amount, hp: state.hp(unit) },
+                    LogEvent::Healed { unit, amount, hp: state.hp(unit) },
                     state,
                 );
             }
@@ -292,11 +292,11 @@ impl Observer for Chronicle<'_> {
             | Mark::Gained { .. }
             | Mark::Entered { .. } => return,
         };
-        self.add(happening, state);
+        self.add(event, state);
     }
 
     fn note(&mut self, note: Note<'_>, state: State<'_>) {
-        let happening = match note {
+        let event = match note {
             Note::Rest => return self.at_rest = true,
             Note::Triggered { holder, event } => return self.trigger = Some((holder, event)),
             Note::Done => {
@@ -304,45 +304,45 @@ impl Observer for Chronicle<'_> {
                 return;
             }
             Note::Adjusted { was, amount } if was == amount => return,
-            Note::Adjusted { was, amount } => Happening::Adjusted { was, amount },
+            Note::Adjusted { was, amount } => LogEvent::Adjusted { was, amount },
             Note::Acting(user) => return self.user = user,
             Note::Round => {
-                self.add(Happening::Round, state);
+                self.add(LogEvent::Round, state);
                 let formations = cast::formations(self.model, state).into_iter();
-                return formations.for_each(|text| self.add(Happening::Formation(text), state));
+                return formations.for_each(|text| self.add(LogEvent::Formation(text), state));
             }
             Note::Landing => {
-                self.add(Happening::Landing, state);
+                self.add(LogEvent::Landing, state);
                 return self.under_way.push(None);
             }
             Note::Advanced { unit, was } => {
-                Happening::Advanced { unit, was, now: state.gauge(unit).unwrap_or_default() }
+                LogEvent::Advanced { unit, was, now: state.gauge(unit).unwrap_or_default() }
             }
-            Note::Moved(unit) => Happening::Moved { unit, place: state.place(unit) },
+            Note::Moved(unit) => LogEvent::Moved { unit, place: state.place(unit) },
             Note::Summoned(unit) => {
-                Happening::Summoned { unit, place: state.place(unit), hp: state.hp(unit) }
+                LogEvent::Summoned { unit, place: state.place(unit), hp: state.hp(unit) }
             }
-            Note::NoRoom(unit) => Happening::NoRoom(unit),
+            Note::NoRoom(unit) => LogEvent::NoRoom(unit),
             Note::Replaced { unit, newcomer } => {
-                Happening::Replaced { unit, newcomer, has_fallen: !state.is_alive(unit) }
+                LogEvent::Replaced { unit, newcomer, has_fallen: !state.is_alive(unit) }
             }
-            Note::Drew { unit, card } => Happening::Drew { unit, card },
-            Note::Discarded { unit, card } => Happening::Discarded { unit, card },
-            Note::Shuffled(unit) => Happening::Shuffled(unit),
-            Note::AddedCards { unit, card, copies } => Happening::AddedCards { unit, card, copies },
+            Note::Drew { unit, card } => LogEvent::Drew { unit, card },
+            Note::Discarded { unit, card } => LogEvent::Discarded { unit, card },
+            Note::Shuffled(unit) => LogEvent::Shuffled(unit),
+            Note::AddedCards { unit, card, copies } => LogEvent::AddedCards { unit, card, copies },
             Note::Initiative => {
                 let order = state.order().into_iter().filter(|&unit| !state.is_benched(unit));
-                Happening::Initiative(order.collect())
+                LogEvent::Initiative(order.collect())
             }
             Note::Wave(team) => {
                 let waves = &self.model.teams[team.index()].waves;
                 let first = state.present(team).next().unwrap_or_default();
-                Happening::Wave(team, waves.partition_point(|wave| wave.start < first.0))
+                LogEvent::Wave(team, waves.partition_point(|wave| wave.start < first.0))
             }
-            Note::Aimed(target) => Happening::Aimed(target),
-            Note::Said { target, text } => Happening::Said { target, text: text.to_owned() },
+            Note::Aimed(target) => LogEvent::Aimed(target),
+            Note::Said { target, text } => LogEvent::Said { target, text: text.to_owned() },
             Note::Stored { unit, column, was, paid } => {
-                Happening::Stored { unit, column, was, now: state.cell(unit, column), paid }
+                LogEvent::Stored { unit, column, was, now: state.cell(unit, column), paid }
             }
             Note::Applied { unit, effect } => {
                 let holdings = &self.model.kind_of(unit).holdings;
@@ -351,16 +351,16 @@ impl Observer for Chronicle<'_> {
                 }
                 let newest = state.effects(unit).into_iter().rfind(|held| held.effect == effect);
                 let turns = newest.map_or(0, |held| held.turns);
-                Happening::Applied { unit, effect, stacks: state.stacks(unit, effect), turns }
+                LogEvent::Applied { unit, effect, stacks: state.stacks(unit, effect), turns }
             }
-            Note::Resisted { unit, effect } => Happening::Resisted { unit, effect },
+            Note::Resisted { unit, effect } => LogEvent::Resisted { unit, effect },
             Note::Removed { unit, effect } => {
-                Happening::Removed { unit, effect, stacks_left: state.stacks(unit, effect) }
+                LogEvent::Removed { unit, effect, stacks_left: state.stacks(unit, effect) }
             }
-            Note::Expired { unit, effect } => Happening::Expired { unit, effect },
-            Note::Fell(unit) => Happening::Fell(unit),
-            Note::Revived(unit) => Happening::Revived(unit),
+            Note::Expired { unit, effect } => LogEvent::Expired { unit, effect },
+            Note::Fell(unit) => LogEvent::Fell(unit),
+            Note::Revived(unit) => LogEvent::Revived(unit),
         };
-        self.add(happening, state);
+        self.add(event, state);
     }
 }
