@@ -1,9 +1,13 @@
 //! One self-contained page. It has no script and loads nothing: the charts are styled elements.
+//!
+//! The templates escape all that is put into them. Their line breaks let two reports be compared line by line.
 
 mod bars;
 mod charts;
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
+
+use maud::{Markup, PreEscaped, Render, html};
 
 use super::figure::{Section, Visual};
 use super::view::{self, DisplayLimits};
@@ -22,158 +26,150 @@ const LIMITS: DisplayLimits = DisplayLimits {
 const MOST_WARNINGS: usize = 200;
 const MOST_STORY_LINES: usize = 2000;
 
-pub(crate) fn html(report: &Report) -> String {
-    let mut out = String::new();
-    page(&mut out, report).expect("a String takes any text");
-    out
-}
-
-/// Users' text, safe in an element or a quoted attribute.
+/// Users' text, with its control characters spelt out.
 struct Text<'a>(&'a str);
 
-impl Display for Text<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        printable(self.0).chars().try_for_each(|letter| match letter {
-            '&' => out.write_str("&amp;"),
-            '<' => out.write_str("&lt;"),
-            '>' => out.write_str("&gt;"),
-            '"' => out.write_str("&quot;"),
-            _ => out.write_char(letter),
-        })
+impl Render for Text<'_> {
+    fn render_to(&self, out: &mut String) {
+        printable(self.0).render_to(out);
     }
 }
 
 /// A fraction as a CSS length.
-struct Share(f64);
+struct CssPercent(f64);
 
-impl Display for Share {
+impl Display for CssPercent {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{:.2}%", self.0 * 100.0)
     }
 }
 
-/// The attributes of a mark that shows its value when pointed at or tapped.
-struct Tip<'a>(&'a str);
-
-impl Display for Tip<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, r#"role="img" tabindex="-1" aria-label="{}""#, Text(self.0))
+impl Render for CssPercent {
+    fn render_to(&self, out: &mut String) {
+        self.to_string().render_to(out);
     }
 }
 
-fn page(out: &mut String, report: &Report) -> fmt::Result {
-    let (title, method) = (Text(&report.title), view::method(report));
-    let verdict = if report.passed { "" } else { r#" class="failed""# };
-    writeln!(
-        out,
-        r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>
-{style}</style>
-</head>
-<body>
-<header>
-<p class="title">{title}</p>
-<h1{verdict}>{headline}</h1>
-<p class="caption">{method}</p>
-</header>
-<main>"#,
-        style = include_str!("style.css"),
-        headline = sentence(&report.headline),
-        method = Text(&method),
-    )?;
-    view::sections(report, &LIMITS).iter().try_for_each(|one| section(out, one))?;
-    warnings(out, &report.warnings_beside_notes())?;
-    story(out, report)?;
-    writeln!(
-        out,
-        r#"</main>
-<footer>
-<h2>To get this result again</h2>
-<pre><code>{}</code></pre>
-<p class="caption">{}</p>
-</footer>
-</body>
-</html>"#,
-        Text(&view::command_line(report)),
-        Text(&view::provenance(report)),
-    )
+/// A mark that shows its `tip` when pointed at or tapped.
+fn with_tip(class: Option<&str>, style: Option<String>, tip: &str, content: Markup) -> Markup {
+    html! {
+        div class=[class] style=[style] role="img" tabindex="-1" aria-label=(Text(tip)) { (content) }
+    }
 }
 
-fn section(out: &mut String, Section { title, captions, figure, .. }: &Section) -> fmt::Result {
-    writeln!(out, "<section>")?;
-    if !title.is_empty() {
-        writeln!(out, "<h2>{}</h2>", Text(title))?;
+pub(crate) fn html(report: &Report) -> String {
+    let page = html! {
+        (PreEscaped("<!doctype html>\n"))
+        html lang="en" { "\n"
+            (head(&report.title))
+            body { "\n"
+                header { "\n"
+                    p.title { (Text(&report.title)) } "\n"
+                    h1 class=[(!report.passed).then_some("failed")] { (sentence(&report.headline)) } "\n"
+                    (caption(&view::method(report)))
+                } "\n"
+                main { "\n"
+                    @for Section { title, captions, figure, .. } in view::sections(report, &LIMITS) {
+                        (section(&title, draw(&figure), &captions))
+                    }
+                    (warnings(&report.warnings_beside_notes()))
+                    (story(report))
+                } "\n"
+                footer { "\n"
+                    h2 { "To get this result again" } "\n"
+                    pre { code { (Text(&view::command_line(report))) } } "\n"
+                    (caption(&view::provenance(report)))
+                } "\n"
+            } "\n"
+        } "\n"
+    };
+    page.into_string()
+}
+
+fn head(title: &str) -> Markup {
+    html! {
+        head { "\n"
+            meta charset="utf-8"; "\n"
+            meta name="viewport" content="width=device-width, initial-scale=1"; "\n"
+            meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'"; "\n"
+            title { (Text(title)) } "\n"
+            style { "\n" (PreEscaped(include_str!("style.css"))) } "\n"
+        } "\n"
     }
+}
+
+fn section(title: &str, content: Markup, captions: &[String]) -> Markup {
+    html! {
+        section { "\n"
+            @if !title.is_empty() { h2 { (Text(title)) } "\n" }
+            (content)
+            @for words in captions { (caption(words)) }
+        } "\n"
+    }
+}
+
+fn draw(figure: &Visual) -> Markup {
     match figure {
-        Visual::Notes(notes) => list(out, "notes", notes),
-        Visual::Grid(grid) => bars::grid(out, grid),
-        Visual::Histograms(histograms) => bars::histograms(out, histograms),
-        Visual::Spreads(spreads) => bars::spreads(out, spreads),
-        Visual::Curve(curve) => charts::curve(out, curve),
-        Visual::HeatMap(map) => charts::heat_map(out, map),
-    }?;
-    captions.iter().try_for_each(|words| caption(out, words))?;
-    writeln!(out, "</section>")
+        Visual::Notes(notes) => list("notes", notes),
+        Visual::Grid(grid) => bars::grid(grid),
+        Visual::Histograms(histograms) => bars::histograms(histograms),
+        Visual::Spreads(spreads) => bars::spreads(spreads),
+        Visual::Curve(curve) => charts::curve(curve),
+        Visual::HeatMap(map) => charts::heat_map(map),
+    }
 }
 
-fn caption(out: &mut String, words: &str) -> fmt::Result {
-    writeln!(out, r#"<p class="caption">{}</p>"#, Text(words))
+fn caption(words: &str) -> Markup {
+    html! { p.caption { (Text(words)) } "\n" }
 }
 
 /// Sentences put the scenario's names between backticks.
-fn sentence(words: &str) -> String {
+fn sentence(words: &str) -> Markup {
     if words.matches('`').count() % 2 == 1 {
-        return Text(words).to_string();
+        return Text(words).render();
     }
-    let marked = words.split('`').enumerate().map(|(index, part)| match index % 2 {
-        0 => Text(part).to_string(),
-        _ => format!("<code>{}</code>", Text(part)),
-    });
-    marked.collect()
+    html! {
+        @for (index, part) in words.split('`').enumerate() {
+            @if index % 2 == 0 { (Text(part)) } @else { code { (Text(part)) } }
+        }
+    }
 }
 
-fn list(out: &mut String, class: &str, items: &[String]) -> fmt::Result {
-    writeln!(out, r#"<ul class="{class}">"#)?;
-    items.iter().try_for_each(|item| writeln!(out, "<li>{}</li>", sentence(item)))?;
-    writeln!(out, "</ul>")
+fn list(class: &str, items: &[String]) -> Markup {
+    html! {
+        ul class=(class) { "\n"
+            @for item in items { li { (sentence(item)) } "\n" }
+        } "\n"
+    }
 }
 
-fn warnings(out: &mut String, warnings: &[Diagnostic]) -> fmt::Result {
+fn warnings(warnings: &[Diagnostic]) -> Markup {
     if warnings.is_empty() {
-        return Ok(());
+        return Markup::default();
     }
-    writeln!(out, "<section>\n<h2>Warnings</h2>")?;
-    list(out, "warnings", &view::warnings(warnings, MOST_WARNINGS))?;
-    writeln!(out, "</section>")
+    section("Warnings", list("warnings", &view::warnings(warnings, MOST_WARNINGS)), &[])
 }
 
-fn story(out: &mut String, report: &Report) -> fmt::Result {
+fn story(report: &Report) -> Markup {
     if report.story.is_empty() {
-        return Ok(());
+        return Markup::default();
     }
-    let (title, most) = match report.run.command {
-        Command::Replay => ("The battle", usize::MAX),
-        _ => ("An example battle", MOST_STORY_LINES),
+    let (title, class, most) = match report.run.command {
+        Command::Replay => ("The battle", "story", usize::MAX),
+        _ => ("An example battle", "story short", MOST_STORY_LINES),
     };
-    let height = if report.run.command == Command::Replay { "" } else { " short" };
-    writeln!(out, "<section>\n<h2>{title}</h2>\n<div class=\"story{height}\" tabindex=\"0\">")?;
-    for line in report.story.iter().take(most).filter(|line| !line.trim().is_empty()) {
-        match line.len() - line.trim_start_matches(' ').len() {
-            0 => writeln!(out, "<h3>{}</h3>", Text(line)),
-            depth => {
-                writeln!(out, r#"<p style="--depth:{}">{}</p>"#, depth.min(12), Text(line.trim()))
+    let content = html! {
+        div class=(class) tabindex="0" { "\n"
+            @for line in report.story.iter().take(most).filter(|line| !line.trim().is_empty()) {
+                @match line.len() - line.trim_start_matches(' ').len() {
+                    0 => { h3 { (Text(line)) } }
+                    depth => { p style={ "--depth:" (depth.min(12)) } { (Text(line.trim())) } }
+                } "\n"
             }
-        }?;
-    }
-    writeln!(out, "</div>")?;
-    if report.story.len() > most {
-        caption(out, "The battle goes on; oddsmith replay tells all of it.")?;
-    }
-    writeln!(out, "</section>")
+        } "\n"
+        @if report.story.len() > most {
+            (caption("The battle goes on; oddsmith replay tells all of it."))
+        }
+    };
+    section(title, content, &[])
 }
