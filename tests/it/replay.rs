@@ -262,3 +262,22 @@ fn a_web_page_has_an_example_battle() {
         assert!(folder.read("page.html").contains("Sir Kay takes 3 damage"), "{line}");
     }
 }
+
+#[test]
+fn the_order_of_turns_leaves_out_the_fallen() {
+    // Ann fells the rat in round 1, and the bear in round 2.
+    let text = r#"
+        rules.initiative = { by = "speed", every = "round" }
+        teams = { left = "ann", right = ["rat", "bear"] }
+        units.ann = { stats = { hp = 1, speed = 3 }, actions = "attack" }
+        units.rat = { stats = { hp = 1, speed = 2 }, actions = "wait" }
+        units.bear = { stats = { hp = 1, speed = 1 }, actions = "wait" }
+        actions.attack = { target = "enemy by highest it.speed", damage = 1 }
+        actions.wait = { target = "self", say = "Grr" }
+    "#;
+    let folder = Folder::new();
+    folder.write("den.toml", text);
+    let told = folder.oddsmith("replay den.toml").succeeds().stdout;
+    let orders = told.lines().filter_map(|line| line.trim().strip_prefix("Order of turns: "));
+    assert_eq!(orders.collect::<Vec<_>>(), ["ann, rat, bear", "ann, bear"]);
+}

@@ -31,7 +31,8 @@ pub(super) enum LogEvent {
     Round,
     /// How a team stands as a round begins, in words.
     Formation(String),
-    Initiative(Vec<UnitId>),
+    /// Each unit in the order of turns, and whether it is alive. The fallen keep a place in case they are revived.
+    Initiative(Vec<(UnitId, bool)>),
     /// The team's wave with this index entered.
     Wave(TeamId, usize),
     /// A rest rule said `pass`.
@@ -332,7 +333,7 @@ impl Observer for EventLog<'_> {
             Note::AddedCards { unit, card, copies } => LogEvent::AddedCards { unit, card, copies },
             Note::Initiative => {
                 let order = state.order().into_iter().filter(|&unit| !state.is_benched(unit));
-                LogEvent::Initiative(order.collect())
+                LogEvent::Initiative(order.map(|unit| (unit, state.is_alive(unit))).collect())
             }
             Note::Wave(team) => {
                 let waves = &self.model.teams[team.index()].waves;

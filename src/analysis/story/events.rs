@@ -78,7 +78,7 @@ pub(super) fn rows<'a>(model: &'a Model, entry: &'a LogEntry) -> Vec<EventRow<'a
         | LogEvent::Modified { .. }
         | LogEvent::Landing => return Vec::new(),
         LogEvent::Initiative(ref order) => {
-            let place = |(place, &unit): (u32, &UnitId)| EventRow {
+            let place = |(place, &(unit, _)): (u32, &(UnitId, bool))| EventRow {
                 unit: Some(unit),
                 amount: Some(place.into()),
                 ..row("initiative", None)

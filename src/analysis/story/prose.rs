@@ -134,7 +134,8 @@ impl<'m> Narrator<'m> {
             | LogEvent::Drew { .. }
             | LogEvent::Tried { hit: true, .. } => return None,
             LogEvent::Initiative(ref order) => {
-                let names: Vec<&str> = order.iter().map(|&unit| self.name(unit)).collect();
+                let living = order.iter().filter(|(_, is_alive)| *is_alive);
+                let names: Vec<&str> = living.map(|&(unit, _)| self.name(unit)).collect();
                 format!("Order of turns: {}", names.join(", "))
             }
             LogEvent::Rested(rule) => {
