@@ -176,3 +176,17 @@ fn no_bar_is_labelled_past_the_greatest_value() {
     // The troll has 60 hp.
     assert!(report.contains(" 60 ") && !report.contains("60–"), "{report}");
 }
+
+#[test]
+fn a_heal_without_a_target_is_shown_in_the_file_that_made_it_a_heal() {
+    let folder = Folder::new();
+    let rules = r#"
+        teams = { left = "ann", right = "ann" }
+        units.ann = { stats.hp = 5, actions = "zap" }
+        actions.zap = { steps = [{ damage = 1 }] }
+    "#;
+    folder.write("rules.toml", rules);
+    folder.write("mod.toml", "include = 'rules.toml'\nactions.zap.steps = [{ heal = 1 }]\n");
+    let refused = folder.oddsmith("run mod.toml").is_refused("heals and names no target");
+    assert!(refused.warns("mod.toml:2").stderr.contains("heal = 1"));
+}

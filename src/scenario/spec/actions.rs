@@ -4,6 +4,7 @@ use super::reader::Spelling::{Hyphenated, Identifier};
 use super::{ActionSpec, At, Name, NamedValue, PhraseSpec, SpecReader, StepSpec, Written};
 use crate::formula::parse_selector;
 use crate::formula::syntax::SelectorSyntax;
+use crate::model::Site;
 use crate::scenario::keys;
 
 impl SpecReader {
@@ -45,12 +46,14 @@ impl SpecReader {
             exhaust: self.flag(at.get("exhaust")),
             tags: self.identifiers(at.get("tags")),
         };
-        let only_heals = action.all_steps().any(|step| step.heal.is_some())
-            && action.all_steps().all(|step| step.damage.is_none());
-        if only_heals && at.get("target").is_none() {
-            let error = action
-                .site
-                .error("this action heals and names no target, so it would aim at an enemy");
+        if let Some(heal) = action.all_steps().find_map(|step| step.heal.as_ref())
+            && action.all_steps().all(|step| step.damage.is_none())
+            && at.get("target").is_none()
+        {
+            // The action's own place is in the first file that has it, whose steps may have been replaced.
+            let site = Site { key: action.site.key.clone(), place: heal.site.place.clone() };
+            let error =
+                site.error("this action heals and names no target, so it would aim at an enemy");
             self.refuse(error.help(r#"add `target = "self"` or `target = "ally"`"#));
         }
         action
