@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use overrides::{CaseSpec, Change};
 pub(crate) use patch::Patch;
 pub(crate) use schema::json_schema;
+pub(crate) use source::OVERRIDES_SHEET;
 pub(crate) use tree::{Node, NodeValue};
 
 use crate::diagnostic::{Diagnostic, Error};

@@ -112,3 +112,28 @@ fn a_tuned_file_can_be_tuned_again_and_a_failure_leaves_it_alone() {
     tune("game.toml -o one.toml", "win_rate=2%").exits(1).warns("was not written");
     assert_eq!(folder.read("one.toml"), before);
 }
+
+#[test]
+fn a_setting_that_replaces_values_of_a_sheet_loads_without_a_warning() {
+    let folder = folder_with(
+        r#"
+        include = "units.csv"
+        tables.armour = "armour.csv"
+        teams = { left = "ann", right = "bob" }
+        units = { ann.actions = "attack", bob.actions = "attack" }
+        actions.attack = { damage = "power - armour[1, 1]" }
+        "#,
+    );
+    folder.write("units.csv", "unit,hp,power\nann,1,2\nbob,3,2\n");
+    folder.write("armour.csv", "level,1\n1,1\n");
+    // Ann has one blow, which does 1 as the sheets stand.
+    for vary in ["bob.hp=1..3", "tables.armour.1.1=-1..1"] {
+        let line =
+            format!("tune game.toml --exact --vary {vary} --target 'win_rate>50%' -o tuned.toml");
+        folder.oddsmith(&line).succeeds();
+        assert_eq!(folder.oddsmith("check tuned.toml").succeeds().stderr, "");
+        let unmarked = folder.read("tuned.toml").split_once('\n').unwrap().1.to_owned();
+        folder.write("unmarked.toml", &unmarked);
+        folder.oddsmith("check unmarked.toml").succeeds().warns("changes nothing");
+    }
+}

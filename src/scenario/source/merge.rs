@@ -10,6 +10,9 @@ use crate::scenario::tree::{Map, Node, NodeValue};
 
 const MOST_CELLS_NAMED: usize = 10;
 
+/// A file that starts with this comment is not warned that it replaces values of a sheet.
+pub(crate) const OVERRIDES_SHEET: &str = "# This file overrides the sheet on purpose.";
+
 #[derive(Default)]
 pub(super) struct MergeLog {
     pub(super) messages: Vec<Diagnostic>,
@@ -81,6 +84,9 @@ impl MergeLog {
     }
 
     fn replaced(&mut self, path: &[&str], old: &Node, new: &Node) {
+        if new.place.source.text.starts_with(OVERRIDES_SHEET) {
+            return;
+        }
         let is_sheet =
             old.items().iter().flat_map(Node::items).any(|cell| !cell.place.source.has_lines);
         if matches!(path, ["tables", _]) && is_sheet {

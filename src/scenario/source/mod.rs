@@ -16,6 +16,7 @@ mod text;
 use std::path::{Path, PathBuf};
 
 pub(super) use document::toml_value;
+pub(crate) use merge::OVERRIDES_SHEET;
 pub(super) use paths::{formula_name, holds_steps};
 pub(super) use roster::word_of;
 

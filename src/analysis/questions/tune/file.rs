@@ -12,7 +12,7 @@ use crate::analysis::study::Study;
 use crate::diagnostic::{Diagnostic, Error, printable};
 use crate::flag::Flag;
 use crate::model::Model;
-use crate::scenario::{Change, Patch, ScenarioDefinition};
+use crate::scenario::{Change, OVERRIDES_SHEET, Patch, ScenarioDefinition};
 
 /// The case that holds the targets, and whatever the rest of the file cannot say.
 const TUNED: &str = "tuned";
@@ -80,7 +80,12 @@ impl Tuning {
                 .help(format!("leave out the .toml file, and use the setting with {}", Flag::Set))
                 .into());
         }
-        let mut comment = format!("# {}, found by\n", printable(&self.grid.label(point)));
+        let mut comment = String::new();
+        if writer.overrides_sheet()? {
+            comment += OVERRIDES_SHEET;
+            comment += "\n# Editing those cells changes nothing here. To keep the values, copy them into the sheet.\n";
+        }
+        comment += &format!("# {}, found by\n", printable(&self.grid.label(point)));
         comment += &format!("#   {}\n", printable(&command_line(&study.arguments)));
         comment.extend(case.iter().map(|case| format!("# Run it with {} {case}.\n", Flag::Case)));
         Ok(TunedFile { comment, patch: writer.patch, case })
@@ -120,6 +125,13 @@ impl Writer<'_> {
             &ScenarioDefinition::parse("the tuned file", &self.patch.text(&self.original.file))?,
             case,
         )
+    }
+
+    /// Whether the file would be warned that it replaces values of a sheet, unless it says that it means to.
+    fn overrides_sheet(&self) -> Result<bool, Error> {
+        let marked = format!("{OVERRIDES_SHEET}\n{}", self.patch.text(&self.original.file));
+        let marked = ScenarioDefinition::parse("the tuned file", &marked)?;
+        Ok(marked.notices.len() < self.read_back(None)?.notices.len())
     }
 
     fn model(&self, definition: &ScenarioDefinition) -> Result<Model, Error> {
