@@ -180,3 +180,27 @@ fn what_cannot_be_drafted_is_refused_with_a_remedy() {
         pool().oddsmith(&format!("draft pool.toml {options}")).is_refused(words);
     }
 }
+
+#[test]
+fn an_attack_is_called_harmless_only_if_it_is_so_in_every_battle_of_the_draft() {
+    // The rogue misses whenever the scout is in its party, and hits in every other. The monk's blows do 0.
+    let folder = pool();
+    let changes = "--set monk.power=0 --set 'actions.stab.hit=if(count(allies where it.power == 3), 0, 1)' \
+                   --set scout.power=3";
+    for method in ["-n 10", "--precision 30%"] {
+        let found = folder.oddsmith(&format!("draft pool.toml --pick 3 {changes} {method}"));
+        let found = found.succeeds().warns("never did any damage for `monk`");
+        assert_eq!(found.stderr.matches("never did any damage").count(), 1, "{}", found.stderr);
+    }
+}
+
+#[test]
+fn a_party_that_is_shown_at_two_sampled_rates_is_explained() {
+    // With 5 of 6 units, only one party is without each.
+    let is_explained = |options: &str| {
+        let found = pool().oddsmith(&format!("draft pool.toml {options}")).succeeds();
+        found.stdout.contains("The ranking and the picks count different")
+    };
+    assert!(is_explained("--pick 5 -n 100"));
+    assert!(!is_explained("--pick 5 --exact") && !is_explained("--pick 3 -n 100"));
+}

@@ -9,6 +9,25 @@ use crate::diagnostic::Diagnostic;
 use crate::model::{AbilityOrigin, Site};
 
 const NEVER_FIRED: &str = "this rule never fired";
+const NEVER_HURT: &str = "this attack was used but never did any damage";
+
+/// An attack that a unit used.
+#[derive(Clone, Debug)]
+pub(crate) struct UsedAttack {
+    site: Site,
+    /// Its label, without the number of the copy.
+    unit: String,
+    is_harmless: bool,
+}
+
+pub(crate) fn used_attacks(case: &Measured) -> Vec<UsedAttack> {
+    let owned = |(site, unit, is_harmless): (&Site, &str, bool)| UsedAttack {
+        site: site.clone(),
+        unit: unit.to_owned(),
+        is_harmless,
+    };
+    attacks(case).map(owned).collect()
+}
 
 /// Everything that there is to say about one case, but for its timeouts.
 pub(crate) fn of_case(case: &Measured) -> Vec<Diagnostic> {
@@ -35,17 +54,7 @@ pub(crate) fn of_case(case: &Measured) -> Vec<Diagnostic> {
         warnings.push(site.warning(NEVER_FIRED).help(cause));
     }
 
-    let attacks = legend.abilities.iter().zip(&tally.abilities).filter(|(ability, tally)| {
-        ability.deals_damage && ability.origin != AbilityOrigin::Effect && tally.uses > 0.0
-    });
-    let attacks = attacks.map(|(it, tally)| {
-        let unit = legend.units[it.unit].label.split('#').next();
-        (&it.site, unit, tally.damage + tally.self_harm == 0.0)
-    });
-    for (site, whom) in throughout(attacks) {
-        let warning = site.warning(format!("this attack was used but never did any damage{whom}"));
-        warnings.push(warning.help("look at its `hit` and `damage`, and at the target's armour"));
-    }
+    warnings.extend(harmless(attacks(case)));
 
     let rounds = tally.outcomes.iter().flat_map(|outcome| outcome.rounds.bins());
     let rounds: f64 = rounds.map(|bin| bin.low as f64 * bin.weight).sum();
@@ -57,6 +66,26 @@ pub(crate) fn of_case(case: &Measured) -> Vec<Diagnostic> {
         );
     }
     warnings
+}
+
+/// The site and the user of each attack that was used, and whether it did no damage.
+fn attacks(Measured { legend, tally, .. }: &Measured) -> impl Iterator<Item = (&Site, &str, bool)> {
+    let used = legend.abilities.iter().zip(&tally.abilities).filter(|(ability, tally)| {
+        ability.deals_damage && ability.origin != AbilityOrigin::Effect && tally.uses > 0.0
+    });
+    used.map(|(it, tally)| {
+        let unit = legend.units[it.unit].label.split('#').next().unwrap_or_default();
+        (&it.site, unit, tally.damage + tally.self_harm == 0.0)
+    })
+}
+
+fn harmless<'a>(attacks: impl Iterator<Item = (&'a Site, &'a str, bool)>) -> Vec<Diagnostic> {
+    let sites = throughout(attacks.map(|(site, unit, held)| (site, Some(unit), held)));
+    let warning = |(site, whom): (&Site, String)| {
+        let warning = site.warning(format!("{NEVER_HURT}{whom}"));
+        warning.help("look at its `hit` and `damage`, and at the target's armour")
+    };
+    sites.into_iter().map(warning).collect()
 }
 
 /// The sites at which something held for every copy of a unit, with the words that name the unit.
@@ -91,6 +120,8 @@ pub(crate) struct Warnings {
     seen: IndexMap<String, Seen<Diagnostic>>,
     /// Those of the case that has most.
     timeouts: Option<Seen<Timeouts>>,
+    /// The attacks of all the cases together, by the site's key and the unit.
+    pooled_attacks: IndexMap<(String, String), UsedAttack>,
 }
 
 #[derive(Debug)]
@@ -130,6 +161,25 @@ impl Warnings {
             if what.share > worst.what.share {
                 (worst.what, worst.case) = (what, case.to_owned());
             }
+        }
+    }
+
+    pub(crate) fn pool_attacks(&mut self, attacks: &[UsedAttack]) {
+        for attack in attacks {
+            let key = (attack.site.key.clone(), attack.unit.clone());
+            let pooled = self.pooled_attacks.entry(key).or_insert_with(|| attack.clone());
+            pooled.is_harmless &= attack.is_harmless;
+        }
+    }
+
+    /// For cases that each play so few battles that an attack may miss in all of them. It is then called
+    /// harmless only if it did no damage in any case that was pooled.
+    pub(crate) fn judge_attacks_together(&mut self) {
+        self.seen.retain(|_, seen| !seen.what.message.contains(NEVER_HURT));
+        let attacks = self.pooled_attacks.values().map(|it| (&it.site, &*it.unit, it.is_harmless));
+        for what in harmless(attacks) {
+            self.seen
+                .insert(what.to_string(), Seen { what, case: String::new(), times: self.cases });
         }
     }
 

@@ -11,7 +11,7 @@ use crate::analysis::figures::measured::{Basis, DiscordantPairs};
 use crate::analysis::figures::rows::{LAYOUTS, TableLayout};
 use crate::analysis::figures::score::Score;
 use crate::analysis::figures::timeouts::Timeouts;
-use crate::analysis::figures::warnings::Warnings;
+use crate::analysis::figures::warnings::{UsedAttack, Warnings};
 use crate::analysis::figures::{Measured, warnings};
 use crate::analysis::results::number::Quantity;
 use crate::analysis::results::{
@@ -75,6 +75,7 @@ pub(crate) struct CaseOutput {
     pub(crate) brief: CaseSummary,
     rows: Vec<Vec<Row>>,
     warnings: Vec<Diagnostic>,
+    pub(crate) attacks: Vec<UsedAttack>,
     timeouts: Option<Timeouts>,
     title: String,
     team: String,
@@ -125,6 +126,7 @@ impl Wanted {
         CaseOutput {
             rows: rows.collect(),
             warnings,
+            attacks: warnings::used_attacks(&case),
             timeouts: Timeouts::of(&case),
             foe: (case.legend.units.iter().find(|unit| unit.team != case.legend.outcomes[0]))
                 .map(|unit| unit.label.clone()),
@@ -185,7 +187,8 @@ impl Gatherer {
     }
 
     pub(crate) fn add(&mut self, digest: CaseOutput) {
-        let CaseOutput { brief, rows, mut warnings, timeouts, title, team, foe, story } = digest;
+        let CaseOutput { brief, rows, mut warnings, attacks, timeouts, title, team, foe, story } =
+            digest;
         if self.briefs.is_empty() {
             let file = self.report.run.files.first().cloned().unwrap_or_default();
             self.report.title = if title.is_empty() { file } else { title };
@@ -205,6 +208,9 @@ impl Gatherer {
             table.rows.extend(rows);
         }
 
+        if self.report.run.command == Command::Draft {
+            self.warnings.pool_attacks(&attacks);
+        }
         // A case that is measured in several sets of battles is warned of once.
         if self.briefs.last().is_none_or(|last| last.label != brief.label) {
             self.warnings.add(&brief.label, warnings, timeouts);

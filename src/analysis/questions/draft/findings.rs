@@ -238,6 +238,10 @@ impl DraftFindings {
             let (parties, figure) = (count(missing), &criterion.figure);
             format!("For {parties} of the parties no battle counts towards {figure}. They come last, and are left out of picks and pairs.")
         });
-        [sampled, fresh, missing].into_iter().flatten()
+        let is_sampled = matches!(self.parties[0].0.reported.basis, Basis::Sampled { .. });
+        let twice = (is_sampled && self.worths.has_mean_of_one_party()).then(|| {
+            "The ranking and the picks count different sets of battles, so a party's figure in the ranking can differ a little from the same party's under `with` or `without`.".to_owned()
+        });
+        [sampled, fresh, twice, missing].into_iter().flatten()
     }
 }

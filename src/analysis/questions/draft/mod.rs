@@ -194,6 +194,7 @@ fn conclude(pools: &[(String, Pool)], found: Vec<DraftFindings>, mut gathered: G
     report.tables.extend(tables);
     let rates: Vec<f64> = found.iter().flat_map(DraftFindings::top_win_rates).collect();
     run::suggest_figure_for(&rates, "With each of the best parties the fight is", &mut gathered);
+    gathered.warnings.judge_attacks_together();
     gathered.warnings.excuse_idle_rules();
     gathered.warnings.excuse_absent_units();
     run::explain_timeouts(&mut gathered);

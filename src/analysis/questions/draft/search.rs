@@ -97,6 +97,7 @@ impl Search<'_> {
                 digests.iter().map(|digest| digest.brief.clone()).collect();
             see(party, &sets);
             gatherer.note_basis(sets[0].basis);
+            digests.iter().for_each(|digest| gatherer.warnings.pool_attacks(&digest.attacks));
             if entries
                 .insert(party.clone(), (PartyResult::new(party.clone(), &sets), battles))
                 .is_none()

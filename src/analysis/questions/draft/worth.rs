@@ -135,6 +135,11 @@ impl Worths {
         (means, self.contrast(&[(groups[0], 1.0), (groups[1], -1.0)]))
     }
 
+    /// Whether the mean with some unit, or without it, is that of a single party.
+    pub(super) fn has_mean_of_one_party(&self) -> bool {
+        self.with.iter().any(|with| with.parties == 1.0 || self.all.parties - with.parties == 1.0)
+    }
+
     /// Each pair that has a synergy: both, either and neither of the two must be in some party.
     pub(super) fn synergies(&self) -> Vec<([usize; 2], Contrast)> {
         let synergies = self.with_both.iter().map(|(&pair, &both)| {
