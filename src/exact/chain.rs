@@ -13,7 +13,7 @@ use crate::model::Model;
 #[derive(Debug)]
 pub(super) struct Chain {
     pub(super) nodes: Vec<NodeId>,
-    /// For each node.
+    /// Each node's place in the chain.
     places: Vec<u32>,
     pub(super) inside: Range<usize>,
     pub(super) loops: Vec<Range<usize>>,

@@ -43,9 +43,9 @@ struct TallyWatcher<'a> {
     viewer: Viewer<'a>,
     tally: Tally<f64>,
     timeline: Timeline<f64>,
-    /// For each place that begins a round, each team.
+    /// Each team's status, for each place that begins a round.
     standings: Vec<TeamStatus>,
-    /// For each branch.
+    /// The probability that has passed along each branch.
     passed: Vec<f64>,
     fault: Option<Fault>,
 }
@@ -77,7 +77,7 @@ impl FlowObserver<f64> for TallyWatcher<'_> {
 
 /// Follows one measure of damage.
 struct Totals {
-    /// For each list of marks.
+    /// The damage that each list of marks adds.
     gains: Vec<u64>,
     histogram: Histogram<f64>,
 }

@@ -23,7 +23,7 @@ pub(super) trait BranchEvaluator {
     /// The worth of a place with several branches, given theirs.
     fn judge(&mut self, place: usize, rounds_left: u32, options: &[StateValue]) -> StateValue;
 
-    /// The worst score for whoever chooses in a loop. Starting there keeps the loop from propping itself up.
+    /// The worst score for whoever chooses in a loop. Starting there keeps the loop from confirming its own score.
     fn worst(&self, _members: Range<usize>) -> f64 {
         0.0
     }
@@ -37,7 +37,7 @@ pub(super) struct Induction<'a> {
     /// For the states that begin a round: their worth for the next sweep.
     ahead: Vec<StateValue>,
     options: Vec<StateValue>,
-    /// Of the next sweep.
+    /// How many rounds are left in the next sweep.
     rounds_left: u32,
     /// How far scores could still move if more rounds were left, once that is too little to go on for.
     pub(super) doubt: Option<f64>,
@@ -170,7 +170,7 @@ impl<'a> Induction<'a> {
         }
     }
 
-    /// As of the last sweep.
+    /// A branch's value, as of the last sweep.
     #[inline(always)]
     pub(super) fn of_branch(&self, branch: usize) -> StateValue {
         self.chain.edges(branch).iter().fold(StateValue::default(), |sum, edge| {

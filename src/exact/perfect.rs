@@ -35,9 +35,9 @@ pub(crate) struct Perfect {
     pub(super) chain: Chain,
     /// The first plays for its win less the second's.
     pub(super) teams: Vec<TeamId>,
-    /// By place and then rounds left. Until its first turning, a place takes its first option.
+    /// By place and then rounds left. Until its first switch point, a place takes its first option.
     switch_points: Vec<SwitchPoint>,
-    /// Where each place's turnings start, and then where the last one's end.
+    /// Where each place's switch points start, and then where the last one's end.
     first_switch_point: Vec<u32>,
     /// With this many rounds left or more, no choice changes.
     horizon: u32,
@@ -65,7 +65,7 @@ struct BestOptionSearch {
     idle: FixedBitSet,
     /// Win less loss can cancel to nothing, so that its ties cannot be relative.
     least_scale: f64,
-    /// For each place.
+    /// The option that is chosen at each place.
     chosen: Vec<u32>,
 }
 

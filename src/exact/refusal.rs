@@ -79,7 +79,7 @@ fn what_is_needed(Forecast { states, bytes, .. }: Forecast, limits: Limits) -> S
     )
 }
 
-/// To two figures.
+/// Rounds down to two significant figures.
 fn round_down(bound: f64) -> u64 {
     let bound = bound as u64;
     bound - bound % 10_u64.pow(bound.max(10).ilog10() - 1)

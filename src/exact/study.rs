@@ -25,7 +25,7 @@ pub(crate) struct BestChoice {
     /// An option, and its team's chance to win in the first of those rounds.
     pub(crate) best: (usize, f64),
     pub(crate) runner_up: (usize, f64),
-    /// Per battle of perfect play.
+    /// How often this choice comes up in a battle of perfect play.
     pub(crate) visits: f64,
 }
 
@@ -36,7 +36,7 @@ pub(crate) struct Mistake {
     pub(crate) rounds: Option<RangeInclusive<u32>>,
     pub(crate) chosen: usize,
     pub(crate) better: usize,
-    /// Per battle of the plan.
+    /// How often this choice comes up in a battle that follows the plan.
     pub(crate) visits: f64,
     /// The chance to win that it gives away in all. The costs of all mistakes add up to the plan's shortfall.
     pub(crate) cost: f64,
@@ -45,7 +45,7 @@ pub(crate) struct Mistake {
 /// Some units follow their plans, and the others play perfectly.
 struct PlanPolicy<'a> {
     perfect: &'a Perfect,
-    /// For each place.
+    /// For each place, whether a unit that follows its plan chooses there.
     is_studied: Vec<bool>,
 }
 
@@ -105,7 +105,7 @@ impl FlowObserver<f64> for ChoiceRecorder<'_> {
 
 /// Adds up the visits to each best choice.
 struct VisitCounter {
-    /// For each place.
+    /// For each place, the index of its first best choice.
     first_best_choice: Vec<usize>,
     best_choices: Vec<BestChoice>,
 }

@@ -73,7 +73,7 @@ pub(crate) enum Global {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Attribute {
     Place,
-    /// As a share of a full one.
+    /// The unit's speed gauge, as a share of a full one.
     Gauge,
     Acting,
     /// It is in the team of this unit.
@@ -145,7 +145,7 @@ pub(crate) enum Expr {
 #[derive(Debug)]
 pub(crate) struct LookupGrid {
     pub(crate) table: TableId,
-    /// Of the rows, and of the columns.
+    /// The headings of the rows, and then those of the columns.
     pub(crate) headings: [Vec<f64>; 2],
     pub(crate) are_words: [bool; 2],
     /// Row by row.

@@ -5,7 +5,7 @@ use super::parse_formula;
 use super::syntax::Form;
 
 pub(crate) struct TypedRange<'a> {
-    /// As they were written.
+    /// The two ends, as they were written.
     pub(crate) ends: [&'a str; 2],
     values: [f64; 2],
 }
@@ -19,7 +19,7 @@ impl<'a> TypedRange<'a> {
         })
     }
 
-    /// The same, for those who have their own way to write a number.
+    /// Reads a range with the caller's own parser of numbers.
     pub(crate) fn read_with(text: &'a str, number: impl Fn(&str) -> Option<f64>) -> Option<Self> {
         let (low, high) = text.split_once(['-', '–', '—']).or_else(|| text.split_once(".."))?;
         let ends = [low.trim(), high.trim()];

@@ -91,14 +91,14 @@ pub(crate) struct Healing {
 #[repr(u8)]
 pub(crate) enum Op {
     Let(VariableId, Formula),
-    /// With no cap, it overheals.
+    /// A heal without a cap can overheal.
     Heal {
         amount: Formula,
         cap: Option<Formula>,
         heal_options: Healing,
     },
     Store(Vec<StatChange>),
-    /// With no count, all stacks go.
+    /// Without a count, it removes all the stacks.
     Remove(EffectId, Option<Formula>),
     Apply(EffectId, Formula),
     Advance(Formula),

@@ -20,7 +20,7 @@ pub(crate) struct Deck {
 pub(crate) struct Card {
     pub(crate) id: ActionId,
     pub(crate) action: MoveId,
-    /// In the deck as written.
+    /// How many copies the deck starts with.
     pub(crate) copies: u32,
     pub(crate) pile: ColumnId,
     pub(crate) hand: ColumnId,

@@ -45,7 +45,7 @@ pub(crate) const DEEPEST_CHAIN: usize = 64;
 pub(crate) struct Model {
     pub(crate) title: String,
     pub(crate) max_rounds: u32,
-    /// Absent for listed order.
+    /// It is `None` if units act in listed order.
     pub(crate) initiative: Option<Initiative>,
     pub(crate) gauge: Option<Gauge>,
     /// Every unit picks its action as the round starts.
@@ -108,7 +108,7 @@ pub(crate) struct Team {
 pub(crate) struct Unit {
     /// As in the tables: `goblin#2`. A summon's is its row's and the number of its slot: `zombie+2`.
     pub(crate) label: String,
-    /// For display.
+    /// The name that is shown to people.
     pub(crate) name: String,
     pub(crate) team: TeamId,
     pub(crate) kind: KindId,
@@ -139,7 +139,7 @@ pub(crate) struct Kind {
     pub(crate) actions: Vec<Action>,
     pub(crate) listed: usize,
     pub(crate) pass: MoveId,
-    /// Those of its actions.
+    /// The columns that hold its actions' cooldowns.
     pub(crate) cooldowns: Vec<ColumnId>,
     /// The effects that it could hold.
     pub(crate) holdings: Vec<Holding>,
@@ -228,7 +228,7 @@ pub(crate) struct Metric {
     pub(crate) name: String,
     pub(crate) value: Formula,
     pub(crate) when: Option<Formula>,
-    /// The same as it was written.
+    /// The text of `when`, as it was written.
     pub(crate) when_text: Option<String>,
     /// Its value is 0 or 1, so its mean is a rate.
     pub(crate) is_condition: bool,

@@ -36,7 +36,7 @@ impl Section {
 pub(super) enum Visual {
     Notes(Vec<String>),
     Grid(FigureTable),
-    /// Each on an axis of its own.
+    /// Each histogram has an axis of its own.
     Histograms(Vec<HistogramChart>),
     Spreads(Spreads),
     Curve(Curve),
@@ -231,7 +231,7 @@ pub(super) struct Point {
 }
 
 impl Curve {
-    /// Those of the first line, which say where the others' are.
+    /// The first line's points. The other lines have theirs at the same places.
     pub(super) fn points(&self) -> &[Point] {
         &self.lines[0].points
     }

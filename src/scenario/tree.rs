@@ -16,7 +16,7 @@ pub(crate) struct Node {
     pub(crate) place: Place,
     /// Where its key stands; for a list item, the item itself.
     pub(crate) key_place: Place,
-    /// Nothing, unless it comes from a sheet.
+    /// It is `None` unless the value comes from a sheet.
     pub(crate) origin: Option<Arc<Origin>>,
 }
 
@@ -37,7 +37,7 @@ pub(crate) trait Rows: Debug + Send + Sync {
     /// The unit that the rows of this name make. It is kept for the next time.
     fn get(&self, name: &str) -> Option<&Node>;
 
-    /// The same, without keeping it.
+    /// Makes a unit of a row, without caching it.
     fn read(&self, name: &str) -> Option<Node>;
 
     /// The columns of stats.
@@ -150,7 +150,7 @@ impl Node {
     /// FNV-1a over the values, which is the same on every platform and in every release.
     pub(crate) fn fingerprint(&self) -> u64 {
         let mut hash = 0xcbf2_9ce4_8422_2325;
-        self.digest(&mut |bytes| {
+        self.output_of(&mut |bytes| {
             for &byte in (bytes.len() as u64).to_le_bytes().iter().chain(bytes) {
                 hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
             }
@@ -158,21 +158,21 @@ impl Node {
         hash
     }
 
-    fn digest(&self, eat: &mut impl FnMut(&[u8])) {
+    fn output_of(&self, eat: &mut impl FnMut(&[u8])) {
         match &self.value {
             NodeValue::Number(number) => eat(format!("n{number}").as_bytes()),
             NodeValue::Flag(flag) => eat(format!("f{flag}").as_bytes()),
             NodeValue::Text(text) => eat(format!("t{text}").as_bytes()),
             NodeValue::List(items) => {
                 eat(format!("l{}", items.len()).as_bytes());
-                items.iter().for_each(|item| item.digest(eat));
+                items.iter().for_each(|item| item.output_of(eat));
             }
             NodeValue::Table(map) if let Some(rows) = self.rows() => {
                 eat(format!("m{}", rows.names().count()).as_bytes());
                 for name in rows.names() {
                     eat(name.as_bytes());
                     let unit = map.get(name).cloned().or_else(|| rows.read(name));
-                    unit.inspect(|unit| unit.digest(eat));
+                    unit.inspect(|unit| unit.output_of(eat));
                 }
             }
             NodeValue::Table(map) => {
@@ -181,7 +181,7 @@ impl Node {
                 eat(format!("m{}", sound().count()).as_bytes());
                 for (key, node) in sound() {
                     eat(key.as_bytes());
-                    node.digest(eat);
+                    node.output_of(eat);
                 }
             }
         }

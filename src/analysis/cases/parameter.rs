@@ -14,9 +14,9 @@ use crate::scenario::{Node, NodeValue, ScenarioDefinition};
 #[derive(Clone, Debug)]
 pub(crate) struct Parameter {
     pub(crate) path: String,
-    /// As the scenario has it.
+    /// The value as the scenario writes it.
     pub(crate) written: String,
-    /// Nothing for a stat that is rolled.
+    /// It is `None` for a stat that is rolled.
     value: Option<Decimal>,
     /// A formula is adjusted by adding to it, since heirs may get other values from it.
     is_formula: bool,
@@ -118,7 +118,7 @@ impl Parameter {
         values::number(&self.text(increments)).filter(|_| self.value.is_some())
     }
 
-    /// The same as the user would type it.
+    /// The adjusted value, as the user would type it.
     pub(crate) fn text(&self, increments: i64) -> String {
         match self.value {
             Some(value) => {

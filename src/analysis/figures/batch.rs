@@ -13,7 +13,7 @@ pub(crate) fn batch_of(battle: u64, battles: u64) -> u64 {
 /// A figure's sums over some battles in a row. They are integers, so shards may cut a batch anywhere.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Batch {
-    /// From 0.
+    /// The number of its first battle, counted from 0.
     pub(super) first: u64,
     pub(super) sum: I256,
     /// How many of the battles count towards the mean.

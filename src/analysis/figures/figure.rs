@@ -162,7 +162,7 @@ impl Figure {
         Some(sum.of(unit, &case.legend, &case.tally))
     }
 
-    /// Nothing if it is a mean over no battles.
+    /// Gives `None` if the figure is a mean over no battles.
     pub(crate) fn read(
         self,
         case: &Measured,

@@ -21,7 +21,7 @@ pub(crate) fn is_same(this: f64, that: f64) -> bool {
     (this - that).abs() <= 100.0 * EPSILON * this.abs().max(that.abs())
 }
 
-/// How the sums were come by.
+/// How the sums were obtained: by sampling or by solving.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Basis {
     Sampled {
@@ -207,7 +207,7 @@ impl Measured {
     pub(crate) fn mean(&self, spread: Spread, confidence: Confidence) -> Option<Interval> {
         let Spread { weight, mean, variance, scale } = spread;
         (weight > 0.0).then(|| match self.basis {
-            // One battle says nothing of the spread, and the interval is then no number.
+            // One battle says nothing of the spread, and the interval is then NaN.
             Basis::Sampled { .. } => {
                 confidence.mean(mean, variance * weight / (weight - 1.0), weight, weight)
             }

@@ -11,7 +11,7 @@ use crate::stats::{Confidence, Histogram};
 
 pub(crate) struct TableLayout {
     pub(crate) name: TableName,
-    /// Those after `case` and the varied PATHs.
+    /// The columns that follow `case` and the varied PATHs.
     pub(crate) columns: &'static [(&'static str, ColumnKind)],
     pub(crate) rows: fn(&Measured) -> Vec<Row>,
 }

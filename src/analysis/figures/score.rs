@@ -18,7 +18,7 @@ use crate::stats::{Confidence, Interval, Weight};
 use crate::tally::Tally;
 
 impl Batch {
-    /// Nothing for a figure that is no mean over battles.
+    /// Gives `None` for a figure that is not a mean over battles.
     pub(crate) fn of(
         figure: Figure,
         legend: &Legend,
@@ -61,7 +61,7 @@ impl Criterion {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Score {
-    /// It is no number if the figure is a mean over no battles.
+    /// It is NaN if the figure is a mean over no battles.
     pub(crate) estimate: Interval,
     pub(crate) quantity: Quantity,
     /// What each batch adds to the figure's error. It is empty unless batches were played.

@@ -118,7 +118,7 @@ fn throughout<'a>(
 pub(crate) struct Warnings {
     cases: u64,
     seen: IndexMap<String, Seen<Diagnostic>>,
-    /// Those of the case that has most.
+    /// The timeouts of the case that has the most.
     timeouts: Option<Seen<Timeouts>>,
     /// The attacks of all the cases together, by the site's key and the unit.
     pooled_attacks: IndexMap<(String, String), UsedAttack>,
@@ -183,7 +183,7 @@ impl Warnings {
         }
     }
 
-    /// For cases that the policies were not written for.
+    /// Drops the warnings of rules that never fired, since the policies were not written for these cases.
     pub(crate) fn excuse_idle_rules(&mut self) {
         self.seen.retain(|_, seen| !seen.what.message.ends_with(NEVER_FIRED));
     }

@@ -57,9 +57,9 @@ pub(crate) fn check(subjects: Vec<Subject>, study: &Study) -> Result<Report, Err
         let judged = cases.and_then(|cases| Ok((judge_all(&cases, study)?, cases)));
         match judged {
             Ok((judged, cases)) => {
-                for (case, (digest, found)) in cases.iter().zip(judged) {
-                    gatherer.note_basis(digest.brief.basis);
-                    of_file.add(digest);
+                for (case, (output, found)) in cases.iter().zip(judged) {
+                    gatherer.note_basis(output.summary.basis);
+                    of_file.add(output);
                     table.rows.extend(found.iter().map(|finding| finding.row(case)));
                     findings.extend(found.into_iter().map(|it| (case.label.clone() + &of, it)));
                 }
@@ -174,7 +174,7 @@ fn judge(
     };
     measured.remarks.extend(case.definition.unchosen_actions(fight.model()));
     study.progress.finished_case();
-    Ok(Ok((Wanted::among(&[]).digest(measured), findings)))
+    Ok(Ok((Wanted::among(&[]).output_of(measured), findings)))
 }
 
 fn headline(

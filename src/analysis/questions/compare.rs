@@ -84,7 +84,7 @@ pub(super) fn fitting(
 
 /// The `differences` table of cases against the first, and each one's difference.
 pub(super) fn differences(gathered: &Gatherer) -> (Table, Vec<Difference>) {
-    let Gatherer { briefs: cases, report: Report { criterion, quantity, .. }, .. } = gathered;
+    let Gatherer { summaries: cases, report: Report { criterion, quantity, .. }, .. } = gathered;
     let kind = quantity.column();
     #[rustfmt::skip]
     let mut table = Table::new(TableName::Differences, [
@@ -109,7 +109,7 @@ pub(super) fn conclude(mut gathered: Gatherer) -> Report {
     let (table, differences) = differences(&gathered);
     gathered.report.tables.push(table);
     let Report { criterion, quantity, team, notes, .. } = &mut gathered.report;
-    let (baseline, others) = (&gathered.briefs[0], &gathered.briefs[1..]);
+    let (baseline, others) = (&gathered.summaries[0], &gathered.summaries[1..]);
     let more_battles =
         format!(" More battles ({}) or {} may settle it.", Flag::Battles, Flag::Exact);
     let same = match baseline.basis {
@@ -148,7 +148,8 @@ pub(super) fn conclude(mut gathered: Gatherer) -> Report {
 }
 
 fn headline(gathered: &Gatherer, differences: &[Difference]) -> String {
-    let Gatherer { briefs: cases, report: Report { criterion, quantity, team, .. }, .. } = gathered;
+    let Gatherer { summaries: cases, report: Report { criterion, quantity, team, .. }, .. } =
+        gathered;
     let (baseline, figure) = (&cases[0], &criterion.figure);
     let value = |case: &CaseSummary| case.score.estimate.value;
     let merit = |case: &CaseSummary| criterion.merit(value(case));

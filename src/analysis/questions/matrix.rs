@@ -141,7 +141,9 @@ impl RoundRobin {
         let (mut matrix, mut ranking) =
             (Table::new(TableName::Matrix, MATRIX), Table::new(TableName::Ranking, RANKING));
         let mut headlines = Vec::new();
-        for (case, duels) in self.cases.iter().zip(gathered.briefs.chunks(self.duels_in_a_case())) {
+        for (case, duels) in
+            self.cases.iter().zip(gathered.summaries.chunks(self.duels_in_a_case()))
+        {
             let standings = self.standings(duels);
             for standing in &standings {
                 let Standing { unit, win, beats, loses_to, .. } = *standing;
@@ -196,7 +198,7 @@ struct Pairing {
     loss: Interval,
     /// The win rate as the first team, and as the second.
     seats: [f64; 2],
-    /// And in listed order.
+    /// The win rate when moving first, and when moving second, in listed order.
     moves: [Interval; 2],
     rounds: f64,
 }

@@ -18,7 +18,7 @@ pub(super) fn conclude(mut gathered: Gatherer) -> Report {
 
 pub(super) fn headline(gathered: &Gatherer) -> String {
     let Report { team, criterion, quantity, .. } = &gathered.report;
-    match &gathered.briefs[..] {
+    match &gathered.summaries[..] {
         [only] if criterion.is_win_rate() => one_case(team, only),
         [only] => {
             format!("{}: {}.", criterion.figure, with_interval(only.score.estimate, *quantity))
@@ -44,7 +44,7 @@ fn one_case(team: &str, case: &CaseSummary) -> String {
 fn range(gathered: &Gatherer) -> String {
     let Report { team, criterion, quantity, .. } = &gathered.report;
     let value = |case: &CaseSummary| case.score.estimate.value;
-    let cases = || gathered.briefs.iter().filter(|case| !value(case).is_nan());
+    let cases = || gathered.summaries.iter().filter(|case| !value(case).is_nan());
     let order = |a: &&CaseSummary, b: &&CaseSummary| {
         criterion.merit(value(a)).total_cmp(&criterion.merit(value(b)))
     };
@@ -57,7 +57,7 @@ fn range(gathered: &Gatherer) -> String {
         return format!("{title} has no value in any case, since no battle counts towards it.");
     };
     let [from, to] = [worst, best].map(|case| measure(value(case), *quantity));
-    if from == to && cases().count() == gathered.briefs.len() {
+    if from == to && cases().count() == gathered.summaries.len() {
         return format!("{title}: {from} in every case.");
     }
     let [worst, best] = [worst, best].map(|end| {
@@ -72,7 +72,7 @@ fn range(gathered: &Gatherer) -> String {
 
 /// Where the win rate can rank nothing, another figure can.
 pub(super) fn suggest_figure(gathered: &mut Gatherer) {
-    let rates: Vec<f64> = gathered.briefs.iter().map(|case| case.win.value).collect();
+    let rates: Vec<f64> = gathered.summaries.iter().map(|case| case.win.value).collect();
     suggest_figure_for(&rates, "Every case is", gathered);
 }
 

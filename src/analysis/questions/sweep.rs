@@ -32,7 +32,7 @@ pub(super) fn cases(mut cases: Vec<Case>, grid: Grid, study: &Study) -> CaseList
 
 /// `sides` counts the values of each varied PATH. One that does nothing is usually a mistake, so it is named.
 pub(super) fn conclude(sides: &[usize], mut gathered: Gatherer) -> Report {
-    let (cases, mut stride) = (&gathered.briefs, sides.iter().product::<usize>());
+    let (cases, mut stride) = (&gathered.summaries, sides.iter().product::<usize>());
     for (path, &side) in gathered.report.varied.iter().zip(sides) {
         stride /= side;
         let is_idle = cases.iter().enumerate().all(|(index, case)| {

@@ -6,7 +6,7 @@ const WIN_RATE: &str = "win_rate";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Criterion {
-    /// As an expectation names it.
+    /// The figure's name, as an expectation writes it.
     pub(crate) figure: String,
     pub(crate) is_lowest: bool,
 }

@@ -90,7 +90,7 @@ impl Report {
         self.passed
     }
 
-    /// That of its command, but for a weighing of actions.
+    /// The main table of its command. `weigh` has another when it weighs actions.
     pub(crate) fn main_table(&self) -> TableName {
         self.table(TableName::Abilities).map_or(self.run.command.main_table(), Table::name)
     }

@@ -165,7 +165,7 @@ impl From<u64> for Cell {
     }
 }
 
-/// A mean over no battles is no number, and becomes an empty cell.
+/// A mean over no battles is NaN, and becomes an empty cell.
 impl From<f64> for Cell {
     fn from(number: f64) -> Self {
         // Adding 0 turns -0 into 0.

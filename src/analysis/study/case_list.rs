@@ -41,7 +41,7 @@ impl CaseList {
                 self.announce_paired(study, study.method.fixed_battles());
                 study.sample(cases)
             })?;
-            measured.into_iter().for_each(|case| gatherer.add(wanted.digest(case.floats())));
+            measured.into_iter().for_each(|case| gatherer.add(wanted.output_of(case.floats())));
         } else {
             self.announce(study, self.cases, study.method.fixed_battles());
             let measure = |study: &Study, _, case: &Case, fight: &Fight| study.measure(case, fight);
@@ -49,7 +49,7 @@ impl CaseList {
                 study,
                 0..self.cases,
                 measure,
-                |it| wanted.digest(it),
+                |it| wanted.output_of(it),
                 |it| gatherer.add(it),
             )?;
         }

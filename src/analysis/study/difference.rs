@@ -60,7 +60,7 @@ impl Difference {
         }
     }
 
-    /// Of the win rate, whatever the criterion.
+    /// The difference in win rate, whatever the criterion is.
     pub(crate) fn of_wins([case, baseline]: [&CaseSummary; 2]) -> Interval {
         match case.basis {
             Basis::Exact { .. } => Self::solved(case.win, baseline.win).interval,

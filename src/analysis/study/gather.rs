@@ -72,7 +72,7 @@ pub(crate) struct CaseSummary {
 
 /// What is kept of a measured case. It is made in parallel, and gathered in order.
 pub(crate) struct CaseOutput {
-    pub(crate) brief: CaseSummary,
+    pub(crate) summary: CaseSummary,
     rows: Vec<Vec<Row>>,
     warnings: Vec<Diagnostic>,
     pub(crate) attacks: Vec<UsedAttack>,
@@ -104,7 +104,7 @@ impl Wanted {
         Self::among(&study.tables).judged_by(&study.criterion)
     }
 
-    pub(crate) fn digest(&self, case: Measured) -> CaseOutput {
+    pub(crate) fn output_of(&self, case: Measured) -> CaseOutput {
         let start = [&[Cell::from(&*case.label)], &case.settings[..]].concat();
         let score = Score::of(&case, &self.criterion);
         let rows = self.layouts.iter().map(|layout| {
@@ -130,7 +130,7 @@ impl Wanted {
             timeouts: Timeouts::of(&case),
             foe: (case.legend.units.iter().find(|unit| unit.team != case.legend.outcomes[0]))
                 .map(|unit| unit.label.clone()),
-            brief: CaseSummary {
+            summary: CaseSummary {
                 basis: case.basis,
                 win: case.win_rate(),
                 loss: case.rate(case.ending_weight(Ending::Loss), Confidence::USUAL),
@@ -156,8 +156,8 @@ fn has_figure(table: TableName, criterion: &Criterion) -> bool {
 pub(crate) struct Gatherer {
     /// It lacks its headline and its warnings until it is finished.
     pub(crate) report: Report,
-    pub(crate) briefs: Vec<CaseSummary>,
-    /// That of the first case.
+    pub(crate) summaries: Vec<CaseSummary>,
+    /// The first team of the first case.
     first_team: String,
     pub(crate) foe: Option<String>,
     pub(crate) warnings: Warnings,
@@ -182,23 +182,23 @@ impl Gatherer {
             story: Vec::new(),
             passed: true,
         };
-        let (briefs, first_team, warnings) = Default::default();
-        Self { report, briefs, first_team, foe: None, warnings, battles: None }
+        let (summaries, first_team, warnings) = Default::default();
+        Self { report, summaries, first_team, foe: None, warnings, battles: None }
     }
 
-    pub(crate) fn add(&mut self, digest: CaseOutput) {
-        let CaseOutput { brief, rows, mut warnings, attacks, timeouts, title, team, foe, story } =
-            digest;
-        if self.briefs.is_empty() {
+    pub(crate) fn add(&mut self, output: CaseOutput) {
+        let CaseOutput { summary, rows, mut warnings, attacks, timeouts, title, team, foe, story } =
+            output;
+        if self.summaries.is_empty() {
             let file = self.report.run.files.first().cloned().unwrap_or_default();
             self.report.title = if title.is_empty() { file } else { title };
             self.report.team = team.clone();
             (self.first_team, self.report.story) = (team, story);
             self.foe = foe;
-            self.add_figure_columns(brief.score.quantity);
+            self.add_figure_columns(summary.score.quantity);
         } else if team != self.first_team {
             self.report.team = sides::FIRST_TEAM.to_owned();
-            // These set no case against another.
+            // These commands do not compare one case with another.
             if !matches!(self.report.run.command, Command::Check | Command::Matrix | Command::Weigh)
             {
                 warnings.push(sides::renamed(&self.first_team, &team));
@@ -212,11 +212,11 @@ impl Gatherer {
             self.warnings.pool_attacks(&attacks);
         }
         // A case that is measured in several sets of battles is warned of once.
-        if self.briefs.last().is_none_or(|last| last.label != brief.label) {
-            self.warnings.add(&brief.label, warnings, timeouts);
+        if self.summaries.last().is_none_or(|last| last.label != summary.label) {
+            self.warnings.add(&summary.label, warnings, timeouts);
         }
-        self.note_basis(brief.basis);
-        self.briefs.push(brief);
+        self.note_basis(summary.basis);
+        self.summaries.push(summary);
     }
 
     /// Only a measured case shows whether the figure is a rate.
@@ -231,7 +231,7 @@ impl Gatherer {
         self.report.quantity = quantity;
     }
 
-    /// Records how a figure was come by, for one that is not among the cases.
+    /// Records how a figure was obtained, for one that is not among the cases.
     pub(crate) fn note_basis(&mut self, basis: Basis) {
         if let Basis::Sampled { battles } = basis {
             self.battles = self.battles.max(Some(battles));
@@ -240,7 +240,7 @@ impl Gatherer {
 
     pub(crate) fn finish(self, headline: String) -> Report {
         let mut report = Report { headline, ..self.report };
-        if let ([heading, ..], [first, _, ..]) = (&mut report.story[..], &self.briefs[..]) {
+        if let ([heading, ..], [first, _, ..]) = (&mut report.story[..], &self.summaries[..]) {
             *heading += &format!(", in the case {}", first.label);
         }
         report.warnings.extend(self.warnings.finish());

@@ -46,7 +46,7 @@ impl ScenarioArgs {
         self.edited(base.named(&self.case)?)
     }
 
-    /// For a command that takes one case only.
+    /// Loads the case for a command that takes only one.
     pub(crate) fn one_case(&self, file: &Path) -> Result<Case, Error> {
         match <[Case; 1]>::try_from(self.cases(file)?) {
             Ok([case]) => Ok(case),

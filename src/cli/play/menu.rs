@@ -2,7 +2,7 @@
 
 use super::Game;
 use super::console::{Console, Quit};
-use super::spelling::{Match, meant, plainly_meant};
+use super::spelling::{Match, match_exactly_or_by_prefix, meant};
 use crate::analysis::story::names::{effect_name, stat_name};
 use crate::analysis::words::{counted, list, percent};
 use crate::engine::{Choice, Fault, Obstacle};
@@ -119,7 +119,7 @@ impl<'m> Menu<'m> {
     fn action<'a>(&self, line: &'a str) -> Result<(&[Offer], Option<&'a str>), String> {
         let names: Vec<Vec<&str>> = self.items.iter().map(|it| vec![&*it.action.name]).collect();
         let (word, target) = match line.split_once(char::is_whitespace) {
-            Some((word, rest)) if plainly_meant(line, &names) == Match::Nothing => {
+            Some((word, rest)) if match_exactly_or_by_prefix(line, &names) == Match::Nothing => {
                 (word, Some(rest.trim_start().trim_start_matches("on ")))
             }
             _ => (line, None),

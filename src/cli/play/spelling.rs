@@ -10,14 +10,14 @@ pub(super) enum Match {
 
 /// An entry's number, else one of its names, else the start of one, else the nearest misspelling.
 pub(super) fn meant(word: &str, entries: &[Vec<&str>]) -> Match {
-    match plainly_meant(word, entries) {
-        Match::Nothing if word.parse::<i64>().is_err() => nearly_meant(&plain(word), entries),
+    match match_exactly_or_by_prefix(word, entries) {
+        Match::Nothing if word.parse::<i64>().is_err() => match_misspelt(&plain(word), entries),
         found => found,
     }
 }
 
-/// The same, without misspellings.
-pub(super) fn plainly_meant(word: &str, entries: &[Vec<&str>]) -> Match {
+/// Matches a word without allowing for misspellings.
+pub(super) fn match_exactly_or_by_prefix(word: &str, entries: &[Vec<&str>]) -> Match {
     if let Ok(number) = word.parse::<usize>() {
         return among(
             (1..=entries.len()).contains(&number).then(|| number - 1).into_iter().collect(),
@@ -32,7 +32,7 @@ pub(super) fn plainly_meant(word: &str, entries: &[Vec<&str>]) -> Match {
     among(found.find(|places| !places.is_empty()).unwrap_or_default())
 }
 
-fn nearly_meant(typed: &str, entries: &[Vec<&str>]) -> Match {
+fn match_misspelt(typed: &str, entries: &[Vec<&str>]) -> Match {
     let within =
         |edits| fitting(entries, &|name| strsim::osa_distance(typed, &plain(name)) <= edits);
     let mut found = (1..=(typed.chars().count() / 3).min(3)).map(within);

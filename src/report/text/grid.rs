@@ -10,7 +10,7 @@ const GAP: usize = 2;
 const LONGEST: usize = 240;
 /// Words are not wrapped narrower than this to save a block.
 const NARROWEST: usize = 16;
-/// Of the labels that every block repeats.
+/// The most width for the labels, which every block repeats.
 const WIDEST_LABELS: usize = 46;
 
 /// A column of drawings that takes whatever width is left, within its limits.

@@ -1,4 +1,4 @@
-//! The words around the figures: how they were come by, and how to get them again.
+//! The words around the figures: how they were obtained, and how to get them again.
 
 use super::rows::rows_of;
 use crate::analysis::results::number::{count, counted};
@@ -6,7 +6,7 @@ use crate::analysis::results::{Command, Report, TableName};
 use crate::diagnostic::Diagnostic;
 use crate::flag::Flag;
 
-/// How the figures were come by: "4 cases, 1,000,000 battles each, seed 1".
+/// How the figures were obtained: "4 cases, 1,000,000 battles each, seed 1".
 pub(in crate::report) fn method(report: &Report) -> String {
     let is_draft = report.run.command == Command::Draft;
     let summary = rows_of(report, if is_draft { TableName::Parties } else { TableName::Summary });

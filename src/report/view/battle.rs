@@ -23,7 +23,7 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn one_case(&self) -> Vec<Section> {
-        let details = self.room.details.then(|| [self.health(), self.rules()]);
+        let details = self.limits.details.then(|| [self.health(), self.rules()]);
         let course = [self.waves(), self.length(), self.health_over_rounds().pop()];
         let rest = [self.damage(), self.units(), self.actions(), self.effects(), self.metrics()];
         let sections = course.into_iter().chain(rest);
@@ -126,7 +126,7 @@ impl<'a> View<'a> {
 
     fn length(&self) -> Option<Section> {
         let summary = self.rows(TableName::Summary);
-        let mut histogram = self.rounds(&summary, self.room.bins + 4).pop()?;
+        let mut histogram = self.rounds(&summary, self.limits.bins + 4).pop()?;
         let shown = |name| summary[0].number(name).map(|value| (value, value.fract() != 0.0));
         let facts = [
             ("mean", "mean_rounds"),
@@ -163,9 +163,9 @@ impl<'a> View<'a> {
     fn damage(&self) -> Option<Section> {
         let rows = self.rows(TableName::Damage);
         let groups = grouped(&rows, |row| (row.text("unit"), row.text("measure")));
-        let (hitters, more) = self.hitters(self.room.hitters);
+        let (hitters, more) = self.hitters(self.limits.hitters);
         let measures = [("dealt", "per battle"), ("blow", "per blow"), ("taken", "taken")];
-        let measures = &measures[..if self.room.details { 3 } else { 2 }];
+        let measures = &measures[..if self.limits.details { 3 } else { 2 }];
         let wanted = hitters.iter().flat_map(|&unit| measures.iter().map(move |it| (unit, it)));
         let histograms = wanted.filter_map(|(unit, &(measure, words))| {
             let rows = groups.get(&(unit.text("unit"), measure))?;
@@ -181,14 +181,14 @@ impl<'a> View<'a> {
     fn health(&self) -> Option<Section> {
         let rows = self.rows(TableName::Health);
         let groups = grouped(&rows, |row| row.text("unit"));
-        let histograms = self.hitters(self.room.hitters).0.into_iter().filter_map(|unit| {
+        let histograms = self.hitters(self.limits.hitters).0.into_iter().filter_map(|unit| {
             Some(self.histogram(display_name(unit), groups.get(unit.text("unit"))?))
         });
         histograms_section("Health at the end", histograms.collect())
     }
 
     fn histogram(&self, title: String, rows: &[RowView]) -> HistogramChart {
-        let bins = bins::bins_or_values(HistogramRow::all(rows), self.room.bins);
+        let bins = bins::bins_or_values(HistogramRow::all(rows), self.limits.bins);
         HistogramChart { title, series: Vec::new(), bins }
     }
 
@@ -196,8 +196,8 @@ impl<'a> View<'a> {
         let all = self.rows(TableName::Units);
         let teams = grouped(&all, |row| row.text("team"));
         // A horde must not push the other side off the list.
-        let a_team = match all.len() > self.room.rows {
-            true => (self.room.rows / teams.len()).max(1),
+        let a_team = match all.len() > self.limits.rows {
+            true => (self.limits.rows / teams.len()).max(1),
             false => all.len(),
         };
         let (mut first, mut others) = (Vec::new(), Vec::new());
@@ -205,7 +205,7 @@ impl<'a> View<'a> {
             first.extend(team.iter().take(a_team));
             others.extend(team.iter().skip(a_team));
         }
-        let most = first.len().min(self.room.rows);
+        let most = first.len().min(self.limits.rows);
         let (rows, more) = cut([first, others].concat(), most, TableName::Units)?;
         let mut labels = fields(&rows, &[("unit", "unit"), ("team", "team")]);
         labels[0].cells = rows.iter().copied().map(display_name).collect();
@@ -216,7 +216,7 @@ impl<'a> View<'a> {
             &rows,
             &[("healed", "mean_healed"), ("overheal", "mean_overheal")],
         ));
-        if self.room.details {
+        if self.limits.details {
             values.extend(fields_in_use(&rows, &[("overkill", "mean_overkill")]));
         }
         let grid = FigureTable::new(labels, None, values);
@@ -240,7 +240,7 @@ impl<'a> View<'a> {
         ];
         let mut used = self.rows(TableName::Actions);
         used.retain(|row| columns.iter().any(|(_, name)| row.number(name).unwrap_or(0.0) != 0.0));
-        let (rows, more) = cut(used, self.room.rows, TableName::Actions)?;
+        let (rows, more) = cut(used, self.limits.rows, TableName::Actions)?;
         let labels = vec![self.unit_names(&rows), rows::field(&rows, "action", "action")];
         let grid = FigureTable::new(labels, None, fields_in_use(&rows, &columns));
         Some(Section::new("Actions, in an average battle", Visual::Grid(grid)).omitting(more))
@@ -257,7 +257,7 @@ impl<'a> View<'a> {
     pub(super) fn metrics(&self) -> Option<Section> {
         let mut all = self.rows(TableName::Metrics);
         all = grouped(&all, |row| row.text("metric")).into_values().flatten().collect();
-        let (rows, more) = cut(all, self.room.rows, TableName::Metrics)?;
+        let (rows, more) = cut(all, self.limits.rows, TableName::Metrics)?;
         let mut labels = fields(&rows, &[("metric", "metric")]);
         if self.rows(TableName::Summary).len() > 1 {
             labels.push(rows::field(&rows, "case", "case"));

@@ -17,7 +17,7 @@ impl View<'_> {
         let mut sections = Vec::from_iter(self.endings());
         sections.extend(self.waves());
         sections.extend(self.lengths());
-        if self.room.details {
+        if self.limits.details {
             sections.extend(self.health_over_rounds());
         }
         sections.extend(self.hitting());
@@ -53,8 +53,9 @@ impl View<'_> {
     }
 
     fn lengths(&self) -> Option<Section> {
-        let (rows, more) = cut(self.rows(TableName::Summary), self.room.cases, TableName::Rounds)?;
-        let histograms = self.rounds(&rows, self.room.shared_bins);
+        let (rows, more) =
+            cut(self.rows(TableName::Summary), self.limits.cases, TableName::Rounds)?;
+        let histograms = self.rounds(&rows, self.limits.shared_bins);
         let timeouts = histograms[0].bins.last().filter(|bin| bin.label == "timeout");
         let key = timeouts.map(|bin| format!("{} is a timeout.", bin.tick));
         let columns =
@@ -71,12 +72,12 @@ impl View<'_> {
             let rows = damage.get(&(unit.case(), unit.text("unit"), measure));
             rows.map(|rows| HistogramRow::all(rows)).unwrap_or_default()
         };
-        let (hitters, others) = self.hitters(self.room.hitters.div_ceil(2));
+        let (hitters, others) = self.hitters(self.limits.hitters.div_ceil(2));
         let section = |hitter: &RowView| {
             let cases = units.get(hitter.text("unit"))?.clone();
-            let (rows, more) = cut(cases, self.room.cases, TableName::Units)?;
+            let (rows, more) = cut(cases, self.limits.cases, TableName::Units)?;
             let dealt: Vec<_> = rows.iter().map(|row| tallies(row, "dealt")).collect();
-            let bars = Bars::fitting(&dealt, self.room.shared_bins);
+            let bars = Bars::fitting(&dealt, self.limits.shared_bins);
             let histograms = rows.iter().zip(&dealt).map(|(row, dealt)| HistogramChart {
                 title: row.case().to_owned(),
                 series: Vec::new(),
@@ -99,7 +100,7 @@ impl View<'_> {
 
     fn mistakes(&self) -> Option<Section> {
         let (rows, more) =
-            super::cut(self.rows(TableName::Mistakes), self.room.rows / 4, TableName::Mistakes)?;
+            super::cut(self.rows(TableName::Mistakes), self.limits.rows / 4, TableName::Mistakes)?;
         let mut labels = fields(&rows, &[("situation", "situation")]);
         for (cell, row) in labels[0].cells.iter_mut().zip(&rows) {
             let round = row.number("round").map(|round| match row.number("last_round") {

@@ -14,7 +14,7 @@ impl View<'_> {
     pub(super) fn draft(&self) -> (Vec<Section>, Vec<Section>) {
         let mut rest = self.of_each_case(TableName::Picks, |rows| self.picks(rows));
         rest.extend(self.of_each_case(TableName::Pairs, |rows| self.strongest_pairs(rows)));
-        if self.room.details {
+        if self.limits.details {
             rest.extend(self.of_each_case(TableName::Pairs, |rows| self.synergies(&rows)));
         }
         (self.of_each_case(TableName::Parties, |rows| self.parties(rows)), rest)
@@ -33,12 +33,12 @@ impl View<'_> {
     }
 
     fn parties(&self, rows: Vec<RowView>) -> Option<Section> {
-        let (rows, more) = cut(rows, (self.room.rows / 4).min(20), TableName::Parties)?;
+        let (rows, more) = cut(rows, (self.limits.rows / 4).min(20), TableName::Parties)?;
         let mut labels = fields(&rows, &[("rank", "rank"), ("party", "party")]);
         // With spaces, a long party wraps between its units.
         labels[1].cells.iter_mut().for_each(|party| *party = party.replace(',', ", "));
         let mut grid = self.judged_grid(&rows, labels);
-        if self.room.details && self.report.criterion.figure != "mean_rounds" {
+        if self.limits.details && self.report.criterion.figure != "mean_rounds" {
             grid.values.push(field(&rows, "rounds", "mean_rounds"));
         }
         Some(
@@ -48,7 +48,7 @@ impl View<'_> {
 
     fn picks(&self, mut rows: Vec<RowView>) -> Option<Section> {
         rows.retain(|row| row.number("worth").is_some());
-        let (rows, more) = cut(rows, self.room.rows, TableName::Picks)?;
+        let (rows, more) = cut(rows, self.limits.rows, TableName::Picks)?;
         let mut grid = self.worth_grid(&rows, fields(&rows, &[("unit", "unit")]), "worth");
         grid.values
             .extend(fields(&rows, &[("with", "figure_with"), ("without", "figure_without")]));
@@ -89,7 +89,7 @@ impl View<'_> {
         let picks =
             picks.iter().filter(|pick| pick.case() == rows[0].case()).map(|it| it.text("unit"));
         let units: IndexSet<&str> =
-            picks.filter(|&it| paired.contains(it)).take(self.room.cells).collect();
+            picks.filter(|&it| paired.contains(it)).take(self.limits.cells).collect();
         let mut cells = vec![vec![None; units.len()]; units.len()];
         for row in rows {
             if let [Some(unit), Some(partner)] = names(row).map(|it| units.get_index_of(&*it)) {

@@ -51,8 +51,8 @@ pub(crate) fn shows(command: Command, table: TableName) -> bool {
 }
 
 /// The main figures, then the analysis's notes on them, then the rest.
-pub(super) fn sections(report: &Report, room: &DisplayLimits) -> Vec<Section> {
-    let view = View { report, room };
+pub(super) fn sections(report: &Report, limits: &DisplayLimits) -> Vec<Section> {
+    let view = View { report, limits };
     let one_case = view.rows(TableName::Summary).len() <= 1;
     let (mut sections, rest) = match report.run.command {
         Command::Run if one_case => (view.result(), view.one_case()),
@@ -75,7 +75,7 @@ pub(super) fn sections(report: &Report, room: &DisplayLimits) -> Vec<Section> {
 
 struct View<'a> {
     report: &'a Report,
-    room: &'a DisplayLimits,
+    limits: &'a DisplayLimits,
 }
 
 impl<'a> View<'a> {
@@ -112,7 +112,7 @@ impl<'a> View<'a> {
 
     /// The rows that there is room for, and a caption that owns up to the rest.
     fn first_rows(&self, table: TableName) -> Option<(Vec<RowView<'a>>, Option<String>)> {
-        cut(self.rows(table), self.room.rows, table)
+        cut(self.rows(table), self.limits.rows, table)
     }
 }
 

@@ -68,7 +68,7 @@ pub(super) fn rows_of(report: &Report, table: TableName) -> Vec<RowView<'_>> {
     report.table(table).map(rows_in).unwrap_or_default()
 }
 
-/// In order of first appearance.
+/// Groups rows by a key, in the order in which the keys first appear.
 pub(super) fn grouped<'a, Key: Hash + Eq>(
     rows: &[RowView<'a>],
     key: impl Fn(RowView<'a>) -> Key,

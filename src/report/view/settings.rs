@@ -35,12 +35,12 @@ impl View<'_> {
             }
             Some(section)
         };
-        let mut pictures: Vec<Section> = match sweeps.len() <= self.room.cases {
+        let mut pictures: Vec<Section> = match sweeps.len() <= self.limits.cases {
             true => sweeps.iter().filter_map(picture).collect(),
             false => Vec::new(),
         };
         let mut rest = Vec::new();
-        if let ([path], [_], true) = (&self.report.varied[..], &sweeps[..], self.room.details) {
+        if let ([path], [_], true) = (&self.report.varied[..], &sweeps[..], self.limits.details) {
             let rounds = ["mean_rounds"; 3];
             let rounds = curve(&summary, path, "Mean rounds", rounds, Quantity::Amount);
             rest.extend(rounds.filter(|_| self.report.criterion.figure != "mean_rounds"));
@@ -55,7 +55,7 @@ impl View<'_> {
         if pictures.is_empty() {
             return (self.settings(&self.figure()).into_iter().collect(), rest);
         }
-        if self.report.varied.len() == 1 && summary.len() <= self.room.rows {
+        if self.report.varied.len() == 1 && summary.len() <= self.limits.rows {
             rest.extend(self.settings("Each point"));
         } else if let Some(last) = pictures.last_mut().filter(|last| !last.is_partial) {
             last.captions
@@ -123,8 +123,9 @@ impl View<'_> {
         let [down, across] = [0, 1].map(|side| {
             let is_numeric = rows.iter().all(|row| row.number(names[side]).is_some());
             let stride =
-                if is_numeric { all[side].len().div_ceil(self.room.cells).max(1) } else { 1 };
-            let labels = all[side].iter().step_by(stride).take(self.room.cells).cloned().collect();
+                if is_numeric { all[side].len().div_ceil(self.limits.cells).max(1) } else { 1 };
+            let labels =
+                all[side].iter().step_by(stride).take(self.limits.cells).cloned().collect();
             ChartAxis { name: names[side].to_owned(), labels, is_numeric }
         });
         let places = [&down, &across].map(|axis| axis.labels.iter().collect::<IndexSet<_>>());

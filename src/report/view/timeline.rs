@@ -19,7 +19,7 @@ impl View<'_> {
     /// A chart for each case that there is room for.
     pub(super) fn health_over_rounds(&self) -> Vec<Section> {
         let mut charts = self.of_each_case(TableName::Progress, |rows| self.health_chart(rows));
-        charts.truncate(self.room.cases);
+        charts.truncate(self.limits.cases);
         charts
     }
 
@@ -92,7 +92,7 @@ impl View<'_> {
             row.number("applied_per_battle") > Some(0.0)
                 || row.number("uptime").is_some_and(|uptime| uptime > 0.0 && uptime < 1.0)
         });
-        let (rows, more) = cut(rows, self.room.rows, TableName::Effects)?;
+        let (rows, more) = cut(rows, self.limits.rows, TableName::Effects)?;
         let labels = vec![self.unit_names(&rows), field(&rows, "effect", "effect")];
         let values = fields(&rows, &[("applied", "applied_per_battle"), ("uptime", "uptime")]);
         let key = "Uptime: the share of the unit's turns that it begins with the effect.";

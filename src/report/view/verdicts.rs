@@ -24,7 +24,7 @@ impl View<'_> {
     }
 
     fn abilities(&self, rows: Vec<RowView>) -> Option<Section> {
-        let (rows, more) = cut(rows, self.room.rows, TableName::Abilities)?;
+        let (rows, more) = cut(rows, self.limits.rows, TableName::Abilities)?;
         let labels = fields(&rows, &[("unit", "unit"), ("action", "action")]);
         let mut grid = self.worth_grid(&rows, labels, "worth");
         grid.values.push(field(&rows, "without", "figure_without"));
@@ -35,7 +35,7 @@ impl View<'_> {
 
     fn weights_of(&self, mut rows: Vec<RowView>) -> Option<Section> {
         rows.retain(|&row| matters(row));
-        let (rows, more) = cut(rows, self.room.rows / 2, TableName::Weights)?;
+        let (rows, more) = cut(rows, self.limits.rows / 2, TableName::Weights)?;
         let (now, from_now) = self.now(rows[0].case());
         let figure = if self.report.criterion.is_win_rate() { "win_rate" } else { "figure" };
         let ends = |row: &RowView| ["down", "up"].map(|way| row.number(&format!("{figure}_{way}")));
@@ -97,8 +97,8 @@ impl View<'_> {
             ("Nearest misses", "Against the targets")
         };
         let title = format!("{title}, with the win rate for {}", self.report.team);
-        let room = DisplayLimits { rows: self.room.rows / 4, ..*self.room };
-        let mut sections = Vec::from_iter(View { room: &room, ..*self }.settings(&title));
+        let limits = DisplayLimits { rows: self.limits.rows / 4, ..*self.limits };
+        let mut sections = Vec::from_iter(View { limits: &limits, ..*self }.settings(&title));
         // The headline has the figure of a lone target.
         if grouped(&checks, |row| setting(&row).iter().map(rows::as_typed).collect::<Vec<_>>())
             .len()

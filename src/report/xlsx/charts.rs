@@ -174,7 +174,7 @@ impl<'a> ChartData<'a> {
         (self.row > 0).then_some(self.sheet)
     }
 
-    /// Each with its height.
+    /// A section's charts, each with its height.
     pub(super) fn charts(&mut self, section: &Section) -> Result<Vec<(Chart, u32)>, XlsxError> {
         let title = &(section.title.clone() + if section.is_partial { " (in part)" } else { "" });
         let drawings = match &section.figure {

@@ -14,13 +14,13 @@ use crate::ids::{EffectId, TagId};
 use crate::model::Site;
 use crate::scenario::spec::{Name, Spec};
 
-/// Each is a bit of one number in a battle.
+/// A battle keeps each of these tags as one bit of a number.
 const MOST_TAGS_READ: usize = 50;
 
 pub(super) struct TagIndex<'s> {
-    /// Those of units and effects.
+    /// The tags of units and effects.
     pub(super) of_units: IndexSet<&'s str>,
-    /// Those of actions, and the damage types.
+    /// The tags of actions, and the damage types.
     of_actions: IndexSet<&'s str>,
     pub(super) read: IndexSet<TagId>,
 }

@@ -26,7 +26,7 @@ pub(super) struct Field<'s> {
     pub(super) teams: Vec<Team>,
     pub(super) units: Vec<Unit>,
     pub(super) kinds: Vec<FieldedKind<'s>>,
-    /// For each template.
+    /// The fielded copies of each template.
     pub(super) copies: Vec<Vec<UnitId>>,
 }
 

@@ -56,7 +56,7 @@ pub(super) struct Scope {
     pub(super) target_is_self: bool,
     /// Later ones hide earlier ones.
     pub(super) variables: Vec<(String, Expr)>,
-    /// Of named formulas. They hide every other meaning.
+    /// The arguments of named formulas. They hide every other meaning of their names.
     pub(super) arguments: Vec<(String, Expr)>,
     /// The most times that this is worked out for one reading of the whole formula, as groups go through their units.
     pub(super) rereadings: u64,

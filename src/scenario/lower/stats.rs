@@ -35,9 +35,9 @@ pub(super) enum ColumnKey<'s> {
 pub(super) struct StatColumns<'s> {
     /// Every stat that any unit of the file has.
     pub(super) known: IndexSet<&'s str>,
-    /// Those that a cost, `change` or `set` names.
+    /// The stats that a cost, `change` or `set` names.
     altered: FxHashSet<&'s str>,
-    /// Those that an effect names.
+    /// The stats that an effect modifies.
     pub(super) modified: IndexSet<&'s str>,
     /// A start is a constant, or reads `once` columns, or rolls.
     pub(super) starts: FxHashMap<(KindId, &'s str), Expr>,

@@ -36,9 +36,9 @@ impl StepList {
 }
 
 /// Each `let`, and whether it might be passed over.
-fn lets<'a>(steps: &'a [StepSpec], is_doubtful: bool, found: &mut Vec<(&'a NamedValue, bool)>) {
+fn lets<'a>(steps: &'a [StepSpec], is_conditional: bool, found: &mut Vec<(&'a NamedValue, bool)>) {
     for step in steps {
-        found.extend(step.lets.iter().map(|entry| (entry, is_doubtful || step.to.is_some())));
+        found.extend(step.lets.iter().map(|entry| (entry, is_conditional || step.to.is_some())));
         lets(&step.miss, true, found);
     }
 }
@@ -55,7 +55,7 @@ impl<'s> Lowerer<'s> {
         lets(specs, outlives && specs.len() > 1, &mut all_lets);
         // A run works on its own copy of an outer variable, and one that may never be set starts at 0.
         let mut prelude = Vec::new();
-        for (NamedValue { name, .. }, is_doubtful) in all_lets {
+        for (NamedValue { name, .. }, is_conditional) in all_lets {
             if name.text == "dealt" {
                 self.say(
                     name.site.error("`dealt` is kept by the engine").help("choose another name"),
@@ -68,7 +68,7 @@ impl<'s> Lowerer<'s> {
                     let is_word = matches!(outer, Expr::Word(_));
                     run.scope.define(&name.text, Expr::Variable(register).word_if(is_word));
                 }
-                if let Some(start) = outer.or(is_doubtful.then_some(Expr::Constant(0.0))) {
+                if let Some(start) = outer.or(is_conditional.then_some(Expr::Constant(0.0))) {
                     prelude.push((register, self.compile(&start, &name.site)));
                 }
             }

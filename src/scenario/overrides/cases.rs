@@ -11,7 +11,7 @@ pub(crate) struct CaseSpec {
     pub(crate) name: String,
     /// Teams first, since they decide who the default unit is; the rest as written.
     pub(crate) changes: Vec<Change>,
-    /// Each is text.
+    /// Each of these nodes holds text.
     pub(crate) expect: Vec<Node>,
 }
 

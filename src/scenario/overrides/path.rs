@@ -103,7 +103,7 @@ fn short_meanings(tree: &Node, parts: &[&str]) -> Vec<ResolvedPath> {
     meanings
 }
 
-/// Nothing, if the path does not start as a full key does.
+/// Gives `None` if the path does not start as a full key does.
 fn full_key(tree: &Node, parts: &[&str]) -> Option<Result<ResolvedPath, Diagnostic>> {
     let &[section, name, ref rest @ ..] = parts else {
         return (parts == ["title"]).then(|| Ok(ResolvedPath::at(parts)));

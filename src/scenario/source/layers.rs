@@ -11,7 +11,7 @@ use crate::scenario::tree::{Map, Node, NodeValue, Origin, Rows};
 
 /// What one file adds.
 pub(super) enum Layer {
-    /// With the file of each table that it does not write out.
+    /// A scenario's tree, and the file of each table that it does not write out.
     Scenario(Map, Vec<(String, RosterFile)>),
     Roster(RosterFile),
 }
@@ -77,7 +77,7 @@ fn units(file: &Map) -> impl Iterator<Item = &String> {
     file.get("units").and_then(Node::table).into_iter().flat_map(Map::keys)
 }
 
-/// None at all if one of them cannot be read.
+/// Gives no rosters at all if one of them cannot be read.
 fn rosters(
     files: Vec<RosterFile>,
     mut names: Names,

@@ -13,7 +13,7 @@ const WORDS_SAMPLED: usize = 1_000;
 #[derive(Clone, Copy)]
 pub(super) enum FileKind {
     Scenario,
-    /// With the `encoding` of its include.
+    /// A roster, with the `encoding` that its include gives.
     Roster(Option<&'static Encoding>),
 }
 

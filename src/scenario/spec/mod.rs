@@ -71,7 +71,7 @@ pub(super) struct Spec {
     pub(super) tables: Named<TableSpec>,
     pub(super) defaults: Vec<NamedValue>,
     pub(super) teams: Named<TeamSpec>,
-    /// Of the rosters' rows, only those that the scenario speaks of.
+    /// A roster's row is here only if the scenario mentions it.
     pub(super) units: Named<UnitSpec>,
     pub(super) rows: Option<Arc<dyn Rows>>,
     pub(super) rules: RulesSpec,
@@ -136,7 +136,7 @@ pub(super) struct UnitSpec {
     pub(super) actions: Option<Vec<Name>>,
     pub(super) policy: Option<Name>,
     pub(super) effects: Option<Vec<Name>>,
-    /// For those of its effects that it starts with stacks of.
+    /// The stacks that it starts with, for those of its effects that give a number.
     pub(super) effect_stacks: Named<Expression>,
     pub(super) tags: Option<Vec<Name>>,
     pub(super) deck: Option<DeckSpec>,
@@ -144,9 +144,9 @@ pub(super) struct UnitSpec {
     pub(super) blunder: Option<Expression>,
     /// If it has a roster's row, what there is to say of that row when it is needed.
     pub(super) row: Option<Vec<Diagnostic>>,
-    /// The same for each of its keys that is a cell.
+    /// The problems of each of its keys that comes from a cell.
     pub(super) key_cells: Named<Vec<Diagnostic>>,
-    /// The same for each of its stats that is a cell.
+    /// The problems of each of its stats that comes from a cell.
     pub(super) stat_cells: Named<Vec<Diagnostic>>,
 }
 

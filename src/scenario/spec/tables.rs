@@ -47,7 +47,7 @@ type CellSpec = Result<Expression, Vec<Diagnostic>>;
 #[derive(Debug)]
 pub(in crate::scenario) struct TableSpec {
     pub(in crate::scenario) site: Site,
-    /// Of the rows, and of the columns.
+    /// The headings of the rows, and then those of the columns.
     pub(in crate::scenario) headings: [Vec<TableHeading>; 2],
     /// Row by row. A row may be short.
     pub(in crate::scenario) cells: Vec<Vec<Option<CellSpec>>>,

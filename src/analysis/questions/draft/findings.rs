@@ -91,7 +91,7 @@ impl DraftFindings {
         units
     }
 
-    /// For each of [`tables`].
+    /// The rows of each of the [`tables`].
     pub(super) fn rows(&self, case: &str, pool: &Pool, criterion: &Criterion) -> [Vec<Row>; 3] {
         let cells = |Interval { value, low, high }| row![value, low, high];
         let figure = row![&*criterion.figure];
@@ -119,7 +119,7 @@ impl DraftFindings {
         [parties.collect(), picks.collect(), pairs.collect()]
     }
 
-    /// Those of the best few parties.
+    /// The win rates of the best few parties.
     pub(super) fn top_win_rates(&self) -> impl Iterator<Item = f64> {
         self.parties.iter().take(LEADERS / 2).map(|(entry, _)| entry.reported.win.value)
     }
@@ -218,7 +218,7 @@ impl DraftFindings {
         notes
     }
 
-    /// How the figures were come by, where that could surprise.
+    /// How the figures were obtained, where that could surprise.
     fn caveats(&self, pool: &Pool, criterion: &Criterion) -> impl Iterator<Item = String> {
         let figures = || self.parties.iter().map(|(entry, _)| entry.reported.score.estimate.value);
         let sampled = (!pool.is_small()).then(|| {

@@ -27,7 +27,7 @@ use worth::Worths;
 pub(crate) struct Drafting<'a> {
     /// The size of a party, with those that are kept.
     pub(crate) pick: usize,
-    /// With none, every unit that is on no other team takes part.
+    /// If this is empty, every unit that is on no other team takes part.
     pub(crate) units: &'a [String],
     pub(crate) keep: &'a [String],
     pub(crate) repeats: bool,
@@ -37,7 +37,7 @@ pub(crate) struct Drafting<'a> {
 /// case and party, its sets of battles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct DraftPlan {
-    /// Each with the label of its case.
+    /// Each case's label and pool.
     pools: Vec<(String, Pool)>,
     sets: usize,
 }
@@ -159,7 +159,8 @@ impl DraftPlan {
     }
 
     pub(super) fn conclude(&self, mut gathered: Gatherer) -> Report {
-        let (mut sets, criterion) = (gathered.briefs.chunks(self.sets), &gathered.report.criterion);
+        let (mut sets, criterion) =
+            (gathered.summaries.chunks(self.sets), &gathered.report.criterion);
         let found = self.pools.iter().map(|(_, pool)| {
             let (parties, mut entries) = (pool.all(), Vec::new());
             let mut worths = Worths::new(pool, parties.len());

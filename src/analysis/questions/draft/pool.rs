@@ -101,7 +101,7 @@ impl Pool {
         neighbours
     }
 
-    /// As a team is given on the command line.
+    /// Writes a party as a team is written on the command line.
     pub(super) fn name(&self, party: &Party) -> String {
         party.iter().map(|&unit| &*self.units[unit]).collect::<Vec<_>>().join(",")
     }

@@ -24,9 +24,9 @@ const USUAL_CEILING: u64 = 50_000;
 const SURVEY: u64 = 6;
 const FEWEST_BATTLES: u64 = 50;
 
-/// Each heat of a race plays this many times the battles of the one before, with that share of the parties.
+/// Each stage of the successive halving plays this many times the battles of the one before, with that share of the parties.
 const GROWTH: u64 = 4;
-const WIDEST_HEAT: usize = 160;
+const WIDEST_STAGE: usize = 160;
 
 /// The search ends when the neighbours of this many best parties have all been tried.
 const STARTS: usize = 3;
@@ -56,7 +56,7 @@ pub(super) fn search(
     let ceiling = match study.method {
         _ if study.is_method_open => USUAL_CEILING,
         Method::Sample { battles } => battles,
-        // This many give that precision whatever the rate.
+        // This many battles give that precision, whatever the rate is.
         Method::Precision { margin, ceiling } => ceiling.min((1.0 / margin / margin).ceil() as u64),
         Method::Exact => 0,
     };
@@ -68,7 +68,7 @@ pub(super) fn search(
     if !pool.is_small() {
         search.climb(&worths, ceiling)?;
     }
-    let leaders = search.race(WIDEST_HEAT, ceiling)?;
+    let leaders = search.race(WIDEST_STAGE, ceiling)?;
     let entries = search.entries.into_values().map(|(entry, _)| entry).collect();
     Ok(DraftFindings::new(entries, leaders, worths, &study.criterion))
 }
@@ -91,18 +91,18 @@ impl Search<'_> {
             measure(lineup, &parties[index], numbers[index], battles, study)
         };
         let mut in_order = parties.iter();
-        study.in_order(parties.len(), work, |mut digests| {
+        study.in_order(parties.len(), work, |mut outputs| {
             let party = in_order.next().expect("each result is that of a party");
             let sets: Vec<CaseSummary> =
-                digests.iter().map(|digest| digest.brief.clone()).collect();
+                outputs.iter().map(|output| output.summary.clone()).collect();
             see(party, &sets);
             gatherer.note_basis(sets[0].basis);
-            digests.iter().for_each(|digest| gatherer.warnings.pool_attacks(&digest.attacks));
+            outputs.iter().for_each(|output| gatherer.warnings.pool_attacks(&output.attacks));
             if entries
                 .insert(party.clone(), (PartyResult::new(party.clone(), &sets), battles))
                 .is_none()
             {
-                gatherer.add(digests.remove(0));
+                gatherer.add(outputs.remove(0));
             }
         })
     }
@@ -198,18 +198,18 @@ fn measure(
     let attempt = || {
         let fight = study.fight(&case)?;
         if study.method == Method::Exact {
-            return Ok(vec![wanted.digest(study.measure(&case, &fight)?)]);
+            return Ok(vec![wanted.output_of(study.measure(&case, &fight)?)]);
         }
         let cases = [(&case, &fight)];
         let mut series = Series::new(study, &cases, 1);
         let set = |stream| {
             series.restart(stream);
             series.play_to(battles)?;
-            Ok(wanted.digest(series.measured().remove(0).floats()))
+            Ok(wanted.output_of(series.measured().remove(0).floats()))
         };
         streams(number).into_iter().map(set).collect()
     };
-    let digests = attempt().map_err(|error| blame(&case, error))?;
+    let outputs = attempt().map_err(|error| blame(&case, error))?;
     study.progress.finished_case();
-    Ok(digests)
+    Ok(outputs)
 }

@@ -34,7 +34,7 @@ impl PartySums {
     }
 }
 
-/// A mean over some parties. Both are no number if there are none.
+/// A mean over some parties. Both are NaN if there are none.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Mean {
     pub(super) win_rate: f64,

@@ -69,7 +69,7 @@ impl<'a> Shards<'a> {
             .judged_by(&self.first.outline.criterion);
         let mut gatherer = Gatherer::new(self.first.outline.clone(), &wanted);
         let mut gather = |sums| {
-            gatherer.add(wanted.digest(match sums {
+            gatherer.add(wanted.output_of(match sums {
                 CaseSums::Sampled(case) => case.floats(),
                 CaseSums::Exact(case) => case,
             }))

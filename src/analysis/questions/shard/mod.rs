@@ -26,13 +26,13 @@ use crate::fight::Fight;
 /// `--shard I/N`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ShardNumber {
-    /// From 1.
+    /// It is counted from 1.
     pub(crate) number: u32,
     pub(crate) of: u32,
 }
 
 impl ShardNumber {
-    /// Its share of so many things in a row.
+    /// This shard's part of a numbered list of `things`.
     fn share(self, things: u128) -> Range<u128> {
         let end = |part: u32| things * u128::from(part) / u128::from(self.of);
         end(self.number - 1)..end(self.number)

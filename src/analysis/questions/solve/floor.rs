@@ -66,7 +66,7 @@ pub(super) fn find(
     let wanted = Wanted::of(study);
     let mut gathered =
         Gatherer::new(Outline::new(Command::Solve, std::slice::from_ref(case), study), &wanted);
-    measured.into_iter().for_each(|case| gathered.add(wanted.digest(case)));
+    measured.into_iter().for_each(|case| gathered.add(wanted.output_of(case)));
     let (table, gaps) = differences(&gathered);
     let (name, floor) = (&own.teams[team.index()].name, Confidence::USUAL.rate(wins[0], battles));
     let mut headline = format!(

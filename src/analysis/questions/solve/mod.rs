@@ -61,7 +61,7 @@ pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Rep
     measured.story = study.story(&fight)?;
     let unused = unused_actions(fight.model(), &units, &measured.tally);
     let mut wins = vec![chance_to_win(&measured.tally, team)];
-    gathered.add(wanted.digest(measured));
+    gathered.add(wanted.output_of(measured));
     let decisions = decisions(&fight, study)?;
     let team_name = fight.model().teams[team.index()].name.clone();
     drop(fight);
@@ -75,11 +75,11 @@ pub(crate) fn solve(case: &Case, who: Option<&str>, study: &Study) -> Result<Rep
         let case = &rivals[index];
         let measured = study.fight(case).and_then(|fight| study.measure(case, &fight));
         let measured = measured.map_err(|error| blame(case, error))?;
-        Ok((chance_to_win(&measured.tally, team), wanted.digest(measured)))
+        Ok((chance_to_win(&measured.tally, team), wanted.output_of(measured)))
     };
-    study.in_order(rivals.len(), measure, |(win, digest)| {
+    study.in_order(rivals.len(), measure, |(win, output)| {
         wins.push(win);
-        gathered.add(digest);
+        gathered.add(output);
     })?;
 
     let own_label = rivals.first().filter(|_| !planners.is_empty()).map(|own| &*own.label);

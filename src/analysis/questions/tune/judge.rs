@@ -77,7 +77,7 @@ impl SettingJudge<'_> {
                     )
                 });
                 let (measured, findings) = judged.map_err(|error| blame(&case, error))?;
-                cases.push((case, wanted.digest(measured), findings));
+                cases.push((case, wanted.output_of(measured), findings));
             }
             study.progress.finished_case();
             let findings: Vec<&Finding> = cases.iter().flat_map(|(.., found)| found).collect();
@@ -90,7 +90,7 @@ impl SettingJudge<'_> {
     }
 
     /// Hears points, notes how they fared, and gives those that are worth keeping.
-    fn rehear(
+    fn judge_again(
         &self,
         points: &[usize],
         sampling_plan: SamplingPlan,
@@ -146,9 +146,9 @@ impl SettingJudge<'_> {
             if is_picked { &mut points } else { &mut passed_over }.push(trial.point);
         }
         let passes = |trial: &SettingTrial| trial.verdict == Verdict::Pass;
-        let mut listed = self.rehear(&points, self.in_earnest(), tried, passes)?;
+        let mut listed = self.judge_again(&points, self.in_earnest(), tried, passes)?;
         while let Some(best) = listed.first().filter(|_| is_sampled).map(|it| it.trial.point) {
-            let again = self.rehear(&[best], self.in_full(), tried, passes)?;
+            let again = self.judge_again(&[best], self.in_full(), tried, passes)?;
             let is_confirmed = !again.is_empty();
             listed.splice(..1, again);
             if is_confirmed {
@@ -175,16 +175,16 @@ impl SettingJudge<'_> {
         shortlist.sort_unstable();
         shortlist.dedup();
         let mut finalists = Tried::new();
-        self.rehear(&shortlist, self.beforehand(RUN_OFF, RUN_OFF), &mut finalists, |_| false)?;
+        self.judge_again(&shortlist, self.beforehand(RUN_OFF, RUN_OFF), &mut finalists, |_| false)?;
         let winners = by_side(finalists.values()).into_iter().filter_map(|side| {
-            // Of a plateau, the end at the jump says most.
+            // Among settings that are level, the one next to a jump tells the designer most.
             let level = side.iter().filter(|it| it.miss - side[0].miss <= it.doubt + side[0].doubt);
-            let is_inland = |trial: &SettingTrial| !at_jumps.contains(&trial.point);
-            level.min_by_key(|trial| is_inland(trial)).map(|trial| trial.point)
+            let is_away_from_jump = |trial: &SettingTrial| !at_jumps.contains(&trial.point);
+            level.min_by_key(|trial| is_away_from_jump(trial)).map(|trial| trial.point)
         });
         let mut winners: Vec<usize> = winners.collect();
         winners.sort_unstable();
-        self.rehear(&winners, self.in_full(), tried, |_| true)
+        self.judge_again(&winners, self.in_full(), tried, |_| true)
     }
 }
 

@@ -112,9 +112,9 @@ impl Tuning {
         let (mut checks, mut verdicts) = (checks_table(&varied), Vec::new());
         let outline = Outline { varied, ..Outline::new(Command::Tune, &sources, study) };
         let mut gatherer = Gatherer::new(outline, &Wanted::among(&study.tables));
-        for (case, digest, findings) in listed.into_iter().flat_map(|judged| judged.cases) {
-            let is_first = gatherer.briefs.is_empty();
-            gatherer.add(digest);
+        for (case, output, findings) in listed.into_iter().flat_map(|judged| judged.cases) {
+            let is_first = gatherer.summaries.is_empty();
+            gatherer.add(output);
             if is_first && study.tells_story {
                 gatherer.report.story = study.story(&study.fight(&case)?)?;
             }

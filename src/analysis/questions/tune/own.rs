@@ -77,7 +77,7 @@ fn number(key: &[&str], path: &str, definition: &ScenarioDefinition, model: &Mod
     }
 }
 
-/// If they all have the same.
+/// The `max_hp` of the units that follow a policy, if they all have the same.
 fn max_hp_of_followers(policy: &str, model: &Model) -> Option<f64> {
     let followers =
         model.kinds.iter().filter(|it| it.policy.split(':').next().map(str::trim) == Some(policy));

@@ -8,7 +8,7 @@ pub(super) type MissedTarget = (usize, bool);
 #[derive(Clone, Debug)]
 pub(super) struct SettingTrial {
     pub(super) point: usize,
-    /// From the file's own values.
+    /// How far the setting is from the file's own values.
     pub(super) distance: f64,
     pub(super) verdict: Verdict,
     /// By how much each target was overshot.

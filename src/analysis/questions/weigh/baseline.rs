@@ -23,8 +23,8 @@ pub(super) struct Performance {
 }
 
 impl Performance {
-    pub(super) fn of(brief: &CaseSummary) -> Self {
-        Self { figure: brief.score.estimate.value, win_rate: brief.win.value }
+    pub(super) fn of(summary: &CaseSummary) -> Self {
+        Self { figure: summary.score.estimate.value, win_rate: summary.win.value }
     }
 }
 
@@ -35,8 +35,8 @@ pub(super) struct VariantResult {
     pub(super) difference: Difference,
 }
 
-pub(super) fn brief(measured: Measured, study: &Study) -> CaseSummary {
-    Wanted::among(&[]).judged_by(&study.criterion).digest(measured).brief
+pub(super) fn summary(measured: Measured, study: &Study) -> CaseSummary {
+    Wanted::among(&[]).judged_by(&study.criterion).output_of(measured).summary
 }
 
 pub(super) struct Baseline<'a> {
@@ -60,9 +60,9 @@ impl<'a> Baseline<'a> {
         let measured = study.measure(case, fight)?;
         // Under `--precision`, every variant plays as many battles as the case itself needed.
         let method = measured.battles().map_or(Method::Exact, sampling);
-        let digest = Wanted::of(&study).digest(measured);
-        let now = digest.brief.clone();
-        gatherer.add(digest);
+        let output = Wanted::of(&study).output_of(measured);
+        let now = output.summary.clone();
+        gatherer.add(output);
         Ok(Self { case, fight, now, study: Study { method, tables: Vec::new(), ..study } })
     }
 
@@ -83,7 +83,7 @@ impl<'a> Baseline<'a> {
             let Some((case, fight)) = make(variant) else { return Ok(None) };
             let Ok(solved) = study.try_solve(&case, &fight) else { return Ok(None) };
             let solved = solved.map_err(|large| blame(&case, large.into()))?;
-            Ok(Some(self.trial([&brief(solved, study), &self.now], sure)))
+            Ok(Some(self.trial([&summary(solved, study), &self.now], sure)))
         };
         (0..variants).map(solve).collect()
     }
@@ -117,11 +117,11 @@ impl<'a> Baseline<'a> {
     ) -> Vec<Option<VariantResult>> {
         match study.sample(&[&[(self.case, self.fight)], cases].concat()) {
             Ok(sampled) => {
-                let briefs: Vec<CaseSummary> =
-                    sampled.into_iter().map(|it| brief(it.floats(), study)).collect();
-                briefs[1..]
+                let summaries: Vec<CaseSummary> =
+                    sampled.into_iter().map(|it| summary(it.floats(), study)).collect();
+                summaries[1..]
                     .iter()
-                    .map(|after| Some(self.trial([after, &briefs[0]], sure)))
+                    .map(|after| Some(self.trial([after, &summaries[0]], sure)))
                     .collect()
             }
             Err(_) if cases.len() <= 1 => vec![None; cases.len()],

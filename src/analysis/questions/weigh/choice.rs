@@ -21,14 +21,14 @@ pub(super) struct ChosenStats {
     pub(super) read: Vec<Parameter>,
     /// No formula has their names, so they need not be played.
     pub(super) unread: Vec<Parameter>,
-    /// Those that have no one number to turn.
+    /// The paths that have no single number to adjust.
     pub(super) left_out: Vec<String>,
-    /// Those that no pattern matches.
+    /// The paths that no pattern matches.
     passed_over: Vec<String>,
 }
 
 impl ChosenStats {
-    /// All of them, kept or not.
+    /// All the paths, whether or not they are kept.
     pub(super) fn paths(self) -> Vec<String> {
         let turned = self.read.into_iter().chain(self.unread).map(|parameter| parameter.path);
         turned.chain(self.left_out).chain(self.passed_over).collect()

@@ -29,7 +29,7 @@ struct WeighFindings {
     rows: Vec<Row>,
     headline: String,
     notes: Vec<String>,
-    /// Of the case and of every change to it.
+    /// The win rates of the case and of every change to it.
     win_rates: Vec<f64>,
 }
 

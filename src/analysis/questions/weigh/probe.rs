@@ -1,6 +1,6 @@
-//! Finds how far a parameter can turn before the figure changes.
+//! Finds how far a parameter can move before the figure changes.
 
-use super::baseline::{Performance, brief};
+use super::baseline::{Performance, summary};
 use crate::analysis::cases::Case;
 use crate::analysis::cases::parameter::Parameter;
 use crate::analysis::study::difference::Difference;
@@ -16,14 +16,14 @@ const ALIKE_BATTLES: u64 = 20_000;
 /// The most battles spent on showing that a change is more than noise.
 const PROVING_BATTLES: u64 = 100_000;
 
-/// Both of those, where many stats share a minute.
-const THRIFTY_BATTLES: u64 = 2_000;
+/// This replaces both of those limits when there are many stats, to keep the run short.
+const REDUCED_BATTLES: u64 = 2_000;
 
-/// What turning a parameter does to the figure.
+/// What changing a parameter does to the figure.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Shift {
     None,
-    /// With the new figures, if they were solved.
+    /// The figure really changes. This holds the new figures, if they were solved.
     Real(Option<Performance>),
     /// Some battles end otherwise, but perhaps as many for the better as for the worse.
     Unclear,
@@ -31,14 +31,14 @@ pub(super) enum Shift {
     Unknown,
 }
 
-/// The nearest turn of a parameter that does anything, or `Shift::None` and the furthest that was tried.
+/// The smallest change to a parameter that does anything, or `Shift::None` and the furthest that was tried.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Breakpoint {
     pub(super) increments: i64,
     pub(super) shift: Shift,
 }
 
-/// Compares turns of a parameter with the case as it stands: exactly if that is asked for or cheap, and
+/// Compares changes to a parameter with the case as it stands: exactly if that is asked for or cheap, and
 /// otherwise on the plain engine, where a change that matters to no battle leaves every roll as it was.
 pub(super) struct Probe<'a> {
     case: &'a Case,
@@ -54,13 +54,13 @@ impl<'a> Probe<'a> {
     pub(super) fn new(case: &'a Case, edges: usize, study: &Study) -> Result<Self, Error> {
         let study = probing(study);
         let fight = study.fight(case)?;
-        let solved = study.try_solve(case, &fight)?.ok().map(|solved| brief(solved, &study));
+        let solved = study.try_solve(case, &fight)?.ok().map(|solved| summary(solved, &study));
         let sure = Confidence::shared_by(edges * looks(PROVING_BATTLES).len());
         Ok(Self { case, fight, solved, sure, most_battles: PROVING_BATTLES })
     }
 
     pub(super) fn thrifty(self) -> Self {
-        Self { most_battles: THRIFTY_BATTLES, ..self }
+        Self { most_battles: REDUCED_BATTLES, ..self }
     }
 
     pub(super) fn is_exact(&self) -> bool {
@@ -168,7 +168,7 @@ impl<'a> Probe<'a> {
             let Some(before) = &self.solved else {
                 return self.sample((&adjusted, &fight), proves, study);
             };
-            let after = brief(study.try_solve(&adjusted, &fight)??, study);
+            let after = summary(study.try_solve(&adjusted, &fight)??, study);
             let is_nil = Difference::between([&after, before], &study.criterion, self.sure).is_nil;
             Ok(if is_nil { Shift::None } else { Shift::Real(Some(Performance::of(&after))) })
         };
@@ -187,10 +187,10 @@ impl<'a> Probe<'a> {
         let mut shift = Shift::None;
         for look in looks(most.min(study.method.fixed_battles().unwrap_or(most))) {
             series.play_to(look)?;
-            let briefs = series.measured().into_iter().map(|it| brief(it.floats(), study));
-            let briefs: Vec<CaseSummary> = briefs.collect();
+            let summaries = series.measured().into_iter().map(|it| summary(it.floats(), study));
+            let summaries: Vec<CaseSummary> = summaries.collect();
             let difference =
-                Difference::between([&briefs[1], &briefs[0]], &study.criterion, self.sure);
+                Difference::between([&summaries[1], &summaries[0]], &study.criterion, self.sure);
             if difference.is_real {
                 return Ok(Shift::Real(None));
             } else if !difference.is_nil {

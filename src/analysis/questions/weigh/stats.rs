@@ -1,4 +1,4 @@
-//! Turns each stat a step down and up, and looks for its breakpoints.
+//! Moves each stat a step down and up, and looks for its breakpoints.
 
 use super::WeighFindings;
 use super::baseline::{Baseline, MakeVariant, Performance, VariantResult};
@@ -118,7 +118,7 @@ fn in_passes(
     trials
 }
 
-/// `weights` must be in order of their impact ranges. Gives how many were passed over, to be thrifty.
+/// `weights` must be in order of their impact ranges. Gives how many were skipped to save time.
 fn find_edges(
     weights: &mut [StatWeight],
     probe: &Probe,

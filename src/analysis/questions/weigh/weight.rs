@@ -43,17 +43,17 @@ impl StepResult {
 #[derive(Clone, Debug)]
 pub(super) struct StatWeight {
     pub(super) parameter: Parameter,
-    /// In increments.
+    /// The size of a step, in increments.
     pub(super) step: i64,
     pub(super) now: Performance,
     /// Down, then up.
     pub(super) sides: [StepResult; 2],
-    /// It tells at every increment, which makes a slope and no jump.
+    /// Every increment changes the figure, so it has a slope and no breakpoint.
     pub(super) is_smooth: bool,
     pub(super) is_read: bool,
 }
 
-/// In order of interest.
+/// The variants are listed with the most interesting first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Relevance {
     Matters,
@@ -124,7 +124,7 @@ impl StatWeight {
         }
     }
 
-    /// Each with the win rate there, if that was solved.
+    /// Each breakpoint, with the win rate there if that was solved.
     fn breakpoints(&self) -> [Option<(f64, Option<f64>)>; 2] {
         self.sides.map(|side| match side.edge.filter(|_| !self.is_smooth)? {
             Breakpoint { increments, shift: Shift::Real(there) } => {

@@ -36,7 +36,7 @@ impl Verdict {
         }
     }
 
-    /// Of targets that must all hold.
+    /// The joint verdict on targets that must all hold.
     pub(crate) fn of_all<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Self {
         findings.into_iter().fold(Self::Pass, |all, one| match (all, one.verdict) {
             (Self::Fail, _) | (_, Self::Pass) => all,
@@ -49,10 +49,10 @@ impl Verdict {
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub(crate) target: BalanceTarget,
-    /// Nothing if the figure is a mean over no battles.
+    /// It is `None` if the figure is a mean over no battles.
     pub(crate) found: Option<Interval>,
     pub(crate) verdict: Verdict,
-    /// Nothing if it was solved.
+    /// It is `None` if the case was solved.
     pub(crate) battles: Option<u64>,
     /// It is a sampled mean of values without a limit, and every battle gave the same.
     never_varied: bool,
@@ -216,7 +216,7 @@ impl SamplingPlan {
     pub(crate) fn up_to(method: Method, at_least: u64) -> Self {
         let at_most = match method {
             Method::Sample { battles } => battles,
-            // This many give that precision whatever the rate.
+            // This many battles give that precision, whatever the rate is.
             Method::Precision { margin, ceiling } => ceiling.min((1.0 / margin / margin) as u64),
             Method::Exact => 1,
         };

@@ -29,12 +29,12 @@ pub(crate) struct Expect {
 }
 
 impl Expect {
-    /// From a case's `expect`.
+    /// Reads the entries of a case's `expect`.
     pub(crate) fn written(nodes: &[Node]) -> Result<Vec<Self>, Error> {
         all(nodes.iter().map(|node| parse::expect(node.text().unwrap_or_default(), &node.place)))
     }
 
-    /// From an option's values.
+    /// Reads the values of an option.
     pub(crate) fn typed(flag: Flag, texts: &[String]) -> Result<Vec<Self>, Error> {
         all(texts.iter().map(|text| parse::expect(text, &Place::detached(flag.to_string(), text))))
     }

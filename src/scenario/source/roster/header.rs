@@ -28,7 +28,7 @@ pub(in crate::scenario::source) struct Header {
     pub(super) below: usize,
     /// In a text file, how many cells it has, empty ones included.
     pub(super) width: usize,
-    /// By column.
+    /// Each column's title, by the column's number.
     pub(super) titles: BTreeMap<usize, Title>,
     /// The identifying columns, if the include names them.
     pub(super) unit: Vec<usize>,
@@ -37,12 +37,12 @@ pub(in crate::scenario::source) struct Header {
 pub(super) struct Title {
     /// Its text is the header as typed.
     pub(super) place: Place,
-    /// The same, unless the include renames it.
+    /// It is the header's text, unless the include renames the column.
     pub(super) name: String,
 }
 
 impl Title {
-    /// One that the include writes.
+    /// A title that the include supplies.
     fn given(header: &Node) -> Self {
         let name = header.text().unwrap_or_default();
         Self { place: header.place.within(name, 0..name.len()), name: name.to_owned() }

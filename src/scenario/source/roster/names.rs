@@ -93,7 +93,7 @@ pub(in crate::scenario::source) struct Names {
     pub(super) mentions: Mentions,
     pub(super) tables: Spellings,
     pub(super) tags: Spellings,
-    /// Those under `words`, and the headings of the tables.
+    /// The words under `words`, and the headings of the tables.
     pub(super) declared_words: Spellings,
 }
 
@@ -107,7 +107,7 @@ impl Names {
         known.map_or_else(|| identifier(typed), str::to_owned)
     }
 
-    /// The same for a stat.
+    /// The scenario's own spelling of a stat's name.
     pub(super) fn stat(&self, typed: &str) -> String {
         let read = || self.mentions.all.get(&composed(typed)?).map(String::as_str);
         self.stats.find(typed).or_else(read).map_or_else(|| identifier(typed), str::to_owned)
@@ -185,7 +185,7 @@ impl Names {
         }
     }
 
-    /// One such as `goblin * 3`, or a list of them.
+    /// Learns the names in a team's entry, such as `goblin * 3`, or in a list of entries.
     fn learn_members(&mut self, members: &Node) {
         let names = texts(Some(members)).filter_map(|member| member.split('*').next());
         names.for_each(|name| self.fielded.add(name.trim()));

@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::scenario::keys;
 use crate::scenario::tree::{Node, NodeValue};
 
-/// Each node is text.
+/// How an entry of `include` says to read its sheet. Each node holds text.
 #[derive(Default)]
 pub(in crate::scenario::source) struct IncludeOptions {
     /// The path, as it is written.
@@ -16,7 +16,7 @@ pub(in crate::scenario::source) struct IncludeOptions {
     pub(super) extends: Option<Node>,
     /// Each header, with its new name.
     pub(super) renamed: Vec<(String, Node)>,
-    /// Of a sheet that has none.
+    /// The headers that are given for a sheet that has none.
     pub(super) headers: Vec<Node>,
     pub(super) encoding: Option<&'static Encoding>,
     pub(super) purpose: Purpose,
@@ -57,7 +57,7 @@ impl IncludeOptions {
         Ok(options)
     }
 
-    /// The same for an entry of `[tables]`.
+    /// Reads the options of an entry of `[tables]`.
     pub(in crate::scenario::source) fn of_table(entry: &Node) -> Result<Self, Diagnostic> {
         const KEYS: [&str; 2] = ["file", "encoding"];
         let mut keys = entry.table().into_iter().flatten();

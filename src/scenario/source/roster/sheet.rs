@@ -37,13 +37,13 @@ pub(super) struct Sheet {
     purpose: Purpose,
     text: String,
     cells: Vec<PackedCell>,
-    /// Only those with a filled cell.
+    /// Only the rows with a filled cell are kept.
     rows: Vec<PackedRow>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum SheetFormat {
-    /// With what separates the columns.
+    /// A text file, with the byte that separates its columns.
     Delimited(u8),
     Workbook,
     /// Its first row holds the keys. In an object keyed by unit, its first column holds the units.
@@ -107,7 +107,7 @@ pub(super) enum Stored {
 }
 
 impl<'a> SheetCell<'a> {
-    /// Nothing, if the cell looks empty.
+    /// Gives `None` if the cell looks empty.
     pub(super) fn text(column: usize, text: &'a str) -> Option<Self> {
         let is_blank = |letter: char| {
             letter.is_whitespace() || matches!(letter, '\u{200b}'..='\u{200f}' | '\u{feff}')

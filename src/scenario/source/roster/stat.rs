@@ -15,7 +15,7 @@ use crate::scenario::tree::{NodeValue, words};
 #[derive(Default)]
 pub(super) struct ColumnContents {
     is_hit_points: bool,
-    /// Each with whether a remark followed it.
+    /// Each number in the column, and whether a remark followed it.
     numerals: Vec<(Numeral, bool)>,
     cells: usize,
     usable: usize,
@@ -43,7 +43,7 @@ pub(super) struct Stat {
     percent: Option<f64>,
     /// It has plain numbers between 0 and 1.
     has_fractions: bool,
-    /// It has such as `30/30`, which nobody writes for a fraction.
+    /// It has a cell such as `30/30`, which nobody writes for a fraction.
     has_pairs: bool,
     is_chart: bool,
     is_compared: bool,
@@ -100,7 +100,7 @@ impl ColumnContents {
         all
     }
 
-    /// For a table, whose cells are never words.
+    /// Rules out words, since a lookup table's cells never hold them.
     pub(super) fn without_words(self) -> Self {
         Self { lead_of_words: 0, ..self }
     }
@@ -258,7 +258,7 @@ fn is_fraction((top, bottom): (u64, u64)) -> bool {
     0 < top && top < bottom && (top == 1 || (bottom <= 10 && is_lowest()))
 }
 
-/// As after the first bracket of `2d6 (slashing) + 1d6 (fire)`.
+/// Whether a sum goes on after a remark, as in `2d6 (slashing) + 1d6 (fire)`.
 fn continues_the_sum(after: &str) -> bool {
     let rest = after.trim_start();
     let rest = rest.strip_prefix(['+', '-', '−', '*', '×', '/']).or(rest.strip_prefix("plus"));

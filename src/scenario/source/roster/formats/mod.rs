@@ -26,7 +26,7 @@ pub(in crate::scenario::source) enum RosterFileKind {
 }
 
 impl RosterFileKind {
-    /// Nothing, if the path is not that of a roster.
+    /// Gives `None` if the path is not that of a roster.
     pub(in crate::scenario::source) fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_lowercase().as_str() {
             "csv" | "tsv" => Some(Self::Delimited),

@@ -136,7 +136,7 @@ fn attribute(tag: &BytesStart<'_>, key: &str) -> Option<String> {
     Some(value.ok()?.into_owned())
 }
 
-/// At least 1.
+/// Reads a count, which is at least 1.
 fn count(tag: &BytesStart<'_>, key: &str) -> u32 {
     let count = attribute(tag, key).and_then(|count| count.parse::<u64>().ok());
     count.map_or(1, |count| count.clamp(1, u32::MAX.into()) as u32)
