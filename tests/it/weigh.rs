@@ -251,3 +251,30 @@ fn team_stats_are_weighed_words_are_not_and_cells_only_if_they_are_named() {
     assert_eq!(column(&rows, "path"), ["chart.fire.ice", "chart.fire.fire"]);
     assert_near(number(&rows[0], "win_rate_up"), 0.75, 1e-9);
 }
+
+#[test]
+fn an_action_that_is_called_unclear_beside_an_interval_without_0_gets_a_reason() {
+    // Each hero hits half of the time, and one hit wins. So each attack is worth 1/64, at the edge of what shows here.
+    let heroes =
+        (1..=6).map(|it| format!("units.h{it} = {{ stats.hp = 1, actions = 'attack' }}\n"));
+    let rest = r#"
+        rules.max_rounds = 1
+        teams = { party = ["h1", "h2", "h3", "h4", "h5", "h6"], foes = "rat" }
+        units.rat = { stats.hp = 1, actions = "attack" }
+        actions.attack = { hit = "50%", damage = 1 }
+    "#;
+    let folder = Folder::new();
+    folder.write("rat.toml", &(heroes.collect::<String>() + rest));
+    let mut explained = 0;
+    for seed in 1..=8 {
+        let line = format!("weigh rat.toml --actions -n 600 --seed {seed}");
+        let rows = folder.oddsmith(&format!("{line} --format json")).succeeds().rows("abilities");
+        let misses_0 =
+            |row: &serde_json::Value| number(row, "low") > 0.0 || number(row, "high") < 0.0;
+        if rows.iter().any(|row| row["verdict"] == "unclear" && misses_0(row)) {
+            folder.oddsmith(&line).says("an interval can miss 0 by luck");
+            explained += 1;
+        }
+    }
+    assert!(explained > 0);
+}

@@ -156,7 +156,16 @@ pub(super) fn weigh(
         ),
         _ => format!("No action clearly improves {whose}."),
     };
-    let more_battles = format!(" More battles ({}) may show it.", Flag::Battles);
+    let looks_clear = found.iter().filter(|it| verdict(&it.1) == "unclear").any(|(_, trial)| {
+        trial.as_ref().map(worth).is_some_and(|worth| worth.low > 0.0 || worth.high < 0.0)
+    });
+    let caveat = match looks_clear {
+        true => {
+            " Among several actions, an interval can miss 0 by luck, so one must miss it by more."
+        }
+        false => "",
+    };
+    let more_battles = format!("{caveat} More battles ({}) may show it.", Flag::Battles);
     let notes = [
         ("harms", "Better taken away, so the policy misuses it".to_owned(), ""),
         ("same", format!("Makes no difference to {noun}"), ""),
