@@ -203,4 +203,26 @@ fn a_party_that_is_shown_at_two_sampled_rates_is_explained() {
     };
     assert!(is_explained("--pick 5 -n 100"));
     assert!(!is_explained("--pick 5 --exact") && !is_explained("--pick 3 -n 100"));
+    assert!(!is_explained("--pick 6 -n 100"));
+}
+
+#[test]
+fn a_unit_whose_party_is_level_with_the_best_is_not_called_worthless() {
+    // Alone, each wins with the chance of its aim. 1,000 battles cannot tell 90% from 89.99%.
+    let text = r#"
+        rules.max_rounds = 1
+        teams = { party = [], foes = "rat" }
+        defaults.hp = 1
+        units.ann = { stats.aim = "90%", actions = "attack" }
+        units.bob = { stats.aim = "89.99%", actions = "attack" }
+        units.cat = { stats.aim = "10%", actions = "attack" }
+        units.rat = { stats.aim = 0, actions = "attack" }
+        actions.attack = { hit = "aim", damage = 1 }
+    "#;
+    let folder = Folder::new();
+    folder.write("rat.toml", text);
+    let found = folder.oddsmith("draft rat.toml --pick 1 -n 1000").succeeds();
+    let found = found.says("is level with it").says("in none of the best 2 parties: cat.");
+    assert!(!found.stdout.contains("Must-picks"), "{}", found.stdout);
+    folder.oddsmith("draft rat.toml --pick 1 --exact").says("Must-picks, in the best party: ann.");
 }

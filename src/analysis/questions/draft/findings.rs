@@ -124,6 +124,15 @@ impl DraftFindings {
         self.parties.iter().take(LEADERS / 2).map(|(entry, _)| entry.reported.win.value)
     }
 
+    /// The places of the other parties that cannot be told from the best.
+    fn level_with_best(&self) -> impl Iterator<Item = usize> {
+        let best = self.parties[0].0.reported.score.estimate;
+        (1..self.parties.len()).filter(move |&place| {
+            let (entry, rank) = &self.parties[place];
+            *rank == 1 || place < LEADERS && entry.reported.score.estimate.overlaps(best)
+        })
+    }
+
     pub(super) fn headline(&self, pool: &Pool, report: &Report) -> String {
         let (Report { criterion, quantity, .. }, (best, _)) = (report, &self.parties[0]);
         let (name, estimate) = (pool.name(&best.party), best.reported.score.estimate);
@@ -144,14 +153,12 @@ impl DraftFindings {
                 format!("The party{found} with the {way} {figure} is {name}, at {value}.")
             }
         };
-        let is_level = |&(place, (entry, rank)): &(usize, &(PartyResult, u64))| {
-            *rank == 1 || place < LEADERS && entry.reported.score.estimate.overlaps(estimate)
-        };
-        let level: Vec<_> = self.parties.iter().enumerate().skip(1).filter(is_level).collect();
+        let level: Vec<_> = self.level_with_best().collect();
         match level[..] {
             [] => {}
-            [(_, (other, _))] => {
-                headline += &format!(" {} is level with it.", pool.name(&other.party))
+            [other] => {
+                let other = pool.name(&self.parties[other].0.party);
+                headline += &format!(" {other} is level with it.")
             }
             _ => {
                 headline += &format!(" {} are level with it.", counted(level.len() as u64, "other"))
@@ -169,6 +176,8 @@ impl DraftFindings {
             if is_real { criterion.merit(value).signum() } else { 0.0 }
         };
         let cut = self.parties.len().div_ceil(4).min(LEADERS) as u64;
+        // A party that the headline calls level with the best must count among the best.
+        let cut = self.level_with_best().map(|place| self.parties[place].1).fold(cut, u64::max);
         let top: Vec<&PartyResult> =
             self.parties.iter().filter(|it| it.1 <= cut).map(|it| &it.0).collect();
         let (picks, sure) = (self.picks(pool, criterion), Confidence::shared_by(pool.units.len()));

@@ -135,9 +135,9 @@ impl Worths {
         (means, self.contrast(&[(groups[0], 1.0), (groups[1], -1.0)]))
     }
 
-    /// Whether the mean with some unit, or without it, is that of a single party.
+    /// Whether some unit has a worth, and its mean with or without the unit is that of a single party.
     pub(super) fn has_mean_of_one_party(&self) -> bool {
-        self.with.iter().any(|with| with.parties == 1.0 || self.all.parties - with.parties == 1.0)
+        self.with.iter().any(|with| with.parties.min(self.all.parties - with.parties) == 1.0)
     }
 
     /// Each pair that has a synergy: both, either and neither of the two must be in some party.
