@@ -101,7 +101,7 @@ fn bounds_and_tolerances_mean_what_they_say() {
 }
 
 #[test]
-fn slips_are_refused_with_a_remedy() {
+fn mistakes_are_refused_with_a_remedy() {
     for (expect, words) in [
         ("win_rate >= 75", "did you mean `75%`?"),
         ("quick >= 50", "did you mean `50%`?"),

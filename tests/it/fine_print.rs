@@ -167,4 +167,15 @@ macro_rules! topics {
     )*};
 }
 
-topics!(actions, course, effects, field, formulas, order, selectors, slips, warnings, waves);
+topics!(
+    actions,
+    course,
+    effects,
+    field,
+    formulas,
+    order,
+    selectors,
+    likely_mistakes,
+    warnings,
+    waves
+);

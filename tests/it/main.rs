@@ -13,6 +13,7 @@ mod games;
 #[cfg(target_os = "linux")]
 mod hard_use;
 mod library;
+mod likely_mistakes;
 mod manual;
 mod matrix;
 mod new;
@@ -25,7 +26,6 @@ mod rosters;
 mod run;
 mod samplers;
 mod shards;
-mod slips;
 mod solve;
 mod stored;
 mod support;

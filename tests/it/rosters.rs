@@ -82,7 +82,7 @@ fn hit_points_under_another_header_get_the_line_to_write() {
 }
 
 #[test]
-fn slips_in_an_include_are_refused_with_a_remedy() {
+fn mistakes_in_an_include_are_refused_with_a_remedy() {
     for (options, remedy) in [
         ("units = 'Monster'", "did you mean `unit`"),
         ("unit = 'Monstre'", "did you mean `Monster`"),

@@ -105,7 +105,7 @@ fn metrics_are_averaged_over_the_battles_that_they_apply_to() {
 }
 
 #[test]
-fn slips_that_only_show_in_battle_are_warned_of() {
+fn mistakes_that_only_show_in_battle_are_warned_of() {
     let folder = Folder::new();
     let idle = "[policies.idle]\nrules = [\"pass if hp > 5\", \"attack\"]";
     folder.write("coin.toml", &format!("{COIN_DUEL}{idle}"));

@@ -1,5 +1,5 @@
-//! The slips of `tests/cases/slips`, and those that need a command line to show. The others are in
-//! `tests/fine-print/slips.txt` and `warnings.txt`.
+//! The mistakes of `tests/cases/likely-mistakes`, and those that need a command line to show. The others are in
+//! `tests/fine-print/likely_mistakes.txt` and `warnings.txt`.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ fn cases(name: &str) -> (PathBuf, Vec<HashMap<String, String>>) {
 
 #[test]
 fn fine_points_have_their_answers() {
-    let (folder, rows) = cases("slips");
+    let (folder, rows) = cases("likely-mistakes");
     for row in rows {
         let (unit, column) = row["metric"].split_once('.').unwrap();
         for method in ["-n 100", "-n 100 --plain-engine", "--exact"] {
@@ -34,7 +34,7 @@ fn fine_points_have_their_answers() {
 
 #[test]
 fn other_notations_are_told_what_to_write() {
-    let (folder, rows) = cases("slips/bad");
+    let (folder, rows) = cases("likely-mistakes/bad");
     for row in rows {
         let refusal = run_in(&folder, &format!("run {}", row["file"]), "").exits(2).stderr;
         let mut remedies = refusal.lines().filter(|line| line.contains("= help"));
@@ -43,8 +43,8 @@ fn other_notations_are_told_what_to_write() {
 }
 
 #[test]
-fn each_slip_gets_a_warning_with_its_place_and_a_remedy() {
-    let (folder, rows) = cases("slips/warn");
+fn each_mistake_gets_a_warning_with_its_place_and_a_remedy() {
+    let (folder, rows) = cases("likely-mistakes/warn");
     for row in rows {
         let line = format!("run {} {} -n 100", row["file"], row["args"]);
         let said = run_in(&folder, &line, "").succeeds().stderr;
@@ -58,8 +58,9 @@ fn each_slip_gets_a_warning_with_its_place_and_a_remedy() {
 #[test]
 fn every_command_prints_the_warnings() {
     let folder = Folder::new();
-    let slip = root().join("tests/cases/slips/warn/misspelt-stat-hidden-by-defaults.toml");
-    std::fs::copy(slip, folder.path().join("s.toml")).unwrap();
+    let mistake =
+        root().join("tests/cases/likely-mistakes/warn/misspelt-stat-hidden-by-defaults.toml");
+    std::fs::copy(mistake, folder.path().join("s.toml")).unwrap();
     for line in [
         "run s.toml -n 100 --format csv",
         "run s.toml --exact",
@@ -78,7 +79,7 @@ fn every_command_prints_the_warnings() {
         let said = folder.oddsmith(line).succeeds().stderr;
         assert_eq!(said.matches("nothing reads `defense`").count(), 1, "{line}\n{said}");
     }
-    let line = "solve tests/cases/slips/warn/second-seat-sees-the-throw.toml --as seer";
+    let line = "solve tests/cases/likely-mistakes/warn/second-seat-sees-the-throw.toml --as seer";
     oddsmith(line).succeeds().warns("after seeing what `guesser` did");
 }
 
