@@ -78,15 +78,15 @@ impl<'s> Lowerer<'s> {
         });
 
         let mut opening = StepList::new(kind, scope.aimed_at((*me.kinds).clone()));
-        let before = self.run(&spec.before, &mut opening, true);
+        let before = self.lower_steps(&spec.before, &mut opening, true);
         let mut main = StepList::new(kind, opening.scope.aimed_at(targets));
         let is_listed =
             |kind: KindId| position.index() < self.field.kinds[kind.index()].unit.actions.len();
         main.is_off_bench = kind.is_some_and(is_listed) && is_off_bench(&target);
-        let steps = self.run(&spec.steps, &mut main, false);
+        let steps = self.lower_steps(&spec.steps, &mut main, false);
         self.check_exhaust(name, spec);
         self.reads_dealt = false;
-        let after = self.run(&spec.after, &mut StepList::new(kind, opening.scope), false);
+        let after = self.lower_steps(&spec.after, &mut StepList::new(kind, opening.scope), false);
         let after_reads_dealt = self.reads_dealt;
         let repeat = spec.repeat.as_ref().map(|repeat| self.count(repeat, &scope));
 

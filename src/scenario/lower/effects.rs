@@ -187,7 +187,7 @@ impl<'s> Lowerer<'s> {
             run.scope.define("amount", Expr::Variable(amount));
             run.registers.insert("amount".into(), amount);
         }
-        let steps = self.run(steps, &mut run, false);
+        let steps = self.lower_steps(steps, &mut run, false);
         Trigger { event, steps, variables, amount }
     }
 }

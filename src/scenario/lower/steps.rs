@@ -45,7 +45,7 @@ fn lets<'a>(steps: &'a [StepSpec], is_conditional: bool, found: &mut Vec<(&'a Na
 
 impl<'s> Lowerer<'s> {
     /// `outlives` is for steps whose variables are read even after a miss has cut them short.
-    pub(super) fn run(
+    pub(super) fn lower_steps(
         &mut self,
         specs: &'s [StepSpec],
         run: &mut StepList,
@@ -119,13 +119,14 @@ impl<'s> Lowerer<'s> {
                 .guarded_if(true, |it| spec.miss.iter().map(|step| it.step(step, run)).collect());
             run.scope.variables.truncate(variables);
         }
-        self.abilities(spec, run, &mut step);
+        self.lower_ops(spec, run, &mut step);
         (run.scope.target, run.scope.target_is_self, run.is_off_bench) = outer;
         CompiledStep { site: self.site(&spec.site), ..step }
     }
 
-    /// The keys of a step from `say` on.
-    fn abilities(&mut self, spec: &'s StepSpec, run: &StepList, step: &mut CompiledStep) {
+    /// The keys of a step from `say` on. Ops run in the order in which they are pushed, which must match the
+    /// table in `docs/format/steps.md`.
+    fn lower_ops(&mut self, spec: &'s StepSpec, run: &StepList, step: &mut CompiledStep) {
         let (scope, ops) = (&run.scope, &mut step.ops);
         let target = scope.target.clone().unwrap_or_else(|| self.field.party(None));
         if let Some(phrases) = &spec.say {

@@ -237,7 +237,7 @@ impl Inventor<'_> {
         ];
         let keys = [
             self.maybe(2, "rules", &rules),
-            self.newer(3, &["sequence = ['attack', 'jab', 'trick']"]).map(str::to_owned),
+            self.sometimes(3, &["sequence = ['attack', 'jab', 'trick']"]).map(str::to_owned),
             Some(format!("weights = {}", self.pick(&weights))),
             self.maybe(
                 3,
@@ -259,12 +259,12 @@ impl Inventor<'_> {
             "enemy where not it.hex",
             "first enemy by highest it.str",
         ];
-        let newer = [
+        let optional = [
             "random enemy weighted it.hp - 1",
             "2 enemies weighted it.luck",
             "enemy where it.place == 1",
         ];
-        self.newer(4, &newer).unwrap_or(self.pick(&selectors)).to_owned()
+        self.sometimes(4, &optional).unwrap_or(self.pick(&selectors)).to_owned()
     }
 
     fn anybody(&mut self) -> String {
@@ -279,7 +279,7 @@ impl Inventor<'_> {
             "us",
         ];
         let basic = if self.one_in(8) { self.names[0] } else { self.pick(&selectors) };
-        self.newer(8, &["benched allies"]).unwrap_or(basic).to_owned()
+        self.sometimes(8, &["benched allies"]).unwrap_or(basic).to_owned()
     }
 
     fn action(&mut self, index: usize) -> String {
@@ -321,7 +321,7 @@ impl Inventor<'_> {
             self.maybe(6, "multiply", &["{ str = 1.5 }", "{ str = 0.5 }"]),
             self.maybe(6, "blocks", &["'attack'", "'all'", "'hex'", "['jab', 'trick']"]),
         ];
-        keys.push(self.newer(2, &["tags = 'brute'"]).map(str::to_owned));
+        keys.push(self.sometimes(2, &["tags = 'brute'"]).map(str::to_owned));
         let mut sorts = [MOMENTS, ENCOUNTERS];
         if self.mechanics.has_any && self.one_in(2) {
             sorts[self.below(2)] = mechanics::EVENTS;
@@ -341,7 +341,7 @@ impl Inventor<'_> {
     }
 
     fn amount(&mut self) -> &'static str {
-        if let Some(amount) = self.newer_amount() {
+        if let Some(amount) = self.optional_amount() {
             return amount;
         }
         if self.size == Size::Large && self.one_in(2) {
@@ -409,7 +409,7 @@ impl Inventor<'_> {
             3 => "set = { str = 'target.luck', mana = 0 }".to_owned(),
             _ => "apply = 'ward'".to_owned(),
         };
-        let deed = self.newer_keys().map_or(deed, str::to_owned);
+        let deed = self.optional_step_keys().map_or(deed, str::to_owned);
         let has_cause = setting.event.is_some_and(|event| ENCOUNTERS.contains(&event));
         let last = if has_cause && self.one_in(2) {
             "'action.melee or action.sharp'"

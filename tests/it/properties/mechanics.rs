@@ -109,12 +109,12 @@ impl Inventor<'_> {
     }
 
     /// One time in `rarity`, one of the options, if the game has any of these mechanics.
-    pub(super) fn newer<'t>(&mut self, rarity: usize, options: &[&'t str]) -> Option<&'t str> {
+    pub(super) fn sometimes<'t>(&mut self, rarity: usize, options: &[&'t str]) -> Option<&'t str> {
         let (is_given, option) = (self.one_in(rarity), self.pick(options));
         (is_given && self.mechanics.has_any).then_some(option)
     }
 
-    pub(super) fn newer_amount(&mut self) -> Option<&'static str> {
+    pub(super) fn optional_amount(&mut self) -> Option<&'static str> {
         let mut amounts = vec![
             "'chart[mood, target.mood]'",
             "'target.place'",
@@ -125,11 +125,11 @@ impl Inventor<'_> {
         ];
         amounts
             .extend((self.mechanics.order == Order::Gauge).then_some("'2 * target.gauge + time'"));
-        self.newer(3, &amounts)
+        self.sometimes(3, &amounts)
     }
 
     /// The keys of a step.
-    pub(super) fn newer_keys(&mut self) -> Option<&'static str> {
+    pub(super) fn optional_step_keys(&mut self) -> Option<&'static str> {
         let Mechanics { order, has_bench, has_decks, has_summons, .. } = self.mechanics;
         let mut keys = vec![
             "move = -1",
@@ -145,6 +145,6 @@ impl Inventor<'_> {
         add(has_bench, &["to = 'first benched ally', swap = true"; 3]);
         add(has_decks, &["draw = 1", "discard = 1", "add_card = 'dud'"]);
         add(has_summons, &["summon = 'whelp'"; 4]);
-        self.newer(3, &keys)
+        self.sometimes(3, &keys)
     }
 }
