@@ -24,7 +24,6 @@ mod scope;
 mod selectors;
 mod stats;
 mod steps;
-mod stuns;
 mod summons;
 mod tables;
 mod team_stats;

@@ -206,6 +206,7 @@ impl ActionSpec {
     }
 }
 
+/// Code that must consider every key takes this apart without `..`, so that a new field fails to compile there.
 #[derive(Debug)]
 pub(super) struct StepSpec {
     pub(super) site: Site,
@@ -239,12 +240,16 @@ pub(super) struct StepSpec {
 impl StepSpec {
     /// Whether it does anything to its target.
     pub(super) fn acts_on_target(&self) -> bool {
-        let amounts =
-            [&self.damage, &self.heal, &self.advance, &self.moves, &self.draw, &self.discard];
-        amounts.iter().any(|amount| amount.is_some())
-            || [&self.remove, &self.apply, &self.add_card].iter().any(|names| !names.is_empty())
-            || self.change.iter().chain(&self.set).any(|stat| stat.team_stat().is_none())
-            || self.swap
+        #[rustfmt::skip]
+        let Self {
+            damage, heal, change, set, remove, apply, advance, moves, draw, discard, add_card,
+            swap, site: _, to: _, lets: _, when: _, hit: _, miss: _, say: _, damage_type: _,
+            overheal: _, revives: _, summon: _, uses: _, again: _, end: _,
+        } = self;
+        [damage, heal, advance, moves, draw, discard].iter().any(|amount| amount.is_some())
+            || [remove, apply, add_card].iter().any(|names| !names.is_empty())
+            || change.iter().chain(set).any(|stat| stat.team_stat().is_none())
+            || *swap
     }
 }
 

@@ -12,6 +12,7 @@ mod policies;
 mod reads;
 mod revival;
 mod simultaneous;
+mod stuns;
 
 use super::Lowerer;
 use super::policy_names::Behaviour;

@@ -48,15 +48,17 @@ impl<'s> Reads<'s> {
 
     /// Everything in a step but its `to`, its `miss` steps and its narration.
     pub(super) fn step(self, step: &'s StepSpec) -> Self {
-        let entries = step.lets.iter().chain(&step.change).chain(&step.set);
-        let counted =
-            [&step.remove, &step.apply, &step.add_card, &step.summon].into_iter().flatten();
-        let amounts =
-            [&step.damage, &step.heal, &step.advance, &step.moves, &step.draw, &step.discard];
-        let others = [&step.when, &step.hit]
-            .into_iter()
-            .chain(amounts)
-            .chain(counted.map(|(_, count)| count));
+        #[rustfmt::skip]
+        let StepSpec {
+            lets, when, hit, damage, heal, change, set, remove, apply, advance, moves, draw,
+            discard, add_card, summon, site: _, to: _, miss: _, say: _, damage_type: _,
+            overheal: _, revives: _, swap: _, uses: _, again: _, end: _,
+        } = step;
+        let entries = lets.iter().chain(change).chain(set);
+        let counts =
+            [remove, apply, add_card, summon].into_iter().flatten().map(|(_, count)| count);
+        let others =
+            [when, hit, damage, heal, advance, moves, draw, discard].into_iter().chain(counts);
         self.formulas(others.flatten().chain(entries.map(|entry| &entry.value)))
     }
 

@@ -197,26 +197,33 @@ impl<'a, 's> TurnAccesses<'a, 's> {
     }
 
     fn step(&mut self, step: &'s StepSpec, outer: &Roles) {
+        // `Reads` finds the formulas of the other keys, and `Consequences` follows `miss` and `use`.
+        #[rustfmt::skip]
+        let StepSpec {
+            to, damage, heal, damage_type, change, set, remove, apply, site: _, lets: _, when: _,
+            hit: _, miss: _, say: _, overheal: _, revives: _, advance: _, moves: _, draw: _,
+            discard: _, add_card: _, summon: _, swap: _, uses: _, again: _, end: _,
+        } = step;
         let (spec, roles) = (self.overview.spec, self.overview.roles_in(step, outer));
-        if let Some(to) = &step.to {
+        if let Some(to) = to {
             self.read(self.reader().selector(&to.value, &to.site), outer);
         }
         self.read(self.reader().step(step), &roles);
-        let damage_type = step.damage_type.as_ref().and_then(|it| spec.damage_types.get(&it.text));
+        let damage_type = damage_type.as_ref().and_then(|it| spec.damage_types.get(&it.text));
         let of_dealer = Roles::of(roles.source.clone()).aimed_at(roles.target.clone());
         self.read(self.reader().formulas(damage_type), &of_dealer);
-        if let Some(heal) = &step.heal {
+        if let Some(heal) = heal {
             // It stops at `max_hp`, and does nothing for a unit that has just fallen.
             self.reads.add("hp", &roles.target, &heal.site);
         }
-        for amount in step.damage.iter().chain(&step.heal) {
+        for amount in damage.iter().chain(heal) {
             self.changes.add("hp", &roles.target, &amount.site);
         }
-        let stats = step.change.iter().chain(&step.set).map(|entry| &entry.name);
-        for name in stats.chain(step.remove.iter().chain(&step.apply).map(|(name, _)| name)) {
+        let stats = change.iter().chain(set).map(|entry| &entry.name);
+        for name in stats.chain(remove.iter().chain(apply).map(|(name, _)| name)) {
             self.changes.add(&name.text, &roles.target, &name.site);
         }
-        for effect in step.apply.iter().filter_map(|(name, _)| spec.effects.get(&name.text)) {
+        for effect in apply.iter().filter_map(|(name, _)| spec.effects.get(&name.text)) {
             let formulas = effect.lets.iter().map(|entry| &entry.value).chain(&effect.turns);
             let mut arriving =
                 trigger_roles(roles.target.clone(), roles.target.clone(), &roles.me.kinds);

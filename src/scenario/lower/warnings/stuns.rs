@@ -6,7 +6,7 @@ use crate::model::{Effect, Event, Kind};
 use crate::scenario::spec::{StepSpec, all_steps};
 
 impl<'s> Lowerer<'s> {
-    pub(super) fn check_stuns(&mut self, effects: &[Effect], kinds: &[Kind]) {
+    pub(in crate::scenario::lower) fn check_stuns(&mut self, effects: &[Effect], kinds: &[Kind]) {
         for (index, effect) in effects.iter().enumerate() {
             let Some(turns) = &self.spec.effects[index].turns else { continue };
             if !effect.blocks_all_actions && effect.blocked_actions.is_empty() {
