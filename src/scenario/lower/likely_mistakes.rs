@@ -9,7 +9,7 @@ use crate::flag::Flag;
 use crate::formula::syntax::Form;
 use crate::formula::{Binary, Expr, Formula, Leaf, TypedRange, Who, number};
 use crate::ids::{KindId, VariableId};
-use crate::scenario::spec::Expression;
+use crate::scenario::spec::{Expression, NamedValue, StepSpec};
 
 impl Lowerer<'_> {
     /// Something that is read as true or false, where a probability is not rolled.
@@ -37,6 +37,25 @@ impl Lowerer<'_> {
         self.check_range(expression, scope);
         let expr = self.condition(Subformula::of(expression, &expression.value), scope);
         Some(self.compile(&expr, &expression.site))
+    }
+
+    /// A `when` that can only have been meant for its step's `let`. `scope` is the one before that `let`.
+    pub(super) fn check_when_beside_let(&mut self, step: &StepSpec, scope: &Scope) {
+        let (Some(when), [NamedValue { name, value }, ..]) = (&step.when, &step.lets[..]) else {
+            return;
+        };
+        if step.has_keys_after_when() {
+            return;
+        }
+        let name = name.text.as_str();
+        let otherwise = if scope.variable(name).is_some() { name } else { "0" };
+        let warning = when
+            .site
+            .warning(format!("`let` runs before `when`, so `{name}` is set even if this is false"));
+        self.say(warning.help(format!(
+            r#"remove `when`, and write `{name} = "if({}, {}, {otherwise})"`"#,
+            when.text, value.text
+        )));
     }
 
     pub(super) fn note_variable(&mut self, register: VariableId, value: &Expr, scope: &Scope) {

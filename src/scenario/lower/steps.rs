@@ -99,6 +99,7 @@ impl<'s> Lowerer<'s> {
             lowered.selector
         });
         let mut step = CompiledStep { to, ..CompiledStep::default() };
+        self.check_when_beside_let(spec, &run.scope);
         for NamedValue { name, value } in &spec.lets {
             let was_word = run.scope.variable(&name.text).map(|it| matches!(it, Expr::Word(_)));
             let expr = self.any_expression(value, was_word == Some(true), &run.scope);

@@ -251,6 +251,23 @@ impl StepSpec {
             || change.iter().chain(set).any(|stat| stat.team_stat().is_none())
             || *swap
     }
+
+    /// Whether a false `when` would skip anything.
+    pub(super) fn has_keys_after_when(&self) -> bool {
+        #[rustfmt::skip]
+        let Self {
+            hit, say, damage, heal, change, set, remove, apply, advance, moves, draw, discard,
+            add_card, summon, swap, uses, again, end, site: _, to: _, lets: _, when: _, miss: _,
+            damage_type: _, overheal: _, revives: _,
+        } = self;
+        [hit, damage, heal, advance, moves, draw, discard].iter().any(|formula| formula.is_some())
+            || [remove, apply, add_card, summon].iter().any(|names| !names.is_empty())
+            || [change, set].iter().any(|stats| !stats.is_empty())
+            || [uses, end].iter().any(|name| name.is_some())
+            || say.is_some()
+            || *swap
+            || *again
+    }
 }
 
 /// The steps, and their `miss` steps at any depth.
