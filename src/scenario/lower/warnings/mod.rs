@@ -6,6 +6,7 @@
 mod blocks;
 mod consequences;
 mod fallen;
+mod floors;
 mod misspelt;
 mod overview;
 mod policies;
@@ -30,6 +31,7 @@ impl Lowerer<'_> {
         let overview = FightIndex::new(self, &policies);
         let warnings = [
             overview.misspelt_stats(&self.names_read),
+            overview.unread_floors(&self.names_read),
             overview.idle_units(),
             overview.rules_that_test_one_unit(),
             overview.blocks_of_starting_effects(),
