@@ -21,7 +21,7 @@ pub(super) struct TagIndex<'s> {
     /// The tags of units and effects.
     pub(super) of_units: IndexSet<&'s str>,
     /// The tags of actions, and the damage types.
-    of_actions: IndexSet<&'s str>,
+    pub(super) of_actions: IndexSet<&'s str>,
     pub(super) read: IndexSet<TagId>,
 }
 

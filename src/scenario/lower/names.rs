@@ -195,6 +195,15 @@ impl<'s> Lowerer<'s> {
             error =
                 error.help(scope.confinement().unwrap_or("say whose stat it is, as in `hero.hp`"));
         }
+        let is_tag = self.tags.of_actions.contains(name);
+        if scope.has_action && (is_tag || ["type", "damage_type", "tag", "action"].contains(&name))
+        {
+            let first = spec.damage_types.keys().next().map_or("fire", String::as_str);
+            let example = if is_tag { name } else { first }.replace('-', "_");
+            error = error.help(format!(
+                "to test a blow's damage type or an action's tag, write `action.{example}`"
+            ));
+        }
         if part.wants_word || (matches!(scope.scope_kind, ScopeKind::Stat(_)) && part.text == name)
         {
             error = error.help(format!(
