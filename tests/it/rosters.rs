@@ -211,3 +211,25 @@ fn a_row_without_a_name_does_not_hide_the_name_of_the_only_other() {
         assert_eq!(rounds(game("m.json", &json, "extends = 'base'").oddsmith(line)), [5.0]);
     }
 }
+
+#[test]
+fn the_warning_about_an_overridden_cell_gives_the_line_that_silences_it() {
+    let folder = game("m.csv", SHEET, OPTIONS);
+    let line = "# This file overrides the sheet on purpose.";
+    let text = "include = 'game.toml'\nunits.rat.stats.hp = 13\n";
+    folder.write("mod.toml", text);
+    folder.oddsmith("run mod.toml --exact").warns("overrides a roster cell").warns(line);
+    folder.write("mod.toml", &format!("{line}\n{text}"));
+    assert_eq!(folder.oddsmith("run mod.toml --exact").succeeds().stderr, "");
+}
+
+#[test]
+fn a_column_of_text_is_passed_in_silence_once_it_is_set_aside() {
+    for (header, key) in [("Role", "Role"), ("Its role", "\"Its role\""), ("", "\"column C\"")] {
+        let sheet = format!("Name,hp,{header},Power\nOgre,30,big brute,6\nRat,12,small pest,1\n");
+        let run = |options: &str| game("m.csv", &sheet, options).oddsmith("run game.toml --exact");
+        let remedy = format!("columns = {{ {key} = \"notes\" }}");
+        run("extends = 'base'").succeeds().warns("holds text").warns(&remedy);
+        assert_eq!(run(&format!("extends = 'base', {remedy}")).succeeds().stderr, "");
+    }
+}

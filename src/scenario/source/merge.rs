@@ -106,7 +106,10 @@ impl MergeLog {
         if self.overridden_cells <= MOST_CELLS_NAMED {
             let message = format!("`{}` overrides a roster cell ({})", path.join("."), old.place);
             let remedy = "editing that cell changes nothing; keep the value in one place only";
-            self.messages.push(Diagnostic::warning(message).at(&new.place).help(remedy));
+            let warning = Diagnostic::warning(message).at(&new.place).help(remedy);
+            self.messages.push(
+                warning.help(format!("or make this the file's first line: `{OVERRIDES_SHEET}`")),
+            );
         }
     }
 }

@@ -106,6 +106,7 @@ pub(super) fn read(
     }
     pair_twins(&mut columns);
     prose.retain(|(at, _, contents)| !identifying.contains(at) && !contents.has_only_lists);
+    prose.retain(|(_, column, _)| !is_notes(&column.name));
     let prose: Vec<_> = prose.into_iter().map(|(at, column, _)| (at, column)).collect();
     messages.extend(skipped(table, &prose));
     messages.extend(misspelt(&columns, names));
@@ -143,6 +144,18 @@ fn skipped(table: &HeadedSheet, prose: &[(usize, RosterColumn)]) -> Vec<Diagnost
         true => table.sheet.column_label(*at).replace("column ", ""),
         false => format!("`{}`", column.header.text()),
     };
+    let remedy = |(at, column): &(usize, RosterColumn)| {
+        let key = match column.header.text() {
+            "" => format!("{:?}", table.sheet.column_label(*at)),
+            bare if bare.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') => {
+                bare.to_owned()
+            }
+            header => format!("{header:?}"),
+        };
+        format!(
+            r#"to skip a column without this note, give the include `columns = {{ {key} = "notes" }}`"#
+        )
+    };
     let (mut notices, mut others) = (Vec::new(), Vec::new());
     for entry @ (_, column) in prose {
         let message =
@@ -150,15 +163,17 @@ fn skipped(table: &HeadedSheet, prose: &[(usize, RosterColumn)]) -> Vec<Diagnost
         let notice = Diagnostic::notice(message).at(&column.header);
         match nearest(&column.name, KEYS) {
             Some(key) => notices.push(notice.help(format!("did you mean `{key}`?"))),
-            None if prose.len() <= MOST_NOTICES => notices.push(notice),
-            None => others.push(label(entry)),
+            None if prose.len() <= MOST_NOTICES => notices.push(notice.help(remedy(entry))),
+            None => others.push(entry),
         }
     }
-    if !others.is_empty() {
-        let (sheet, others) = (&table.sheet.name, others.join(", "));
-        notices.push(Diagnostic::notice(format!(
-            "these columns of `{sheet}` hold text rather than stats, and are skipped: {others}"
-        )));
+    if let Some(first) = others.first() {
+        let labels: Vec<String> = others.iter().copied().map(label).collect();
+        let (sheet, labels) = (&table.sheet.name, labels.join(", "));
+        let notice = Diagnostic::notice(format!(
+            "these columns of `{sheet}` hold text rather than stats, and are skipped: {labels}"
+        ));
+        notices.push(notice.help(remedy(first)));
     }
     notices
 }
