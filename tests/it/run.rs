@@ -190,3 +190,20 @@ fn a_heal_without_a_target_is_shown_in_the_file_that_made_it_a_heal() {
     let refused = folder.oddsmith("run mod.toml").is_refused("heals and names no target");
     assert!(refused.warns("mod.toml:2").stderr.contains("heal = 1"));
 }
+
+#[test]
+fn the_report_tells_effects_from_actions() {
+    let folder = Folder::new();
+    let text = r#"
+        teams = { left = "ann", right = "bob" }
+        units.ann = { stats.hp = 9, actions = "attack" }
+        units.bob = { stats.hp = 4, actions = "pass" }
+        actions.attack = { damage = 1, apply = "burn" }
+        effects.burn.on.turn_start.damage = 3
+    "#;
+    folder.write("burn.toml", text);
+    folder.oddsmith("run burn.toml --exact").says("ann attack 1 100% 1 ann burn (effect) 1 3");
+    let rows = folder.oddsmith("run burn.toml --exact --format json").rows("actions");
+    let burn = rows.iter().find(|row| row["action"] == "burn").unwrap();
+    assert_eq!(number(burn, "hit_rate"), 1.0);
+}

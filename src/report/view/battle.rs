@@ -241,8 +241,22 @@ impl<'a> View<'a> {
         let mut used = self.rows(TableName::Actions);
         used.retain(|row| columns.iter().any(|(_, name)| row.number(name).unwrap_or(0.0) != 0.0));
         let (rows, more) = cut(used, self.limits.rows, TableName::Actions)?;
-        let labels = vec![self.unit_names(&rows), rows::field(&rows, "action", "action")];
-        let grid = FigureTable::new(labels, None, fields_in_use(&rows, &columns));
+        let name = |&row: &RowView| {
+            format!("{}{}", row.text("action"), if is_effect(row) { " (effect)" } else { "" })
+        };
+        let labels =
+            vec![self.unit_names(&rows), FigureColumn::words("action", rows.iter().map(name))];
+        let mut values = fields_in_use(&rows, &columns);
+        // Few effects roll to hit, so their 100% would suggest a roll that is not there.
+        if let Some(hits) = values.iter_mut().find(|column| column.heading == "hits") {
+            for (cell, &row) in hits.cells.iter_mut().zip(&rows) {
+                if is_effect(row) && row.number("hit_rate") == Some(1.0) {
+                    cell.clear();
+                }
+            }
+        }
+        values.retain(|column| column.cells.iter().any(|cell| !cell.is_empty()));
+        let grid = FigureTable::new(labels, None, values);
         Some(Section::new("Actions, in an average battle", Visual::Grid(grid)).omitting(more))
     }
 
@@ -268,6 +282,11 @@ impl<'a> View<'a> {
         let figure = Visual::Grid(FigureTable::new(labels, None, values));
         Some(Section::new("Metrics", figure).caption(rows::conditions(&rows)).omitting(more))
     }
+}
+
+/// In `actions`, every action that was used has a `success_rate`, and no effect has.
+fn is_effect(row: RowView) -> bool {
+    row.number("success_rate").is_none()
 }
 
 fn histograms_section(title: &str, histograms: Vec<HistogramChart>) -> Option<Section> {
