@@ -281,3 +281,22 @@ fn the_order_of_turns_leaves_out_the_fallen() {
     let orders = told.lines().filter_map(|line| line.trim().strip_prefix("Order of turns: "));
     assert_eq!(orders.collect::<Vec<_>>(), ["ann, rat, bear", "ann, bear"]);
 }
+
+#[test]
+fn a_trigger_that_changes_nothing_is_only_in_the_events() {
+    let text = r#"
+        teams = { left = "ann", right = "bob" }
+        units.ann = { stats = { hp = 1, shield = 1, max_shield = 2 }, actions = "attack", effects = "regen" }
+        units.bob = { stats.hp = 3, actions = "pass" }
+        actions.attack = { damage = 1, after.change.shield = 0 }
+        effects.regen.on.turn_start.change.shield = 1
+    "#;
+    let folder = Folder::new();
+    folder.write("regen.toml", text);
+    let told = folder.oddsmith("replay regen.toml").succeeds().stdout;
+    assert_eq!(told.matches("regen fires on").count(), 1, "{told}");
+    // An action's own steps are still told.
+    assert_eq!(told.matches("shield stays at 2").count(), 3, "{told}");
+    let events = folder.oddsmith("replay regen.toml --format json").rows("events");
+    assert_eq!(events.iter().filter(|row| row["event"] == "trigger").count(), 3);
+}

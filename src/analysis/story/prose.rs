@@ -42,7 +42,17 @@ impl<'m> Narrator<'m> {
             matches!((&a.event, &b.event), (LogEvent::Drew { unit, .. }, LogEvent::Drew { unit: next, .. }) if unit == next)
                 && a.depth == b.depth
         };
+        // The entries that the current one is inside, outermost first.
+        let mut causes: Vec<&LogEntry> = Vec::new();
         for (place, entry) in entries.iter().enumerate() {
+            causes.truncate(causes.partition_point(|cause| cause.depth < entry.depth));
+            let is_in_trigger = causes
+                .last()
+                .is_some_and(|cause| matches!(cause.event, LogEvent::Triggered { .. }));
+            causes.push(entry);
+            if is_in_trigger && leaves_stat_as_it_was(entry) {
+                continue;
+            }
             if let LogEvent::Drew { unit, .. } = entry.event {
                 if place == 0 || !is_one_draw(&entries[place - 1], entry) {
                     let drawn =
@@ -154,7 +164,7 @@ impl<'m> Narrator<'m> {
                     + &self.because(rule)
             }
             LogEvent::Triggered { holder, event } => {
-                // A trigger whose `when` was false would only be noise.
+                // A trigger that changed nothing would only be noise.
                 inside.find(|inner| is_told(inner))?;
                 let effect = &model.abilities[entry.ability?.index()].name;
                 format!("{effect} fires on {} [on.{}]", self.name(holder), event_name(event))
@@ -300,4 +310,9 @@ impl<'m> Narrator<'m> {
 /// Whether an event inside a trigger is worth a line.
 fn is_told(entry: &LogEntry) -> bool {
     !matches!(entry.event, LogEvent::Tried { hit: true, .. } | LogEvent::Triggered { .. })
+        && !leaves_stat_as_it_was(entry)
+}
+
+fn leaves_stat_as_it_was(entry: &LogEntry) -> bool {
+    matches!(entry.event, LogEvent::Stored { was, now, paid: false, .. } if was == now)
 }
