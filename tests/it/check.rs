@@ -240,3 +240,8 @@ fn a_report_says_which_battles_a_metric_counts() {
         outcome.says("quick counts only the battles where `won` holds.");
     }
 }
+
+#[test]
+fn a_sampled_interval_without_width_is_printed() {
+    check(&["median_rounds <= 5"], SAMPLED).succeeds().says("1.00 1.00 to 1.00");
+}

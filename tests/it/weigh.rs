@@ -278,3 +278,11 @@ fn an_action_that_is_called_unclear_beside_an_interval_without_0_gets_a_reason()
     }
     assert!(explained > 0);
 }
+
+#[test]
+fn asking_for_the_actions_of_an_enemy_gets_a_remedy() {
+    let folder = Folder::new();
+    folder.write("duel.toml", DUEL);
+    let refused = folder.oddsmith("weigh duel.toml --actions --only bob.*");
+    refused.is_refused("`bob` is in `right`").warns("--set units.bob.actions=");
+}

@@ -123,13 +123,15 @@ impl View<'_> {
         let mut values = rows::with_intervals(self.report, rows, "found", columns, quantity);
         // `check` splits the error rate over its looks, so these are not 95% intervals.
         values[1].heading = "interval".to_owned();
-        let method = |row: &RowView| row.text("method") == "exact" && row.number("value").is_some();
-        let solved = values[1]
-            .cells
-            .iter_mut()
-            .zip(rows)
-            .filter(|(cell, row)| cell.is_empty() && method(row));
-        solved.for_each(|(cell, _)| *cell = "exact".to_owned());
+        let found = values[0].cells.clone();
+        for ((interval, found), row) in values[1].cells.iter_mut().zip(found).zip(rows) {
+            if interval.is_empty() && row.number("value").is_some() {
+                *interval = match row.text("method") {
+                    "exact" => "exact".to_owned(),
+                    _ => format!("{found} to {found}"),
+                };
+            }
+        }
         let played = || rows.iter().filter_map(|row| row.number("battles")).map(|it| it as u64);
         let played = played().min().zip(played().max()).map(|(least, most)| match least == most {
             true => format!("Sampled in {}.", number::counted(most, "battle")),

@@ -43,6 +43,25 @@ pub(super) fn paths(model: &Model) -> Vec<String> {
     abilities(model).into_iter().map(|(unit, action)| format!("{unit}.{action}")).collect()
 }
 
+/// The paths of the other teams' actions, each with a way to find its worth.
+pub(super) fn out_of_reach(model: &Model) -> Vec<(String, String)> {
+    let others = model.unit_ids().filter(|&unit| model.unit(unit).team != TeamId(0));
+    let mut seen = IndexSet::new();
+    let mut paths = Vec::new();
+    for unit in others.filter(|&unit| seen.insert(model.unit(unit).kind)) {
+        let (kind, team) = (model.kind_of(unit), &model.teams[model.unit(unit).team.index()].name);
+        let key = &kind.template;
+        let remedy = format!(
+            "`{key}` is in `{team}`: to weigh its actions, list that team first under `[teams]`, \
+             or run the fight without one of them, with `{} units.{key}.actions=[…]`",
+            Flag::Set
+        );
+        let actions = kind.listed_actions().iter().filter(|action| action.position != kind.pass);
+        paths.extend(actions.map(|action| (format!("{key}.{}", action.name), remedy.clone())));
+    }
+    paths
+}
+
 /// The model is changed and not the file, so that heirs and a double on another team keep the action,
 /// and a policy that needs it falls back on its next rule. Nothing if that cannot be done.
 fn without(mut model: Model, (template, name): UnitAction) -> Option<Model> {

@@ -55,18 +55,27 @@ impl Patterns {
     }
 
     /// Refuses each pattern that matches none of the paths, each of which is that of a `what`.
-    pub(super) fn check(&self, paths: &[String], what: &str) -> Result<(), Error> {
+    /// `out_of_reach` has the paths that cannot be weighed, each with a remedy.
+    pub(super) fn check(
+        &self,
+        paths: &[String],
+        out_of_reach: &[(String, String)],
+        what: &str,
+    ) -> Result<(), Error> {
         let idle = self.0.iter().filter(|pattern| !paths.iter().any(|path| pattern.matches(path)));
-        let errors = idle.map(Pattern::as_str).map(|pattern| {
+        let errors = idle.map(|pattern| {
+            let unreached = out_of_reach.iter().find(|(path, _)| pattern.matches(path));
+            let pattern = pattern.as_str();
             let wider = paths.iter().filter_map(|path| path.split_once('.'));
             let wider = wider.flat_map(|(owner, name)| [format!("{owner}.*"), format!("*.{name}")]);
             let wider: indexmap::IndexSet<String> = wider.collect();
             let error =
                 Diagnostic::error(format!("no {what} matches `{pattern}`")).at(&place(pattern));
             let part = wider.iter().find(|it| it.trim_matches(['*', '.']) == pattern);
-            match part {
-                Some(meant) => error.help(format!("did you mean \"{meant}\"?")),
-                None => error
+            match (unreached, part) {
+                (Some((_, remedy)), _) => error.help(remedy.clone()),
+                (None, Some(meant)) => error.help(format!("did you mean \"{meant}\"?")),
+                (None, None) => error
                     .suggest(pattern, paths.iter().chain(&wider).map(String::as_str))
                     .help(EXAMPLES),
             }

@@ -39,8 +39,12 @@ impl Weighing<'_> {
         label_apart(&mut cases);
         let in_case = |case, error| if cases.len() > 1 { blame(case, error) } else { error };
         let (patterns, mut paths) = (Patterns::read(self.only)?, Vec::new());
+        let mut out_of_reach = Vec::new();
         for case in &cases {
             let model = study.build(case).map_err(|error| in_case(case, error))?;
+            if self.actions {
+                out_of_reach.extend(abilities::out_of_reach(&model));
+            }
             paths.extend(match self.actions {
                 true => abilities::paths(&model),
                 false => patterns.stats(case, &model, study).paths(),
@@ -48,6 +52,7 @@ impl Weighing<'_> {
         }
         patterns.check(
             &paths,
+            &out_of_reach,
             if self.actions { "action of the first team" } else { "stat or param" },
         )?;
 
