@@ -1,8 +1,8 @@
 //! Effects that block actions, but are always gone before their holder acts.
 
-use super::Lowerer;
 use crate::ids::{ActionId, EffectId, KindId};
 use crate::model::{Effect, Event, Kind};
+use crate::scenario::lower::Lowerer;
 use crate::scenario::spec::{StepSpec, all_steps};
 
 impl<'s> Lowerer<'s> {
