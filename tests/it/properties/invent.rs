@@ -67,6 +67,7 @@ rules = ["potion on ally by lowest it.hp / it.max_hp if target.hp < danger", "at
 [units.veteran]
 name = "Old hand"
 policy = "wary:12"
+blunder = "20%"
 stats = { hp = 25, str = "once(d3 + 1)" }
 extends = "#;
 
@@ -290,11 +291,12 @@ impl Inventor<'_> {
         let cooldown = self.maybe(3, "cooldown", &["0", "1", "2"]);
         // The cooldown keeps a turn from going on for ever.
         let again = if cooldown.is_some() && self.one_in(2) { ", { again = true }" } else { "" };
-        let costs = ["{ mana = 1 }", "{ mana = 1, potions = 1 }", "{ hp = 1 }"];
+        let shared = if self.mechanics.has_any { "{ team.points = 1 }" } else { "{ mana = 1 }" };
+        let costs = ["{ mana = 1 }", shared, "{ mana = 1, potions = 1 }", "{ hp = 1 }"];
         let keys = [
             Some(format!("target = '{target}'")),
             cooldown,
-            self.maybe(4, "cost", &costs[..if self.is_gentle { 2 } else { 3 }]),
+            self.maybe(4, "cost", &costs[..if self.is_gentle { 3 } else { 4 }]),
             self.maybe(6, "requires", &["'hp > 1'", "'not ward'", "'round > 1'"]),
             self.maybe(6, "success", &["'50%'", "'d3 > 1'"]),
             self.maybe(6, "repeat", &["2", "'d2'", "'luck'"]),

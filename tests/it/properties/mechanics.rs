@@ -70,10 +70,11 @@ impl Inventor<'_> {
         ]);
         let (start, ties) =
             (self.pick(&["0", "'50%'", "'d2 / 4'"]), self.pick(&["random", "listed", "advanced"]));
+        let round = self.pick(&["", ", round = 0.75"]);
         Some(match self.mechanics.order {
             Order::Plain => return None,
             Order::Gauge => format!(
-                "gauge = {{ speed = 'min(str, 3)', full = 2, start = {start}, ties = '{ties}' }}"
+                "gauge = {{ speed = 'min(str, 3)', full = 2, start = {start}, ties = '{ties}'{round} }}"
             ),
             Order::EachTurn => "initiative = { by = 'str + hp', every = 'turn' }".to_owned(),
             Order::ChoosingFirst => format!("choose = 'round_start'\n{initiative}"),
@@ -103,6 +104,7 @@ impl Inventor<'_> {
             self.maybe(3, "together", &["true"]),
             self.maybe(3, "retarget", &["true"]).filter(|_| target != "self"),
             self.maybe(2, "tags", &["'melee'"]),
+            self.maybe(3, "exhaust", &["true"]).filter(|_| self.mechanics.has_decks),
             self.maybe(2, "priority", &["1", "'-luck'"]).filter(|_| chooses_first),
         ];
         keys.into_iter().filter(|_| self.mechanics.has_any).collect()
@@ -135,6 +137,7 @@ impl Inventor<'_> {
             "move = -1",
             "move = 1",
             "change.team.points = 1",
+            "set.team.points = 0",
             "set.mood = 'wild'",
             "heal = 1, revive = false",
         ];

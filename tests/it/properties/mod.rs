@@ -5,6 +5,7 @@
 
 mod formulas;
 mod invent;
+mod keys;
 mod mechanics;
 
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ use crate::support::{Folder, Outcome, command, number};
 use invent::{Game, Names, Size, invent, invent_sized};
 
 const NAMES: Names = ["anna", "boris", "cleo", "dirk"];
+const TAPE_LENGTH: usize = 700;
 const BATTLES: f64 = 10_000.0;
 const TABLE: &str = "-n 10000";
 const PLAIN: &str = "-n 10000 --plain-engine";
@@ -52,7 +54,7 @@ fn for_all_tapes(
     }
     // A game too large to solve is passed over, but not so many that little is tested.
     config.max_global_rejects = config.cases / 2;
-    let tapes = proptest::collection::vec(any::<u8>(), 700);
+    let tapes = proptest::collection::vec(any::<u8>(), TAPE_LENGTH);
     match TestRunner::new(config).run(&tapes, |tape| property(&tape)) {
         Err(proptest::test_runner::TestError::Fail(reason, tape)) => {
             panic!("{reason}\nin this game:\n{}", game(&tape))
