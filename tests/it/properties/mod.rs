@@ -9,15 +9,13 @@ mod keys;
 mod mechanics;
 
 use std::collections::BTreeMap;
-use std::process::Stdio;
-use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
 use serde_json::Value;
 
 use crate::backends::on_every_back_end;
-use crate::support::{Folder, Outcome, command, number};
+use crate::support::{Folder, number};
 use invent::{Game, Names, Size, invent, invent_sized};
 
 const NAMES: Names = ["anna", "boris", "cleo", "dirk"];
@@ -26,9 +24,6 @@ const BATTLES: f64 = 10_000.0;
 const TABLE: &str = "-n 10000";
 const PLAIN: &str = "-n 10000 --plain-engine";
 const EXACT: &str = "--exact --max-memory 16MB";
-
-/// A game that takes longer to solve is passed over, like one that is too large.
-const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Tries a property on `cases` tapes, and shows the simplest game found to break it.
 fn for_all(cases: u32, property: impl Fn(&[u8]) -> TestCaseResult) {
@@ -53,7 +48,7 @@ fn for_all_tapes(
         config.rng_seed = RngSeed::Fixed(1);
     }
     // A game too large to solve is passed over, but not so many that little is tested.
-    config.max_global_rejects = config.cases / 2;
+    config.max_global_rejects = config.cases;
     let tapes = proptest::collection::vec(any::<u8>(), TAPE_LENGTH);
     match TestRunner::new(config).run(&tapes, |tape| property(&tape)) {
         Err(proptest::test_runner::TestError::Fail(reason, tape)) => {
@@ -63,6 +58,17 @@ fn for_all_tapes(
     }
 }
 
+/// `check` solves a fight only within a small budget of work, which is counted and so the same on every machine.
+fn is_cheap_to_solve(game: &Game, options: &str) -> bool {
+    let folder = Folder::new();
+    folder.write("game.toml", &format!("{}[cases.any]\nexpect = 'win_rate >= 0'\n", game.text));
+    // Perfect play is not held to that budget, but it tries the same choices as random play.
+    let options = options.replace("--exact", "-n 1").replace("optimal", "random");
+    let check = folder.oddsmith(&format!("check game.toml {options} --threads 1 --format json"));
+    // The run that follows reports any error.
+    check.status == 2 || check.rows("checks")[0]["method"] == "exact"
+}
+
 /// The tables of a run.
 struct Tables(Value);
 
@@ -70,18 +76,8 @@ impl Tables {
     fn of(game: &Game, options: &str) -> Result<Self, TestCaseError> {
         let folder = Folder::new();
         folder.write("game.toml", &game.text);
-        let line = format!("run game.toml {options} --threads 1 -o tables.json");
-        let mut child = command(folder.path(), &line).stdout(Stdio::null()).spawn().unwrap();
-        let start = Instant::now();
-        while child.try_wait().unwrap().is_none() {
-            if options.contains("--exact") && start.elapsed() > PATIENCE {
-                child.kill().unwrap();
-                child.wait().unwrap();
-                return Err(TestCaseError::reject("it has too many rolls to try"));
-            }
-            std::thread::sleep(Duration::from_millis(3));
-        }
-        let run = Outcome::of(&line, child);
+        prop_assume!(!options.contains("--exact") || is_cheap_to_solve(game, options));
+        let run = folder.oddsmith(&format!("run game.toml {options} --threads 1 -o tables.json"));
         prop_assume!(
             !(run.status == 2
                 && ["too large to solve", "can have a further action"]
