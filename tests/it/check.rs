@@ -101,7 +101,7 @@ fn bounds_and_tolerances_mean_what_they_say() {
 }
 
 #[test]
-fn slips_are_refused_with_a_remedy() {
+fn mistakes_are_refused_with_a_remedy() {
     for (expect, words) in [
         ("win_rate >= 75", "did you mean `75%`?"),
         ("quick >= 50", "did you mean `50%`?"),
@@ -239,4 +239,9 @@ fn a_report_says_which_battles_a_metric_counts() {
         let outcome = expecting(&[]).oddsmith(&format!("{command} --exact"));
         outcome.says("quick counts only the battles where `won` holds.");
     }
+}
+
+#[test]
+fn a_sampled_interval_without_width_is_printed() {
+    check(&["median_rounds <= 5"], SAMPLED).succeeds().says("1.00 1.00 to 1.00");
 }

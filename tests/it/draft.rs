@@ -180,3 +180,49 @@ fn what_cannot_be_drafted_is_refused_with_a_remedy() {
         pool().oddsmith(&format!("draft pool.toml {options}")).is_refused(words);
     }
 }
+
+#[test]
+fn an_attack_is_called_harmless_only_if_it_is_so_in_every_battle_of_the_draft() {
+    // The rogue misses whenever the scout is in its party, and hits in every other. The monk's blows do 0.
+    let folder = pool();
+    let changes = "--set monk.power=0 --set 'actions.stab.hit=if(count(allies where it.power == 3), 0, 1)' \
+                   --set scout.power=3";
+    for method in ["-n 10", "--precision 30%"] {
+        let found = folder.oddsmith(&format!("draft pool.toml --pick 3 {changes} {method}"));
+        let found = found.succeeds().warns("never did any damage for `monk`");
+        assert_eq!(found.stderr.matches("never did any damage").count(), 1, "{}", found.stderr);
+    }
+}
+
+#[test]
+fn a_party_that_is_shown_at_two_sampled_rates_is_explained() {
+    // With 5 of 6 units, only one party is without each.
+    let is_explained = |options: &str| {
+        let found = pool().oddsmith(&format!("draft pool.toml {options}")).succeeds();
+        found.stdout.contains("The ranking and the picks count different")
+    };
+    assert!(is_explained("--pick 5 -n 100"));
+    assert!(!is_explained("--pick 5 --exact") && !is_explained("--pick 3 -n 100"));
+    assert!(!is_explained("--pick 6 -n 100"));
+}
+
+#[test]
+fn a_unit_whose_party_is_level_with_the_best_is_not_called_worthless() {
+    // Alone, each wins with the chance of its aim. 1,000 battles cannot tell 90% from 89.99%.
+    let text = r#"
+        rules.max_rounds = 1
+        teams = { party = [], foes = "rat" }
+        defaults.hp = 1
+        units.ann = { stats.aim = "90%", actions = "attack" }
+        units.bob = { stats.aim = "89.99%", actions = "attack" }
+        units.cat = { stats.aim = "10%", actions = "attack" }
+        units.rat = { stats.aim = 0, actions = "attack" }
+        actions.attack = { hit = "aim", damage = 1 }
+    "#;
+    let folder = Folder::new();
+    folder.write("rat.toml", text);
+    let found = folder.oddsmith("draft rat.toml --pick 1 -n 1000").succeeds();
+    let found = found.says("is level with it").says("in none of the best 2 parties: cat.");
+    assert!(!found.stdout.contains("Must-picks"), "{}", found.stdout);
+    folder.oddsmith("draft rat.toml --pick 1 --exact").says("Must-picks, in the best party: ann.");
+}

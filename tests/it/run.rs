@@ -105,7 +105,7 @@ fn metrics_are_averaged_over_the_battles_that_they_apply_to() {
 }
 
 #[test]
-fn slips_that_only_show_in_battle_are_warned_of() {
+fn mistakes_that_only_show_in_battle_are_warned_of() {
     let folder = Folder::new();
     let idle = "[policies.idle]\nrules = [\"pass if hp > 5\", \"attack\"]";
     folder.write("coin.toml", &format!("{COIN_DUEL}{idle}"));
@@ -175,4 +175,35 @@ fn no_bar_is_labelled_past_the_greatest_value() {
     let report = oddsmith("run scenarios/starter.toml --exact").succeeds().stdout;
     // The troll has 60 hp.
     assert!(report.contains(" 60 ") && !report.contains("60–"), "{report}");
+}
+
+#[test]
+fn a_heal_without_a_target_is_shown_in_the_file_that_made_it_a_heal() {
+    let folder = Folder::new();
+    let rules = r#"
+        teams = { left = "ann", right = "ann" }
+        units.ann = { stats.hp = 5, actions = "zap" }
+        actions.zap = { steps = [{ damage = 1 }] }
+    "#;
+    folder.write("rules.toml", rules);
+    folder.write("mod.toml", "include = 'rules.toml'\nactions.zap.steps = [{ heal = 1 }]\n");
+    let refused = folder.oddsmith("run mod.toml").is_refused("heals and names no target");
+    assert!(refused.warns("mod.toml:2").stderr.contains("heal = 1"));
+}
+
+#[test]
+fn the_report_tells_effects_from_actions() {
+    let folder = Folder::new();
+    let text = r#"
+        teams = { left = "ann", right = "bob" }
+        units.ann = { stats.hp = 9, actions = "attack" }
+        units.bob = { stats.hp = 4, actions = "pass" }
+        actions.attack = { damage = 1, apply = "burn" }
+        effects.burn.on.turn_start.damage = 3
+    "#;
+    folder.write("burn.toml", text);
+    folder.oddsmith("run burn.toml --exact").says("ann attack 1 100% 1 ann burn (effect) 1 3");
+    let rows = folder.oddsmith("run burn.toml --exact --format json").rows("actions");
+    let burn = rows.iter().find(|row| row["action"] == "burn").unwrap();
+    assert_eq!(number(burn, "hit_rate"), 1.0);
 }

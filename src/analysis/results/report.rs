@@ -90,7 +90,7 @@ impl Report {
         self.passed
     }
 
-    /// That of its command, but for a weighing of actions.
+    /// The main table of its command. `weigh` has another when it weighs actions.
     pub(crate) fn main_table(&self) -> TableName {
         self.table(TableName::Abilities).map_or(self.run.command.main_table(), Table::name)
     }
@@ -101,7 +101,7 @@ impl Report {
         self.warnings.iter().filter(|warning| !is_told(warning)).cloned().collect()
     }
 
-    /// Things that are legal but are usually slips, a line each.
+    /// Things that are legal but are usually mistakes, a line each.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.warnings.iter().map(Diagnostic::to_string)
     }

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::Study;
 use crate::analysis::cases::{Case, sides};
 use crate::analysis::figures::legend::Ending;
-use crate::analysis::figures::measured::{Basis, Discord};
-use crate::analysis::figures::rows::{LAYOUTS, Layout};
+use crate::analysis::figures::measured::{Basis, DiscordantPairs};
+use crate::analysis::figures::rows::{LAYOUTS, TableLayout};
 use crate::analysis::figures::score::Score;
 use crate::analysis::figures::timeouts::Timeouts;
-use crate::analysis::figures::warnings::Warnings;
+use crate::analysis::figures::warnings::{UsedAttack, Warnings};
 use crate::analysis::figures::{Measured, warnings};
 use crate::analysis::results::number::Quantity;
 use crate::analysis::results::{
@@ -58,7 +58,7 @@ impl Outline {
 
 /// The few figures of a case that sentences are made of.
 #[derive(Clone, Debug)]
-pub(crate) struct Brief {
+pub(crate) struct CaseSummary {
     pub(crate) label: String,
     pub(crate) basis: Basis,
     pub(crate) win: Interval,
@@ -66,15 +66,16 @@ pub(crate) struct Brief {
     pub(crate) draw: f64,
     pub(crate) timeout: f64,
     pub(crate) mean_rounds: f64,
-    pub(crate) discord: Discord,
+    pub(crate) discordant: DiscordantPairs,
     pub(crate) score: Score,
 }
 
 /// What is kept of a measured case. It is made in parallel, and gathered in order.
-pub(crate) struct Digest {
-    pub(crate) brief: Brief,
+pub(crate) struct CaseOutput {
+    pub(crate) summary: CaseSummary,
     rows: Vec<Vec<Row>>,
     warnings: Vec<Diagnostic>,
+    pub(crate) attacks: Vec<UsedAttack>,
     timeouts: Option<Timeouts>,
     title: String,
     team: String,
@@ -85,7 +86,7 @@ pub(crate) struct Digest {
 
 /// What is to be made of each case.
 pub(crate) struct Wanted {
-    layouts: Vec<&'static Layout>,
+    layouts: Vec<&'static TableLayout>,
     criterion: Criterion,
 }
 
@@ -103,7 +104,7 @@ impl Wanted {
         Self::among(&study.tables).judged_by(&study.criterion)
     }
 
-    pub(crate) fn digest(&self, case: Measured) -> Digest {
+    pub(crate) fn output_of(&self, case: Measured) -> CaseOutput {
         let start = [&[Cell::from(&*case.label)], &case.settings[..]].concat();
         let score = Score::of(&case, &self.criterion);
         let rows = self.layouts.iter().map(|layout| {
@@ -122,20 +123,21 @@ impl Wanted {
             );
             warnings.push(notice.help("everything else is exact; sample to get them"));
         }
-        Digest {
+        CaseOutput {
             rows: rows.collect(),
             warnings,
+            attacks: warnings::used_attacks(&case),
             timeouts: Timeouts::of(&case),
             foe: (case.legend.units.iter().find(|unit| unit.team != case.legend.outcomes[0]))
                 .map(|unit| unit.label.clone()),
-            brief: Brief {
+            summary: CaseSummary {
                 basis: case.basis,
                 win: case.win_rate(),
                 loss: case.rate(case.ending_weight(Ending::Loss), Confidence::USUAL),
                 draw: case.ending_share(Ending::Draw),
                 timeout: case.ending_share(Ending::Timeout),
                 mean_rounds: case.lengths(|_| true).mean(),
-                discord: case.discord,
+                discordant: case.discordant,
                 label: case.label,
                 score,
             },
@@ -154,8 +156,8 @@ fn has_figure(table: TableName, criterion: &Criterion) -> bool {
 pub(crate) struct Gatherer {
     /// It lacks its headline and its warnings until it is finished.
     pub(crate) report: Report,
-    pub(crate) briefs: Vec<Brief>,
-    /// That of the first case.
+    pub(crate) summaries: Vec<CaseSummary>,
+    /// The first team of the first case.
     first_team: String,
     pub(crate) foe: Option<String>,
     pub(crate) warnings: Warnings,
@@ -180,22 +182,23 @@ impl Gatherer {
             story: Vec::new(),
             passed: true,
         };
-        let (briefs, first_team, warnings) = Default::default();
-        Self { report, briefs, first_team, foe: None, warnings, battles: None }
+        let (summaries, first_team, warnings) = Default::default();
+        Self { report, summaries, first_team, foe: None, warnings, battles: None }
     }
 
-    pub(crate) fn add(&mut self, digest: Digest) {
-        let Digest { brief, rows, mut warnings, timeouts, title, team, foe, story } = digest;
-        if self.briefs.is_empty() {
+    pub(crate) fn add(&mut self, output: CaseOutput) {
+        let CaseOutput { summary, rows, mut warnings, attacks, timeouts, title, team, foe, story } =
+            output;
+        if self.summaries.is_empty() {
             let file = self.report.run.files.first().cloned().unwrap_or_default();
             self.report.title = if title.is_empty() { file } else { title };
             self.report.team = team.clone();
             (self.first_team, self.report.story) = (team, story);
             self.foe = foe;
-            self.add_figure_columns(brief.score.quantity);
+            self.add_figure_columns(summary.score.quantity);
         } else if team != self.first_team {
             self.report.team = sides::FIRST_TEAM.to_owned();
-            // These set no case against another.
+            // These commands do not compare one case with another.
             if !matches!(self.report.run.command, Command::Check | Command::Matrix | Command::Weigh)
             {
                 warnings.push(sides::renamed(&self.first_team, &team));
@@ -205,12 +208,15 @@ impl Gatherer {
             table.rows.extend(rows);
         }
 
-        // A case that is measured in several sets of battles is warned of once.
-        if self.briefs.last().is_none_or(|last| last.label != brief.label) {
-            self.warnings.add(&brief.label, warnings, timeouts);
+        if self.report.run.command == Command::Draft {
+            self.warnings.pool_attacks(&attacks);
         }
-        self.note_basis(brief.basis);
-        self.briefs.push(brief);
+        // A case that is measured in several sets of battles is warned of once.
+        if self.summaries.last().is_none_or(|last| last.label != summary.label) {
+            self.warnings.add(&summary.label, warnings, timeouts);
+        }
+        self.note_basis(summary.basis);
+        self.summaries.push(summary);
     }
 
     /// Only a measured case shows whether the figure is a rate.
@@ -225,7 +231,7 @@ impl Gatherer {
         self.report.quantity = quantity;
     }
 
-    /// Records how a figure was come by, for one that is not among the cases.
+    /// Records how a figure was obtained, for one that is not among the cases.
     pub(crate) fn note_basis(&mut self, basis: Basis) {
         if let Basis::Sampled { battles } = basis {
             self.battles = self.battles.max(Some(battles));
@@ -234,7 +240,7 @@ impl Gatherer {
 
     pub(crate) fn finish(self, headline: String) -> Report {
         let mut report = Report { headline, ..self.report };
-        if let ([heading, ..], [first, _, ..]) = (&mut report.story[..], &self.briefs[..]) {
+        if let ([heading, ..], [first, _, ..]) = (&mut report.story[..], &self.summaries[..]) {
             *heading += &format!(", in the case {}", first.label);
         }
         report.warnings.extend(self.warnings.finish());

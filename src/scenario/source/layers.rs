@@ -4,21 +4,21 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::catalog::Catalog;
-use super::merge::{Report, merge};
+use super::merge::{MergeLog, merge};
 use super::roster::{self, Names, Roster, RosterFile};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::scenario::tree::{Map, Node, Origin, Rows, Value};
+use crate::scenario::tree::{Map, Node, NodeValue, Origin, Rows};
 
 /// What one file adds.
 pub(super) enum Layer {
-    /// With the file of each table that it does not write out.
+    /// A scenario's tree, and the file of each table that it does not write out.
     Scenario(Map, Vec<(String, RosterFile)>),
     Roster(RosterFile),
 }
 
 /// The top-level keys of the whole scenario, and what there is to say about them, errors included.
 pub(super) fn flatten(layers: Vec<Layer>) -> (Map, Vec<Diagnostic>) {
-    let mut report = Report::default();
+    let mut report = MergeLog::default();
     let (mut names, mut written) = (Names::default(), HashSet::new());
     let (mut scenarios, mut files) = (Vec::new(), Vec::new());
     for layer in layers {
@@ -58,7 +58,7 @@ pub(super) fn flatten(layers: Vec<Layer>) -> (Map, Vec<Diagnostic>) {
                 let Some(roster) = rosters.next() else { continue };
                 let entry = roster.entry().clone();
                 let rows = catalog.add(roster, |name| written.contains(name));
-                Map::from([("units".into(), Node::new(Value::Table(Arc::new(rows)), &entry))])
+                Map::from([("units".into(), Node::new(NodeValue::Table(Arc::new(rows)), &entry))])
             }
         };
         merge(&mut top, keys, &[], &mut report);
@@ -77,7 +77,7 @@ fn units(file: &Map) -> impl Iterator<Item = &String> {
     file.get("units").and_then(Node::table).into_iter().flat_map(Map::keys)
 }
 
-/// None at all if one of them cannot be read.
+/// Gives no rosters at all if one of them cannot be read.
 fn rosters(
     files: Vec<RosterFile>,
     mut names: Names,

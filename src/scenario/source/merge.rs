@@ -6,17 +6,20 @@ use std::sync::Arc;
 use super::paths::{formula_name, holds_steps};
 use crate::diagnostic::Diagnostic;
 use crate::scenario::keys;
-use crate::scenario::tree::{Map, Node, Value};
+use crate::scenario::tree::{Map, Node, NodeValue};
 
 const MOST_CELLS_NAMED: usize = 10;
 
+/// A file that starts with this comment is not warned that it replaces values of a sheet.
+pub(crate) const OVERRIDES_SHEET: &str = "# This file overrides the sheet on purpose.";
+
 #[derive(Default)]
-pub(super) struct Report {
+pub(super) struct MergeLog {
     pub(super) messages: Vec<Diagnostic>,
     overridden_cells: usize,
 }
 
-pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut Report) {
+pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut MergeLog) {
     match path {
         ["actions", action] => drop_other_form_of_steps(action, earlier, &later, report),
         ["formulas"] => {
@@ -33,7 +36,7 @@ pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut R
         };
         let path = [path, &[&key]].concat();
         match (&mut old.value, node.value) {
-            (Value::Table(below), Value::Table(above)) if !holds_steps(&path) => {
+            (NodeValue::Table(below), NodeValue::Table(above)) if !holds_steps(&path) => {
                 merge(Arc::make_mut(below), Arc::unwrap_or_clone(above), &path, report);
                 // A unit that has a row keeps whatever is wrong with that row.
                 if old.fault().is_none() && node.origin.is_some() {
@@ -45,7 +48,7 @@ pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut R
                 let (node, mut seen) = (Node { value, ..node }, HashSet::new());
                 let words = old.items().iter().chain(node.items());
                 let words = words.filter(|word| seen.insert(word.fingerprint())).cloned();
-                old.value = Value::List(words.collect());
+                old.value = NodeValue::List(words.collect());
             }
             (_, value) => {
                 let node = Node { value, ..node };
@@ -57,7 +60,7 @@ pub(super) fn merge(earlier: &mut Map, later: Map, path: &[&str], report: &mut R
 }
 
 /// Step keys in the action itself merge like its other keys, but never mix with `steps`.
-fn drop_other_form_of_steps(action: &str, earlier: &mut Map, later: &Map, report: &mut Report) {
+fn drop_other_form_of_steps(action: &str, earlier: &mut Map, later: &Map, report: &mut MergeLog) {
     let is_step_key = |key: &String| keys::has(keys::STEP, key);
     if later.contains_key("steps") {
         earlier.retain(|key, _| !is_step_key(key));
@@ -70,7 +73,7 @@ fn drop_other_form_of_steps(action: &str, earlier: &mut Map, later: &Map, report
     }
 }
 
-impl Report {
+impl MergeLog {
     pub(super) fn finish(mut self) -> Vec<Diagnostic> {
         let unnamed = self.overridden_cells.saturating_sub(MOST_CELLS_NAMED);
         if unnamed > 0 {
@@ -81,6 +84,9 @@ impl Report {
     }
 
     fn replaced(&mut self, path: &[&str], old: &Node, new: &Node) {
+        if new.place.source.text.starts_with(OVERRIDES_SHEET) {
+            return;
+        }
         let is_sheet =
             old.items().iter().flat_map(Node::items).any(|cell| !cell.place.source.has_lines);
         if matches!(path, ["tables", _]) && is_sheet {
@@ -100,7 +106,10 @@ impl Report {
         if self.overridden_cells <= MOST_CELLS_NAMED {
             let message = format!("`{}` overrides a roster cell ({})", path.join("."), old.place);
             let remedy = "editing that cell changes nothing; keep the value in one place only";
-            self.messages.push(Diagnostic::warning(message).at(&new.place).help(remedy));
+            let warning = Diagnostic::warning(message).at(&new.place).help(remedy);
+            self.messages.push(
+                warning.help(format!("or make this the file's first line: `{OVERRIDES_SHEET}`")),
+            );
         }
     }
 }

@@ -1,12 +1,13 @@
 //! `[actions.*]` and steps.
 
 use super::reader::Spelling::{Hyphenated, Identifier};
-use super::{ActionSpec, At, Entry, Name, PhraseSpec, Reader, StepSpec, Written};
+use super::{ActionSpec, At, Name, NamedValue, PhraseSpec, SpecReader, StepSpec, Written};
 use crate::formula::parse_selector;
 use crate::formula::syntax::SelectorSyntax;
+use crate::model::Site;
 use crate::scenario::keys;
 
-impl Reader {
+impl SpecReader {
     pub(super) fn action(&mut self, name: &str, at: &At<'_>) -> ActionSpec {
         self.only(at, &[keys::ACTION, keys::STEP]);
         if name == "pass" {
@@ -45,12 +46,14 @@ impl Reader {
             exhaust: self.flag(at.get("exhaust")),
             tags: self.identifiers(at.get("tags")),
         };
-        let only_heals = action.all_steps().any(|step| step.heal.is_some())
-            && action.all_steps().all(|step| step.damage.is_none());
-        if only_heals && at.get("target").is_none() {
-            let error = action
-                .site
-                .error("this action heals and names no target, so it would aim at an enemy");
+        if let Some(heal) = action.all_steps().find_map(|step| step.heal.as_ref())
+            && action.all_steps().all(|step| step.damage.is_none())
+            && at.get("target").is_none()
+        {
+            // The action's own place is in the first file that has it, whose steps may have been replaced.
+            let site = Site { key: action.site.key.clone(), place: heal.site.place.clone() };
+            let error =
+                site.error("this action heals and names no target, so it would aim at an enemy");
             self.refuse(error.help(r#"add `target = "self"` or `target = "ally"`"#));
         }
         action
@@ -111,7 +114,7 @@ impl Reader {
         if let Some(word) = &step.end {
             self.check_name(&word.text, Hyphenated, || word.site.clone());
         }
-        for Entry { name, .. } in &step.set {
+        for NamedValue { name, .. } in &step.set {
             if step.change.iter().any(|changed| changed.name.text == name.text) {
                 let error =
                     name.site.error(format!("one step both changes and sets `{}`", name.text));
@@ -126,7 +129,7 @@ impl Reader {
         self.parsed(text, parse_selector).or_else(|| Some(one_enemy(&at?)))
     }
 
-    pub(super) fn stats_but_hp(&mut self, at: Option<At<'_>>) -> Vec<Entry> {
+    pub(super) fn stats_but_hp(&mut self, at: Option<At<'_>>) -> Vec<NamedValue> {
         let mut stats = self.stats_of_unit_or_team(at);
         for hp in stats.extract_if(.., |stat| stat.name.text == "hp") {
             self.errors.push(

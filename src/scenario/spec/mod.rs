@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub(super) use tables::{Heading, TableSpec};
+pub(super) use tables::{TableHeading, TableSpec};
 pub(super) use top::read;
 
 use crate::diagnostic::Diagnostic;
@@ -47,12 +47,12 @@ pub(super) type Name = Written<()>;
 
 /// An entry of a table of stats, variables or weights.
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct NamedValue {
     pub(super) name: Name,
     pub(super) value: Expression,
 }
 
-impl Entry {
+impl NamedValue {
     /// `points`, if the name is `team.points`.
     pub(super) fn team_stat(&self) -> Option<&str> {
         self.name.text.strip_prefix("team.")
@@ -69,9 +69,9 @@ pub(super) struct Spec {
     pub(super) formulas: Named<NamedFormula>,
     pub(super) words: Vec<Name>,
     pub(super) tables: Named<TableSpec>,
-    pub(super) defaults: Vec<Entry>,
+    pub(super) defaults: Vec<NamedValue>,
     pub(super) teams: Named<TeamSpec>,
-    /// Of the rosters' rows, only those that the scenario speaks of.
+    /// A roster's row is here only if the scenario mentions it.
     pub(super) units: Named<UnitSpec>,
     pub(super) rows: Option<Arc<dyn Rows>>,
     pub(super) rules: RulesSpec,
@@ -109,7 +109,7 @@ pub(super) struct TeamSpec {
     pub(super) waves: Vec<Vec<Counted>>,
     pub(super) active: Option<Expression>,
     pub(super) max_units: Option<Expression>,
-    pub(super) stats: Vec<Entry>,
+    pub(super) stats: Vec<NamedValue>,
 }
 
 #[derive(Debug)]
@@ -132,11 +132,11 @@ pub(super) struct UnitSpec {
     pub(super) site: Site,
     pub(super) name: Option<String>,
     pub(super) extends: Option<Name>,
-    pub(super) stats: Vec<Entry>,
+    pub(super) stats: Vec<NamedValue>,
     pub(super) actions: Option<Vec<Name>>,
     pub(super) policy: Option<Name>,
     pub(super) effects: Option<Vec<Name>>,
-    /// For those of its effects that it starts with stacks of.
+    /// The stacks that it starts with, for those of its effects that give a number.
     pub(super) effect_stacks: Named<Expression>,
     pub(super) tags: Option<Vec<Name>>,
     pub(super) deck: Option<DeckSpec>,
@@ -144,9 +144,9 @@ pub(super) struct UnitSpec {
     pub(super) blunder: Option<Expression>,
     /// If it has a roster's row, what there is to say of that row when it is needed.
     pub(super) row: Option<Vec<Diagnostic>>,
-    /// The same for each of its keys that is a cell.
+    /// The problems of each of its keys that comes from a cell.
     pub(super) key_cells: Named<Vec<Diagnostic>>,
-    /// The same for each of its stats that is a cell.
+    /// The problems of each of its stats that comes from a cell.
     pub(super) stat_cells: Named<Vec<Diagnostic>>,
 }
 
@@ -185,7 +185,7 @@ pub(super) struct ActionSpec {
     pub(super) site: Site,
     pub(super) target: Written<SelectorSyntax>,
     pub(super) requires: Option<Expression>,
-    pub(super) cost: Vec<Entry>,
+    pub(super) cost: Vec<NamedValue>,
     pub(super) cooldown: Option<Expression>,
     pub(super) success: Option<Expression>,
     pub(super) before: Vec<StepSpec>,
@@ -206,11 +206,12 @@ impl ActionSpec {
     }
 }
 
+/// Code that must consider every key takes this apart without `..`, so that a new field fails to compile there.
 #[derive(Debug)]
 pub(super) struct StepSpec {
     pub(super) site: Site,
     pub(super) to: Option<Written<SelectorSyntax>>,
-    pub(super) lets: Vec<Entry>,
+    pub(super) lets: Vec<NamedValue>,
     pub(super) when: Option<Expression>,
     pub(super) hit: Option<Expression>,
     pub(super) miss: Vec<StepSpec>,
@@ -220,8 +221,8 @@ pub(super) struct StepSpec {
     pub(super) damage_type: Option<Name>,
     pub(super) overheal: bool,
     pub(super) revives: bool,
-    pub(super) change: Vec<Entry>,
-    pub(super) set: Vec<Entry>,
+    pub(super) change: Vec<NamedValue>,
+    pub(super) set: Vec<NamedValue>,
     pub(super) remove: Vec<Counted>,
     pub(super) apply: Vec<Counted>,
     pub(super) advance: Option<Expression>,
@@ -239,12 +240,33 @@ pub(super) struct StepSpec {
 impl StepSpec {
     /// Whether it does anything to its target.
     pub(super) fn acts_on_target(&self) -> bool {
-        let amounts =
-            [&self.damage, &self.heal, &self.advance, &self.moves, &self.draw, &self.discard];
-        amounts.iter().any(|amount| amount.is_some())
-            || [&self.remove, &self.apply, &self.add_card].iter().any(|names| !names.is_empty())
-            || self.change.iter().chain(&self.set).any(|stat| stat.team_stat().is_none())
-            || self.swap
+        #[rustfmt::skip]
+        let Self {
+            damage, heal, change, set, remove, apply, advance, moves, draw, discard, add_card,
+            swap, site: _, to: _, lets: _, when: _, hit: _, miss: _, say: _, damage_type: _,
+            overheal: _, revives: _, summon: _, uses: _, again: _, end: _,
+        } = self;
+        [damage, heal, advance, moves, draw, discard].iter().any(|amount| amount.is_some())
+            || [remove, apply, add_card].iter().any(|names| !names.is_empty())
+            || change.iter().chain(set).any(|stat| stat.team_stat().is_none())
+            || *swap
+    }
+
+    /// Whether a false `when` would skip anything.
+    pub(super) fn has_keys_after_when(&self) -> bool {
+        #[rustfmt::skip]
+        let Self {
+            hit, say, damage, heal, change, set, remove, apply, advance, moves, draw, discard,
+            add_card, summon, swap, uses, again, end, site: _, to: _, lets: _, when: _, miss: _,
+            damage_type: _, overheal: _, revives: _,
+        } = self;
+        [hit, damage, heal, advance, moves, draw, discard].iter().any(|formula| formula.is_some())
+            || [remove, apply, add_card, summon].iter().any(|names| !names.is_empty())
+            || [change, set].iter().any(|stats| !stats.is_empty())
+            || [uses, end].iter().any(|name| name.is_some())
+            || say.is_some()
+            || *swap
+            || *again
     }
 }
 
@@ -264,13 +286,13 @@ pub(super) enum PhraseSpec {
 #[derive(Debug)]
 pub(super) struct EffectSpec {
     pub(super) site: Site,
-    pub(super) lets: Vec<Entry>,
+    pub(super) lets: Vec<NamedValue>,
     pub(super) turns: Option<Expression>,
     pub(super) countdown: Event,
     pub(super) stacks: Option<Expression>,
     pub(super) separate: bool,
-    pub(super) add: Vec<Entry>,
-    pub(super) multiply: Vec<Entry>,
+    pub(super) add: Vec<NamedValue>,
+    pub(super) multiply: Vec<NamedValue>,
     pub(super) blocks: Vec<Name>,
     pub(super) tags: Vec<Name>,
     pub(super) triggers: Vec<(Event, Vec<StepSpec>)>,
@@ -278,10 +300,10 @@ pub(super) struct EffectSpec {
 
 #[derive(Debug)]
 pub(super) struct PolicySpec {
-    pub(super) params: Vec<Entry>,
+    pub(super) params: Vec<NamedValue>,
     pub(super) rules: Vec<Written<RuleSyntax>>,
     pub(super) sequence: Vec<Name>,
-    pub(super) weights: Vec<Entry>,
+    pub(super) weights: Vec<NamedValue>,
     pub(super) rest: Vec<Written<RuleSyntax>>,
 }
 
@@ -300,4 +322,4 @@ pub(super) struct MetricSpec {
     pub(super) when: Option<Expression>,
 }
 
-pub(super) use reader::{At, Reader};
+pub(super) use reader::{At, SpecReader};

@@ -70,10 +70,11 @@ impl Inventor<'_> {
         ]);
         let (start, ties) =
             (self.pick(&["0", "'50%'", "'d2 / 4'"]), self.pick(&["random", "listed", "advanced"]));
+        let round = self.pick(&["", ", round = 0.75"]);
         Some(match self.mechanics.order {
             Order::Plain => return None,
             Order::Gauge => format!(
-                "gauge = {{ speed = 'min(str, 3)', full = 2, start = {start}, ties = '{ties}' }}"
+                "gauge = {{ speed = 'min(str, 3)', full = 2, start = {start}, ties = '{ties}'{round} }}"
             ),
             Order::EachTurn => "initiative = { by = 'str + hp', every = 'turn' }".to_owned(),
             Order::ChoosingFirst => format!("choose = 'round_start'\n{initiative}"),
@@ -103,18 +104,19 @@ impl Inventor<'_> {
             self.maybe(3, "together", &["true"]),
             self.maybe(3, "retarget", &["true"]).filter(|_| target != "self"),
             self.maybe(2, "tags", &["'melee'"]),
+            self.maybe(3, "exhaust", &["true"]).filter(|_| self.mechanics.has_decks),
             self.maybe(2, "priority", &["1", "'-luck'"]).filter(|_| chooses_first),
         ];
         keys.into_iter().filter(|_| self.mechanics.has_any).collect()
     }
 
     /// One time in `rarity`, one of the options, if the game has any of these mechanics.
-    pub(super) fn newer<'t>(&mut self, rarity: usize, options: &[&'t str]) -> Option<&'t str> {
+    pub(super) fn sometimes<'t>(&mut self, rarity: usize, options: &[&'t str]) -> Option<&'t str> {
         let (is_given, option) = (self.one_in(rarity), self.pick(options));
         (is_given && self.mechanics.has_any).then_some(option)
     }
 
-    pub(super) fn newer_amount(&mut self) -> Option<&'static str> {
+    pub(super) fn optional_amount(&mut self) -> Option<&'static str> {
         let mut amounts = vec![
             "'chart[mood, target.mood]'",
             "'target.place'",
@@ -125,16 +127,17 @@ impl Inventor<'_> {
         ];
         amounts
             .extend((self.mechanics.order == Order::Gauge).then_some("'2 * target.gauge + time'"));
-        self.newer(3, &amounts)
+        self.sometimes(3, &amounts)
     }
 
     /// The keys of a step.
-    pub(super) fn newer_keys(&mut self) -> Option<&'static str> {
+    pub(super) fn optional_step_keys(&mut self) -> Option<&'static str> {
         let Mechanics { order, has_bench, has_decks, has_summons, .. } = self.mechanics;
         let mut keys = vec![
             "move = -1",
             "move = 1",
             "change.team.points = 1",
+            "set.team.points = 0",
             "set.mood = 'wild'",
             "heal = 1, revive = false",
         ];
@@ -145,6 +148,6 @@ impl Inventor<'_> {
         add(has_bench, &["to = 'first benched ally', swap = true"; 3]);
         add(has_decks, &["draw = 1", "discard = 1", "add_card = 'dud'"]);
         add(has_summons, &["summon = 'whelp'"; 4]);
-        self.newer(3, &keys)
+        self.sometimes(3, &keys)
     }
 }

@@ -1,6 +1,6 @@
 //! What a draft found in one case, as rows and in words.
 
-use super::entry::{Entry, LEADERS, merit, sort};
+use super::entry::{LEADERS, PartyResult, merit, sort};
 use super::pool::{MOST_PARTIES, Pool};
 use super::worth::{Contrast, Worths};
 use crate::analysis::figures::measured::Basis;
@@ -32,9 +32,9 @@ pub(super) fn tables(figure: ColumnKind) -> [Table; 3] {
     ]
 }
 
-pub(super) struct Findings {
+pub(super) struct DraftFindings {
     /// Best first, each with its rank.
-    parties: Vec<(Entry, u64)>,
+    parties: Vec<(PartyResult, u64)>,
     worths: Worths,
     /// Best first.
     pairs: Vec<([usize; 2], Contrast)>,
@@ -53,10 +53,10 @@ fn ranks(merits: &[f64]) -> Vec<u64> {
     ranks.collect()
 }
 
-impl Findings {
+impl DraftFindings {
     /// `leaders` are the numbers of the best entries, in the order that their deciding battles gave.
     pub(super) fn new(
-        entries: Vec<Entry>,
+        entries: Vec<PartyResult>,
         leaders: Vec<usize>,
         worths: Worths,
         criterion: &Criterion,
@@ -91,11 +91,11 @@ impl Findings {
         units
     }
 
-    /// For each of [`tables`].
+    /// The rows of each of the [`tables`].
     pub(super) fn rows(&self, case: &str, pool: &Pool, criterion: &Criterion) -> [Vec<Row>; 3] {
         let cells = |Interval { value, low, high }| row![value, low, high];
         let figure = row![&*criterion.figure];
-        let parties = self.parties.iter().map(|(Entry { party, reported, .. }, rank)| {
+        let parties = self.parties.iter().map(|(PartyResult { party, reported, .. }, rank)| {
             let battles =
                 if let Basis::Sampled { battles } = reported.basis { Some(battles) } else { None };
             let (start, length) =
@@ -119,9 +119,18 @@ impl Findings {
         [parties.collect(), picks.collect(), pairs.collect()]
     }
 
-    /// Those of the best few parties.
+    /// The win rates of the best few parties.
     pub(super) fn top_win_rates(&self) -> impl Iterator<Item = f64> {
         self.parties.iter().take(LEADERS / 2).map(|(entry, _)| entry.reported.win.value)
+    }
+
+    /// The places of the other parties that cannot be told from the best.
+    fn level_with_best(&self) -> impl Iterator<Item = usize> {
+        let best = self.parties[0].0.reported.score.estimate;
+        (1..self.parties.len()).filter(move |&place| {
+            let (entry, rank) = &self.parties[place];
+            *rank == 1 || place < LEADERS && entry.reported.score.estimate.overlaps(best)
+        })
     }
 
     pub(super) fn headline(&self, pool: &Pool, report: &Report) -> String {
@@ -144,14 +153,12 @@ impl Findings {
                 format!("The party{found} with the {way} {figure} is {name}, at {value}.")
             }
         };
-        let is_level = |&(place, (entry, rank)): &(usize, &(Entry, u64))| {
-            *rank == 1 || place < LEADERS && entry.reported.score.estimate.overlaps(estimate)
-        };
-        let level: Vec<_> = self.parties.iter().enumerate().skip(1).filter(is_level).collect();
+        let level: Vec<_> = self.level_with_best().collect();
         match level[..] {
             [] => {}
-            [(_, (other, _))] => {
-                headline += &format!(" {} is level with it.", pool.name(&other.party))
+            [other] => {
+                let other = pool.name(&self.parties[other].0.party);
+                headline += &format!(" {other} is level with it.")
             }
             _ => {
                 headline += &format!(" {} are level with it.", counted(level.len() as u64, "other"))
@@ -169,7 +176,9 @@ impl Findings {
             if is_real { criterion.merit(value).signum() } else { 0.0 }
         };
         let cut = self.parties.len().div_ceil(4).min(LEADERS) as u64;
-        let top: Vec<&Entry> =
+        // A party that the headline calls level with the best must count among the best.
+        let cut = self.level_with_best().map(|place| self.parties[place].1).fold(cut, u64::max);
+        let top: Vec<&PartyResult> =
             self.parties.iter().filter(|it| it.1 <= cut).map(|it| &it.0).collect();
         let (picks, sure) = (self.picks(pool, criterion), Confidence::shared_by(pool.units.len()));
         let those = |way: f64, parties: usize| {
@@ -218,7 +227,7 @@ impl Findings {
         notes
     }
 
-    /// How the figures were come by, where that could surprise.
+    /// How the figures were obtained, where that could surprise.
     fn caveats(&self, pool: &Pool, criterion: &Criterion) -> impl Iterator<Item = String> {
         let figures = || self.parties.iter().map(|(entry, _)| entry.reported.score.estimate.value);
         let sampled = (!pool.is_small()).then(|| {
@@ -238,6 +247,10 @@ impl Findings {
             let (parties, figure) = (count(missing), &criterion.figure);
             format!("For {parties} of the parties no battle counts towards {figure}. They come last, and are left out of picks and pairs.")
         });
-        [sampled, fresh, missing].into_iter().flatten()
+        let is_sampled = matches!(self.parties[0].0.reported.basis, Basis::Sampled { .. });
+        let twice = (is_sampled && self.worths.has_mean_of_one_party()).then(|| {
+            "The ranking and the picks count different sets of battles, so a party's figure in the ranking can differ a little from the same party's under `with` or `without`.".to_owned()
+        });
+        [sampled, fresh, twice, missing].into_iter().flatten()
     }
 }

@@ -10,25 +10,25 @@ use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::flag::Flag;
 use crate::formula::number::show;
 use crate::model::Model;
-use crate::scenario::{Node, ScenarioDefinition, Value};
+use crate::scenario::{Node, NodeValue, ScenarioDefinition};
 
 const EXAMPLES: &str = "`*` stands for any text, as in \"boss.*\" or \"*.hp\"";
 
 pub(super) struct Patterns(Vec<Pattern>);
 
 /// The stats and params of a case that the patterns keep.
-pub(super) struct Stats {
+pub(super) struct ChosenStats {
     pub(super) read: Vec<Parameter>,
     /// No formula has their names, so they need not be played.
     pub(super) unread: Vec<Parameter>,
-    /// Those that have no one number to turn.
+    /// The paths that have no single number to adjust.
     pub(super) left_out: Vec<String>,
-    /// Those that no pattern matches.
+    /// The paths that no pattern matches.
     passed_over: Vec<String>,
 }
 
-impl Stats {
-    /// All of them, kept or not.
+impl ChosenStats {
+    /// All the paths, whether or not they are kept.
     pub(super) fn paths(self) -> Vec<String> {
         let turned = self.read.into_iter().chain(self.unread).map(|parameter| parameter.path);
         turned.chain(self.left_out).chain(self.passed_over).collect()
@@ -55,18 +55,27 @@ impl Patterns {
     }
 
     /// Refuses each pattern that matches none of the paths, each of which is that of a `what`.
-    pub(super) fn check(&self, paths: &[String], what: &str) -> Result<(), Error> {
+    /// `out_of_reach` has the paths that cannot be weighed, each with a remedy.
+    pub(super) fn check(
+        &self,
+        paths: &[String],
+        out_of_reach: &[(String, String)],
+        what: &str,
+    ) -> Result<(), Error> {
         let idle = self.0.iter().filter(|pattern| !paths.iter().any(|path| pattern.matches(path)));
-        let errors = idle.map(Pattern::as_str).map(|pattern| {
+        let errors = idle.map(|pattern| {
+            let unreached = out_of_reach.iter().find(|(path, _)| pattern.matches(path));
+            let pattern = pattern.as_str();
             let wider = paths.iter().filter_map(|path| path.split_once('.'));
             let wider = wider.flat_map(|(owner, name)| [format!("{owner}.*"), format!("*.{name}")]);
             let wider: indexmap::IndexSet<String> = wider.collect();
             let error =
                 Diagnostic::error(format!("no {what} matches `{pattern}`")).at(&place(pattern));
             let part = wider.iter().find(|it| it.trim_matches(['*', '.']) == pattern);
-            match part {
-                Some(meant) => error.help(format!("did you mean \"{meant}\"?")),
-                None => error
+            match (unreached, part) {
+                (Some((_, remedy)), _) => error.help(remedy.clone()),
+                (None, Some(meant)) => error.help(format!("did you mean \"{meant}\"?")),
+                (None, None) => error
                     .suggest(pattern, paths.iter().chain(&wider).map(String::as_str))
                     .help(EXAMPLES),
             }
@@ -78,8 +87,8 @@ impl Patterns {
     /// The paths of the cells that match a pattern which starts with the name of their table.
     fn cells(&self, definition: &ScenarioDefinition) -> Vec<String> {
         let heading = |cell: &Node| match &cell.value {
-            Value::Number(number) => Some(show(*number)),
-            Value::Text(text) => Some(text.trim().to_lowercase()),
+            NodeValue::Number(number) => Some(show(*number)),
+            NodeValue::Text(text) => Some(text.trim().to_lowercase()),
             _ => None,
         };
         let mut paths = Vec::new();
@@ -98,7 +107,7 @@ impl Patterns {
         paths
     }
 
-    pub(super) fn stats(&self, case: &Case, model: &Model, study: &Study) -> Stats {
+    pub(super) fn stats(&self, case: &Case, model: &Model, study: &Study) -> ChosenStats {
         let definition = &case.definition;
         let (mut parameters, mut left_out) = Parameter::all(definition, model);
         let mentioned =
@@ -121,7 +130,7 @@ impl Patterns {
         left_out.extend(parameters.extract_if(.., is_word).map(|it| it.path));
         let (read, unread) =
             parameters.into_iter().partition(|it| is_read(&it.path, definition, &mentioned));
-        Stats { read, unread, left_out, passed_over }
+        ChosenStats { read, unread, left_out, passed_over }
     }
 }
 
@@ -149,9 +158,9 @@ fn mentioned_names<'a>(
     }
     fn walk(node: &Node, declares: bool, found: &mut FxHashSet<String>) {
         match &node.value {
-            Value::Text(text) => words(text, found),
-            Value::List(items) => items.iter().for_each(|item| walk(item, false, found)),
-            Value::Table(table) => {
+            NodeValue::Text(text) => words(text, found),
+            NodeValue::List(items) => items.iter().for_each(|item| walk(item, false, found)),
+            NodeValue::Table(table) => {
                 for (key, inner) in table.iter() {
                     if !declares {
                         words(key, found);

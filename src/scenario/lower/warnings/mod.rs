@@ -6,18 +6,20 @@
 mod blocks;
 mod consequences;
 mod fallen;
+mod floors;
 mod misspelt;
 mod overview;
 mod policies;
 mod reads;
 mod revival;
 mod simultaneous;
+mod stuns;
 
 use super::Lowerer;
 use super::policy_names::Behaviour;
 use crate::model::Site;
 use crate::scenario::spec::Name;
-use overview::Overview;
+use overview::FightIndex;
 
 impl Lowerer<'_> {
     /// `policies` has an entry for each kind.
@@ -26,9 +28,10 @@ impl Lowerer<'_> {
             (name, self.policy_named(name).map_or(Behaviour::Random, |chosen| chosen.behaviour))
         });
         let policies: Vec<_> = behaviours.collect();
-        let overview = Overview::new(self, &policies);
+        let overview = FightIndex::new(self, &policies);
         let warnings = [
             overview.misspelt_stats(&self.names_read),
+            overview.unread_floors(&self.names_read),
             overview.idle_units(),
             overview.rules_that_test_one_unit(),
             overview.blocks_of_starting_effects(),

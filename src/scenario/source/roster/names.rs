@@ -7,7 +7,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 use super::mentions::Mentions;
 use crate::scenario::source::paths::formula_name;
 use crate::scenario::source::text;
-use crate::scenario::tree::{Map, Node, Value};
+use crate::scenario::tree::{Map, Node, NodeValue};
 
 /// The keys whose own keys are stats.
 const OF_STATS: [&str; 5] = ["cost", "change", "set", "add", "multiply"];
@@ -93,7 +93,7 @@ pub(in crate::scenario::source) struct Names {
     pub(super) mentions: Mentions,
     pub(super) tables: Spellings,
     pub(super) tags: Spellings,
-    /// Those under `words`, and the headings of the tables.
+    /// The words under `words`, and the headings of the tables.
     pub(super) declared_words: Spellings,
 }
 
@@ -107,7 +107,7 @@ impl Names {
         known.map_or_else(|| identifier(typed), str::to_owned)
     }
 
-    /// The same for a stat.
+    /// The scenario's own spelling of a stat's name.
     pub(super) fn stat(&self, typed: &str) -> String {
         let read = || self.mentions.all.get(&composed(typed)?).map(String::as_str);
         self.stats.find(typed).or_else(read).map_or_else(|| identifier(typed), str::to_owned)
@@ -185,7 +185,7 @@ impl Names {
         }
     }
 
-    /// One such as `goblin * 3`, or a list of them.
+    /// Learns the names in a team's entry, such as `goblin * 3`, or in a list of entries.
     fn learn_members(&mut self, members: &Node) {
         let names = texts(Some(members)).filter_map(|member| member.split('*').next());
         names.for_each(|name| self.fielded.add(name.trim()));
@@ -205,10 +205,12 @@ impl Names {
 
     fn learn_mentions(&mut self, key: &str, node: &Node) {
         match (key, &node.value) {
-            ("title" | "teams", _) | ("name" | "actions" | "type", Value::Text(_)) => {}
-            (_, Value::Text(text)) => self.mentions.add(key, text),
-            (_, Value::List(items)) => items.iter().for_each(|item| self.learn_mentions(key, item)),
-            (_, Value::Table(table)) => {
+            ("title" | "teams", _) | ("name" | "actions" | "type", NodeValue::Text(_)) => {}
+            (_, NodeValue::Text(text)) => self.mentions.add(key, text),
+            (_, NodeValue::List(items)) => {
+                items.iter().for_each(|item| self.learn_mentions(key, item))
+            }
+            (_, NodeValue::Table(table)) => {
                 match key {
                     "let" | "params" => self.others.extend(table.keys().cloned()),
                     _ if OF_STATS.contains(&key) => {

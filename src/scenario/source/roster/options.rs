@@ -5,24 +5,24 @@ use encoding_rs::Encoding;
 use super::sheet::Purpose;
 use crate::diagnostic::Diagnostic;
 use crate::scenario::keys;
-use crate::scenario::tree::{Node, Value};
+use crate::scenario::tree::{Node, NodeValue};
 
-/// Each node is text.
+/// How an entry of `include` says to read its sheet. Each node holds text.
 #[derive(Default)]
-pub(in crate::scenario::source) struct Options {
+pub(in crate::scenario::source) struct IncludeOptions {
     /// The path, as it is written.
     pub(in crate::scenario::source) file: String,
     pub(super) unit: Vec<Node>,
     pub(super) extends: Option<Node>,
     /// Each header, with its new name.
     pub(super) renamed: Vec<(String, Node)>,
-    /// Of a sheet that has none.
+    /// The headers that are given for a sheet that has none.
     pub(super) headers: Vec<Node>,
     pub(super) encoding: Option<&'static Encoding>,
     pub(super) purpose: Purpose,
 }
 
-impl Options {
+impl IncludeOptions {
     pub(in crate::scenario::source) fn read(entry: &Node) -> Result<Self, Diagnostic> {
         let file = entry.get("file").unwrap_or(entry);
         let mut options = Self::default();
@@ -31,7 +31,7 @@ impl Options {
                 ("file", _) => {}
                 ("unit", _) => options.unit = texts(node.items(), "unit = \"Monster\"")?,
                 ("extends", _) => options.extends = Some(text(node, "extends = \"base\"")?),
-                ("columns", Value::Table(table)) => {
+                ("columns", NodeValue::Table(table)) => {
                     for (header, name) in table.iter() {
                         let name = text(name, "columns = { \"Hit Points\" = \"hp\" }")?;
                         options.renamed.push((header.clone(), name));
@@ -57,7 +57,7 @@ impl Options {
         Ok(options)
     }
 
-    /// The same for an entry of `[tables]`.
+    /// Reads the options of an entry of `[tables]`.
     pub(in crate::scenario::source) fn of_table(entry: &Node) -> Result<Self, Diagnostic> {
         const KEYS: [&str; 2] = ["file", "encoding"];
         let mut keys = entry.table().into_iter().flatten();

@@ -1,12 +1,12 @@
 //! Effects that block actions, but are always gone before their holder acts.
 
-use super::Lowerer;
 use crate::ids::{ActionId, EffectId, KindId};
 use crate::model::{Effect, Event, Kind};
+use crate::scenario::lower::Lowerer;
 use crate::scenario::spec::{StepSpec, all_steps};
 
 impl<'s> Lowerer<'s> {
-    pub(super) fn check_stuns(&mut self, effects: &[Effect], kinds: &[Kind]) {
+    pub(in crate::scenario::lower) fn check_stuns(&mut self, effects: &[Effect], kinds: &[Kind]) {
         for (index, effect) in effects.iter().enumerate() {
             let Some(turns) = &self.spec.effects[index].turns else { continue };
             if !effect.blocks_all_actions && effect.blocked_actions.is_empty() {
