@@ -12,7 +12,9 @@ const LARGEST_DENSE: u64 = 1 << 14;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Histogram<W, const ROWS: usize = 1000> {
     dense: Vec<W>,
-    /// By value, shifted right by `shift`.
+    /// The same for bins that are wider than 1. They are by value, shifted right by `shift`.
+    dense_bins: Vec<W>,
+    /// The bins that are in neither array.
     sparse: FxHashMap<u64, W>,
     shift: u32,
     /// The array grows only as fast as it is missed, so thousands of little-used histograms stay small.
@@ -46,9 +48,13 @@ impl<W: Weight, const ROWS: usize> Histogram<W, ROWS> {
     #[inline(never)]
     fn add_slowly(&mut self, value: u64, weight: W) {
         self.misses += 1;
-        if value < LARGEST_DENSE.min(32 + 8 * self.misses) {
+        let (limit, bin) = (LARGEST_DENSE.min(32 + 8 * self.misses), value >> self.shift);
+        if value < limit {
             self.dense.resize(value as usize + 1, W::default());
             self.dense[value as usize] = weight;
+        } else if bin < limit {
+            self.dense_bins.resize(self.dense_bins.len().max(bin as usize + 1), W::default());
+            self.dense_bins[bin as usize] += weight;
         } else {
             self.add_sparse(value, weight);
         }
@@ -65,6 +71,13 @@ impl<W: Weight, const ROWS: usize> Histogram<W, ROWS> {
 
     fn widen(&mut self) {
         self.shift += 1;
+        let sum = |pair: &[W]| {
+            pair.iter().fold(W::default(), |mut sum, &it| {
+                sum += it;
+                sum
+            })
+        };
+        self.dense_bins = self.dense_bins.chunks(2).map(sum).collect();
         for (bin, weight) in std::mem::take(&mut self.sparse) {
             *self.sparse.entry(bin >> 1).or_default() += weight;
         }
@@ -84,7 +97,10 @@ impl<W: Weight, const ROWS: usize> Histogram<W, ROWS> {
     /// The bins that are not empty, in order.
     pub(crate) fn bins(&self) -> Vec<Bin<W>> {
         let dense = (0..).zip(&self.dense).filter(|(_, weight)| **weight != W::default());
-        let sparse = self.sparse.iter().map(|(&bin, &weight)| (bin, weight));
+        let dense_bins = (0..)
+            .zip(self.dense_bins.iter().copied())
+            .filter(|(_, weight)| *weight != W::default());
+        let sparse = self.sparse.iter().map(|(&bin, &weight)| (bin, weight)).chain(dense_bins);
         let mut bins: Vec<_> =
             sparse.chain(dense.map(|(value, &it)| (value >> self.shift, it))).collect();
         bins.sort_by_key(|&(bin, _)| bin);
@@ -159,6 +175,15 @@ mod tests {
         );
         let bins = of(0..1001).bins();
         assert_eq!((bins.len(), bins[0]), (501, Bin { low: 0, high: 1, weight: 2 }));
+    }
+
+    #[test]
+    fn large_values_fall_in_the_narrowest_bins_that_fit() {
+        // 999 × 256 is the largest, so 1,000 bins of 256 hold them all, and narrower ones would be too many.
+        let values = (0..=999 * 256).step_by(16).map(|value| value * 7 % (999 * 256 + 16));
+        let mut expected = vec![0; 1000];
+        values.clone().for_each(|value| expected[value as usize / 256] += 1);
+        assert!(of(values).bins().iter().map(|bin| bin.weight).eq(expected));
     }
 
     #[test]
