@@ -228,17 +228,20 @@ impl PathDag {
         let links = ends.map(|(battle, path_end)| (battle, self.path_ends[path_end].link));
         let mut going: Vec<(usize, u32)> = links.filter(|&(_, link)| link != NONE).collect();
         while !going.is_empty() {
+            for (battle, number) in &mut going {
+                let (link, generator) = (&self.links[*number as usize], &mut generators[*battle]);
+                let (has_choice, mut drawn) = (link.earlier != NONE, generator.clone());
+                let is_chosen = !has_choice | (fraction(&mut drawn) < link.share);
+                *generator = select_unpredictable(has_choice, drawn, generator.clone());
+                count(*battle, *number as usize, is_chosen);
+                *number = select_unpredictable(is_chosen, link.next_choice, link.earlier);
+            }
+            // In a loop of its own, sorting out the finished does not hold up the draws.
             let mut kept = 0;
             for place in 0..going.len() {
-                let (battle, number) = going[place];
-                let (link, generator) = (&self.links[number as usize], &mut generators[battle]);
-                let (has_choice, undrawn) = (link.earlier != NONE, generator.clone());
-                let is_chosen = !has_choice | (fraction(generator) < link.share);
-                *generator = select_unpredictable(has_choice, generator.clone(), undrawn);
-                count(battle, number as usize, is_chosen);
-                going[kept] =
-                    (battle, select_unpredictable(is_chosen, link.next_choice, link.earlier));
-                kept += usize::from(going[kept].1 != NONE);
+                let entry = going[place];
+                going[kept] = entry;
+                kept += usize::from(entry.1 != NONE);
             }
             going.truncate(kept);
         }
