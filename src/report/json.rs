@@ -28,25 +28,32 @@ pub(crate) fn run_json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn rows(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+    let key = |(index, column): (usize, &Column)| -> io::Result<String> {
+        Ok(format!("{}{}:", comma(index), serde_json::to_string(&column.name)?))
+    };
+    let keys: Vec<String> = table.columns.iter().enumerate().map(key).collect::<io::Result<_>>()?;
+    // A histogram has thousands of rows, and one write for each is much quicker than one for each cell.
+    let mut line: Vec<u8> = Vec::new();
     for (index, row) in table.rows.iter().enumerate() {
-        write!(out, "{}\n      {{", comma(index))?;
-        for (index, (column, cell)) in table.columns.iter().zip(row).enumerate() {
-            out.write_all(comma(index).as_bytes())?;
-            serde_json::to_writer(&mut *out, &column.name)?;
-            out.write_all(b":")?;
-            value(column, cell, out)?;
+        line.clear();
+        line.extend(comma(index).as_bytes());
+        line.extend(b"\n      {");
+        for ((key, column), cell) in keys.iter().zip(&table.columns).zip(row) {
+            line.extend(key.as_bytes());
+            value(column, cell, &mut line)?;
         }
-        out.write_all(b"}")?;
+        line.push(b'}');
+        out.write_all(&line)?;
     }
     Ok(())
 }
 
-fn value(column: &Column, cell: &Cell, out: &mut dyn Write) -> io::Result<()> {
+fn value(column: &Column, cell: &Cell, out: &mut Vec<u8>) -> io::Result<()> {
     let may_be_whole = matches!(column.kind, ColumnKind::Setting | ColumnKind::Count);
     match cell {
         Cell::Empty => out.write_all(b"null"),
         Cell::Text(text) => Ok(serde_json::to_writer(out, text)?),
-        Cell::Count(count) => write!(out, "{count}"),
+        Cell::Count(count) => Ok(serde_json::to_writer(out, count)?),
         Cell::Number(number) if may_be_whole && number.fract() == 0.0 => write!(out, "{number}"),
         Cell::Number(number) => Ok(serde_json::to_writer(out, number)?),
     }

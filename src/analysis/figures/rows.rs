@@ -7,7 +7,7 @@ use crate::analysis::cases::grid::{Axis, Grid};
 use crate::analysis::results::ColumnKind::{Count, Number, Rate, Text};
 use crate::analysis::results::{ColumnKind, Row, Table, TableName, row};
 use crate::model::AbilityOrigin;
-use crate::stats::{Confidence, Histogram};
+use crate::stats::{Bin, Confidence, Histogram};
 
 pub(crate) struct TableLayout {
     pub(crate) name: TableName,
@@ -138,9 +138,11 @@ fn rounds(case: &Measured) -> Vec<Row> {
 fn histogram(case: &Measured, start: Row, histogram: &Histogram<f64>) -> Vec<Row> {
     let bins = histogram.bins();
     let whole = total(bins.iter().map(|bin| bin.weight));
-    let cells =
-        bins.iter().map(|it| row![it.low, it.high, case.count(it.weight), it.weight / whole]);
-    cells.map(|cells| [start.clone(), cells].concat()).collect()
+    let row = |&Bin { low, high, weight }: &Bin<f64>| -> Row {
+        let cells = [low.into(), high.into(), case.count(weight).into(), (weight / whole).into()];
+        start.iter().cloned().chain(cells).collect()
+    };
+    bins.iter().map(row).collect()
 }
 
 fn damage(case: &Measured) -> Vec<Row> {

@@ -114,7 +114,8 @@ impl Wanted {
                 false => Vec::new(),
             };
             let rows = (layout.rows)(&case).into_iter();
-            rows.map(|row| [&start[..], &row, &end].concat()).collect()
+            rows.map(|row| start.iter().cloned().chain(row).chain(end.iter().cloned()).collect())
+                .collect()
         });
         let mut warnings = warnings::of_case(&case);
         if case.lacks_histograms && self.layouts.iter().any(|it| it.name == TableName::Damage) {
