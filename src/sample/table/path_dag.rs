@@ -64,6 +64,8 @@ struct Link {
     earlier: u32,
     /// The last link of the nearest path end, from the parent back, that has more than one.
     next_choice: u32,
+    /// What is drawn next if this link is not. The earliest link needs no draw, so its `next_choice` stands for it.
+    otherwise: u32,
     /// Its share of the probability of itself and all earlier links.
     share: f64,
 }
@@ -174,10 +176,15 @@ impl PathDag {
         let latest = &mut self.path_ends[open_path.path_end as usize].link;
         let earlier = std::mem::replace(latest, self.links.len() as u32);
         let share = probability / open_path.probability;
-        let parents_link = self.path_ends[parent as usize].link;
-        let only_link = self.links.get(parents_link as usize).filter(|link| link.earlier == NONE);
-        let next_choice = only_link.map_or(parents_link, |link| link.next_choice);
-        self.links.push(Link { parent, edge: edge as u32, earlier, next_choice, share });
+        let next_choice = self.first_choice(self.path_ends[parent as usize].link);
+        let otherwise = self.first_choice(earlier);
+        self.links.push(Link { parent, edge: edge as u32, earlier, next_choice, otherwise, share });
+    }
+
+    /// The first link, from this one back, that needs a draw.
+    fn first_choice(&self, number: u32) -> u32 {
+        let certain = self.links.get(number as usize).filter(|link| link.earlier == NONE);
+        certain.map_or(number, |link| link.next_choice)
     }
 
     fn add_slots(&mut self, node: NodeId, leaves: &[OpenPath]) {
@@ -225,16 +232,22 @@ impl PathDag {
         generators: &mut [Pcg64Mcg],
         mut count: impl FnMut(usize, usize, bool),
     ) {
-        let links = ends.map(|(battle, path_end)| (battle, self.path_ends[path_end].link));
-        let mut going: Vec<(usize, u32)> = links.filter(|&(_, link)| link != NONE).collect();
+        let mut going: Vec<(usize, u32)> = Vec::with_capacity(generators.len());
+        for (battle, path_end) in ends {
+            let last = self.path_ends[path_end].link;
+            let number = self.first_choice(last);
+            if number != last {
+                count(battle, last as usize, true);
+            }
+            going.extend((number != NONE).then_some((battle, number)));
+        }
         while !going.is_empty() {
             for (battle, number) in &mut going {
-                let (link, generator) = (&self.links[*number as usize], &mut generators[*battle]);
-                let (has_choice, mut drawn) = (link.earlier != NONE, generator.clone());
-                let is_chosen = !has_choice | (fraction(&mut drawn) < link.share);
-                *generator = select_unpredictable(has_choice, drawn, generator.clone());
-                count(*battle, *number as usize, is_chosen);
-                *number = select_unpredictable(is_chosen, link.next_choice, link.earlier);
+                let link = &self.links[*number as usize];
+                let is_drawn = fraction(&mut generators[*battle]) < link.share;
+                let candidate = select_unpredictable(is_drawn, *number, link.earlier);
+                count(*battle, candidate as usize, is_drawn | (link.otherwise != link.earlier));
+                *number = select_unpredictable(is_drawn, link.next_choice, link.otherwise);
             }
             // In a loop of its own, sorting out the finished does not hold up the draws.
             let mut kept = 0;

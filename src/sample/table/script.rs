@@ -2,7 +2,6 @@
 
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
-use smallvec::SmallVec;
 
 use super::{BUDGET, Hops, add};
 use crate::chance::{Chance, Scripted, Seeded, Stream};
@@ -44,20 +43,24 @@ pub(super) fn script<const LANES: usize>(
     Scripted::new(rolls)
 }
 
-/// Where each of a battle's hops ends, and the rounds that had begun before it. Sampling draws just this much.
+/// Gives the path end of each of a battle's hops, and the rounds that had begun before it. Sampling draws just this much.
 #[inline]
-pub(super) fn hop_ends<const LANES: usize>(
+pub(super) fn each_hop<const LANES: usize>(
     table: &Hops<'_, LANES>,
     generator: &mut Pcg64Mcg,
-) -> SmallVec<[(usize, u32); 8]> {
-    let (dag, mut ends) = (&table.dag, SmallVec::new());
+    mut visit: impl FnMut(usize, u32),
+) {
+    let dag = &table.dag;
     let (mut slot_range, mut gains) = (dag.slot_range(START), [0; LANES]);
     while slot_range.width != 0 && gains[0] <= table.model.max_rounds {
         let (slot, rounds) = (slot_range.hop(&dag.slots, generator.next_u64()) as usize, gains[0]);
         (slot_range, gains) = (table.hops[slot].next, add(gains, table.hops[slot].gains));
-        ends.push((table.cut(slot, gains, generator).0, rounds));
+        let path_end = match gains[0] > table.model.max_rounds {
+            true => table.cut(slot, gains, generator).0,
+            false => dag.leaves[slot] as usize,
+        };
+        visit(path_end, rounds);
     }
-    ends
 }
 
 /// The edges that the battle takes, each with the node that it leaves. Which of each hop's merged paths was taken is
@@ -66,8 +69,9 @@ fn retrace<const LANES: usize>(
     table: &Hops<'_, LANES>,
     generator: &mut Pcg64Mcg,
 ) -> Vec<(NodeId, usize)> {
-    let (dag, mut route) = (&table.dag, Vec::new());
-    for (mut path_end, _) in hop_ends(table, generator).into_iter().rev() {
+    let (dag, mut ends, mut route) = (&table.dag, Vec::new(), Vec::new());
+    each_hop(table, generator, |path_end, _| ends.push(path_end));
+    for mut path_end in ends.into_iter().rev() {
         while let Some((parent, edge)) = dag.way_to(path_end, generator) {
             route.push((dag.path_ends[parent].node, edge));
             path_end = parent;

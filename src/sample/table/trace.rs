@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Hops;
-use super::script::hop_ends;
+use super::script::each_hop;
 use crate::chance::Stream;
 use crate::diagnostic::Diagnostic;
 use crate::engine::Phase;
@@ -17,6 +17,14 @@ use crate::timeline::{TeamStatus, Timeline};
 
 /// How many battles are followed together.
 const BATCH: usize = 256;
+
+/// One hop of one battle in a batch.
+#[derive(Clone, Copy)]
+struct HopTaken {
+    battle: usize,
+    path_end: usize,
+    rounds_before: u32,
+}
 
 pub(super) struct Tracer<'a, const LANES: usize> {
     table: &'a Hops<'a, LANES>,
@@ -44,28 +52,34 @@ impl<const LANES: usize> Worker for Tracer<'_, LANES> {
         _: Option<&mut Vec<bool>>,
     ) -> Result<(), (u64, Diagnostic)> {
         let dag = &self.table.dag;
+        // The battles' first hops, then their second hops, and so on.
+        let mut hops: Vec<Vec<HopTaken>> = Vec::new();
         for first in battles.clone().step_by(BATCH) {
             let mut generators: Vec<_> =
                 (first..battles.end).take(BATCH).map(|battle| stream.battle(battle)).collect();
-            let hops: Vec<_> =
-                generators.iter_mut().map(|generator| hop_ends(self.table, generator)).collect();
-            for &(last, _) in hops.iter().filter_map(|ends| ends.last()) {
-                self.stopped[dag.path_ends[last].node.index()] += 1;
-            }
-            let ends = |hop: usize| {
-                hops.iter()
-                    .enumerate()
-                    .filter_map(move |(battle, ends)| Some((battle, ends.get(hop)?.0)))
-            };
-            for hop in (1..hops.iter().map(|ends| ends.len()).max().unwrap_or(0)).rev() {
-                dag.draw_ways(ends(hop), &mut generators, |battle, link, is_chosen| {
-                    *self.later_hops.entry((link, hops[battle][hop].1)).or_default() +=
-                        u32::from(is_chosen)
+            for (battle, generator) in generators.iter_mut().enumerate() {
+                let (mut count, mut last) = (0, None);
+                each_hop(self.table, generator, |path_end, rounds_before| {
+                    hops.resize_with(hops.len().max(count + 1), Vec::new);
+                    hops[count].push(HopTaken { battle, path_end, rounds_before });
+                    (count, last) = (count + 1, Some(path_end));
                 });
+                last.into_iter().for_each(|it| self.stopped[dag.path_ends[it].node.index()] += 1);
             }
-            dag.draw_ways(ends(0), &mut generators, |_, link, is_chosen| {
-                self.first_hops[link] += u32::from(is_chosen)
-            });
+            let mut rounds = [0; BATCH];
+            for (number, taken) in hops.iter_mut().enumerate().rev() {
+                taken.iter().for_each(|hop| rounds[hop.battle] = hop.rounds_before);
+                let ends = taken.drain(..).map(|hop| (hop.battle, hop.path_end));
+                match number {
+                    0 => dag.draw_ways(ends, &mut generators, |_, link, is_chosen| {
+                        self.first_hops[link] += u32::from(is_chosen)
+                    }),
+                    _ => dag.draw_ways(ends, &mut generators, |battle, link, is_chosen| {
+                        *self.later_hops.entry((link, rounds[battle])).or_default() +=
+                            u32::from(is_chosen)
+                    }),
+                }
+            }
         }
         Ok(())
     }
