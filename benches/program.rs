@@ -56,7 +56,7 @@ fn compiled_fights() {
     let save = |text: String| -> String {
         let path = folder.path().join("fight.toml");
         std::fs::write(&path, text).unwrap();
-        format!("{} --threads 1 --table summary", path.display())
+        format!("{} --threads 1", path.display())
     };
     let [interpreted, compiled] = ["interpreter", "native"]
         .map(|backend| run(&format!("{RAID} -n 40 --threads 1 --backend {backend}")).seconds);

@@ -6,15 +6,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Mark, MaxHp, RoundCount, State};
+use crate::engine::{Mark, MaxHp, RoundCount, State, rounds_kept};
 use crate::ids::{EffectId, RowId, TeamId};
 use crate::model::Model;
 use crate::stats::{Weight, sum_of_shares};
 
 pub(crate) const TRACED_BATTLES: u64 = 20_000;
-
-/// Rounds are kept until they come to this many rows, at one for each team.
-const MOST_ROWS: usize = 20_000;
 
 /// Shard files store these fields by name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -146,7 +143,7 @@ impl<W: Weight> Timeline<W> {
     #[inline]
     fn add_round(&mut self, round: u32, team: TeamId, wave: usize, more: RoundTally<W>) {
         let (round, team_count) = (round as usize - 1, self.waves.len());
-        if round >= self.rounds.len() && round * team_count < MOST_ROWS {
+        if round >= self.rounds.len() && round < rounds_kept(team_count) {
             self.rounds.resize(round + 1, vec![RoundTally::default(); team_count]);
         }
         if let Some(wave) = self.waves[team.index()].get_mut(wave) {
@@ -210,6 +207,7 @@ impl Timeline<u64> {
             RoundTally { begun: battles, hp_share: sum_of_shares(hp, max_hp), alive: alive.into() };
         self.add_round(round, team, wave, sums);
     }
+
     /// Adds other battles of the same model.
     pub(crate) fn merge(&mut self, other: &Self) {
         self.battles += other.battles;

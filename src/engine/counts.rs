@@ -9,11 +9,14 @@ use crate::program::{Array, Bounds, Builder};
 /// The histograms of all the units' blows have about this many cells together.
 const BLOW_CELLS: usize = 1 << 17;
 
-/// The sums of rounds have at most this many cells each.
-const ROUND_CELLS: usize = 1 << 10;
+/// A timeline keeps rounds until they come to this many rows, at one for each team.
+const MOST_ROUND_ROWS: usize = 20_000;
 
-/// With more units, a sum of their `hp` over many battles might overflow.
-const MOST_UNITS_SUMMED: usize = 256;
+/// The sums of rounds have at most this many cells each.
+const ROUND_CELLS: usize = 1 << 15;
+
+/// If the units could have more `hp` among them, its sum over the traced battles might overflow.
+const MOST_HP_SUMMED: f64 = 256e12;
 
 /// Larger healing is told to the observer, so that no counter can overflow.
 pub(super) const MOST_COUNTED_HEALING: u32 = 1 << 16;
@@ -103,11 +106,17 @@ fn each_wave(model: &Model) -> impl Iterator<Item = (TeamId, usize)> + Clone {
         .flat_map(|(id, team)| (0..team.waves.len()).map(move |wave| (id, wave)))
 }
 
+/// How many rounds a timeline has rows for.
+pub(crate) fn rounds_kept(teams: usize) -> usize {
+    MOST_ROUND_ROWS.div_ceil(teams)
+}
+
 /// Shares of a `max_hp` that changes cannot be added up as `hp`.
-fn round_limit(model: &Model) -> usize {
+fn round_limit(model: &Model, hp: Bounds) -> usize {
     let is_fixed = |unit: UnitId| !matches!(MaxHp::of(model, unit), Some(MaxHp::Changing(_)));
-    match model.units.len() <= MOST_UNITS_SUMMED && model.unit_ids().all(is_fixed) {
-        true => (ROUND_CELLS / each_wave(model).count()).min(model.max_rounds as usize),
+    let rounds = rounds_kept(model.teams.len()).min(model.max_rounds as usize);
+    match model.units.len() as f64 * hp.high <= MOST_HP_SUMMED && model.unit_ids().all(is_fixed) {
+        true => rounds.min(ROUND_CELLS / each_wave(model).count()),
         false => 0,
     }
 }
@@ -128,6 +137,7 @@ impl Counters {
         mode: Mode,
         in_battle: [Array; 2],
         effects: &[EffectStorage],
+        hp: Bounds,
     ) -> Self {
         let (units, abilities) = (model.rows.len(), model.abilities.len());
         // Rows that are a power of two apart would push each other out of the cache.
@@ -135,7 +145,7 @@ impl Counters {
         let counter = |name: &str, length: usize| counter(code, mode, name, length);
         let by_holder =
             |name: &str| effects.iter().map(|it| counter(name, it.span.len() + 1)).collect();
-        let (round_limit, waves) = (round_limit(model), each_wave(model).count());
+        let (round_limit, waves) = (round_limit(model, hp), each_wave(model).count());
         Self {
             rounds: ["count.begun", "count.hp", "count.alive"]
                 .map(|name| counter(name, round_limit * waves)),

@@ -20,7 +20,7 @@ mod usage;
 
 pub(crate) use battle::{BattleRunner, Choice, Obstacle, Snapshot};
 pub(crate) use compiled::{Compiled, Mode};
-pub(crate) use counts::{Count, RoundCount};
+pub(crate) use counts::{Count, RoundCount, rounds_kept};
 pub(crate) use fault::{Cause, Fault};
 pub(crate) use max_hp::MaxHp;
 pub(crate) use observer::{Mark, Note, Observer};

@@ -161,6 +161,39 @@ fn a_very_long_fight_has_a_table_of_its_first_rounds() {
     assert_eq!(tables(&text, "run -n 2")["progress"].as_array().unwrap().len(), 20_000);
 }
 
+/// Each unit loses 1 `hp` a round.
+const BLEEDING: &str = r#"
+units.x = { stats = { hp = 100 }, actions = "bleed", policy = "random" }
+actions.bleed = { target = "self", damage = 1 }
+"#;
+
+#[test]
+fn many_teams_have_a_table_of_their_first_rounds() {
+    let teams: String = (0..300).map(|team| format!("teams.t{team} = 'x * 2'\n")).collect();
+    for backend in ["interpreter", "checked"] {
+        let found = tables(&(teams.clone() + BLEEDING), &format!("run -n 3 --backend {backend}"));
+        let rows = found["progress"].as_array().unwrap();
+        assert_eq!(rows.len(), 67 * 300);
+        for (row, expected) in [(0, [1.0, 1.0, 1.0, 2.0]), (67 * 300 - 1, [67.0, 1.0, 0.34, 2.0])] {
+            for (column, value) in PROGRESS.iter().zip(expected) {
+                assert!((number(&rows[row], column) - value).abs() < 1e-12, "{}", rows[row]);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_wave_is_timed_past_the_last_row_of_progress() {
+    let text = format!(
+        "rules.max_rounds = 30000
+         teams = {{ left = 'wall', right = [['x'], ['x']] }}
+         units.wall = {{ stats = {{ hp = 1 }}, actions = 'pass' }}{}",
+        BLEEDING.replace("100", "12000")
+    );
+    let found = tables(&text, "run -n 2 --backend checked");
+    assert_eq!([0, 1].map(|wave| number(&found["waves"][wave], "mean_rounds")), [12_000.0; 2]);
+}
+
 #[test]
 fn the_report_draws_them() {
     let outcome = Folder::with_scenarios().oddsmith("run magic.toml -n 25k").succeeds();

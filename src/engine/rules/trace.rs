@@ -1,9 +1,9 @@
 //! What a [`crate::timeline`] counts. An exploring program always tells it, and a sampling one in the battles that it traces.
 
 use super::{Rules, UnitRef};
-use crate::engine::Mode;
 use crate::engine::message::Message;
 use crate::engine::storage::ANY_COUNT;
+use crate::engine::{Mode, rounds_kept};
 use crate::ids::EffectId;
 use crate::model::{HP, Kind};
 use crate::program::{Array, Value};
@@ -20,7 +20,12 @@ impl<'b> Rules<'b> {
             let round = code.get(self.storage.schedule.round);
             let count =
                 || self.each_team(|team| self.count_round(round.assume(1.0, limit as f64), team));
-            code.either(round.le(limit) & (limit > 0), count, || self.send(Message::Round, &[]));
+            // Past the timeline's last row, only the lengths of waves are still counted.
+            let teams = &self.model.teams;
+            let is_wanted =
+                round.le(rounds_kept(teams.len())) | teams.iter().any(|team| team.waves.len() > 1);
+            let tell = || code.when(is_wanted, || self.send(Message::Round, &[]));
+            code.either(round.le(limit) & (limit > 0), count, tell);
         });
     }
 

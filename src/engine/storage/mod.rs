@@ -267,13 +267,14 @@ impl Storage {
                 })
             },
         );
-        let columns = columns.collect();
+        let columns: Vec<Array> = columns.collect();
         for (id, effect) in
             (0..).map(EffectId).zip(&mut effects).filter(|(id, _)| usage.effect(*id).is_permanent)
         {
             effect.stacks = allocator.permanent_stacks(id, &effect.span);
         }
-        let counters = Counters::new(code, model, mode, damage, &effects);
+        let counters =
+            Counters::new(code, model, mode, damage, &effects, columns[HP.index()].bounds);
         Self {
             order: usage.order,
             columns,
