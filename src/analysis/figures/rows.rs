@@ -139,7 +139,7 @@ fn histogram(case: &Measured, start: Row, histogram: &Histogram<f64>) -> Vec<Row
     let bins = histogram.bins();
     let whole = total(bins.iter().map(|bin| bin.weight));
     let row = |&Bin { low, high, weight }: &Bin<f64>| -> Row {
-        let cells = [low.into(), high.into(), case.count(weight).into(), (weight / whole).into()];
+        let cells = [low.into(), high.into(), case.count(weight), (weight / whole).into()];
         start.iter().cloned().chain(cells).collect()
     };
     bins.iter().map(row).collect()
