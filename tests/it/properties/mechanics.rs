@@ -9,6 +9,7 @@ pub(super) const COMMON: &str = r#"
 [tables]
 chart = [["", "calm", "wild"], ["calm", 1, 2], ["wild", "d2", 0.5]]
 [units.whelp]
+tags = "brute"
 stats = { hp = "d2", mood = "wild" }
 actions = "attack"
 effects = "ward"

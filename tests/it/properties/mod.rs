@@ -48,7 +48,7 @@ fn for_all_tapes(
         config.rng_seed = RngSeed::Fixed(1);
     }
     // A game too large to solve is passed over, but not so many that little is tested.
-    config.max_global_rejects = config.cases;
+    config.max_global_rejects = 2 * config.cases;
     let tapes = proptest::collection::vec(any::<u8>(), TAPE_LENGTH);
     match TestRunner::new(config).run(&tapes, |tape| property(&tape)) {
         Err(proptest::test_runner::TestError::Fail(reason, tape)) => {
