@@ -84,13 +84,24 @@ fn a_short_scenario_in_a_code_page_finds_the_units_of_its_roster() {
     }
 }
 
+fn assert_merge_as_stored(fixtures: &str, names: &[&str]) {
+    let folder = root().join("tests/fixtures").join(fixtures);
+    for name in names {
+        let line = format!("merge {name}-1.json {name}-2.json --format json");
+        let stored = std::fs::read(folder.join(format!("{name}.json"))).unwrap();
+        let merged = run_in(&folder, &line, "").succeeds().json();
+        assert_holds(&merged, &serde_json::from_slice(&stored).unwrap(), name);
+    }
+}
+
+#[test]
+fn shards_of_parties_merge_to_the_result_that_was_stored_with_them() {
+    assert_merge_as_stored("format-1-parties", &["run", "sweep", "draft"]);
+}
+
 #[test]
 fn shards_merge_to_the_result_that_was_stored_with_them() {
-    for name in ["run", "compare", "sweep", "matrix"] {
-        let merged = in_format_1(&format!("merge {name}-1.json {name}-2.json --format json"));
-        let stored = std::fs::read(root().join(format!("tests/fixtures/format-1/{name}.json")));
-        assert_holds(&merged.json(), &serde_json::from_slice(&stored.unwrap()).unwrap(), name);
-    }
+    assert_merge_as_stored("format-1", &["run", "compare", "sweep", "matrix"]);
     let merged = in_format_1("merge run-1.json run-2.json --format json");
     assert!(
         merged.rows("units")[0]["mean_overheal"].is_null() && merged.rows("progress").is_empty()
