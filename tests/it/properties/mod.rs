@@ -41,14 +41,16 @@ fn for_all_tapes(
         max_shrink_time: 60_000,
         ..Config::default()
     };
-    if std::env::var_os("PROPTEST_CASES").is_none() {
+    let is_long_run = std::env::var_os("PROPTEST_CASES").is_some();
+    if !is_long_run {
         config.cases = cases;
     }
     if config.rng_seed == RngSeed::Random {
         config.rng_seed = RngSeed::Fixed(1);
     }
     // A game too large to solve is passed over, but not so many that little is tested.
-    config.max_global_rejects = 2 * config.cases;
+    // About half are too large for perfect play, so a long run on any seed needs room above that.
+    config.max_global_rejects = if is_long_run { 2 * config.cases } else { config.cases };
     let tapes = proptest::collection::vec(any::<u8>(), TAPE_LENGTH);
     match TestRunner::new(config).run(&tapes, |tape| property(&tape)) {
         Err(proptest::test_runner::TestError::Fail(reason, tape)) => {
