@@ -55,6 +55,7 @@ pub(super) fn each_hop<const LANES: usize>(
     while slot_range.width != 0 && gains[0] <= table.model.max_rounds {
         let (slot, rounds) = (slot_range.hop(&dag.slots, generator.next_u64()) as usize, gains[0]);
         (slot_range, gains) = (table.hops[slot].next, add(gains, table.hops[slot].gains));
+        // Few hops are cut short, and the rest need not read their path end's gains.
         let path_end = match gains[0] > table.model.max_rounds {
             true => table.cut(slot, gains, generator).0,
             false => dag.leaves[slot] as usize,
